@@ -1,0 +1,14 @@
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import path from 'node:path'
+
+export default function setup() {
+  execFileSync(process.execPath, ['scripts/build.mjs', 'engine'], { stdio: 'inherit' })
+  const scratch = mkdtempSync(path.join(tmpdir(), 'batchscope-test-'))
+  process.env.BATCHSCOPE_TEST_SCRATCH = scratch
+  process.env.BATCHSCOPE_CACHE = path.join(scratch, 'cache')
+  return () => {
+    rmSync(scratch, { recursive: true, force: true })
+  }
+}

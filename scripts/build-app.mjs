@@ -1,0 +1,28 @@
+import { copyFileSync, existsSync } from 'node:fs'
+import { build } from 'esbuild'
+
+/** @param {(folder: string) => Promise<void>} transpile */
+export async function buildApp(transpile) {
+  if (!existsSync('src/renderer')) return
+  await transpile('src/main')
+  await transpile('src/preload')
+  // A sandboxed preload must be one CommonJS file.
+  await build({
+    entryPoints: ['src/preload/bridge.ts'],
+    outfile: 'dist/src/preload/bridge.cjs',
+    bundle: true,
+    format: 'cjs',
+    target: 'chrome146',
+    external: ['electron'],
+  })
+  await build({
+    entryPoints: ['src/renderer/index.tsx'],
+    outdir: 'dist/src/renderer',
+    bundle: true,
+    minify: true,
+    target: 'chrome146',
+    loader: { '.woff2': 'file' },
+    define: { 'process.env.NODE_ENV': '"production"' },
+  })
+  copyFileSync('src/renderer/index.html', 'dist/src/renderer/index.html')
+}
