@@ -1,0 +1,42 @@
+import type { Config, Settings } from './schema.js'
+
+/** What a path in a config points to. A `module` is the user's own code, which the loader will run. */
+export type PathRole = 'dataset' | 'tokenizer' | 'module'
+type PathMapper = (path: string, role: PathRole) => string
+
+export function mapSettingsPaths<Part extends Partial<Settings>>(settings: Part, map: PathMapper): Part {
+  const next = { ...settings }
+  if (settings.transforms) {
+    next.transforms = Object.fromEntries(
+      Object.entries(settings.transforms).map(([field, ops]) => [
+        field,
+        ops.map((op) =>
+          'path' in op ? { ...op, path: map(op.path, op.op === 'module' ? 'module' : 'tokenizer') } : op,
+        ),
+      ]),
+    )
+  }
+  if (settings.collate?.path) next.collate = { ...settings.collate, path: map(settings.collate.path, 'module') }
+  return next
+}
+
+/** Rewrites every path in a config, in its split overrides too. */
+export function mapConfigPaths(config: Config, map: PathMapper): Config {
+  const splits = Object.entries(config.splits).map(([name, part]) => [name, mapSettingsPaths(part, map)] as const)
+  const role = config.dataset.format === 'module' ? 'module' : 'dataset'
+  return {
+    ...mapSettingsPaths(config, map),
+    dataset: { ...config.dataset, path: map(config.dataset.path, role) },
+    splits: Object.fromEntries(splits),
+  }
+}
+
+/** The user's own modules that a loader with this config may run. */
+export function modulePaths(config: Config): string[] {
+  const found = new Set<string>()
+  mapConfigPaths(config, (path, role) => {
+    if (role === 'module') found.add(path)
+    return path
+  })
+  return [...found]
+}

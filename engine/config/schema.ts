@@ -1,0 +1,78 @@
+import { z } from 'zod'
+import { datasetSchema, decodeSchema } from './dataset.js'
+import { opSchema } from './ops.js'
+import { samplerSchema } from './sampler.js'
+
+export const CONFIG_VERSION = 1
+
+export const collateSchema = z
+  .strictObject({
+    device: z.enum(['cpu', 'webgpu']).default('cpu'),
+    kind: z.enum(['stack', 'pad', 'module']).default('stack'),
+    padValue: z.number().default(0),
+    path: z.string().min(1).optional().describe('For "module": an ES module that maps an array of samples to a batch.'),
+  })
+  .refine(({ kind, path }) => (kind === 'module') === (path !== undefined), {
+    path: ['path'],
+    error: 'is needed when collate.kind is "module", and only then',
+  })
+
+/** The keys that a split may replace, without their defaults. */
+const replaceable = {
+  seed: z.int().min(0),
+  decode: decodeSchema,
+  transforms: z.record(z.string(), z.array(opSchema)).describe('The ops for each field, in order.'),
+  follow: z.record(z.string(), z.string()).describe("Fields that replay another field's crops and flips."),
+  sampler: samplerSchema,
+  collate: collateSchema,
+  batchSize: z
+    .int()
+    .min(1)
+    .max(2 ** 24),
+  dropLast: z.boolean(),
+  workers: z.int().min(0).max(256).describe('0 runs in the calling thread.'),
+  prefetch: z.int().min(1).max(1024).describe('The total of batches being built or waiting.'),
+  cache: z.enum(['none', 'encoded', 'decoded']),
+  cacheBytes: z.int().min(0).describe("The cache's budget. Defaults to a quarter of the machine's memory."),
+  onError: z.enum(['fail', 'skip']),
+  maxSkipped: z.int().min(0).describe('How many samples an epoch may skip before it fails.'),
+  timeoutMs: z.int().min(1).describe('How long a worker may take over one sample before it is replaced.'),
+}
+
+/** Everything that configures a loader, apart from its dataset. */
+export const settingsSchema = z.strictObject({
+  seed: replaceable.seed.default(0),
+  decode: replaceable.decode.prefault({}),
+  transforms: replaceable.transforms.default({}),
+  follow: replaceable.follow.default({}),
+  sampler: replaceable.sampler.prefault({ kind: 'sequential' }),
+  collate: replaceable.collate.prefault({}),
+  batchSize: replaceable.batchSize.default(32),
+  dropLast: replaceable.dropLast.default(false),
+  workers: replaceable.workers.default(2),
+  prefetch: replaceable.prefetch.default(4),
+  cache: replaceable.cache.default('none'),
+  cacheBytes: replaceable.cacheBytes.optional(),
+  onError: replaceable.onError.default('fail'),
+  maxSkipped: replaceable.maxSkipped.default(100),
+  timeoutMs: replaceable.timeoutMs.default(120_000),
+})
+
+export const configSchema = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(CONFIG_VERSION),
+  dataset: datasetSchema,
+  ...settingsSchema.shape,
+  splits: z
+    .record(z.string(), z.strictObject(replaceable).partial())
+    .default({})
+    .describe('For each split, the top-level keys that it replaces.'),
+})
+
+/** A config as a user writes it. */
+export type ConfigInput = z.input<typeof configSchema>
+/** A config with its defaults filled in. */
+export type Config = z.output<typeof configSchema>
+export type SettingsInput = z.input<typeof settingsSchema>
+export type Settings = z.output<typeof settingsSchema>
+export type CollateConfig = Settings['collate']

@@ -1,0 +1,113 @@
+/** Every error code, with the CLI's exit status: 1 for bad data or a failed run, 2 for bad usage or config. */
+const EXIT_STATUS = {
+  USAGE: 2,
+  CONFIG_INVALID: 2,
+  STATE_MISMATCH: 2,
+  MEMORY_LIMIT: 2,
+  NOT_SERIALISABLE: 2,
+  EXPORT_UNSUPPORTED: 2,
+  FILE_EXISTS: 2,
+  PATH_NOT_FOUND: 1,
+  DATASET_EMPTY: 1,
+  FORMAT_UNSUPPORTED: 1,
+  FORMAT_AMBIGUOUS: 1,
+  DATA_CORRUPT: 1,
+  DATA_TRUNCATED: 1,
+  SOURCE_CHANGED: 1,
+  LIMIT_EXCEEDED: 1,
+  VALUE_MISSING: 1,
+  INDEX_OUT_OF_RANGE: 1,
+  DTYPE_MISMATCH: 1,
+  SHAPE_INVALID: 1,
+  TRANSFORM_FAILED: 1,
+  COLLATE_FAILED: 1,
+  SKIP_BUDGET: 1,
+  WORKER_FAILED: 1,
+  GPU_UNAVAILABLE: 1,
+  GPU_LOST: 1,
+  PYTHON_FAILED: 1,
+  DISK_FULL: 1,
+  IO_FAILED: 1,
+  CLOSED: 1,
+  ABORTED: 130,
+  UNEXPECTED: 1,
+} as const
+
+export type ErrorCode = keyof typeof EXIT_STATUS
+
+export type Stage = 'read' | 'decode' | 'transform' | 'collate'
+
+/** Where an error happened, as far as that is known. */
+export interface ErrorDetails {
+  index?: number
+  key?: string
+  field?: string
+  stage?: Stage
+  /** A file, or for `CONFIG_INVALID` the dotted path of the key. */
+  path?: string
+}
+
+export interface SerialisedError {
+  code: ErrorCode
+  message: string
+  details: ErrorDetails
+}
+
+/** An error with a stable `code`. Its message gives the cause, then the fix. */
+export class BatchscopeError extends Error {
+  override readonly name = 'BatchscopeError'
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly details: ErrorDetails = {},
+    options?: ErrorOptions,
+  ) {
+    super(message, options)
+  }
+
+  toJSON(): SerialisedError {
+    return { code: this.code, message: this.message, details: this.details }
+  }
+}
+
+export function exitStatusOf(code: ErrorCode): number {
+  return EXIT_STATUS[code]
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+export function abortedError(): BatchscopeError {
+  return new BatchscopeError('ABORTED', 'The work was cancelled.')
+}
+
+/** Gives anything thrown a code, and turns the operating system's errors into advice. */
+export function toBatchscopeError(error: unknown, fallback: ErrorCode = 'UNEXPECTED'): BatchscopeError {
+  if (error instanceof BatchscopeError) return error
+  const { code, path, name, syscall } = Object(error) as Partial<Record<'code' | 'path' | 'name' | 'syscall', string>>
+  const wrap = (as: ErrorCode, message: string): BatchscopeError =>
+    new BatchscopeError(as, message, path ? { path } : {}, { cause: error })
+  const file = path ?? 'the file'
+  if (name === 'AbortError') return abortedError()
+  if (code === 'ENOENT') {
+    return wrap('PATH_NOT_FOUND', `Cannot find ${file}.\nCheck the path, and that its drive is still mounted.`)
+  }
+  if (code === 'ENOSPC' || code === 'EDQUOT') {
+    return wrap('DISK_FULL', `There is no space left to write ${file}.\nFree some space, or choose another folder.`)
+  }
+  if (code === 'EACCES' || code === 'EPERM' || code === 'EROFS') {
+    return wrap('IO_FAILED', `Access to ${file} was denied.\nCheck its permissions, or choose another location.`)
+  }
+  return wrap(syscall ? 'IO_FAILED' : fallback, messageOf(error))
+}
+
+/** Thread and IPC boundaries drop an Error's own properties, so errors cross them in this form. */
+export function serialiseError(error: unknown): SerialisedError {
+  return toBatchscopeError(error).toJSON()
+}
+
+export function reviveError({ code, message, details }: SerialisedError): BatchscopeError {
+  return new BatchscopeError(code, message, details)
+}

@@ -1,0 +1,36 @@
+import { totalmem } from 'node:os'
+
+/** The most memory that this process may use: the machine's, or its container's limit. */
+export function memoryLimit(): number {
+  const override = Number(process.env.BATCHSCOPE_MEMORY_LIMIT)
+  // Without a limit, Node reports 0, undefined or 2⁶⁴, by version.
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity, override > 0 ? override : Infinity)
+}
+
+/** One buffer must stay under 2 GiB inside Electron, so large data is a list of segments of this size. */
+export const SEGMENT_BYTES = 256 * 2 ** 20
+export const MAX_BUFFER_BYTES = 2 ** 31 - 2 ** 22
+
+export function sharedBytes(length: number): Uint8Array<SharedArrayBuffer> {
+  return new Uint8Array(new SharedArrayBuffer(length))
+}
+
+interface TypedArrayType<T> {
+  readonly BYTES_PER_ELEMENT: number
+  new (buffer: SharedArrayBuffer): T
+}
+
+/** A typed array in shared memory, zeroed or holding a copy of `content`. */
+export function sharedArray<T extends { set(values: ArrayLike<number>): void }>(
+  Type: TypedArrayType<T>,
+  content: number | ArrayLike<number>,
+): T {
+  const length = typeof content === 'number' ? content : content.length
+  const array = new Type(new SharedArrayBuffer(length * Type.BYTES_PER_ELEMENT))
+  if (typeof content !== 'number') array.set(content)
+  return array
+}
+
+export function alignUp(offset: number, alignment = 8): number {
+  return Math.ceil(offset / alignment) * alignment
+}

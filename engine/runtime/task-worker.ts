@@ -1,0 +1,18 @@
+import { parentPort } from 'node:worker_threads'
+import { serialiseError } from '../errors/errors.js'
+import type { Task, TaskMessage, TaskRequest } from './task.js'
+
+function send(message: TaskMessage): void {
+  parentPort?.postMessage(message)
+}
+
+async function perform({ module, input }: TaskRequest): Promise<void> {
+  try {
+    const { default: task } = (await import(module)) as { default: Task<unknown, unknown, unknown> }
+    send({ result: await task(input, (update) => send({ update })) })
+  } catch (error) {
+    send({ error: serialiseError(error) })
+  }
+}
+
+parentPort?.on('message', (request: TaskRequest) => void perform(request))
