@@ -1,0 +1,60 @@
+import { BatchscopeError } from '../errors/errors.js'
+import type { DType } from '../tensor/dtype.js'
+import type { Shape } from '../tensor/shape.js'
+import type { Quantization } from '../tensor/tensor.js'
+import type { Field, RawSample } from './sample.js'
+
+/** A dataset in the form that reaches other threads. Keep bulk data in shared memory, since the rest is copied. */
+export interface DatasetDescription<State = unknown> {
+  /** The URL of a module that exports `createReader(state)`. */
+  reader: string
+  /** Must survive structured cloning. */
+  state: State
+  length: number
+  fields: Field[]
+  /** Differs when the samples or their order do, but not when the dataset is moved, copied or touched. */
+  fingerprint: string
+  /** The first index of each run of samples that is cheap to read together, such as a row group or a shard. */
+  blocks?: number[]
+}
+
+/** Rows of one dtype and shape, back to back in shared segments. The loader gathers these a batch at a time. */
+export interface DenseColumn {
+  dtype: DType
+  /** One row's shape. */
+  shape: Shape
+  quantization?: Quantization
+  rowsPerSegment: number
+  segments: Uint8Array[]
+}
+
+/** One thread's access to a dataset. Callers pass only valid indexes and field names, one read at a time. */
+export interface SampleReader {
+  /** Touches only the named fields. The caller must not write to the values, and may keep them. */
+  read(index: number, fields: readonly string[]): RawSample | Promise<RawSample>
+  /** The sample's POSIX path from the dataset's root, or `file#row`. */
+  key(index: number): string
+  /** The absolute path of the file that holds the sample. */
+  file?(index: number): string
+  denseColumn?(field: string): DenseColumn | undefined
+  /** Closes any files that it holds open. A later read opens them again. */
+  close?(): void
+}
+
+interface ReaderModule {
+  createReader(state: unknown): SampleReader | Promise<SampleReader>
+}
+
+export async function openReader({ reader, state }: DatasetDescription): Promise<SampleReader> {
+  return ((await import(reader)) as ReaderModule).createReader(state)
+}
+
+export function checkIndex(index: number, length: number): void {
+  if (Number.isInteger(index) && index >= 0 && index < length) return
+  const fix = length > 0 ? `Use a whole number from 0 to ${length - 1}.` : 'The dataset is empty.'
+  throw new BatchscopeError(
+    'INDEX_OUT_OF_RANGE',
+    `Index ${index} is out of range for a dataset of size ${length}.\n${fix}`,
+    { index },
+  )
+}

@@ -1,0 +1,38 @@
+import type { DType } from '../tensor/dtype.js'
+import type { Scalar } from '../tensor/elements.js'
+import type { Tensor } from '../tensor/tensor.js'
+
+/** One field of one sample. A `Uint8Array` is opaque bytes, and `null` is a missing value. */
+export type Value = Tensor | Scalar | string | Uint8Array | null | Value[] | { [name: string]: Value }
+
+export type Sample = Record<string, Value>
+
+/**
+ * - `image`: uint8 `[C, H, W]`. `audio`: float32 `[channels, frames]`. `tensor`: any other array.
+ * - `label`: a class number. `number`: any other scalar, booleans included.
+ * - `text`, `bytes` and `json` (nested values from a file) batch as lists.
+ * - `any`: undeclared, from a user's own dataset. It is collated by what its values turn out to be.
+ */
+export type FieldKind = 'image' | 'audio' | 'tensor' | 'label' | 'number' | 'text' | 'bytes' | 'json' | 'any'
+
+export interface Field {
+  name: string
+  kind: FieldKind
+  /** The dtype in a batch, before transforms. A dataset that declares one keeps to it in every sample. */
+  dtype: DType | 'string' | 'bytes' | null
+  /** One sample's shape. A dimension that varies is null. */
+  shape: (number | null)[]
+  /** For labels: the name of each class number. */
+  classes?: string[]
+}
+
+/** The bytes of an image or audio file. Reading and decoding are separate stages, each timed and cached apart. */
+export class Encoded {
+  constructor(
+    readonly media: 'image' | 'audio',
+    readonly bytes: Uint8Array,
+  ) {}
+}
+
+export type RawValue = Value | Encoded
+export type RawSample = Record<string, RawValue>

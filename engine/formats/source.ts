@@ -1,0 +1,14 @@
+import type { DatasetDescription } from '../dataset/description.js'
+
+/** An opened dataset: every split, indexed. Plain data, so it can be sent to any thread. */
+export interface Source {
+  /** The format's registered name. */
+  format: string
+  /** The absolute folder that keys are relative to. */
+  root: string
+  /** Data with no splits of its own has one, named `train`. */
+  splits: Record<string, DatasetDescription>
+  /** One class map for all splits. Empty when there are no named classes. */
+  classes: string[]
+  warnings: string[]
+}

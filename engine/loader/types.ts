@@ -1,0 +1,163 @@
+import type { DeviceMetrics, DeviceOpener } from '../collate/device.js'
+import type { Settings } from '../config/schema.js'
+import type { Value } from '../dataset/sample.js'
+import type { ErrorCode, Stage } from '../errors/errors.js'
+import type { RingFile } from '../runtime/ring-file.js'
+import type { WorkOptions } from '../runtime/task.js'
+import type { RingTensor, Tensor } from '../tensor/tensor.js'
+
+/** One entry for each field, and each sample's index in its split. */
+export type Batch = Record<string, Value> & { __index__: Tensor<'int64'> }
+
+/** A place in the stream of batches, as small JSON. */
+export interface LoaderState {
+  version: 1
+  epoch: number
+  /** The batches of that epoch that were consumed. */
+  batch: number
+  seed: number
+  batchSize: number
+  worldSize: number
+  /** Fingerprints of the samples, and of the other settings that decide their order. */
+  dataset: string
+  order: string
+}
+
+export interface SkippedSample {
+  epoch: number
+  index: number
+  key: string
+  stage: Stage
+  code: ErrorCode
+  message: string
+}
+
+export interface RunOptions extends WorkOptions {
+  rank?: number
+  worldSize?: number
+  /** Lends views that last only until the next batch, instead of copying each batch out. */
+  reuseBuffers?: boolean
+  /** Resumes from what `state()` returned. */
+  state?: LoaderState
+}
+
+/** One stage's work on one sample, or on several where they are handled together. */
+export interface Span {
+  stage: Stage
+  /** The worker's number from 1, or 0 for the calling thread. */
+  worker: number
+  /** On the clock of `performance.timeOrigin + performance.now()`. */
+  startMs: number
+  durationMs: number
+  index: number
+}
+
+/** What the app, the tuner and the Python server add to the public options. */
+export interface HostOptions extends RunOptions {
+  /** Hosts `collate.device: "webgpu"`. Defaults to Dawn. */
+  openDevice?: DeviceOpener
+  /** Fixed-shape fields are written straight into this file, and lent as `RingTensor`. The caller closes it. */
+  ring?: RingFile
+  /** Turns tracing on. Called with each worker's share of each batch. */
+  onSpans?: (spans: Span[]) => void
+  /** Fills `LentBatch.crops`. */
+  recordCrops?: boolean
+}
+
+/** The part of the decoded image that a sample shows. With padding it reaches outside the image. */
+export interface Crop {
+  sourceWidth: number
+  sourceHeight: number
+  left: number
+  top: number
+  width: number
+  height: number
+  flippedX: boolean
+  flippedY: boolean
+}
+
+/** A batch that still lies in its slot. Holding it past the next one is allowed, and costs a slot more. */
+export interface LentBatch {
+  epoch: number
+  /** Its place in the epoch, from 0. */
+  number: number
+  size: number
+  /** The fields and `__index__`. A `RingTensor` appears only with `HostOptions.ring`. */
+  values: Record<string, Value | RingTensor>
+  /** For each image field, one entry a sample; null where an op hides what it did. */
+  crops: Record<string, (Crop | null)[]>
+  skipped: SkippedSample[]
+  /** How long the consumer waited for it. */
+  waitMs: number
+  /** Finished batches in the queue at the moment that it was asked for. */
+  queueDepth: number
+  /** Gives the slot back: `values` may be overwritten from then on. */
+  release(): void
+}
+
+/** Totals since the loader opened, and gauges. Subtract two snapshots to get rates. */
+export interface LoaderMetrics {
+  elapsedMs: number
+  /** Delivered to the consumer. */
+  samples: number
+  batches: number
+  /** Finished by workers, which run ahead: divide `stageMs` and `bytesRead` by this. */
+  processed: number
+  /** Summed over threads. Wall time, so waiting on a disk or a timer counts. */
+  stageMs: Record<Stage, number>
+  bytesRead: number
+  /** Time that the consumer spent waiting for a batch. Near zero, the loader keeps up. */
+  consumerWaitMs: number
+  /** Finished batches that wait for the consumer. Near `prefetch`, the consumer is the bottleneck. */
+  queueDepth: number
+  /** Batches being built or waiting. Never above `prefetch`. */
+  inFlight: number
+  slotBytes: number
+  cache: { hits: number; misses: number; bytes: number; budget: number; samples: number }
+  workerRestarts: number
+  device?: DeviceMetrics
+}
+
+/** The settings that a running loader can change, keeping its cache. */
+export type LiveSettings = Partial<Pick<Settings, 'batchSize' | 'workers' | 'prefetch'>>
+
+/** One rank's draws for an epoch. Batch b is the range from b × batchSize. */
+export interface EpochPlan {
+  indices: Uint32Array
+  /** How many earlier draws in this epoch, over all ranks, took the same sample. Absent when all are 0. */
+  repeats?: Uint32Array
+  batches: number
+  /** Draws added to this rank so that all ranks match. */
+  padded: number
+  /** Draws of this rank that it never loads, from the drop mode or `dropLast`. */
+  dropped: number
+}
+
+/** The one loader behind the library, the CLI, the app, the tuner and the Python client. */
+export interface LoaderCore {
+  readonly settings: Settings
+  /** Batches in an epoch, on this rank. */
+  readonly length: number
+  /** Samples left after exclusions, over all ranks. */
+  readonly keptSamples: number
+  readonly warnings: readonly string[]
+  /** The epoch that is running or, between iterations, the one that comes next. */
+  readonly epoch: number
+  /** Runs the next epoch. Each batch must be released. A new call ends the iteration before it. */
+  lend(): AsyncGenerator<LentBatch, void>
+  /** Chooses the next iteration's epoch. A resumed position survives if it is in that same epoch. */
+  setEpoch(epoch: number): void
+  state(): LoaderState
+  loadState(state: LoaderState): void
+  /** Applies to a running iteration. A new batch size goes on from the batch that holds the next sample. */
+  update(changes: LiveSettings): Promise<void>
+  plan(epoch: number, rank?: number): Promise<EpochPlan>
+  /** Builds one batch without moving the stream: the epoch's batch of that number, or the given sample indices. */
+  peek(epoch: number, which: number | readonly number[]): Promise<LentBatch>
+  /** The sample's key. */
+  key(index: number): string
+  metrics(): LoaderMetrics
+  /** Roughly the bytes that the loader would take with these changes: slots, workers and a full cache. */
+  estimateMemory(changes?: Partial<Settings>): number
+  close(): Promise<void>
+}

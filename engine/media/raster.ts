@@ -1,0 +1,19 @@
+import type { DecodeConfig } from '../config/dataset.js'
+
+/** A decoded image: rows from the top, channels interleaved (`[H, W, C]`), no padding between rows. */
+export interface Raster {
+  width: number
+  height: number
+  channels: 1 | 3
+  pixels: Uint8Array
+}
+
+export interface ImageDecodeOptions extends Pick<DecodeConfig, 'jpeg' | 'exif'> {
+  /** Gives one channel of palette indices or grey values, instead of RGB. */
+  indices?: boolean
+  /**
+   * Memory that the decoder may write the pixels into, to save a copy. It is called at most once, need not be
+   * zeroed, and the decoder is free to return other memory.
+   */
+  allocate?: (byteLength: number) => Uint8Array
+}
