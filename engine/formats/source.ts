@@ -8,6 +8,8 @@ export interface Source {
   root: string
   /** Data with no splits of its own has one, named `train`. */
   splits: Record<string, DatasetDescription>
+  /** Each split's data files in reading order, as POSIX paths from the root. Empty for image and audio folders. */
+  files: Record<string, string[]>
   /** One class map for all splits. Empty when there are no named classes. */
   classes: string[]
   warnings: string[]

@@ -1,0 +1,64 @@
+import type { DatasetConfig } from '../config/dataset.js'
+import { BatchscopeError } from '../errors/errors.js'
+import { formatCount, listOf } from '../errors/wording.js'
+import { LIMITS } from './limits.js'
+import { sortByCodePoint } from './listing/order.js'
+
+export interface ClassMap {
+  /** The name of each label. A label that a map leaves unused is named by its number. */
+  names: string[]
+  labels: Map<string, number>
+}
+
+function invalidClasses(problem: string): BatchscopeError {
+  return new BatchscopeError('CONFIG_INVALID', `"dataset.classes" ${problem}`, { path: 'dataset.classes' })
+}
+
+/** The class map that a config gives. Where a map merges classes into one label, their names are joined. */
+export function pinnedClasses(pinned: NonNullable<DatasetConfig['classes']>): ClassMap {
+  if (Array.isArray(pinned)) {
+    const labels = new Map(pinned.map((name, label) => [name, label]))
+    const repeated = pinned.find((name, label) => labels.get(name) !== label)
+    if (repeated !== undefined) throw invalidClasses(`lists "${repeated}" twice.\nList each class once.`)
+    return { names: pinned, labels }
+  }
+  const labels = new Map(Object.entries(pinned))
+  const names: (string | undefined)[] = []
+  for (const [name, label] of labels) {
+    if (label > LIMITS.label) {
+      throw invalidClasses(`maps "${name}" to ${label}.\nUse labels up to ${formatCount(LIMITS.label)}.`)
+    }
+    names[label] = names[label] === undefined ? name : `${names[label]}, ${name}`
+  }
+  return { names: Array.from(names, (name, label) => name ?? `(${label})`), labels }
+}
+
+function warnOfNumericNames(names: string[], warn: (message: string) => void): void {
+  const numbers = names.map((name) => Number(/^\D*(\d+)$/.exec(name)?.[1]))
+  const samePrefix = new Set(names.map((name) => name.replace(/\d+$/, ''))).size === 1
+  const at = numbers.findIndex((number, label) => number < numbers[label - 1])
+  if (!samePrefix || at < 0) return
+  warn(
+    `The class names are numbers but sort as text, as in PyTorch: "${names[at - 1]}" is label ${at - 1} and ` +
+      `"${names[at]}" is label ${at}. To number them otherwise, set "dataset.classes" to a list or a map.`,
+  )
+}
+
+/** One map for the class names found in all splits: the config's, or else the names in code point order. */
+export function resolveClasses(
+  found: Iterable<string>,
+  pinned: DatasetConfig['classes'],
+  warn: (message: string) => void,
+): ClassMap {
+  const names = sortByCodePoint([...new Set(found)])
+  if (pinned === undefined) {
+    warnOfNumericNames(names, warn)
+    return pinnedClasses(names)
+  }
+  const map = pinnedClasses(pinned)
+  const unknown = names.filter((name) => !map.labels.has(name)).map((name) => `"${name}"`)
+  if (unknown.length === 0) return map
+  throw invalidClasses(
+    `lacks ${listOf(unknown)}, which the data holds.\nAdd each at the end, so that the other labels stay as they are.`,
+  )
+}

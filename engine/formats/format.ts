@@ -1,0 +1,41 @@
+import type { DatasetConfig } from '../config/dataset.js'
+import type { Progress } from '../runtime/task.js'
+import type { Source } from './source.js'
+import type { DataFile } from './storage/file-ref.js'
+
+/** What a format is handed. It runs in a thread of its own, so it may block. */
+export interface IndexContext {
+  /** The absolute folder that keys are relative to. */
+  root: string
+  /** The files that this format claimed, in listing order. Never empty. */
+  keys: readonly string[]
+  /** Every visible folder under the root, empty ones too. Empty unless the path named a folder. */
+  folders: readonly string[]
+  /** What the user's path named. Only a folder leaves it to us which files belong together. */
+  origin: 'file' | 'folder' | 'pattern'
+  options: DatasetConfig
+  /** A listed file, with its size and time. */
+  file: (key: string) => DataFile
+  /** A file that need not be listed, such as `dataset_info.json`. */
+  sidecar: (key: string) => DataFile | undefined
+  /** Throttled, so call it freely. */
+  report: (update: Progress) => void
+  /** Repeats are dropped. */
+  warn: (message: string) => void
+}
+
+/** `classes` defaults to those of the first label field that has any. */
+export type IndexedData = Pick<Source, 'splits' | 'files'> & Partial<Pick<Source, 'classes'>>
+
+export type Indexer = (context: IndexContext) => Promise<IndexedData>
+
+export interface Format {
+  /** The value of `dataset.format`. */
+  name: string
+  /** Tested against each file's base name. */
+  claims: RegExp
+  /** How a single file starts, read as Latin-1, for one whose name says nothing. */
+  signature?: RegExp
+  /** Imported only when used, so that no format pays for another's libraries. */
+  load(): Promise<{ index: Indexer }>
+}

@@ -1,0 +1,118 @@
+import path from 'node:path'
+import { listOf, plural } from '../errors/wording.js'
+import type { IndexContext } from './format.js'
+import type { DataFile } from './storage/file-ref.js'
+
+export const DEFAULT_SPLIT = 'train'
+
+/** The words that name a split, in the order in which splits are shown. */
+const SPLIT_WORDS = new Map([
+  ['train', 'train'],
+  ['training', 'train'],
+  ['val', 'val'],
+  ['valid', 'valid'],
+  ['validation', 'validation'],
+  ['dev', 'dev'],
+  ['eval', 'eval'],
+  ['test', 'test'],
+  ['testing', 'test'],
+  ['t10k', 'test'],
+])
+const SPLIT_ORDER = [...new Set(SPLIT_WORDS.values())]
+const SPLIT_IN_NAME = new RegExp(`(?<![a-z])(${[...SPLIT_WORDS.keys()].join('|')})(?![a-z])`, 'gi')
+const HUGGING_FACE_SHARD = /^(\w+(?:\.\w+)*)-\d{5}-of-\d{5}\b/
+
+/** The split that a folder of exactly this name holds. */
+export function splitNamed(name: string): string | undefined {
+  return SPLIT_WORDS.get(name.toLowerCase())
+}
+
+/** The split that a name mentions as a word, and the name without it: `x_train` is `x` in `train`. */
+export function splitInName(name: string): { split: string; rest: string } | undefined {
+  const matches = [...name.matchAll(SPLIT_IN_NAME)]
+  if (new Set(matches.map(([word]) => splitNamed(word))).size !== 1) return undefined
+  const [{ 0: word, index }] = matches
+  const [before, after] = [name.slice(0, index), name.slice(index + word.length)]
+  const rest = before ? before.replace(/[-_. ]$/, '') + after : after.replace(/^[-_. ]/, '')
+  return { split: splitNamed(word)!, rest }
+}
+
+function splitInPath(key: string): string | undefined {
+  const folders = key.split('/')
+  const name = folders.pop()!
+  const fromFolder = folders.map((folder) => splitNamed(folder.replace(/^split=/, ''))).find(Boolean)
+  return fromFolder ?? splitInName(name)?.split
+}
+
+/** Hugging Face allows any split name: `data/NAME-00000-of-00002.parquet`, `NAME/data-00000-of-00002.arrow`. */
+function huggingFaceSplit(key: string): string | undefined {
+  const stem = HUGGING_FACE_SHARD.exec(path.posix.basename(key))?.[1]
+  const name = stem === 'data' ? key.split('/').at(-2) : stem
+  return name === undefined ? undefined : (splitNamed(name) ?? name)
+}
+
+/** Each file's split, or undefined for one whose path names none. */
+export function splitsOfKeys(keys: readonly string[]): (string | undefined)[] {
+  const byWord = keys.map(splitInPath)
+  const byShard = keys.map(huggingFaceSplit)
+  // A lone `corpus-00000-of-00009` is the dataset's name, not a split's.
+  const shardsNameSplits = new Set(byShard.filter(Boolean)).size > 1
+  return keys.map((_, at) => (shardsNameSplits ? byShard[at] : undefined) ?? byWord[at])
+}
+
+/** Entries with the usual splits first, in their usual order. */
+export function inSplitOrder<T>(entries: Iterable<[string, T]>): [string, T][] {
+  const rank = (split: string): number =>
+    SPLIT_ORDER.includes(split) ? SPLIT_ORDER.indexOf(split) : SPLIT_ORDER.length
+  return [...entries].sort(([a], [b]) => rank(a) - rank(b))
+}
+
+export function appendTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
+  const group = groups.get(key)
+  if (group) group.push(item)
+  else groups.set(key, [item])
+}
+
+/** A path without its shard numbers and hashes. Shards of one dataset have the same. */
+function shardPattern(key: string): string {
+  return key
+    .replace(/=[^/]*\//g, '/')
+    .replace(/[0-9a-f-]{16,}|\d+/gi, '#')
+    .replace(/\.gz$/i, '')
+}
+
+function warnOfMissingShards(keys: readonly string[], warn: IndexContext['warn']): void {
+  const total = Number(/\d-of-(\d+)/.exec(path.posix.basename(keys[0]))?.[1])
+  if (keys.length < total) warn(`Only ${keys.length} of the ${total} shards named like ${keys[0]} are here.`)
+}
+
+/** Sorts the claimed files into splits by their paths, keeping their order. Each split's files are its shards. */
+export function filesBySplit({ keys, origin, file, warn }: IndexContext): Map<string, DataFile[]> {
+  const splits = splitsOfKeys(keys)
+  const named = splits.some(Boolean)
+  const groups = new Map<string, string[]>()
+  keys.forEach((key, at) => {
+    if (splits[at] || !named) appendTo(groups, splits[at] ?? DEFAULT_SPLIT, key)
+  })
+  const strays = named ? keys.filter((_, at) => !splits[at]) : []
+  if (strays.length > 0) {
+    warn(
+      `Left out ${plural(strays.length, 'file')} with no split in the name, where others have one: ${listOf(strays)}.`,
+    )
+  }
+  for (const [split, shards] of origin === 'folder' ? groups : []) {
+    if (new Set(shards.map(shardPattern)).size === 1) warnOfMissingShards(shards, warn)
+    else {
+      warn(
+        `Split "${split}" joins files that are not named as shards of one dataset: ${listOf(shards)}. ` +
+          'To choose among them, open one file or a glob.',
+      )
+    }
+  }
+  return new Map(inSplitOrder(groups).map(([split, shards]) => [split, shards.map(file)]))
+}
+
+/** The `files` of a format's result. */
+export function keysBySplit(groups: Map<string, readonly DataFile[]>): Record<string, string[]> {
+  return Object.fromEntries([...groups].map(([split, files]) => [split, files.map(({ key }) => key)]))
+}

@@ -1,0 +1,26 @@
+/** Which version of a file was indexed. */
+export interface FileStamp {
+  size: number
+  /** The modification time, in milliseconds. */
+  modified: number
+  /** Differs after any write, even one that restores the size and time. Only the cache is this strict. */
+  revision: string
+}
+
+/** A file as it was when it was indexed. Plain data: put it in a reader's state, and pass it to `openBytes`. */
+export interface FileRef extends FileStamp {
+  /** The user's file, which errors name. */
+  path: string
+  /** Where the bytes are, for a file that was unpacked: in the cache folder, or in shared segments of one size. */
+  content?: { path: string } | { segments: Uint8Array[] }
+}
+
+export interface DataFile extends FileRef {
+  /** The POSIX path from the dataset's root. */
+  key: string
+}
+
+/** Bytes already in memory, as a file. */
+export function memoryFile(key: string, bytes: Uint8Array): DataFile {
+  return { key, path: key, size: bytes.length, modified: 0, revision: '', content: { segments: [bytes] } }
+}

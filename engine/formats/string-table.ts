@@ -1,0 +1,26 @@
+import { sharedArray, sharedBytes } from '../runtime/memory.js'
+import { decodeName, encodeName } from './storage/file-names.js'
+import { asBuffer } from './storage/storage.js'
+
+/** Many short strings, such as keys, held once in shared memory. */
+export interface StringTable {
+  bytes: Uint8Array
+  /** String i lies from `offsets[i]` to `offsets[i + 1]`. */
+  offsets: Uint32Array
+}
+
+export function packStrings(strings: readonly string[]): StringTable {
+  const offsets = sharedArray(Uint32Array, strings.length + 1)
+  const encoded = strings.map(encodeName)
+  encoded.forEach((text, at) => (offsets[at + 1] = offsets[at] + Buffer.byteLength(text)))
+  const bytes = sharedBytes(offsets[strings.length])
+  const buffer = asBuffer(bytes)
+  encoded.forEach((text, at) =>
+    typeof text === 'string' ? buffer.write(text, offsets[at]) : bytes.set(text, offsets[at]),
+  )
+  return { bytes, offsets }
+}
+
+export function stringAt({ bytes, offsets }: StringTable, index: number): string {
+  return decodeName(asBuffer(bytes.subarray(offsets[index], offsets[index + 1])))
+}
