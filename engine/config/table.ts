@@ -1,8 +1,47 @@
 import { z } from 'zod'
 
-/** The `dataset` keys that concern tables. */
+export const COLUMN_TYPES = [
+  'text',
+  'label',
+  'bool',
+  'uint8',
+  'int8',
+  'int16',
+  'int32',
+  'int64',
+  'uint64',
+  'float32',
+  'float64',
+  'json',
+  'image',
+  'audio',
+] as const
+
+export type ColumnTypeName = (typeof COLUMN_TYPES)[number]
+
+/** Names that both `TextDecoder` and Python's codecs accept. */
+export const TEXT_ENCODINGS = [
+  'utf-8',
+  'utf-16le',
+  'utf-16be',
+  'windows-1252',
+  'windows-1250',
+  'windows-1251',
+  'macintosh',
+  'shift_jis',
+  'gb18030',
+  'big5',
+  'euc-kr',
+] as const
+
+export type TextEncoding = (typeof TEXT_ENCODINGS)[number]
+
+/** The `dataset` keys that concern tables. Those that describe a text file are worked out when left unset. */
 export const tableOptions = {
-  types: z.record(z.string(), z.string()).optional().describe('Column types that replace the inferred ones.'),
+  types: z
+    .record(z.string(), z.enum(COLUMN_TYPES))
+    .optional()
+    .describe('Column types that replace the inferred ones. "image" and "audio" read paths or file bytes.'),
   features: z
     .record(z.string(), z.array(z.string()).min(1))
     .optional()
@@ -11,4 +50,23 @@ export const tableOptions = {
     .record(z.string(), z.union([z.number(), z.string(), z.boolean()]))
     .optional()
     .describe('The value that stands in for a missing one, by column.'),
+  encoding: z.enum(TEXT_ENCODINGS).optional().describe('The character encoding of CSV, TSV and JSON Lines files.'),
+  delimiter: z
+    .string()
+    .refine((text) => /^[\t !#-~]$/.test(text), 'must be one ASCII character other than a quote, such as ";" or "\\t"')
+    .optional()
+    .describe('The character between the cells of a CSV row.'),
+  decimal: z.enum(['.', ',']).optional().describe('The decimal mark of CSV numbers. The other mark groups thousands.'),
+  header: z
+    .union([z.int().min(1), z.literal(false)])
+    .optional()
+    .describe('The CSV line that names the columns, counted from 1, or false when none does.'),
+  skipRows: z.int().min(0).optional().describe('CSV rows to leave out below the header, such as a row of units.'),
+  skipFooter: z.int().min(0).max(1000).optional().describe('CSV rows to leave out at the end, such as totals.'),
+  missing: z
+    .array(z.string())
+    .optional()
+    .describe('CSV cells that mean a missing value, in text columns too. An empty cell always does.'),
+  quotes: z.boolean().optional().describe('False when double quotes in a CSV file are ordinary characters.'),
+  trim: z.boolean().optional().describe('False keeps the spaces around CSV text that is not in quotes.'),
 }
