@@ -37,6 +37,9 @@ const replaceable = {
   onError: z.enum(['fail', 'skip']),
   maxSkipped: z.int().min(0).describe('How many samples an epoch may skip before it fails.'),
   timeoutMs: z.int().min(1).describe('How long a worker may take over one sample before it is replaced.'),
+  pytorch: z
+    .strictObject({ numWorkers: z.int().min(0).max(256), prefetchFactor: z.int().min(1).max(1024) })
+    .describe('What "tune --engine pytorch" measured. Only the plain PyTorch export reads it.'),
 }
 
 /** Everything that configures a loader, apart from its dataset. */
@@ -56,6 +59,7 @@ export const settingsSchema = z.strictObject({
   onError: replaceable.onError.default('fail'),
   maxSkipped: replaceable.maxSkipped.default(100),
   timeoutMs: replaceable.timeoutMs.default(120_000),
+  pytorch: replaceable.pytorch.optional(),
 })
 
 export const configSchema = z.strictObject({
