@@ -5,6 +5,7 @@ import type { ErrorCode, Stage } from '../errors/errors.js'
 import type { RingFile } from '../runtime/ring-file.js'
 import type { WorkOptions } from '../runtime/task.js'
 import type { RingTensor, Tensor } from '../tensor/tensor.js'
+import type { Crop } from '../transforms/trail.js'
 
 /** One entry for each field, and each sample's index in its split. */
 export type Batch = Record<string, Value> & { __index__: Tensor<'int64'> }
@@ -64,17 +65,7 @@ export interface HostOptions extends RunOptions {
   recordCrops?: boolean
 }
 
-/** The part of the decoded image that a sample shows. With padding it reaches outside the image. */
-export interface Crop {
-  sourceWidth: number
-  sourceHeight: number
-  left: number
-  top: number
-  width: number
-  height: number
-  flippedX: boolean
-  flippedY: boolean
-}
+export type { Crop }
 
 /** A batch that still lies in its slot. Holding it past the next one is allowed, and costs a slot more. */
 export interface LentBatch {

@@ -34,3 +34,22 @@ export function sharedArray<T extends { set(values: ArrayLike<number>): void }>(
 export function alignUp(offset: number, alignment = 8): number {
   return Math.ceil(offset / alignment) * alignment
 }
+
+/**
+ * Copies `source` into `target` at `offset`. With shared memory on either side, V8's `set` copies a word at a time,
+ * or a byte at a time when the two are aligned differently. Buffer's `fill` is a plain memcpy.
+ */
+export function copyBytes(target: Uint8Array, offset: number, source: Uint8Array): void {
+  if (source.length < 512) target.set(source, offset)
+  else fill.call(target, source, offset, offset + source.length)
+}
+
+// eslint-disable-next-line @typescript-eslint/unbound-method -- always called with a receiver
+const { fill } = Buffer.prototype as Buffer
+
+/** A copy in private memory, which need not be zeroed first. */
+export function copyOf(source: Uint8Array): Uint8Array<ArrayBuffer> {
+  const copy = new Uint8Array(Buffer.allocUnsafeSlow(source.length).buffer, 0, source.length)
+  copyBytes(copy, 0, source)
+  return copy
+}

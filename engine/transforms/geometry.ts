@@ -25,3 +25,48 @@ export function wholeAxis(length: number): Axis {
 export function outputLength({ picks, resized }: Axis): number {
   return picks ? picks.length : resized
 }
+
+/** Whether the axis leaves a source of this length as it is. */
+export function isWhole(axis: Axis, sourceLength: number): boolean {
+  return axis.length === sourceLength && isWindow(axis)
+}
+
+/** Whether the axis only crops so far, so that a resize can still join it. */
+export function isWindow({ length, resized, picks }: Axis): boolean {
+  return length === resized && !picks
+}
+
+export type PaddingMode = 'constant' | 'edge' | 'reflect' | 'symmetric'
+
+function pick(axis: Axis, count: number, choose: (position: number) => number): Axis {
+  const picks = new Int32Array(count)
+  for (let position = 0; position < count; position++) {
+    const chosen = choose(position)
+    picks[position] = chosen < 0 || !axis.picks ? chosen : axis.picks[chosen]
+  }
+  return { ...axis, picks }
+}
+
+function padded(position: number, length: number, mode: PaddingMode): number {
+  if (position >= 0 && position < length) return position
+  if (mode === 'constant') return -1
+  if (mode === 'edge' || length === 1) return position < 0 ? 0 : length - 1
+  const period = mode === 'reflect' ? 2 * length - 2 : 2 * length
+  const phase = ((position % period) + period) % period
+  return phase < length ? phase : period - phase - (mode === 'reflect' ? 0 : 1)
+}
+
+/** Takes `length` positions from `start`. Those outside the axis are padding. */
+export function cropAxis(axis: Axis, start: number, length: number, mode: PaddingMode): Axis {
+  const available = outputLength(axis)
+  if (start === 0 && length === available) return axis
+  if (isWindow(axis) && start >= 0 && start + length <= available) {
+    return { ...axis, start: axis.start + start, length, resized: length }
+  }
+  return pick(axis, length, (position) => padded(start + position, available, mode))
+}
+
+export function flipAxis(axis: Axis): Axis {
+  const length = outputLength(axis)
+  return pick(axis, length, (position) => length - 1 - position)
+}

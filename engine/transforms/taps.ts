@@ -14,7 +14,7 @@ export interface Taps {
   weights: Int16Array
 }
 
-const SUPPORT = { bilinear: 1, bicubic: 2 }
+const SUPPORT = { nearest: 0, bilinear: 1, bicubic: 2 }
 
 function weigh(filter: Filter, distance: number): number {
   const x = Math.abs(distance)
@@ -31,43 +31,59 @@ export function nearestPositions({ length, resized }: Axis): Int32Array {
   return positions
 }
 
+/** Whether each output is one source pixel, unmixed. */
+export function copiesPixels({ length, resized, filter }: Axis): boolean {
+  return filter === 'nearest' || length === resized
+}
+
 /** The most source positions that one output position can draw on. */
-export function tapCount({ length, resized, filter }: Axis): number {
-  if (filter === 'nearest' || length === resized) return 1
+export function tapCount(axis: Axis): number {
+  const { length, resized, filter } = axis
+  if (copiesPixels(axis)) return 1
   return Math.min(length, Math.ceil(2 * SUPPORT[filter] * Math.max(1, length / resized)))
 }
 
-/** Fills `taps`, whose `count` must be at least `tapCount(axis)`. Antialiased, with Pillow's filter placement. */
-export function fillTaps(axis: Axis, { count, starts, weights }: Taps): void {
-  const { length, resized, filter, picks } = axis
-  const outputs = outputLength(axis)
+/**
+ * Pillow's antialiased filter for one resampled position: writes `tapCount(axis)` weights, which are yet to be divided
+ * by their sum, and returns the window position of the first.
+ */
+export function filterAt({ length, resized, filter }: Axis, position: number, weights: Float64Array): number {
   const scale = length / resized
   const spread = Math.max(1, scale)
-  const nearest = filter === 'nearest' || length === resized ? nearestPositions(axis) : undefined
-  const support = filter === 'nearest' ? 0 : SUPPORT[filter] * spread
-  const exact = new Float64Array(count + 1)
+  const support = SUPPORT[filter] * spread
+  const centre = (position + 0.5) * scale
+  const first = Math.max(0, Math.floor(centre - support + 0.5))
+  for (let tap = 0; tap < weights.length; tap++) {
+    weights[tap] = first + tap < length ? weigh(filter, (first + tap + 0.5 - centre) / spread) : 0
+  }
+  return first
+}
+
+/** Fills `taps`, whose `count` must be at least `tapCount(axis)`. */
+export function fillTaps(axis: Axis, { count, starts, weights }: Taps): void {
+  const { picks } = axis
+  const outputs = outputLength(axis)
+  const nearest = copiesPixels(axis) ? nearestPositions(axis) : undefined
+  const exact = new Float64Array(tapCount(axis))
   weights.fill(0, 0, outputs * count)
   for (let output = 0; output < outputs; output++) {
     const position = picks ? picks[output] : output
-    starts[output] = 0
-    if (position < 0) continue
-    if (nearest) {
+    if (position < 0) {
+      starts[output] = 0
+    } else if (nearest) {
       starts[output] = nearest[position]
       weights[output * count] = ONE
-      continue
+    } else {
+      starts[output] = filterAt(axis, position, exact)
+      let total = 0
+      for (let tap = 0; tap < exact.length; tap++) exact[tap] = total += exact[tap]
+      // Rounding the running total, not each weight, keeps the sum at exactly one.
+      for (let tap = 0, given = 0; tap < exact.length; tap++) {
+        const reached = Math.floor((exact[tap] / total) * ONE + 0.5)
+        weights[output * count + tap] = reached - given
+        given = reached
+      }
     }
-    const centre = (position + 0.5) * scale
-    const first = Math.max(0, Math.floor(centre - support + 0.5))
-    const used = Math.min(Math.min(length, Math.floor(centre + support + 0.5)) - first, count)
-    let total = 0
-    for (let tap = 0; tap < used; tap++) exact[tap] = total += weigh(filter, (first + tap + 0.5 - centre) / spread)
-    // Rounding the running total, not each weight, keeps the sum at exactly one.
-    for (let tap = 0, given = 0; tap < used; tap++) {
-      const reached = Math.floor((exact[tap] / total) * ONE + 0.5)
-      weights[output * count + tap] = reached - given
-      given = reached
-    }
-    starts[output] = first
   }
 }
 

@@ -1,0 +1,43 @@
+import { openReader, type DatasetDescription } from '../dataset/description.js'
+import { sharedArray } from '../runtime/memory.js'
+import { runTask, type WorkOptions } from '../runtime/task.js'
+
+/** Up to this many keys are compared in less time than a thread takes to start. */
+const SMALL_DATASET = 20_000
+
+export interface Kept {
+  /** The indices that no exclusion names, ascending, in shared memory. */
+  kept: Uint32Array
+  /** The exclusions that name no sample of this dataset. */
+  unmatched: string[]
+}
+
+interface Request {
+  description: DatasetDescription
+  exclude: readonly string[]
+}
+
+export default async function findKept({ description, exclude }: Request): Promise<Kept> {
+  const reader = exclude.length > 0 ? await openReader(description) : undefined
+  const excluded = new Set(exclude)
+  const unmatched = new Set(exclude)
+  const kept = sharedArray(Uint32Array, description.length)
+  let count = 0
+  for (let index = 0; index < description.length; index++) {
+    const key = reader?.key(index)
+    if (key !== undefined && excluded.has(key)) unmatched.delete(key)
+    else kept[count++] = index
+  }
+  reader?.close?.()
+  return { kept: kept.subarray(0, count), unmatched: [...unmatched] }
+}
+
+export function keptIndices(
+  description: DatasetDescription,
+  exclude: readonly string[],
+  options?: WorkOptions,
+): Promise<Kept> {
+  const request = { description, exclude }
+  const quick = exclude.length === 0 || description.length <= SMALL_DATASET
+  return quick ? findKept(request) : runTask(new URL(import.meta.url), request, options)
+}

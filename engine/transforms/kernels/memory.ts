@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs'
+import { BatchscopeError } from '../../errors/errors.js'
+import { formatBytes } from '../../errors/wording.js'
+import { alignUp, MAX_BUFFER_BYTES } from '../../runtime/memory.js'
+
+type Routine = (...addressesAndSizes: number[]) => void
+
+/** The exports of assembly/index.ts. */
+export interface Kernel {
+  memory: WebAssembly.Memory
+  filterRgbRows: Routine
+  filterPlaneRows: Routine
+  filterColumns: Routine
+  scaleLevels: Routine
+}
+
+const PAGE_BYTES = 65_536
+const SLACK_BYTES = 64
+/** WebAssembly memory never shrinks, so an instance that a huge image grew past this is dropped afterwards. */
+const KEPT_BYTES = 128 * 2 ** 20
+
+let compiled: WebAssembly.Module | undefined
+let current: Kernel | undefined
+
+/** This thread's kernel. Its input always starts at address 0. */
+export function kernel(): Kernel {
+  compiled ??= new WebAssembly.Module(readFileSync(new URL('./image.wasm', import.meta.url)))
+  return (current ??= new WebAssembly.Instance(compiled).exports as unknown as Kernel)
+}
+
+/** Lays areas out one after another, with slack between them, and returns their addresses. Detaches older views. */
+export function layOut(...sizes: number[]): number[] {
+  let end = 0
+  const addresses = sizes.map((size) => {
+    const address = end
+    end = alignUp(end + size + SLACK_BYTES, 64)
+    return address
+  })
+  if (end > MAX_BUFFER_BYTES) {
+    throw new BatchscopeError(
+      'LIMIT_EXCEEDED',
+      `Transforming this image would take ${formatBytes(end)}.\nChoose a smaller size.`,
+    )
+  }
+  const { memory } = kernel()
+  const missing = end - memory.buffer.byteLength
+  if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES))
+  return addresses
+}
+
+/** Memory for the kernel's next input, so that a decoder can write there directly. Valid until the next call. */
+export function kernelInput(byteLength: number): Uint8Array {
+  if (kernel().memory.buffer.byteLength > KEPT_BYTES && byteLength < KEPT_BYTES / 8) current = undefined
+  layOut(byteLength)
+  return new Uint8Array(kernel().memory.buffer, 0, byteLength)
+}
