@@ -25,7 +25,7 @@ export interface IndexContext {
 }
 
 /** `classes` defaults to those of the first label field that has any. */
-export type IndexedData = Pick<Source, 'splits' | 'files'> & Partial<Pick<Source, 'classes'>>
+export type IndexedData = Pick<Source, 'splits' | 'files' | 'folders'> & Partial<Pick<Source, 'classes'>>
 
 export type Indexer = (context: IndexContext) => Promise<IndexedData>
 
@@ -36,6 +36,8 @@ export interface Format {
   claims: RegExp
   /** How a single file starts, read as Latin-1, for one whose name says nothing. */
   signature?: RegExp
+  /** Whether each file is a sample, as in a folder of photos, and does not hold many. */
+  oneSampleEach?: boolean
   /** Imported only when used, so that no format pays for another's libraries. */
   load(): Promise<{ index: Indexer }>
 }

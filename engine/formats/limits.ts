@@ -15,6 +15,8 @@ export const LIMITS = {
   /** One image file, tar member, array row or cell. */
   valueBytes: 1024 * MiB,
   dimensions: 64,
+  /** The rows of an array of no bytes, which the size of its file does not bound. */
+  emptyRows: 10_000_000,
   /** The paths that one brace pattern stands for. */
   patternPaths: 1_000_000,
   /** The highest label in a class map. */

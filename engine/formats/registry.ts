@@ -1,3 +1,18 @@
+import { MEDIA_FILES } from './fields.js'
 import type { Format } from './format.js'
 
-export const FORMATS: readonly Format[] = []
+export const FORMATS: readonly Format[] = [
+  {
+    name: 'image-folder',
+    claims: MEDIA_FILES.image,
+    oneSampleEach: true,
+    load: async () => (await import('./folder/media-folder.js')).folderIndexer('image'),
+  },
+  {
+    name: 'audio-folder',
+    claims: MEDIA_FILES.audio,
+    oneSampleEach: true,
+    load: async () => (await import('./folder/media-folder.js')).folderIndexer('audio'),
+  },
+  { name: 'idx', claims: /[-._](idx\d-\w+|idx\d|ubyte)(\.gz)?$/i, load: () => import('./arrays/idx.js') },
+]

@@ -8,8 +8,10 @@ export interface Source {
   root: string
   /** Data with no splits of its own has one, named `train`. */
   splits: Record<string, DatasetDescription>
-  /** Each split's data files in reading order, as POSIX paths from the root. Empty for image and audio folders. */
+  /** Each split's data files in reading order, as POSIX paths from the root. For a media folder, its metadata files. */
   files: Record<string, string[]>
+  /** For a media folder with no metadata: the folder that holds each split's classes or files. The root is ''. */
+  folders?: Record<string, string>
   /** One class map for all splits. Empty when there are no named classes. */
   classes: string[]
   warnings: string[]

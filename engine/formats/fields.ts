@@ -1,0 +1,22 @@
+import type { Field } from '../dataset/sample.js'
+
+export type Media = 'image' | 'audio'
+
+export const MEDIA_FILES: Record<Media, RegExp> = {
+  image: /\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp)$/i,
+  audio: /\.wav$/i,
+}
+
+export function mediaOf(fileName: string): Media | undefined {
+  return (['image', 'audio'] as const).find((media) => MEDIA_FILES[media].test(fileName))
+}
+
+export function mediaField(name: string, kind: Media): Field {
+  return kind === 'image'
+    ? { name, kind, dtype: 'uint8', shape: [3, null, null] }
+    : { name, kind, dtype: 'float32', shape: [null, null] }
+}
+
+export function labelField(name: string, classes?: string[]): Field {
+  return { name, kind: 'label', dtype: 'int64', shape: [], ...(classes && { classes }) }
+}

@@ -1,0 +1,28 @@
+import { sharedArray } from '../../runtime/memory.js'
+import { labelField, mediaField, type Media } from '../fields.js'
+import type { IndexContext, IndexedData, Indexer } from '../format.js'
+import { packStrings } from '../string-table.js'
+import { describeFolder } from './describe.js'
+import { layOut } from './layout.js'
+
+function indexClassFolders(media: Media, { root, keys, folders, options, warn }: IndexContext): IndexedData {
+  const { splits, classes } = layOut(keys, folders, options.classes, warn)
+  const described = [...splits].map(([split, { positions, labels }]) => {
+    const columns = [{ field: media, media, keys: packStrings(positions.map((position) => keys[position])) }]
+    const fields = [mediaField(media, media), ...(labels ? [labelField('label', classes)] : [])]
+    return [
+      split,
+      describeFolder({ root, columns, labels: labels && sharedArray(Int32Array, labels) }, fields),
+    ] as const
+  })
+  return {
+    splits: Object.fromEntries(described),
+    files: Object.fromEntries([...splits.keys()].map((split) => [split, []])),
+    folders: Object.fromEntries([...splits].map(([split, { folder }]) => [split, folder])),
+    classes,
+  }
+}
+
+export function folderIndexer(media: Media): { index: Indexer } {
+  return { index: (context) => Promise.resolve(indexClassFolders(media, context)) }
+}

@@ -1,0 +1,62 @@
+import path from 'node:path'
+import type { DatasetConfig } from '../config/dataset.js'
+import { BatchscopeError } from '../errors/errors.js'
+import type { Progress } from '../runtime/task.js'
+import { pinnedClasses } from './classes.js'
+import { changedError } from './data-errors.js'
+import { detectFormat } from './detect.js'
+import type { IndexContext, IndexedData } from './format.js'
+import { listFiles } from './listing/list.js'
+import type { Source } from './source.js'
+import { findFile } from './storage/storage.js'
+
+const PROGRESS_INTERVAL_MS = 50
+
+function throttled(report: (update: Progress) => void): (update: Progress) => void {
+  let next = 0
+  return (update) => {
+    if (performance.now() < next) return
+    next = performance.now() + PROGRESS_INTERVAL_MS
+    report(update)
+  }
+}
+
+/** The dataset's class names. Labels that the data gives only as numbers take their names from the config. */
+function nameClasses({ splits, classes }: IndexedData, pinned: DatasetConfig['classes']): string[] {
+  const labels = Object.values(splits).flatMap(({ fields }) => fields.filter(({ kind }) => kind === 'label'))
+  const own = classes?.length ? classes : labels.find((field) => field.classes?.length)?.classes
+  if (own || !pinned) return own ?? []
+  const { names } = pinnedClasses(pinned)
+  for (const field of labels) if (field.name === labels[0].name && names.length > 0) field.classes = names
+  return labels.length > 0 ? names : []
+}
+
+/** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
+export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
+  const report = throttled(send)
+  const location = path.resolve(options.path)
+  report({ label: 'Listing files', done: 0 })
+  const listing = listFiles(location, (done) => report({ label: 'Listing files', done }))
+  const { root, origin, folders } = listing
+  const warnings = new Set(listing.warnings)
+  const warn = (message: string): void => void warnings.add(message)
+  const { format, keys } = await detectFormat(location, listing, options.format, warn)
+  const sidecar: IndexContext['sidecar'] = (key) => {
+    const found = findFile(path.join(root, key))
+    return found && { ...found, key }
+  }
+  const file: IndexContext['file'] = (key) => {
+    const found = sidecar(key)
+    if (found) return found
+    throw changedError(path.join(root, key), 'was moved or deleted')
+  }
+  const { index } = await format.load()
+  const indexed = await index({ root, keys, folders, origin, options, file, sidecar, report, warn })
+  if (Object.keys(indexed.splits).length === 0) {
+    throw new BatchscopeError('DATASET_EMPTY', `${location} holds no samples.\nChoose other data.`, { path: location })
+  }
+  for (const [split, { length }] of Object.entries(indexed.splits))
+    if (length === 0) warn(`Split "${split}" has no samples.`)
+  const classes = nameClasses(indexed, options.classes)
+  return { format: format.name, root, ...indexed, classes, warnings: [...warnings] }
+}
