@@ -16,4 +16,15 @@ export interface ImageDecodeOptions extends Pick<DecodeConfig, 'jpeg' | 'exif'> 
    * zeroed, and the decoder is free to return other memory.
    */
   allocate?: (byteLength: number) => Uint8Array
+  /** Hears of flaws that did not stop the decoding. */
+  onFlaw?: (description: string) => void
+}
+
+export function allocateRaster(
+  { width, height }: Pick<Raster, 'width' | 'height'>,
+  channels: Raster['channels'],
+  allocate?: ImageDecodeOptions['allocate'],
+): Raster {
+  const length = width * height * channels
+  return { width, height, channels, pixels: allocate ? allocate(length).subarray(0, length) : new Uint8Array(length) }
 }

@@ -1,0 +1,27 @@
+import type { ImageDecodeOptions, Raster } from './raster.js'
+
+export type ImageFormat = 'JPEG' | 'PNG' | 'WebP' | 'BMP' | 'TIFF' | 'PNM'
+
+export type ColourMode = 'RGB' | 'RGBA' | 'grey' | 'grey with alpha' | 'palette' | 'CMYK'
+
+/** An image as it is stored, before any turning. */
+export interface ImageHeader {
+  width: number
+  height: number
+  mode: ColourMode
+  /** Bits for each channel, or for each palette index. */
+  bitDepth: number
+}
+
+/** One image format. Each method throws a coded error on bad input. */
+export interface ImageCodec<Header extends ImageHeader = ImageHeader> {
+  format: ImageFormat
+  /** In lower case, without the dot. */
+  extensions: readonly string[]
+  matches(bytes: Buffer): boolean
+  readHeader(bytes: Buffer): Header
+  /** The EXIF orientation, from 1 to 8. */
+  orientation?(bytes: Buffer, header: Header): number
+  /** Called once the size is known to be within the limit. A grey image may be returned as one channel. */
+  decode(bytes: Buffer, header: Header, options: ImageDecodeOptions): Raster
+}

@@ -1,0 +1,58 @@
+import { asBuffer } from '../bytes.js'
+import type { ImageCodec } from '../codec.js'
+import { withTurboJpeg } from '../native.js'
+import { corrupt, truncated, unsupported } from '../problems.js'
+import { allocateRaster, type ImageDecodeOptions, type Raster } from '../raster.js'
+import { samplesToRaster } from '../samples.js'
+import { decodeExactly, type ExactTarget } from './exact.js'
+import { checkJpegLength, readJpegHeader, readJpegOrientation, type JpegHeader } from './header.js'
+import { tidyJpeg } from './tidy.js'
+
+/** False on any error or warning: this decoder does not say which it met. */
+function decodeQuickly(bytes: Buffer, { pixels }: Raster): boolean {
+  return withTurboJpeg((turbo) => {
+    try {
+      return turbo.decompressSync(bytes, asBuffer(pixels), { format: turbo.FORMAT_RGB }).size === pixels.length
+    } catch {
+      return false
+    }
+  })
+}
+
+/** Tells harmless oddities, which Pillow reads too, from damage. */
+function decodeCarefully(bytes: Buffer, header: JpegHeader, target: ExactTarget, options: ImageDecodeOptions): void {
+  const tidy = tidyJpeg(bytes, header)
+  if (header.arithmetic) throw unsupported('Arithmetic-coded JPEG')
+  const warning = decodeExactly(tidy, target)
+  if (warning === undefined) return
+  if (/premature end/i.test(warning)) throw truncated('JPEG', 'its compressed data ends before the picture does')
+  if (!warning.includes('extraneous bytes')) throw corrupt('JPEG', `libjpeg reports "${warning}"`)
+  // Cameras pad their scans, and damage can look just the same.
+  options.onFlaw?.('The JPEG has bytes left over after its compressed data, which is either padding or damage.')
+}
+
+function decodeCmyk(bytes: Buffer, header: JpegHeader, options: ImageDecodeOptions): Raster {
+  const pixels = new Uint8Array(header.width * header.height * 4)
+  decodeCarefully(bytes, header, { ...header, channels: 4, pixels }, options)
+  // Adobe stores inks inverted, and Pillow takes every CMYK JPEG to do so.
+  for (let at = 0; at < pixels.length; at++) pixels[at] ^= 0xff
+  return samplesToRaster({ ...header, values: pixels, stride: 4 }, options)
+}
+
+export const jpeg: ImageCodec<JpegHeader> = {
+  format: 'JPEG',
+  extensions: ['jpg', 'jpeg', 'jpe', 'jfif'],
+  matches: (bytes) => bytes[0] === 0xff && bytes[1] === 0xd8,
+  readHeader: readJpegHeader,
+  orientation: readJpegOrientation,
+  decode(bytes, header, options) {
+    checkJpegLength(bytes, header)
+    if (header.mode === 'CMYK') return decodeCmyk(bytes, header, options)
+    const raster = allocateRaster(header, 3, options.allocate)
+    // libjpeg would paint a component that has no scan grey, without a warning.
+    if (!header.interleaved) tidyJpeg(bytes, header)
+    const quick = options.jpeg === 'fast' && !options.indices && !header.arithmetic
+    if (!(quick && decodeQuickly(bytes, raster))) decodeCarefully(bytes, header, raster, options)
+    return raster
+  },
+}

@@ -1,0 +1,128 @@
+import { BatchscopeError } from '../errors/errors.js'
+import type { ImageHeader } from './codec.js'
+import { allocateRaster, type ImageDecodeOptions, type Raster } from './raster.js'
+
+/** What a lossless format stores, unpacked to one array element a sample, channels interleaved. */
+export interface StoredSamples extends ImageHeader {
+  values: Uint8Array | Uint16Array
+  /** Samples a pixel, alpha and any others included. */
+  stride: number
+  /** RGB triples. An index past its end is black, as in Pillow. */
+  palette?: Uint8Array
+}
+
+export function allocateSamples(count: number, bitDepth: number): Uint8Array | Uint16Array {
+  return bitDepth > 8 ? new Uint16Array(count) : new Uint8Array(count)
+}
+
+/** Fills `target` from a row of samples of 1, 2, 4, 8 or 16 bits. */
+export function unpackRow(
+  row: Uint8Array,
+  bitDepth: number,
+  target: Uint8Array | Uint16Array,
+  littleEndian = false,
+): void {
+  const count = target.length
+  if (bitDepth === 8) {
+    target.set(row.subarray(0, count))
+  } else if (bitDepth === 16) {
+    const high = littleEndian ? 1 : 0
+    for (let at = 0; at < count; at++) target[at] = (row[2 * at + high] << 8) | row[2 * at + 1 - high]
+  } else {
+    const mask = (1 << bitDepth) - 1
+    for (let at = 0, bit = 0; at < count; at++, bit += bitDepth) {
+      target[at] = (row[bit >>> 3] >> (8 - bitDepth - (bit & 7))) & mask
+    }
+  }
+}
+
+/** Converts as Pillow's `convert("RGB")` does: alpha is dropped, not blended. Grey stays one channel. */
+export function samplesToRaster(samples: StoredSamples, options: ImageDecodeOptions): Raster {
+  const { mode, values, stride, bitDepth } = samples
+  if (mode === 'palette' && !options.indices) return lookUp(samples, options)
+  if (mode === 'CMYK') return fromCmyk(samples, options)
+  const channels = mode === 'RGB' || mode === 'RGBA' ? 3 : 1
+  const { width, height } = samples
+  if (values instanceof Uint8Array && bitDepth === 8 && stride === channels) {
+    return { width, height, channels, pixels: new Uint8Array(values.buffer, values.byteOffset, values.length) }
+  }
+  // A mask's values are class numbers. Pillow stretches only 2-bit and 4-bit grey.
+  const literal = options.indices && channels === 1 && (mode === 'palette' || bitDepth === 1 || bitDepth === 16)
+  if (literal && bitDepth === 16) checkFitsByte(samples)
+  const shift = bitDepth === 16 && !literal ? 8 : 0
+  const scale = bitDepth < 8 && !literal ? 255 / ((1 << bitDepth) - 1) : 1
+  const raster = allocateRaster(samples, channels, channels === 3 ? options.allocate : undefined)
+  const { pixels } = raster
+  for (let from = 0, to = 0; to < pixels.length; from += stride) {
+    pixels[to++] = (values[from] >> shift) * scale
+    if (channels === 1) continue
+    pixels[to++] = (values[from + 1] >> shift) * scale
+    pixels[to++] = (values[from + 2] >> shift) * scale
+  }
+  return raster
+}
+
+function checkFitsByte({ values, stride }: StoredSamples): void {
+  for (let at = 0; at < values.length; at += stride) {
+    if (values[at] <= 255) continue
+    throw new BatchscopeError(
+      'DTYPE_MISMATCH',
+      `The 16-bit mask holds the value ${values[at]}, and masks are read as uint8.\nRenumber its classes from 0 to 255, or store it as an npy array.`,
+    )
+  }
+}
+
+function lookUp(samples: StoredSamples, { allocate }: ImageDecodeOptions): Raster {
+  const { values, stride } = samples
+  const palette = new Uint8Array(256 * 3)
+  palette.set(samples.palette?.subarray(0, palette.length) ?? [])
+  const raster = allocateRaster(samples, 3, allocate)
+  const { pixels } = raster
+  for (let from = 0, to = 0; to < pixels.length; from += stride) {
+    const entry = values[from] * 3
+    pixels[to++] = palette[entry]
+    pixels[to++] = palette[entry + 1]
+    pixels[to++] = palette[entry + 2]
+  }
+  return raster
+}
+
+function fromCmyk(samples: StoredSamples, { allocate }: ImageDecodeOptions): Raster {
+  const { values, stride, bitDepth } = samples
+  const shift = bitDepth - 8
+  const raster = allocateRaster(samples, 3, allocate)
+  const { pixels } = raster
+  for (let from = 0, to = 0; to < pixels.length; from += stride) {
+    const white = 255 - (values[from + 3] >> shift)
+    for (let channel = 0; channel < 3; channel++) {
+      pixels[to++] = white - Math.round(((values[from + channel] >> shift) * white) / 255)
+    }
+  }
+  return raster
+}
+
+export function greyToRgb(grey: Raster, allocate?: ImageDecodeOptions['allocate']): Raster {
+  const raster = allocateRaster(grey, 3, allocate)
+  const source = grey.pixels
+  const { pixels } = raster
+  for (let from = 0, to = 0; from < source.length; from++, to += 3) {
+    pixels[to] = pixels[to + 1] = pixels[to + 2] = source[from]
+  }
+  return raster
+}
+
+/** A mask saved as RGB is still a mask, so long as it is grey. */
+export function rgbToMask(rgb: Raster): Raster {
+  const mask = allocateRaster(rgb, 1)
+  const source = rgb.pixels
+  for (let from = 0, to = 0; from < source.length; from += 3) {
+    if (source[from] !== source[from + 1] || source[from] !== source[from + 2]) {
+      throw new BatchscopeError(
+        'DTYPE_MISMATCH',
+        'The image is in colour and has no palette, so it has no indices.\nSave it as a palette or grey PNG, or take its field out of decode.indices.',
+      )
+    }
+    mask.pixels[to++] = source[from]
+  }
+  return mask
+}

@@ -1,0 +1,117 @@
+import { Tensor } from '../tensor/tensor.js'
+import { asBuffer, hasText } from './bytes.js'
+import { corrupt, truncated, unrecognised, unsupported } from './problems.js'
+
+export interface WavInfo {
+  channels: number
+  frames: number
+  sampleRate: number
+  /** The bits that each sample takes up in the file. */
+  bitDepth: number
+  encoding: 'integer' | 'float'
+}
+
+export interface Audio {
+  /** `[channels, frames]`. Integers are scaled into [−1, 1). */
+  samples: Tensor<'float32'>
+  sampleRate: number
+}
+
+type SampleReader = (data: Buffer, offset: number) => number
+
+const READERS: Record<WavInfo['encoding'], Partial<Record<number, SampleReader>>> = {
+  integer: {
+    8: (data, offset) => (data[offset] - 128) / 2 ** 7,
+    16: (data, offset) => (((data[offset + 1] << 24) >> 16) | data[offset]) / 2 ** 15,
+    24: (data, offset) => data.readIntLE(offset, 3) / 2 ** 23,
+    32: (data, offset) => data.readInt32LE(offset) / 2 ** 31,
+  },
+  float: {
+    32: (data, offset) => data.readFloatLE(offset),
+    64: (data, offset) => data.readDoubleLE(offset),
+  },
+}
+
+const INTEGER = 1
+const FLOAT = 3
+const EXTENSIBLE = 0xfffe
+const COMPRESSIONS: Partial<Record<number, string>> = { 2: 'ADPCM', 6: 'A-law', 7: 'µ-law', 17: 'ADPCM', 85: 'MP3' }
+/** What a program that wrote to a pipe leaves as the length, since it could not go back to fill it in. */
+const STREAMED_LENGTHS = [0xffffffff, 0x7fffffff, 0x7ffff000]
+const FOREIGN_FORMATS: Record<string, string> = {
+  fLaC: 'FLAC',
+  OggS: 'Ogg',
+  ID3: 'MP3',
+  '\xff\xfb': 'MP3',
+  '\xff\xf3': 'MP3',
+  FORM: 'AIFF',
+  RF64: 'RF64',
+  RIFX: 'Big-endian WAV',
+}
+const PLAIN_WAV = 'PCM or float WAV'
+
+function readFormat(chunk: Buffer): Omit<WavInfo, 'frames'> {
+  if (chunk.length < 16) throw corrupt('WAV', 'its format chunk is too short')
+  const extensible = chunk.readUInt16LE(0) === EXTENSIBLE
+  if (extensible && chunk.length < 40) throw corrupt('WAV', 'its extensible format chunk is too short')
+  const tag = chunk.readUInt16LE(extensible ? 24 : 0)
+  if (tag !== INTEGER && tag !== FLOAT) {
+    throw unsupported(`WAV with ${COMPRESSIONS[tag] ?? `type ${tag}`} compression`, PLAIN_WAV)
+  }
+  const channels = chunk.readUInt16LE(2)
+  const sampleRate = chunk.readUInt32LE(4)
+  if (channels === 0 || sampleRate === 0) throw corrupt('WAV', 'it claims no channels or no sample rate')
+  const bitDepth = (chunk.readUInt16LE(12) / channels) * 8
+  const usedBits = chunk.readUInt16LE(14)
+  if (bitDepth % 8 !== 0 || usedBits === 0 || usedBits > bitDepth) {
+    throw corrupt('WAV', `its frame size does not fit ${channels} channels of ${usedBits} bits`)
+  }
+  // Writers disagree on which end of the wider container such a sample lies at.
+  if (!extensible && bitDepth - usedBits >= 8) {
+    throw unsupported(`WAV with ${usedBits}-bit samples in ${bitDepth} bits and no extensible header`, PLAIN_WAV)
+  }
+  return { channels, sampleRate, bitDepth, encoding: tag === FLOAT ? 'float' : 'integer' }
+}
+
+function locate(encoded: Uint8Array): { info: WavInfo; data: Buffer; read: SampleReader } {
+  const bytes = asBuffer(encoded)
+  if (!hasText(bytes, 'RIFF') || !hasText(bytes, 'WAVE', 8)) {
+    const foreign = Object.keys(FOREIGN_FORMATS).find((signature) => hasText(bytes, signature))
+    throw foreign ? unsupported(`${FOREIGN_FORMATS[foreign]} audio`, PLAIN_WAV) : unrecognised(bytes, 'WAV audio')
+  }
+  let format: Omit<WavInfo, 'frames'> | undefined
+  let data: Buffer | undefined
+  for (let offset = 12; !format || !data;) {
+    if (offset + 8 > bytes.length) throw truncated('WAV', `it has no ${format ? 'data' : 'format'} chunk`)
+    const isData = hasText(bytes, 'data', offset)
+    const length = bytes.readUInt32LE(offset + 4)
+    const chunk = bytes.subarray(offset + 8, offset + 8 + length)
+    if (chunk.length < length && !(isData && STREAMED_LENGTHS.includes(length))) {
+      throw truncated('WAV', `a chunk claims ${length} bytes and holds ${chunk.length}`)
+    }
+    if (isData) data = chunk
+    if (hasText(bytes, 'fmt ', offset)) format = readFormat(chunk)
+    offset += 8 + length + (length % 2)
+  }
+  const read = READERS[format.encoding][format.bitDepth]
+  if (!read) throw unsupported(`${format.bitDepth}-bit ${format.encoding} WAV`, PLAIN_WAV)
+  const frames = Math.floor(data.length / ((format.channels * format.bitDepth) / 8))
+  return { info: { ...format, frames }, data, read }
+}
+
+export function probeWav(bytes: Uint8Array): WavInfo {
+  return locate(bytes).info
+}
+
+/** Scales as torchaudio and soundfile do. */
+export function decodeWav(bytes: Uint8Array): Audio {
+  const { info, data, read } = locate(bytes)
+  const { channels, frames, bitDepth, sampleRate } = info
+  const samples = Tensor.zeros('float32', [channels, frames])
+  const values = samples.data
+  const size = bitDepth / 8
+  for (let channel = 0, to = 0; channel < channels; channel++) {
+    for (let frame = 0; frame < frames; frame++) values[to++] = read(data, (frame * channels + channel) * size)
+  }
+  return { samples, sampleRate }
+}
