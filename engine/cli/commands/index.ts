@@ -1,3 +1,4 @@
 import type { CommandDefinition } from '../command.js'
+import { openCommand } from './open.js'
 
-export const commands: CommandDefinition[] = []
+export const commands: CommandDefinition[] = [openCommand]

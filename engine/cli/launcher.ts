@@ -1,0 +1,15 @@
+import type { StdioOptions } from 'node:child_process'
+import path from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { packageRoot } from '../runtime/locations.js'
+
+export interface Launcher {
+  hasDisplay: () => boolean
+  /** Finds or fetches Electron, runs it until it quits, and gives its exit status. */
+  runElectron: (args: string[], stdio?: StdioOptions) => Promise<number>
+}
+
+/** The launcher is plain JavaScript outside dist/, because the npm scripts use it before anything is built. */
+export async function loadLauncher(): Promise<Launcher> {
+  return (await import(pathToFileURL(path.join(packageRoot, 'scripts/electron/launch.mjs')).href)) as Launcher
+}

@@ -1,0 +1,71 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import path from 'node:path'
+import { announce, SetupError } from './commands.mjs'
+import { assemble, canAssemble, fallbackFolder } from './fallback.mjs'
+
+const DOWNLOAD_SECONDS = 180
+/** @type {Partial<Record<NodeJS.Platform, string>>} */
+const EXECUTABLES = { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' }
+
+/** @typedef {{ folder: string, executable: string }} Runtime */
+
+/**
+ * @param {string} folder
+ * @returns {Runtime | undefined}
+ */
+function runtimeIn(folder) {
+  const executable = path.join(folder, EXECUTABLES[process.platform] ?? 'electron')
+  return existsSync(executable) ? { folder, executable } : undefined
+}
+
+/** @param {string} packageFolder */
+function downloaded(packageFolder) {
+  // The installer writes this file last, so a download that was cut short does not count.
+  return existsSync(path.join(packageFolder, 'path.txt')) ? runtimeIn(path.join(packageFolder, 'dist')) : undefined
+}
+
+/** @param {string} packageFolder */
+function download(packageFolder) {
+  const chosen = Number(process.env.BATCHSCOPE_DOWNLOAD_SECONDS)
+  const seconds = chosen > 0 ? chosen : DOWNLOAD_SECONDS
+  announce('Downloading Electron, about 120 MB. This happens once.')
+  const { status, error, stderr } = spawnSync(process.execPath, [path.join(packageFolder, 'install.js')], {
+    encoding: 'utf8',
+    timeout: Math.ceil(seconds * 1000),
+    killSignal: 'SIGKILL',
+  })
+  if (status === 0) return downloaded(packageFolder)
+  const cause = error ? `it was not done after ${seconds} s` : (/^.*Error.*$/m.exec(stderr)?.[0] ?? stderr.trim())
+  announce(`Electron's download failed: ${cause}`)
+  return undefined
+}
+
+/**
+ * Finds Electron's binary, and fetches it where there is none.
+ * @param {string} [packageFolder] the `electron` npm package
+ * @returns {Runtime}
+ */
+export function findElectron(packageFolder) {
+  const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
+  if (override) {
+    const chosen = runtimeIn(path.resolve(override))
+    if (chosen) return chosen
+    throw new SetupError(
+      `ELECTRON_OVERRIDE_DIST_PATH names ${override}, which holds no Electron.\nCorrect that variable, or unset it.`,
+    )
+  }
+  packageFolder ??= path.dirname(createRequire(import.meta.url).resolve('electron/package.json'))
+  // A fallback is there only if the download failed before, and waiting for that again would slow every start.
+  const found = downloaded(packageFolder) ?? runtimeIn(fallbackFolder()) ?? download(packageFolder)
+  if (found) return found
+  if (canAssemble()) assemble()
+  const assembled = runtimeIn(fallbackFolder())
+  if (assembled) return assembled
+  throw new SetupError(
+    'The app needs Electron, which could not be downloaded.\n' +
+      'Check the connection, allow more time with BATCHSCOPE_DOWNLOAD_SECONDS, or set ELECTRON_OVERRIDE_DIST_PATH to ' +
+      'an unpacked Electron. On x86-64 Debian, installing micromamba lets Batchscope assemble one.',
+  )
+}

@@ -1,0 +1,55 @@
+// npm run package [-- --installers] builds the desktop app for this system into release/.
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import path from 'node:path'
+import { builderConfig } from './builder-config.mjs'
+import { announce, SetupError } from './electron/commands.mjs'
+import { findElectron } from './electron/locate.mjs'
+import { buildIfStale, installDependencies, main, readJson, root, runNpm } from './setup.mjs'
+
+const SHIPPED = ['dist', 'engine/python', 'assets/icon.png', 'package-lock.json']
+const LEFT_OUT = /\.map$|\.test\.|__pycache__|(^|[\\/])(bench|testing)$/
+const release = path.join(root, 'release')
+
+/**
+ * electron-builder refuses `electron` as a dependency, which the npm package needs. So it gets a copy without it.
+ * @param {string} stage
+ */
+function stageApp(stage) {
+  rmSync(stage, { recursive: true, force: true })
+  mkdirSync(stage, { recursive: true })
+  for (const entry of SHIPPED) {
+    const filter = (/** @type {string} */ file) => !LEFT_OUT.test(path.relative(root, file))
+    cpSync(path.join(root, entry), path.join(stage, entry), { recursive: true, filter })
+  }
+  const manifest = /** @type {Record<string, Record<string, string>>} */ (readJson('package.json'))
+  const { scripts, files, devDependencies, peerDependencies, peerDependenciesMeta, ...kept } = manifest
+  const { electron, ...dependencies } = manifest.dependencies
+  writeFileSync(path.join(stage, 'package.json'), JSON.stringify({ ...kept, dependencies }, null, 2))
+  runNpm(['install', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'], stage)
+}
+
+await main(async () => {
+  const args = process.argv.slice(2)
+  if (args.some((arg) => arg !== '--installers')) {
+    throw new SetupError(`Unknown argument: ${args.join(' ')}\nRun: npm run package [-- --installers]`)
+  }
+  installDependencies()
+  buildIfStale()
+  const { folder } = findElectron()
+  const stage = path.join(release, 'stage')
+  stageApp(stage)
+  const { build } = await import('electron-builder')
+  await build({
+    projectDir: stage,
+    dir: !args.includes('--installers'),
+    publish: 'never',
+    config: {
+      ...builderConfig,
+      directories: { output: release },
+      electronDist: folder,
+      electronVersion: readFileSync(path.join(folder, 'version'), 'utf8').trim().replace(/^v/, ''),
+    },
+  })
+  rmSync(stage, { recursive: true })
+  announce(`The app is in ${release}.`)
+})
