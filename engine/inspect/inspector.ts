@@ -1,0 +1,147 @@
+import type { DecodeConfig } from '../config/dataset.js'
+import { checkIndex, type DatasetDescription } from '../dataset/description.js'
+import { abortedError, BatchscopeError } from '../errors/errors.js'
+import { suggest } from '../errors/wording.js'
+import type { Source } from '../formats/source.js'
+import { sharedArray } from '../runtime/memory.js'
+import { runTask, TaskThread, type WorkOptions } from '../runtime/task.js'
+import { ColumnCache } from './column-cache.js'
+import { fieldNamed } from './field-measures.js'
+import type { FindInput } from './find-task.js'
+import type { AudioClip, SamplePreview } from './preview-types.js'
+import type { QueryInput, QueryOutput } from './query-task.js'
+import type { Query } from './query-types.js'
+import type { SampleJob, SampleJobs } from './sample-task.js'
+import { SampleThreads } from './sample-threads.js'
+import type { StatisticsInput, StatisticsUpdate } from './statistics-task.js'
+import type { Statistics } from './statistics-types.js'
+
+const QUERY_TASK = new URL('./query-task.js', import.meta.url)
+const FIND_TASK = new URL('./find-task.js', import.meta.url)
+const STATISTICS_TASK = new URL('./statistics-task.js', import.meta.url)
+
+/** Answers questions about an opened dataset. All reading and decoding happens in other threads. */
+export class Inspector {
+  private readonly sampleThreads = new SampleThreads()
+  private readonly queryThread = new TaskThread()
+  private readonly columns = new ColumnCache()
+  private readonly finished = new Map<string, Statistics>()
+  private readonly holds = sharedArray(Int32Array, 1)
+  private readonly closing = new AbortController()
+  private readonly longTasks = new Set<Promise<unknown>>()
+
+  constructor(
+    readonly source: Source,
+    readonly decode: DecodeConfig,
+  ) {}
+
+  /**
+   * Previews of the first few of `indices`: as many as fit in a short slice of time, and at least one. The caller
+   * asks again for those that it still wants, so nothing is queued here for samples that have scrolled away.
+   */
+  async previews(split: string, indices: number[], fields: string[], side: number): Promise<SamplePreview[]> {
+    return this.ask(split, indices, fields, { job: 'previews', indices, fields, side })
+  }
+
+  async audioClip(split: string, index: number, field: string): Promise<AudioClip> {
+    return this.ask(split, [index], [field], { job: 'clip', index, field })
+  }
+
+  /** The absolute path of the file that holds a sample. */
+  async file(split: string, index: number): Promise<string | undefined> {
+    return this.ask(split, [index], [], { job: 'file', index })
+  }
+
+  /** The indices of the samples that match, in the order asked for. */
+  async query(split: string, query: Query, options?: WorkOptions): Promise<Uint32Array> {
+    const input = { description: this.split(split), decode: this.decode, query, columns: this.columns.of(split) }
+    const { indices, columns } = await this.urgently(
+      this.queryThread.run<QueryInput, QueryOutput>(QUERY_TASK, input, options),
+    )
+    this.columns.add(split, columns)
+    return indices
+  }
+
+  /** The index that `text` stands for: an index itself, a key, or part of a key. */
+  async find(split: string, text: string): Promise<number | undefined> {
+    const description = this.split(split)
+    // Keys in tar shards are often digits, but with leading zeros.
+    if (/^(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)$/.test(text)) {
+      const index = Number(text.replaceAll(',', ''))
+      if (index < description.length) return index
+    }
+    return this.urgently(this.runAlone<FindInput, number | undefined>(FIND_TASK, { description, text }))
+  }
+
+  /** Statistics over every sample of a split. `onProgress` receives what is known so far. */
+  async statistics(split: string, { signal, onProgress }: WorkOptions<Statistics> = {}): Promise<Statistics> {
+    const { fields: order } = this.split(split)
+    const known = this.finished.get(split)
+    if (known) return known
+    const byName = new Map<string, Statistics['fields'][number]>()
+    let statistics: Statistics = { balance: [], fields: [] }
+    const merge = ({ progress, balance, fields = [], columns = [] }: StatisticsUpdate): void => {
+      for (const field of fields) byName.set(field.field, field)
+      this.columns.add(split, columns)
+      statistics = {
+        balance: balance ? [...statistics.balance, balance] : statistics.balance,
+        fields: order.flatMap(({ name }) => byName.get(name) ?? []),
+      }
+      onProgress?.({ ...statistics, progress })
+    }
+    const input = { splits: this.source.splits, split, decode: this.decode, holds: this.holds }
+    await this.runAlone<StatisticsInput, void, StatisticsUpdate>(STATISTICS_TASK, input, { signal, onProgress: merge })
+    this.finished.set(split, statistics)
+    return statistics
+  }
+
+  /** Makes the statistics wait, without losing their work, until the returned function is called. */
+  holdStatistics(): () => void {
+    Atomics.add(this.holds, 0, 1)
+    return () => {
+      Atomics.sub(this.holds, 0, 1)
+      Atomics.notify(this.holds, 0)
+    }
+  }
+
+  /** Resolves once every thread has stopped. */
+  async close(): Promise<void> {
+    this.closing.abort()
+    await Promise.allSettled([this.sampleThreads.close(), this.queryThread.close(), ...this.longTasks])
+  }
+
+  private split(name: string): DatasetDescription {
+    const { splits } = this.source
+    if (this.closing.signal.aborted) throw abortedError()
+    if (Object.hasOwn(splits, name)) return splits[name]
+    throw new BatchscopeError('USAGE', `The dataset has no split "${name}".\n${suggest(name, Object.keys(splits))}`)
+  }
+
+  private ask<Job extends SampleJob>(
+    split: string,
+    indices: number[],
+    fields: string[],
+    job: Job,
+  ): Promise<SampleJobs[Job['job']]['output']> {
+    const description = this.split(split)
+    for (const index of indices) checkIndex(index, description.length)
+    for (const field of fields) fieldNamed(description.fields, field)
+    return this.urgently(this.sampleThreads.run(job, { split, description, decode: this.decode }))
+  }
+
+  /** Someone is waiting to see this work, so the statistics leave it the processor. */
+  private urgently<Result>(work: Promise<Result>): Promise<Result> {
+    return work.finally(this.holdStatistics())
+  }
+
+  private runAlone<Input, Output, Update = never>(
+    module: URL,
+    input: Input,
+    { signal, onProgress }: WorkOptions<Update> = {},
+  ): Promise<Output> {
+    const signals = signal ? [signal, this.closing.signal] : [this.closing.signal]
+    const task = runTask<Input, Output, Update>(module, input, { signal: AbortSignal.any(signals), onProgress })
+    this.longTasks.add(task)
+    return task.finally(() => this.longTasks.delete(task))
+  }
+}

@@ -1,0 +1,33 @@
+import type { DecodeConfig } from '../config/dataset.js'
+import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
+import { probeImage } from '../media/image.js'
+import { probeWav } from '../media/wav.js'
+import { Tensor } from '../tensor/tensor.js'
+import type { Measure } from './query-types.js'
+import { isScalar } from './value-text.js'
+
+export type Measured = Partial<Record<Measure, number | bigint>>
+
+function codePointCount(text: string): number {
+  return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0)
+}
+
+/** Everything that can be measured about a value without decoding more than a header. */
+export function measureValue(value: RawValue, field: Field, { exif }: DecodeConfig): Measured {
+  if (value === null) return {}
+  if (isScalar(value)) return { value: typeof value === 'boolean' ? Number(value) : value }
+  if (typeof value === 'string') return { length: codePointCount(value) }
+  if (value instanceof Encoded) {
+    if (value.media === 'image') {
+      const { width, height } = probeImage(value.bytes, exif)
+      return { width, height }
+    }
+    const { frames, sampleRate } = probeWav(value.bytes)
+    return { length: frames, seconds: frames / sampleRate }
+  }
+  if (value instanceof Tensor) {
+    if (field.kind === 'image') return { width: value.shape.at(-1), height: value.shape.at(-2) }
+    return { length: value.shape.at(field.kind === 'audio' ? -1 : Math.max(0, field.shape.indexOf(null))) }
+  }
+  return { length: value instanceof Uint8Array || Array.isArray(value) ? value.length : Object.keys(value).length }
+}

@@ -1,0 +1,38 @@
+/** A number that each sample has in one field. `length` counts characters, bytes, items, frames or steps. */
+export type Measure = 'value' | 'width' | 'height' | 'length' | 'seconds'
+
+export interface RangeFilter {
+  kind: 'range'
+  field: string
+  /** `elements` keeps the samples with at least one pixel or tensor element in the range. */
+  measure: Measure | 'elements'
+  min?: number | bigint
+  max?: number | bigint
+  /** Leaves out `max` itself, as a histogram's bar does. */
+  open?: boolean
+}
+
+export interface TextFilter {
+  kind: 'text'
+  /** When absent: the file's path, and every field of text, labels or nested values. */
+  field?: string
+  text: string
+  /** Matches the whole value. Otherwise any part of it, in either case. */
+  exact?: boolean
+}
+
+export type Filter =
+  RangeFilter | TextFilter | { kind: 'class'; field: string; labels: number[] } | { kind: 'missing'; field: string }
+
+export interface Sort {
+  field: string
+  /** When absent, the field is sorted as text. */
+  measure?: Measure
+  descending: boolean
+}
+
+/** The samples that pass every filter. Ties stay in index order, and missing values come last. */
+export interface Query {
+  filters: Filter[]
+  sort?: Sort
+}

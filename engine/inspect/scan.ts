@@ -1,0 +1,101 @@
+import { setImmediate as yieldToLoop } from 'node:timers/promises'
+import type { DatasetDescription, DenseColumn, SampleReader } from '../dataset/description.js'
+import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
+import type { BatchscopeError } from '../errors/errors.js'
+import { elementReader, type Scalar } from '../tensor/elements.js'
+import { itemSize } from '../tensor/dtype.js'
+import { Tensor } from '../tensor/tensor.js'
+import { readFields } from './read-fields.js'
+
+/** Receives one sample's values, in the order of the fields. The array is reused. */
+export type Visitor = (index: number, values: (RawValue | BatchscopeError)[]) => void
+
+export interface ScanOptions {
+  /** The samples to visit, in order. All of them by default. */
+  indices?: Uint32Array
+  /** Called every few milliseconds with the number visited. */
+  onTick?: (done: number) => void
+}
+
+const TICK_MS = 5
+const RUN_LENGTH = 16
+
+function scalarReader({ dtype, rowsPerSegment, segments }: DenseColumn): (index: number) => Scalar {
+  const readers = segments.map((bytes) =>
+    elementReader(dtype, new Tensor(dtype, [bytes.length / itemSize(dtype)], bytes).data),
+  )
+  return (index) => readers[Math.floor(index / rowsPerSegment)](index % rowsPerSegment)
+}
+
+/** Direct readers, if every one of the fields is a column of scalars in memory. */
+function scalarReaders(reader: SampleReader, fields: Field[]): ((index: number) => Scalar)[] | undefined {
+  const readers = []
+  for (const { name, kind } of fields) {
+    const column = kind === 'label' || kind === 'number' ? reader.denseColumn?.(name) : undefined
+    if (!column || column.quantization) return undefined
+    readers.push(scalarReader(column))
+  }
+  return readers
+}
+
+/** Visits samples one by one, and carries on past those that cannot be read. */
+export async function scanSamples(
+  reader: SampleReader,
+  length: number,
+  fields: Field[],
+  visit: Visitor,
+  { indices, onTick }: ScanOptions = {},
+): Promise<void> {
+  const names = fields.map(({ name }) => name)
+  const direct = scalarReaders(reader, fields)
+  const count = indices?.length ?? length
+  let values: (RawValue | BatchscopeError)[] = []
+  let nextTick = 0
+  for (let done = 0; done < count; done++) {
+    const index = indices ? indices[done] : done
+    if (direct) for (let at = 0; at < direct.length; at++) values[at] = direct[at](index)
+    else values = await readFields(reader, index, names)
+    visit(index, values)
+    const decoded = !direct && values.some((value) => value instanceof Encoded)
+    // Native decoders free their memory only between turns of the event loop.
+    if (decoded) await yieldToLoop()
+    if ((decoded || done % 64 === 0) && performance.now() >= nextTick) {
+      onTick?.(done + 1)
+      nextTick = performance.now() + TICK_MS
+    }
+  }
+}
+
+export function allIndices(length: number): Uint32Array {
+  return new Uint32Array(length).map((_zero, index) => index)
+}
+
+/**
+ * Every index, in runs that hop about the split. Class folders are sorted by class, so a scan from the front would
+ * give early figures about one class alone.
+ */
+export function spreadIndices({ length, blocks }: DatasetDescription): Uint32Array {
+  const starts = blocks ?? Array.from({ length: Math.ceil(length / RUN_LENGTH) }, (_, run) => run * RUN_LENGTH)
+  const stride = Math.ceil(Math.sqrt(starts.length))
+  const indices = new Uint32Array(length)
+  let filled = 0
+  for (let first = 0; first < stride; first++) {
+    for (let run = first; run < starts.length; run += stride) {
+      for (let index = starts[run], end = starts[run + 1] ?? length; index < end; index++) indices[filled++] = index
+    }
+  }
+  return indices
+}
+
+/** Wraps `call` so that it does nothing until `intervalMs` after its last run. */
+export function throttled<Argument>(
+  intervalMs: number,
+  call: (argument: Argument) => void,
+): (argument: Argument) => void {
+  let next = performance.now() + intervalMs
+  return (argument) => {
+    if (performance.now() < next) return
+    call(argument)
+    next = performance.now() + intervalMs
+  }
+}
