@@ -1,18 +1,22 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { formatCount } from '../errors/wording.js'
+import { bmp } from './bmp.js'
 import { asBuffer, hasText } from './bytes.js'
 import type { ImageCodec, ImageFormat, ImageHeader } from './codec.js'
 import { jpeg } from './jpeg/codec.js'
 import { turnUpright, uprightSize } from './orientation.js'
 import { png } from './png/codec.js'
+import { pnm } from './pnm.js'
 import { corrupt, unrecognised, unsupported } from './problems.js'
 import type { ImageDecodeOptions, Raster } from './raster.js'
 import { greyToRgb, rgbToMask } from './samples.js'
+import { tiff } from './tiff/codec.js'
+import { webp } from './webp.js'
 
 /** The size past which Pillow also refuses an image. */
 export const MOST_PIXELS = 178_956_970
 
-const CODECS: readonly ImageCodec[] = [jpeg, png]
+const CODECS: readonly ImageCodec[] = [jpeg, png, webp, bmp, tiff, pnm]
 
 /** Formats that are refused by name: the name, a signature and its offset. */
 const FOREIGN_FORMATS: readonly [string, string, number][] = [

@@ -1,7 +1,7 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { hasText } from './bytes.js'
 import { allocateRaster, type ImageDecodeOptions, type Raster } from './raster.js'
-import { isTiff, TiffDirectory } from './tiff-directory.js'
+import { isTiff, TiffDirectory } from './tiff/directory.js'
 
 const ORIENTATION_TAG = 274
 export const EXIF_PREFIX = 'Exif\0\0'

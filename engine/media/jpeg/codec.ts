@@ -4,6 +4,7 @@ import { withTurboJpeg } from '../native.js'
 import { corrupt, truncated, unsupported } from '../problems.js'
 import { allocateRaster, type ImageDecodeOptions, type Raster } from '../raster.js'
 import { samplesToRaster } from '../samples.js'
+import { isEntropyDamaged } from './entropy.js'
 import { decodeExactly, type ExactTarget } from './exact.js'
 import { checkJpegLength, readJpegHeader, readJpegOrientation, type JpegHeader } from './header.js'
 import { tidyJpeg } from './tidy.js'
@@ -27,8 +28,8 @@ function decodeCarefully(bytes: Buffer, header: JpegHeader, target: ExactTarget,
   if (warning === undefined) return
   if (/premature end/i.test(warning)) throw truncated('JPEG', 'its compressed data ends before the picture does')
   if (!warning.includes('extraneous bytes')) throw corrupt('JPEG', `libjpeg reports "${warning}"`)
-  // Cameras pad their scans, and damage can look just the same.
-  options.onFlaw?.('The JPEG has bytes left over after its compressed data, which is either padding or damage.')
+  if (isEntropyDamaged(tidy, header)) throw corrupt('JPEG', 'its compressed data is damaged')
+  options.onFlaw?.('The JPEG has bytes left over after its compressed data, which may be padding or damage.')
 }
 
 function decodeCmyk(bytes: Buffer, header: JpegHeader, options: ImageDecodeOptions): Raster {

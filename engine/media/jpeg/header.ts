@@ -17,7 +17,7 @@ const XMP_PREFIX = 'http://ns.adobe.com/xap/1.0/\0'
 /** Huffman coding spends at least one bit on each 8×8 block of the fullest component. */
 const MOST_PIXELS_A_BYTE = 8 * 64
 
-function isFrame(marker: number): boolean {
+export function isFrame(marker: number): boolean {
   return marker >> 4 === 0xc && marker !== 0xc4 && marker !== 0xc8 && marker !== 0xcc
 }
 

@@ -32,3 +32,7 @@ export function nextSegment(bytes: Buffer, offset: number): Segment {
     return { marker, start: at + 4, end }
   }
 }
+
+export function markerOffsetOf({ marker, start }: Segment): number {
+  return start - (marker === END_OF_IMAGE ? 2 : 4)
+}

@@ -1,7 +1,7 @@
 import { hasText } from '../bytes.js'
 import { truncated } from '../problems.js'
 import type { JpegHeader } from './header.js'
-import { APP0, END_OF_IMAGE, nextSegment, START_OF_IMAGE, START_OF_SCAN } from './segments.js'
+import { APP0, END_OF_IMAGE, markerOffsetOf, nextSegment, START_OF_IMAGE, START_OF_SCAN } from './segments.js'
 
 const APP14 = 0xee
 
@@ -25,7 +25,7 @@ export function tidyJpeg(bytes: Buffer, { progressive, interleaved, components }
     for (let at = 0; at < payload[0]; at++) scanned.add(payload[1 + 2 * at])
     // Some cameras leave a sequential scan's spectral range at zero.
     if (!progressive && payload.length >= 6) payload.set([0, 63, 0], payload.length - 3)
-    parts.push(bytes.subarray(end, segment.start - (segment.marker === END_OF_IMAGE ? 2 : 4)))
+    parts.push(bytes.subarray(end, markerOffsetOf(segment)))
   }
   if (!interleaved && scanned.size < components) throw truncated('JPEG', 'a colour component is missing')
   return Buffer.concat([...parts, Uint8Array.of(0xff, END_OF_IMAGE)])

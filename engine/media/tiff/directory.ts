@@ -1,5 +1,5 @@
-import { hasText } from './bytes.js'
-import { corrupt, truncated } from './problems.js'
+import { hasText } from '../bytes.js'
+import { corrupt, truncated } from '../problems.js'
 
 /** Byte sizes of the types BYTE, SHORT, LONG and UNDEFINED. */
 const INTEGER_SIZES: Partial<Record<number, number>> = { 1: 1, 3: 2, 4: 4, 7: 1 }
