@@ -1,15 +1,17 @@
-import { copyFileSync, existsSync } from 'node:fs'
+import { copyFileSync } from 'node:fs'
 import { build } from 'esbuild'
 
 /** @param {(folder: string) => Promise<void>} transpile */
 export async function buildApp(transpile) {
-  if (!existsSync('src/renderer')) return
   await transpile('src/main')
   await transpile('src/preload')
-  // A sandboxed preload must be one CommonJS file.
+  // A preload must be one CommonJS file.
   await build({
-    entryPoints: ['src/preload/bridge.ts'],
-    outfile: 'dist/src/preload/bridge.cjs',
+    entryPoints: ['src/preload/bridge.ts', 'src/main/gpu/preload.ts'],
+    outbase: '.',
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    platform: 'node',
     bundle: true,
     format: 'cjs',
     target: 'chrome146',
@@ -25,4 +27,5 @@ export async function buildApp(transpile) {
     define: { 'process.env.NODE_ENV': '"production"' },
   })
   copyFileSync('src/renderer/index.html', 'dist/src/renderer/index.html')
+  copyFileSync('src/main/gpu/page.html', 'dist/src/main/gpu/page.html')
 }

@@ -1,0 +1,49 @@
+import { FileText, FolderOpen, History } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useWorkspace } from '../store/workspace.js'
+import { Button, EmptyState, ErrorState, LoadingState } from '../ui/index.js'
+import { cancelOpening, chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
+
+/** Stands in for every view until a dataset is open. */
+export function NoDataset(): ReactNode {
+  const { status, name, recent } = useWorkspace()
+  const choices = (
+    <>
+      <Button icon={FolderOpen} variant={status.phase === 'empty' ? 'primary' : 'secondary'} onPress={chooseFolder}>
+        Open folder…
+      </Button>
+      <Button icon={FileText} onPress={chooseFile}>
+        Open file…
+      </Button>
+    </>
+  )
+  if (status.phase === 'failed') {
+    return <ErrorState title={`Cannot open ${name}`} error={status.error} onRetry={reloadDataset} actions={choices} />
+  }
+  if (status.phase !== 'empty') {
+    const progress = status.phase === 'opening' ? status.progress : undefined
+    return <LoadingState label={`Opening ${name}`} progress={progress} onCancel={cancelOpening} />
+  }
+  return (
+    <EmptyState icon={FolderOpen} title="Open a dataset">
+      Drop a folder, a data file or a loader.json anywhere in this window.
+      <div className="state-actions">
+        {choices}
+        <Button variant="quiet" onPress={openDemo}>
+          Try the demo
+        </Button>
+      </div>
+      {recent.length > 0 && (
+        <section className="recent-list" aria-label="Recent">
+          <h3>Recent</h3>
+          {recent.slice(0, 6).map((path) => (
+            <Button key={path} variant="quiet" icon={History} onPress={() => openPath(path)}>
+              <strong>{splitPath(path).name}</strong>
+              <span className="truncate">{splitPath(path).folder}</span>
+            </Button>
+          ))}
+        </section>
+      )}
+    </EmptyState>
+  )
+}

@@ -1,0 +1,35 @@
+import { Fragment, type ReactNode } from 'react'
+import { toggle } from '../store/layout.js'
+import { Dialog } from '../ui/index.js'
+
+const MOD = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'
+
+const SHORTCUTS = [
+  ['Open a folder', `${MOD} O`],
+  ['Open a file or a config', `${MOD} Shift O`],
+  ['Reload the dataset', `${MOD} R`],
+  ['Browse, Health, Batches, Tune, Export', `${MOD} 1 to 5`],
+  ['Undo a config edit', `${MOD} Z`],
+  ['Redo it', `${MOD} Shift Z`],
+  ['Show or hide the sidebar', `${MOD} B`],
+  ['Show or hide the config panel', `${MOD} J`],
+  ['Previous or next batch', '[ or ]'],
+  ['Previous or next epoch', '{ or }'],
+]
+
+export function ShortcutsDialog(): ReactNode {
+  return (
+    <Dialog title="Keyboard shortcuts" width={420} onClose={() => toggle('shortcutsOpen')}>
+      <dl className="shortcuts">
+        {SHORTCUTS.map(([action, keys]) => (
+          <Fragment key={action}>
+            <dt>{action}</dt>
+            <dd>
+              <kbd>{keys}</kbd>
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Dialog>
+  )
+}

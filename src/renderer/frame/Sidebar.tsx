@@ -1,0 +1,182 @@
+import {
+  AudioLines,
+  Binary,
+  Box,
+  Braces,
+  ChevronsUpDown,
+  FileText,
+  FolderOpen,
+  Hash,
+  History,
+  Image,
+  Layers,
+  RefreshCw,
+  Shapes,
+  Sparkles,
+  Tag,
+  Type,
+  type LucideIcon,
+} from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { Button as AriaButton, Radio, RadioGroup } from 'react-aria-components'
+import type { FieldKind } from '../../../engine/dataset/sample.js'
+import { formatCount, formatShape, plural } from '../../../engine/errors/wording.js'
+import type { CurrentDataset } from '../store/dataset.js'
+import { setSplit, useWorkspace } from '../store/workspace.js'
+import { Button, Callout, Menu, ScrollArea, Section, seriesColour, type MenuAction } from '../ui/index.js'
+import { chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
+import './Sidebar.css'
+
+const KIND_ICONS: Record<FieldKind, LucideIcon> = {
+  image: Image,
+  audio: AudioLines,
+  tensor: Box,
+  label: Tag,
+  number: Hash,
+  text: Type,
+  bytes: Binary,
+  json: Braces,
+  any: Shapes,
+}
+
+const FIRST_ROWS = 12
+const MORE_ROWS = 200
+
+/** A dataset can have tens of thousands of classes or columns. */
+function GrowingList<Item>({
+  items,
+  row,
+}: {
+  items: Item[]
+  row: (item: Item, position: number) => ReactNode
+}): ReactNode {
+  const [shown, setShown] = useState(FIRST_ROWS)
+  return (
+    <>
+      <ul>
+        {items.slice(0, shown).map((item, position) => (
+          <li key={position} className="sidebar-row">
+            {row(item, position)}
+          </li>
+        ))}
+      </ul>
+      {items.length > shown && (
+        <Button variant="quiet" size="small" onPress={() => setShown(shown + MORE_ROWS)}>
+          Show {formatCount(Math.min(MORE_ROWS, items.length - shown))} more
+        </Button>
+      )}
+    </>
+  )
+}
+
+function DatasetMenu({ dataset }: { dataset?: CurrentDataset }): ReactNode {
+  const { name, path, recent } = useWorkspace()
+  const recentActions = recent
+    .filter((other) => other !== path)
+    .map((other): MenuAction => ({
+      label: splitPath(other).name,
+      detail: splitPath(other).folder,
+      icon: History,
+      run: () => openPath(other),
+    }))
+  return (
+    <Menu
+      actions={[
+        { label: 'Open folder…', icon: FolderOpen, run: chooseFolder },
+        { label: 'Open file or config…', icon: FileText, run: chooseFile },
+        { label: 'Open the demo dataset', icon: Sparkles, run: openDemo },
+        { label: 'Reload', icon: RefreshCw, isDisabled: !path, run: reloadDataset },
+        ...(recentActions.length > 0 ? ['separator' as const, ...recentActions] : []),
+      ]}
+    >
+      <AriaButton className="dataset-button" aria-label={`${name || 'Batchscope'}: open another dataset`}>
+        <span className="dataset-mark">
+          <Layers aria-hidden />
+        </span>
+        <span className="truncate" title={dataset?.config.dataset.path ?? path}>
+          {name || 'Batchscope'}
+        </span>
+        <ChevronsUpDown aria-hidden />
+      </AriaButton>
+    </Menu>
+  )
+}
+
+function Description({ dataset }: { dataset: CurrentDataset }): ReactNode {
+  const { format, splits, split, fields, classes, warnings } = dataset
+  const total = Object.values(splits).reduce((sum, { length }) => sum + length, 0)
+  return (
+    <ScrollArea label="About the dataset">
+      <Section title="Format">
+        <p className="sidebar-row">
+          <span className="truncate">{format}</span>
+          <span className="sidebar-value">{plural(total, 'sample')}</span>
+        </p>
+      </Section>
+      <Section title="Splits">
+        <RadioGroup aria-label="Split" value={split} onChange={setSplit}>
+          {Object.entries(splits).map(([name, { length }]) => (
+            <Radio key={name} value={name} className="sidebar-row sidebar-split">
+              <span className="truncate" title={name}>
+                {name}
+              </span>{' '}
+              <span className="sidebar-value">{formatCount(length)}</span>
+            </Radio>
+          ))}
+        </RadioGroup>
+      </Section>
+      {warnings.length > 0 && (
+        <Section title="Warnings" detail={formatCount(warnings.length)} className="sidebar-warnings">
+          <GrowingList items={warnings} row={(warning) => <Callout tone="warning">{warning}</Callout>} />
+        </Section>
+      )}
+      <Section title="Fields" detail={formatCount(fields.length)}>
+        <GrowingList
+          items={fields}
+          row={({ name, kind, dtype, shape }) => {
+            const Icon = KIND_ICONS[kind]
+            const type = [dtype ?? kind, shape.length > 0 ? formatShape(shape) : ''].join(' ')
+            return (
+              <>
+                <Icon role="img" aria-label={kind} />
+                <span className="truncate" title={name}>
+                  {name}
+                </span>
+                <span className="sidebar-value truncate" title={type}>
+                  {type}
+                </span>
+              </>
+            )
+          }}
+        />
+      </Section>
+      {classes.length > 0 && (
+        <Section title="Classes" detail={formatCount(classes.length)}>
+          <GrowingList
+            items={classes}
+            row={(name, label) => (
+              <>
+                <span className="swatch" style={{ background: seriesColour(label) }} />
+                <span className="truncate" title={name}>
+                  {name}
+                </span>
+                <span className="sidebar-value">{label}</span>
+              </>
+            )}
+          />
+        </Section>
+      )}
+    </ScrollArea>
+  )
+}
+
+export function Sidebar({ dataset }: { dataset?: CurrentDataset }): ReactNode {
+  return (
+    <aside className="sidebar" aria-label="Dataset">
+      <div className="sidebar-header">
+        <DatasetMenu dataset={dataset} />
+      </div>
+      {dataset && <Description key={dataset.sourceId} dataset={dataset} />}
+    </aside>
+  )
+}

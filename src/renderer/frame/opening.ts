@@ -1,0 +1,14 @@
+import { call } from '../ipc.js'
+import { showError } from '../store/toasts.js'
+
+export const openPath = (path: string): void => void call('workspace.open', path).catch(showError)
+export const chooseFolder = (): void => void call('workspace.choose', 'folder').catch(showError)
+export const chooseFile = (): void => void call('workspace.choose', 'file').catch(showError)
+export const openDemo = (): void => void call('workspace.openDemo').catch(showError)
+export const reloadDataset = (): void => void call('workspace.reload').catch(showError)
+export const cancelOpening = (): void => void call('workspace.cancelOpening').catch(showError)
+
+export function splitPath(path: string): { folder: string; name: string } {
+  const cut = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'))
+  return { folder: path.slice(0, Math.max(cut, 0)), name: path.slice(cut + 1) }
+}

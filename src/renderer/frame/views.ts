@@ -1,0 +1,16 @@
+import { FileOutput, Gauge, HeartPulse, Layers, LayoutGrid, type LucideIcon } from 'lucide-react'
+import type { ComponentType } from 'react'
+import type { ViewName } from '../../preload/messages.js'
+import { BatchesView } from '../batches/BatchesView.js'
+import { BrowseView } from '../browse/BrowseView.js'
+import { ExportView } from '../export/ExportView.js'
+import { HealthView } from '../health/HealthView.js'
+import { TuneView } from '../tune/TuneView.js'
+
+export const VIEWS: Record<ViewName, { View: ComponentType; Icon: LucideIcon; usesConfig: boolean }> = {
+  Browse: { View: BrowseView, Icon: LayoutGrid, usesConfig: false },
+  Health: { View: HealthView, Icon: HeartPulse, usesConfig: false },
+  Batches: { View: BatchesView, Icon: Layers, usesConfig: true },
+  Tune: { View: TuneView, Icon: Gauge, usesConfig: true },
+  Export: { View: ExportView, Icon: FileOutput, usesConfig: true },
+}

@@ -1,0 +1,31 @@
+import { create } from 'zustand'
+import type { ViewName } from '../../preload/messages.js'
+
+interface Layout {
+  view: ViewName
+  /** A view is made on its first visit and then kept, so that its work goes on behind the others. */
+  visited: ViewName[]
+  sidebarOpen: boolean
+  panelOpen: boolean
+  shortcutsOpen: boolean
+}
+
+export const useLayout = create<Layout>(() => ({
+  view: 'Browse',
+  visited: ['Browse'],
+  sidebarOpen: true,
+  panelOpen: true,
+  shortcutsOpen: false,
+}))
+
+export function showView(view: ViewName): void {
+  useLayout.setState(({ visited }) => ({ view, visited: visited.includes(view) ? visited : [...visited, view] }))
+}
+
+export function useViewActive(name: ViewName): boolean {
+  return useLayout(({ view }) => view === name)
+}
+
+export function toggle(part: 'sidebarOpen' | 'panelOpen' | 'shortcutsOpen'): void {
+  useLayout.setState((layout) => ({ [part]: !layout[part] }))
+}

@@ -1,0 +1,99 @@
+import { create } from 'zustand'
+import { parseConfig, withSettings } from '../../../engine/config/parse.js'
+import type { Config, Settings } from '../../../engine/config/schema.js'
+import type { WorkspaceState } from '../../preload/calls/workspace.js'
+import { call } from '../ipc.js'
+import { showError } from './toasts.js'
+
+const UNDO_STEPS = 200
+
+interface Store extends WorkspaceState {
+  /** Rises with every change of config, split or dataset. */
+  revision: number
+  past: Config[]
+  future: Config[]
+}
+
+export const useWorkspace = create<Store>(() => ({
+  name: '',
+  sessionId: 0,
+  status: { phase: 'empty' },
+  lastEdit: 0,
+  recent: [],
+  revision: 0,
+  past: [],
+  future: [],
+}))
+
+export function sameJson(a: unknown, b: unknown): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b)
+}
+
+/** Takes in the main process's state, but keeps edits that are still on their way there. */
+export function receiveState(state: WorkspaceState): void {
+  useWorkspace.setState((old) => {
+    const sameSession = state.sessionId === old.sessionId
+    const keepConfig = sameSession && (state.lastEdit < old.lastEdit || sameJson(state.config, old.config))
+    const keepStatus = sameJson(state.status, old.status)
+    return {
+      ...state,
+      config: keepConfig ? old.config : state.config,
+      status: keepStatus ? old.status : state.status,
+      lastEdit: old.lastEdit,
+      revision: old.revision + (keepConfig && keepStatus ? 0 : 1),
+      // A config that the main process made, from a file or as a suggestion, starts a new history.
+      ...(keepConfig ? {} : { past: [], future: [] }),
+    }
+  })
+}
+
+function apply(config: Config, history: Partial<Pick<Store, 'past' | 'future'>>): void {
+  const { sessionId, lastEdit, revision } = useWorkspace.getState()
+  // Sent first: messages keep their order, so each query that this edit sets off meets the new config.
+  call('workspace.setConfig', { sessionId, edit: lastEdit + 1, config }).catch(showError)
+  useWorkspace.setState({ config, lastEdit: lastEdit + 1, revision: revision + 1, ...history })
+}
+
+/** Applies an edit as one undo step. Throws CONFIG_INVALID, and changes nothing, if the result is not valid. */
+export function changeConfig(change: (config: Config) => unknown): void {
+  const { config, past } = useWorkspace.getState()
+  if (!config) return
+  const next = parseConfig(change(config), 'setting')
+  if (!sameJson(next, config)) apply(next, { past: [...past, config].slice(-UNDO_STEPS), future: [] })
+}
+
+/** Like `changeConfig`, but an invalid edit shows a toast. */
+export function editConfig(change: (config: Config) => Config): void {
+  try {
+    changeConfig(change)
+  } catch (error) {
+    showError(error)
+  }
+}
+
+export function splitOf({ config, status }: Pick<WorkspaceState, 'config' | 'status'>): string {
+  return config?.dataset.split ?? (status.phase === 'ready' ? status.dataset.defaultSplit : 'train')
+}
+
+/** Edits the settings in force for the current split. */
+export function editSettings(changes: Partial<Settings>): void {
+  editConfig((config) => withSettings(config, splitOf(useWorkspace.getState()), changes))
+}
+
+/** Looking at another split is not an edit, so it takes no undo step. */
+export function setSplit(split: string): void {
+  const state = useWorkspace.getState()
+  const { config } = state
+  if (config && split !== splitOf(state)) apply(parseConfig({ ...config, dataset: { ...config.dataset, split } }), {})
+}
+
+export function undo(): void {
+  const { config, past, future } = useWorkspace.getState()
+  const previous = past.at(-1)
+  if (config && previous) apply(previous, { past: past.slice(0, -1), future: [config, ...future] })
+}
+
+export function redo(): void {
+  const { config, past, future } = useWorkspace.getState()
+  if (config && future.length > 0) apply(future[0], { past: [...past, config], future: future.slice(1) })
+}

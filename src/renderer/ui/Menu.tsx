@@ -1,0 +1,43 @@
+import type { LucideIcon } from 'lucide-react'
+import type { ReactNode } from 'react'
+import * as Aria from 'react-aria-components'
+import './Menu.css'
+
+export interface MenuAction {
+  label: string
+  /** Muted text after the label. */
+  detail?: string
+  icon?: LucideIcon
+  isDisabled?: boolean
+  run: () => void
+}
+
+/** A menu that opens from `children`, which is one button. */
+export function Menu({ actions, children }: { actions: (MenuAction | 'separator')[]; children: ReactNode }): ReactNode {
+  return (
+    <Aria.MenuTrigger>
+      {children}
+      <Aria.Popover className="popover" offset={4}>
+        <Aria.Menu className="menu">
+          {actions.map((action, position) =>
+            action === 'separator' ? (
+              <Aria.Separator key={position} className="menu-separator" />
+            ) : (
+              <Aria.MenuItem
+                key={position}
+                className="menu-item"
+                textValue={action.label}
+                isDisabled={action.isDisabled}
+                onAction={action.run}
+              >
+                {action.icon && <action.icon aria-hidden />}
+                <span className="truncate">{action.label}</span>
+                {action.detail && <span className="menu-detail truncate">{action.detail}</span>}
+              </Aria.MenuItem>
+            ),
+          )}
+        </Aria.Menu>
+      </Aria.Popover>
+    </Aria.MenuTrigger>
+  )
+}

@@ -1,0 +1,33 @@
+const text = { fill: 'var(--text-muted)', fontSize: 11 }
+
+/** Props to spread onto recharts elements: `<XAxis {...chartTheme.axis} label={chartTheme.xLabel('Time (s)')} />`. */
+export const chartTheme = {
+  axis: { stroke: 'var(--border-strong)', tick: text, tickLine: false },
+  grid: { stroke: 'var(--border)', vertical: false },
+  tooltip: {
+    isAnimationActive: false,
+    cursor: { stroke: 'var(--border-strong)', fill: 'var(--surface-hover)' },
+    contentStyle: {
+      background: 'var(--surface-raised)',
+      border: '1px solid var(--border-strong)',
+      borderRadius: 6,
+      fontSize: 12,
+      padding: '4px 8px',
+    },
+    itemStyle: { color: 'var(--text)', padding: 0 },
+    labelStyle: { color: 'var(--text-muted)' },
+  },
+  xLabel: (value: string) => ({ ...text, value, position: 'insideBottom' as const, offset: 0 }),
+  yLabel: (value: string) => ({
+    ...text,
+    value,
+    angle: -90,
+    position: 'insideLeft' as const,
+    style: { textAnchor: 'middle' as const },
+  }),
+}
+
+/** The colour of a series or class. There are eight, and then they repeat. */
+export function seriesColour(position: number): string {
+  return `var(--chart-${(position % 8) + 1})`
+}
