@@ -25,8 +25,13 @@ export function canAssemble() {
  */
 function unpackRuntime(work) {
   const prefix = path.join(work, 'conda')
-  const onlyThis = ['--override-channels', '--channel', 'conda-forge', '--no-deps', CARRIER]
-  runStep('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, ...onlyThis])
+  const listing = outputOf('micromamba', ['search', '--override-channels', '--channel=conda-forge', '--json', CARRIER])
+  const address = /"url": *"([^"]+)"/.exec(listing)?.[1]
+  if (!address) {
+    throw new SetupError(`micromamba cannot find ${CARRIER}.\nCheck that it can reach conda-forge, and try again.`)
+  }
+  // Given an address, micromamba takes that one package and does not solve for pgAdmin's dependencies.
+  runStep('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, address])
   const runtime = path.join(work, 'runtime')
   const source = path.join(prefix, 'usr/pgadmin4/bin')
   // The ANGLE libraries there are links to packages that were left out.
