@@ -66,7 +66,7 @@ export const tableOptions = {
   missing: z
     .array(z.string())
     .optional()
-    .describe('CSV cells that mean a missing value, in text columns too. An empty cell always does.'),
+    .describe('More CSV cells and JSON Lines strings that mean a missing value, in text columns too.'),
   quotes: z.boolean().optional().describe('False when double quotes in a CSV file are ordinary characters.'),
   trim: z.boolean().optional().describe('False keeps the spaces around CSV text that is not in quotes.'),
 }

@@ -1,0 +1,30 @@
+import path from 'node:path'
+import { Encoded, type RawValue } from '../../dataset/sample.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { findFile, readWholeFile } from '../storage/storage.js'
+import { quoteValue } from './cast.js'
+
+type Media = Encoded['media']
+
+async function readBeside(media: Media, location: string, folders: string[]): Promise<Encoded> {
+  if (/^[a-z][\w+.-]+:\/\//i.test(location)) {
+    throw new BatchscopeError('FORMAT_UNSUPPORTED', `${location} is an address, and only local files are read`)
+  }
+  for (const name of [location, location.replaceAll('\\', '/')]) {
+    for (const folder of folders) {
+      const file = findFile(path.resolve(folder, name))
+      if (file) return new Encoded(media, await readWholeFile(file.path))
+    }
+  }
+  throw new BatchscopeError('PATH_NOT_FOUND', `the ${media} file ${location} is not in ${folders[0]}`)
+}
+
+/** A cell holds a file's bytes, its path from one of `folders`, or Hugging Face's `{ bytes, path }`. */
+export function mediaCell(media: Media, value: RawValue, folders: string[]): Encoded | null | Promise<Encoded> {
+  const parts = Object(value) as { bytes?: RawValue; path?: RawValue }
+  const content = 'bytes' in parts || 'path' in parts ? (parts.bytes ?? parts.path ?? null) : value
+  if (content === null) return null
+  if (content instanceof Uint8Array) return new Encoded(media, content)
+  if (typeof content === 'string') return readBeside(media, content, folders)
+  throw new BatchscopeError('DTYPE_MISMATCH', `${quoteValue(content)} is neither the bytes nor the path of a file`)
+}

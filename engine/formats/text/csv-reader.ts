@@ -1,0 +1,61 @@
+import type { SampleReader } from '../../dataset/description.js'
+import type { RawValue } from '../../dataset/sample.js'
+import { castScalar } from '../table/cast.js'
+import type { StoredColumn, StoredRows, TableLayout } from '../table/layout.js'
+import { tableReader } from '../table/table-reader.js'
+import { MISSING_MARKERS, parseNumber, shortNumber } from './csv-cell.js'
+import { CsvRow } from './csv-row.js'
+import { textRows, type TextState } from './records.js'
+
+type CsvState = TextState & { table: TableLayout }
+type CellReader = (row: CsvRow, cell: number) => RawValue
+
+function cellReader({ field: { dtype }, missing = [], decimal = '.' }: StoredColumn): CellReader {
+  const markers = new Set(missing)
+  if (dtype === 'string') {
+    return (row, cell) => {
+      const text = row.text(cell)
+      return markers.size > 0 && markers.has(text) ? null : text
+    }
+  }
+  const whole = dtype !== 'float64'
+  const mark = decimal.charCodeAt(0)
+  // A marker such as "-999" looks like any other number.
+  const hasOwnMarkers = missing.length > MISSING_MARKERS.length
+  return (row, cell) => {
+    const short = hasOwnMarkers ? undefined : shortNumber(row.bytes, row.starts[cell], row.ends[cell], mark)
+    if (short !== undefined) return whole ? BigInt(short) : short
+    const written = row.text(cell)
+    const text = written.trim()
+    if (text === '' || markers.has(text) || markers.has(written)) return null
+    if (dtype === 'bool') return text.toLowerCase() === 'true'
+    const number = parseNumber(text, decimal, whole)
+    // Zero-padded digits are not measured while indexing.
+    return whole ? castScalar(number, dtype as 'int64' | 'uint64') : number
+  }
+}
+
+export function openRows(state: CsvState): StoredRows {
+  const { columns, files } = state.table
+  const readers = columns.map(cellReader)
+  const layouts: { row: CsvRow; cells: number[] }[] = []
+  const layoutOf = (file: number): (typeof layouts)[number] => {
+    const dialect = files[file].dialect!
+    const positions = new Map(dialect.names.map((name, cell) => [name, cell]))
+    return { row: new CsvRow(dialect), cells: columns.map(({ field }) => positions.get(field.name)!) }
+  }
+  return textRows(state, (bytes, start, end, file, wanted) => {
+    const { row, cells } = (layouts[file] ??= layoutOf(file))
+    let needed = 0
+    for (const column of wanted) needed = Math.max(needed, cells[column] + 1)
+    row.parse(bytes, start, end, true, needed)
+    return wanted.map((column) => {
+      const cell = cells[column]
+      return cell >= row.count || row.isEmpty(cell) ? null : readers[column](row, cell)
+    })
+  })
+}
+
+export function createReader(state: CsvState): SampleReader {
+  return tableReader(state.table, openRows(state))
+}

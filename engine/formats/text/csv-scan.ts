@@ -1,0 +1,186 @@
+import { BatchscopeError } from '../../errors/errors.js'
+import { plural } from '../../errors/wording.js'
+import type { ByteSource } from '../byte-source.js'
+import { corruptError } from '../data-errors.js'
+import type { IndexContext } from '../format.js'
+import { quoteValue } from '../table/cast.js'
+import type { CsvDialect } from '../table/layout.js'
+import { uniqueNames } from '../table/plan.js'
+import { Cell, CELL_KINDS, classifyBytes, classifyText, isNumeric, type CellKind } from './csv-cell.js'
+import { readHeader, type CsvHeader, type CsvOptions } from './csv-header.js'
+import { CsvRow, INCOMPLETE } from './csv-row.js'
+import { unclearError } from './encoding.js'
+import { OffsetList, scanRecords, type RowOffsets } from './records.js'
+
+/** What a column holds, by kind of cell. */
+export interface CellTally {
+  counts: number[]
+  /** The first cell of each kind, as in `"abc" on line 7 of a.csv`. */
+  examples: (string | undefined)[]
+}
+
+export interface CsvIndex {
+  dialect: CsvDialect
+  offsets: RowOffsets
+  /** For each of the dialect's names. */
+  tallies: CellTally[]
+  warnings: string[]
+}
+
+interface EdgeRow {
+  line: number
+  cells: string[]
+}
+
+type Report = IndexContext['report']
+
+/** Past this many cells of plain text a column is text for good, and only short cells are looked at. */
+const SETTLED_TEXT = 1000
+const LONGEST_MARKER = 8
+const TOTALS = /^((grand )?totals?|sum|summe|gesamt):?$/i
+
+async function walkRows(
+  source: ByteSource,
+  row: CsvRow,
+  { data }: CsvHeader,
+  end: number,
+  report: Report,
+  visit: (offset: number, line: number, length: number) => void,
+): Promise<void> {
+  let { line } = data
+  await scanRecords(source, [data.offset, end], report, (bytes, offset, final) => {
+    let at = 0
+    while (at < bytes.length) {
+      const next = row.parse(bytes, at, bytes.length, final)
+      if (next === INCOMPLETE) break
+      if (!row.isBlank()) visit(offset + at, line, next - at)
+      line += row.lines
+      at = next
+    }
+    return at
+  })
+}
+
+function checkRow(file: string, row: CsvRow, width: number, line: number): void {
+  if (row.fault) {
+    const fix = 'Double each quote inside a quoted cell, or set "dataset.quotes" to false if quotes are plain text here.'
+    throw corruptError(file, `the row on line ${line} has ${row.fault}`, fix)
+  }
+  for (let cell = width; cell < row.count; cell++) {
+    if (row.isEmpty(cell)) continue
+    const fix = 'Put quotes around cells that hold the delimiter, or set "dataset.delimiter" or "dataset.header".'
+    throw corruptError(file, `line ${line} has ${plural(row.count, 'cell')}, and the header has ${width}`, fix)
+  }
+}
+
+/** Rows of units and totals would otherwise pass for samples, and turn their columns into text. */
+function checkEdges(file: string, { tallies, dialect }: CsvIndex, [first, last]: EdgeRow[], options: CsvOptions): void {
+  const count = (at: number, test: (kind: number) => boolean): number =>
+    tallies[at].counts.reduce((sum, cells, kind) => sum + (test(kind) ? cells : 0), 0)
+  const isText = (kind: number): boolean => kind >= Cell.decorated
+  const kinds = first.cells.map(classifyText)
+  const spoiled = kinds.filter((kind, at) => isText(kind) && count(at, isText) === 1 && count(at, isNumeric) > 1)
+  if (options.skipRows === undefined && spoiled.length > 1 && !kinds.some(isNumeric)) {
+    throw unclearError(
+      file,
+      `line ${first.line} has text above columns of numbers, like a second header or a row of units`,
+      `Set "dataset.skipRows" to 1 to leave it out or 0 to keep it, or "dataset.header" to ${first.line} if it names the columns.`,
+    )
+  }
+  const [title = '', ...rest] = last.cells.filter(Boolean)
+  const sums = rest.length > 0 && rest.every((cell) => isNumeric(classifyText(cell)))
+  if (options.skipFooter === undefined && last.line > dialect.dataLine && TOTALS.test(title) && sums) {
+    const cause = `its last row, on line ${last.line}, starts with ${quoteValue(title)} like a row of totals`
+    throw unclearError(file, cause, 'Set "dataset.skipFooter" to 1 to leave it out, or 0 to keep it.')
+  }
+}
+
+/** An unnamed column is numbered, or dropped when it is empty too. */
+function columnNames({ names }: CsvHeader, tallies: CellTally[], warnings: string[]): (string | null)[] {
+  const unique = uniqueNames(
+    names.map((name, at) => name || `column_${at + 1}`),
+    (warning) => warnings.push(warning),
+  )
+  return unique.map((name, at) => (names[at] || tallies[at].counts.slice(1).some(Boolean) ? name : null))
+}
+
+async function scan(source: ByteSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
+  const { quotes = true, trim = true, skipFooter = 0, skipRows = 0 } = options
+  const header = await readHeader(source, key, options)
+  const { delimiter, warnings } = header
+  const width = header.names.length
+  const required = header.names.findLastIndex(Boolean) + 1 || width
+  const row = new CsvRow({ delimiter, quotes, trim })
+  const footer: number[] = []
+  if (skipFooter > 0) {
+    await walkRows(source, row, header, source.size, report, (offset) => {
+      if (footer.push(offset) > skipFooter) footer.shift()
+    })
+  }
+  const end = footer[0] ?? source.size
+  const missing = new Set(options.missing)
+  const longestMissing = Math.max(0, ...[...missing].map((text) => Buffer.byteLength(text) + 2))
+  const tallies = header.names.map((): CellTally => ({ counts: new Array<number>(CELL_KINDS).fill(0), examples: [] }))
+  const classify = (cell: number, settled: boolean): CellKind => {
+    const [start, stop] = [row.starts[cell], row.ends[cell]]
+    if (stop - start <= longestMissing && missing.has(row.text(cell))) return Cell.empty
+    if (settled && stop - start > LONGEST_MARKER) return Cell.text
+    return classifyBytes(row.bytes, start, stop) ?? classifyText(row.text(cell))
+  }
+  const offsets = new OffsetList(source.size)
+  const edges: [number, number, number][] = []
+  let toSkip = skipRows
+  let dataLine = header.data.line
+  await walkRows(source, row, header, end, report, (offset, line, length) => {
+    if (toSkip-- > 0) return void (dataLine = line + row.lines)
+    checkRow(source.name, row, width, line)
+    if (row.count < required) {
+      const fix = 'Mend the line. Set "dataset.skipFooter" for notes below the table, and "dataset.header" for a title above it.'
+      throw corruptError(source.name, `line ${line} has ${plural(row.count, 'cell')}, and the header has ${width}`, fix)
+    }
+    if (delimiter === '\t' && row.lines > 1 && options.quotes === undefined) checkJoinedRows(source.name, row, line)
+    for (let cell = 0; cell < width; cell++) {
+      const { counts, examples } = tallies[cell]
+      const kind = cell < row.count ? classify(cell, counts[Cell.text] > SETTLED_TEXT) : Cell.empty
+      if (counts[kind]++ === 0 && kind !== Cell.empty) examples[kind] = `${quoteValue(row.text(cell))} on line ${line} of ${key}`
+    }
+    edges[Math.min(offsets.length, 1)] = [offset, length, line]
+    offsets.push(offset)
+  })
+  const dialect = { delimiter, quotes, trim, dataLine, skipFooter, names: columnNames(header, tallies, warnings) }
+  const index = { dialect, offsets: offsets.finish(end), tallies, warnings }
+  const edgeRows = []
+  for (const [offset, length, line] of edges) {
+    row.parse(Buffer.from(await source.read(offset, length)), 0, length, true)
+    edgeRows.push({ line, cells: Array.from({ length: Math.min(width, row.count) }, (_, cell) => row.text(cell)) })
+  }
+  if (edgeRows.length === 2) checkEdges(source.name, index, edgeRows, options)
+  return index
+}
+
+/** In TSV, two stray quotes can join whole rows into one cell and still leave the right number of cells. */
+function checkJoinedRows(file: string, row: CsvRow, line: number): void {
+  for (let cell = 0; cell < row.count && row.count > 1; cell++) {
+    const parts = row.text(cell).split('\t')
+    if (parts.length < row.count || !parts.some((part) => part.includes('\n'))) continue
+    const cause = `the quoted cell on line ${line} holds tabs and line breaks, like rows joined by stray quotes`
+    throw unclearError(file, cause, 'Set "dataset.quotes" to false if quotes are plain text here, or else to true.')
+  }
+}
+
+/** Finds every row of a UTF-8 file, and tallies every cell. */
+export async function scanCsv(source: ByteSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
+  try {
+    return await scan(source, key, options, report)
+  } catch (error) {
+    const { code } = error instanceof BatchscopeError ? error : { code: undefined }
+    if (options.quotes !== undefined || (code !== 'DATA_CORRUPT' && code !== 'LIMIT_EXCEEDED')) throw error
+    // TSV is often written with no quoting at all, so a cell may simply start with a quote.
+    const plain = { ...options, quotes: false }
+    const header = await readHeader(source, key, plain).catch(() => undefined)
+    const index = header?.delimiter === '\t' && (await scan(source, key, plain, report).catch(() => undefined))
+    if (!index) throw error
+    index.warnings.push(`${key} has quotes that do not pair up, so all are read as text, as with "dataset.quotes": false.`)
+    return index
+  }
+}

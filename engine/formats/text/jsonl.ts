@@ -1,0 +1,127 @@
+import type { Value } from '../../dataset/sample.js'
+import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { formatCount } from '../../errors/wording.js'
+import type { ByteSource } from '../byte-source.js'
+import { corruptError, unsupportedError } from '../data-errors.js'
+import type { IndexContext, IndexedData } from '../format.js'
+import { limitError } from '../limits.js'
+import { filesBySplit } from '../splits.js'
+import type { DataFile } from '../storage/file-ref.js'
+import { cachedIndex } from '../storage/index-cache.js'
+import { withBytes } from '../storage/storage.js'
+import { JsonParser } from '../table/json.js'
+import type { StoredColumn } from '../table/layout.js'
+import { checkSameColumns, columnsInUse, describeTable, settingFor, type StoredSplit } from '../table/plan.js'
+import { openText, textStart, type TextFile } from './encoding.js'
+import { openRows } from './jsonl-reader.js'
+import { mergeTallies, resolveKey, tallyValue, type KeyTally } from './jsonl-types.js'
+import { CARRIAGE_RETURN, LINE_FEED, MAX_COLUMNS, OffsetList, scanRecords } from './records.js'
+import type { RowOffsets, TextState } from './records.js'
+
+interface JsonlIndex {
+  offsets: RowOffsets
+  tallies: Map<string, KeyTally>
+}
+
+type IndexedFile = JsonlIndex & { file: TextFile }
+
+const ONE_A_LINE = 'Write one JSON object on each line, as pandas does with to_json(orient="records", lines=True).'
+
+function lineError(error: unknown, file: string, line: number, text: string, first: boolean): BatchscopeError {
+  const { code, message, details } = toBatchscopeError(error)
+  if (details.path) return error as BatchscopeError
+  if (code === 'LIMIT_EXCEEDED') return limitError(file, `line ${line} has ${message}`)
+  if (first && /^\s*(\[|\{\s*$)/.test(text)) {
+    const shape = text.includes('[') ? 'a JSON array' : 'a JSON document spread over many lines'
+    return unsupportedError(file, `it starts with ${shape}, and so is not JSON Lines`, ONE_A_LINE)
+  }
+  return corruptError(file, `line ${line} has ${message}`, 'Mend or remove the line: each must be one JSON object.')
+}
+
+async function scan(source: ByteSource, key: string, { options, report }: IndexContext): Promise<JsonlIndex> {
+  const missing = new Set<Value>(options.missing)
+  const offsets = new OffsetList(source.size)
+  const tallies = new Map<string, KeyTally>()
+  const parser = new JsonParser()
+  let line = 0
+  const place = (): string => `line ${line} of ${key}`
+  const visit = (name: string, value: Value): void => {
+    let tally = tallies.get(name)
+    if (!tally && tallies.set(name, (tally = { seen: 0 })).size > MAX_COLUMNS) {
+      throw limitError(source.name, `it has more than the limit of ${formatCount(MAX_COLUMNS)} different keys`, ONE_A_LINE)
+    }
+    if (missing.size === 0 || !missing.has(value)) tallyValue(tally, value, parser.sawFraction, place)
+  }
+  await scanRecords(source, [await textStart(source), source.size], report, (bytes, offset, final) => {
+    const lineEnd = bytes.includes(LINE_FEED) ? LINE_FEED : CARRIAGE_RETURN
+    let at = 0
+    while (at < bytes.length) {
+      const found = bytes.indexOf(lineEnd, at)
+      if (found < 0 && !final) break
+      const next = found < 0 ? bytes.length : found + 1
+      const text = bytes.toString('utf8', at, next)
+      line++
+      if (text[0] === '{' || /[^ \t\r\n]/.test(text)) {
+        try {
+          parser.members(text, visit)
+        } catch (error) {
+          throw lineError(error, source.name, line, text, offsets.length === 0)
+        }
+        offsets.push(offset + at)
+      }
+      at = next
+    }
+    return at
+  })
+  return { offsets: offsets.finish(source.size), tallies }
+}
+
+async function indexFile(saved: DataFile, context: IndexContext): Promise<IndexedFile> {
+  const file = await openText(saved, context)
+  const identity = { kind: 'jsonl-1', files: [file], options: [file.key, file.encoding, context.options.missing] }
+  return { file, ...(await cachedIndex(identity, () => withBytes(file, (source) => scan(source, file.key, context)))) }
+}
+
+function resolveColumns(shards: IndexedFile[], { options, warn }: IndexContext): Map<string, StoredColumn> {
+  const merged = new Map<string, KeyTally>()
+  for (const [name, tally] of shards.flatMap(({ tallies }) => [...tallies])) {
+    if (!merged.has(name)) merged.set(name, { seen: 0 })
+    mergeTallies(merged.get(name)!, tally)
+  }
+  const inUse = columnsInUse(options)
+  return new Map(
+    [...merged].map(([name, tally]) => {
+      const [field, warning] = resolveKey(name, tally, settingFor(options.types, name))
+      if (warning && inUse(name)) warn(warning)
+      return [name, { field, missing: options.missing ?? [] }]
+    }),
+  )
+}
+
+export async function index(context: IndexContext): Promise<IndexedData> {
+  const indexed = new Map<string, IndexedFile[]>()
+  for (const [split, files] of filesBySplit(context)) {
+    const shards = []
+    for (const file of files) shards.push(await indexFile(file, context))
+    // Shards may each lack some keys, but files that share none are different datasets.
+    const filled = shards.filter(({ tallies }) => tallies.size > 0)
+    const stranger = filled.find(({ tallies }) => ![...tallies.keys()].some((name) => filled[0].tallies.has(name)))
+    const pair = stranger ? [filled[0], stranger] : []
+    checkSameColumns(context, pair.map(({ file }) => file), pair.map(({ tallies }) => [...tallies.keys()]))
+    indexed.set(split, shards)
+  }
+  const columns = resolveColumns([...indexed.values()].flat(), context)
+  if (columns.size === 0) {
+    throw new BatchscopeError('DATASET_EMPTY', `${context.file(context.keys[0]).path} is empty.\nExport it again.`)
+  }
+  const splits = [...indexed].map(([split, shards]): [string, StoredSplit<TextState>] => [
+    split,
+    {
+      files: shards.map(({ file, offsets }) => ({ ...file, rows: offsets.length - 1 })),
+      columns: [...columns.values()].filter(({ field }) => shards.some(({ tallies }) => tallies.has(field.name))),
+      state: { offsets: shards.map(({ offsets }) => offsets) },
+      checksums: shards.map(({ file }) => file.checksum),
+    },
+  ])
+  return describeTable(context, { reader: new URL('./jsonl-reader.js', import.meta.url), openRows }, new Map(splits))
+}

@@ -1,0 +1,102 @@
+import path from 'node:path'
+import type { RawValue } from '../../dataset/sample.js'
+import { formatBytes } from '../../errors/wording.js'
+import type { ByteSource } from '../byte-source.js'
+import type { IndexContext } from '../format.js'
+import { limitError, LIMITS } from '../limits.js'
+import { asBuffer, openBytes } from '../storage/storage.js'
+import type { StoredRows, TableLayout } from '../table/layout.js'
+
+/** Where each row starts, then where the last one ends. A row's range takes in any blank lines after it. */
+export type RowOffsets = Uint32Array | Float64Array
+
+export interface TextState {
+  /** For each file. */
+  offsets: RowOffsets[]
+}
+
+export const LINE_FEED = 10
+export const CARRIAGE_RETURN = 13
+export const MAX_COLUMNS = 100_000
+const SCAN_BYTES = 2 ** 20
+const READ_AHEAD_BYTES = 2 ** 18
+
+export class OffsetList {
+  length = 0
+  private values: RowOffsets
+
+  constructor(fileSize: number) {
+    this.values = fileSize < 2 ** 32 ? new Uint32Array(1024) : new Float64Array(1024)
+  }
+
+  push(offset: number): void {
+    if (this.length === this.values.length) {
+      const grown = new (this.values.constructor as Uint32ArrayConstructor)(2 * this.length)
+      grown.set(this.values)
+      this.values = grown
+    }
+    this.values[this.length++] = offset
+  }
+
+  finish(end: number): RowOffsets {
+    this.push(end)
+    return this.values.slice(0, this.length)
+  }
+}
+
+/** Takes the whole records at the start of `bytes`, and returns their length. `final` says that no bytes follow. */
+export type RecordConsumer = (bytes: Buffer, offset: number, final: boolean) => number
+
+export function longRecordError(file: string): Error {
+  const cause = `a line or row is longer than the limit of ${formatBytes(LIMITS.lineBytes)}`
+  return limitError(file, cause, 'Check for a quote that is never closed, and that each row is on a line of its own.')
+}
+
+export async function scanRecords(
+  source: ByteSource,
+  [start, end]: [number, number],
+  report: IndexContext['report'],
+  consume: RecordConsumer,
+): Promise<void> {
+  const label = `Indexing ${path.basename(source.name)}`
+  let size = SCAN_BYTES
+  for (let offset = start; offset < end;) {
+    report({ label, done: offset, total: end })
+    const bytes = asBuffer(await source.read(offset, Math.min(size, end - offset)))
+    const used = consume(bytes, offset, offset + bytes.length === end)
+    if (used === 0 && size >= LIMITS.lineBytes) throw longRecordError(source.name)
+    if (used === 0) size *= 4
+    offset += used
+  }
+}
+
+export type RowParser = (bytes: Buffer, start: number, end: number, file: number, columns: readonly number[]) => RawValue[]
+
+/** Reads one row at a time when access is random, and ahead when it runs forwards. */
+export function textRows({ table, offsets }: TextState & { table: TableLayout }, parse: RowParser): StoredRows {
+  const sources = table.files.map(openBytes)
+  let window = { file: -1, start: 0, bytes: asBuffer(new Uint8Array()) }
+  let streak = 0
+  return {
+    read(file, row, columns) {
+      const start = offsets[file][row]
+      const end = offsets[file][row + 1]
+      const gap = window.file === file ? start - window.start : -1
+      if (gap >= 0 && end - window.start <= window.bytes.length) {
+        return parse(window.bytes, gap, end - window.start, file, columns)
+      }
+      streak = gap >= 0 && gap < window.bytes.length + 4096 ? streak + 1 : 0
+      const { size } = sources[file]
+      const ahead = streak === 0 ? 0 : Math.min(READ_AHEAD_BYTES, 1024 * 2 ** streak, size - start)
+      const use = (read: Uint8Array): RawValue[] => {
+        window = { file, start, bytes: asBuffer(read) }
+        return parse(window.bytes, 0, Math.min(end - start, read.length), file, columns)
+      }
+      const read = sources[file].read(start, Math.max(Math.min(end - start, LIMITS.lineBytes), ahead))
+      return read instanceof Promise ? read.then(use) : use(read)
+    },
+    close() {
+      for (const source of sources) source.close()
+    },
+  }
+}
