@@ -75,7 +75,8 @@ export async function findLabels(parts: ColumnPart[], context: IndexContext): Pr
     // Hugging Face writes -1 where a sample has no label. A split without names takes the first split's.
     const lists = parts.map(({ column }) => column.classNames ?? declared)
     const numbered = lists.every((names) => JSON.stringify(names) === JSON.stringify(declared))
-    for (const names of lists) values.push([['-1', null], ...names.map((name, at): [string, string] => [`${at}`, name])])
+    for (const names of lists)
+      values.push([['-1', null], ...names.map((name, at): [string, string] => [`${at}`, name])])
     return { values, order: numbered ? declared : [...new Set(lists.flat())], numbered }
   }
   for (const part of parts) values.push((await distinctValues(part, context)).map((text) => [text, text]))
@@ -112,6 +113,7 @@ export function mapLabels(found: FoundLabels, pinned: Pinned, warn: IndexContext
   // This comes first because a declared list may repeat a name, as ImageNet's does.
   const own = pinned ?? found.order
   if (keepsNumbers(found, own)) return { classes: own, labels: labelsBy(Number) }
-  const { names, labels } = !pinned && found.order ? pinnedClasses(found.order) : resolveClasses(namesIn(found), pinned, warn)
+  const { names, labels } =
+    !pinned && found.order ? pinnedClasses(found.order) : resolveClasses(namesIn(found), pinned, warn)
   return { classes: names, labels: labelsBy((_, name) => labels.get(name)!) }
 }

@@ -150,7 +150,12 @@ async function applyLabels(
   )
   const found: FoundLabels[] = []
   for (const parts of columns) found.push(await findLabels(parts, context))
-  const main = pinned ? Math.max(0, found.findIndex((labels) => fitsPinned(labels, pinned))) : 0
+  const main = pinned
+    ? Math.max(
+        0,
+        found.findIndex((labels) => fitsPinned(labels, pinned)),
+      )
+    : 0
   const maps = found.map((labels, at) => mapLabels(labels, at === main ? pinned : undefined, context.warn))
   maps.forEach(({ classes, labels }, at) =>
     columns[at].forEach(({ table, position }, part) => {
@@ -171,7 +176,9 @@ export async function describeTable<State extends object>(
   splits: Map<string, StoredSplit<State>>,
 ): Promise<IndexedData> {
   const { options, root } = context
-  checkNames(options, [...new Set([...splits.values()].flatMap(({ columns }) => columns.map(({ field }) => field.name)))])
+  checkNames(options, [
+    ...new Set([...splits.values()].flatMap(({ columns }) => columns.map(({ field }) => field.name))),
+  ])
   const tables = [...splits].map(([name, split]) => {
     const columns = split.columns.map((column) => ({ ...column }))
     const fields = columns.map(({ field }) => field)
@@ -193,7 +200,10 @@ export async function describeTable<State extends object>(
     const lengths = split.files.map(({ rows }) => rows)
     const length = lengths.reduce((sum, rows) => sum + rows, 0)
     const fingerprint = digestOf([lengths, split.checksums])
-    return [name, { reader: format.reader.href, state, length, fields: table.fields, fingerprint, blocks: split.blocks }]
+    return [
+      name,
+      { reader: format.reader.href, state, length, fields: table.fields, fingerprint, blocks: split.blocks },
+    ]
   })
   const files = keysBySplit(new Map(tables.map(({ name, table }) => [name, table.files])))
   return { splits: Object.fromEntries(descriptions), files, classes }

@@ -94,7 +94,12 @@ export function tableReader(table: TableLayout, rows: StoredRows): SampleReader 
     return sample
   }
 
-  const convert = (selection: Selection, values: RawValue[], file: number, row: number): RawSample | Promise<RawSample> => {
+  const convert = (
+    selection: Selection,
+    values: RawValue[],
+    file: number,
+    row: number,
+  ): RawSample | Promise<RawSample> => {
     let pending: Promise<unknown>[] | undefined
     for (let slot = 0; slot < values.length; slot++) {
       const column = selection.columns[slot]

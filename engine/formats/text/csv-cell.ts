@@ -103,7 +103,8 @@ export function classifyBytes(bytes: Buffer, start: number, end: number): CellKi
   const zero = bytes[first] === ZERO
   if (digits === 0 || digits > 15 || (zero && digits > 1) || mark === end - 1) return undefined
   if (mark < 0) return first > start ? Cell.negative : Cell.whole
-  if (digits <= 3 && !zero && end - mark === 4) return bytes[mark] === POINT ? Cell.pointOrThousands : Cell.commaOrThousands
+  if (digits <= 3 && !zero && end - mark === 4)
+    return bytes[mark] === POINT ? Cell.pointOrThousands : Cell.commaOrThousands
   return bytes[mark] === POINT ? Cell.pointFraction : Cell.commaFraction
 }
 

@@ -41,7 +41,12 @@ const SAMPLE_ROWS = 200
 const MAX_TITLE_ROWS = 50
 
 /** The first rows that are not blank. Lines before `firstLine` are passed over whatever they hold. */
-async function sampleRows(source: ByteSource, delimiter: string, quotes: boolean, firstLine: number): Promise<SampledRow[]> {
+async function sampleRows(
+  source: ByteSource,
+  delimiter: string,
+  quotes: boolean,
+  firstLine: number,
+): Promise<SampledRow[]> {
   const [above, below] = [false, quotes].map((quoted) => new CsvRow({ delimiter, quotes: quoted, trim: true }))
   for (let size = 2 ** 16; ; size *= 4) {
     const bytes = asBuffer(await source.read(0, Math.min(size, source.size)))
@@ -123,10 +128,13 @@ function firstTableRow(file: string, rows: SampledRow[], width: number): number 
   }
   const afterGap = (at: number): boolean => rows[at].start.line > rows[at - 1].next.line
   const top = rows.slice(0, MAX_TITLE_ROWS)
-  const first = top.findIndex((row) => !isTitle(row) && !/^(#|```)/.test(row.cells.length === width ? '' : row.cells[0]))
+  const first = top.findIndex(
+    (row) => !isTitle(row) && !/^(#|```)/.test(row.cells.length === width ? '' : row.cells[0]),
+  )
   // Export details such as "Date:,today" can fill a narrow table's width. A blank line and a header end them.
   const isNames = (at: number): boolean => filled(rows[at]) === fullest && isHeader(at)
-  const isDetails = (end: number): boolean => numericPositions(rows.slice(first + 1, end), width).length === 0 || rows[first].cells[0].endsWith(':')
+  const isDetails = (end: number): boolean =>
+    numericPositions(rows.slice(first + 1, end), width).length === 0 || rows[first].cells[0].endsWith(':')
   const resumed = top.findIndex((_, at) => at > first && afterGap(at))
   if (first >= 0 && resumed > 0 && isNames(resumed) && isDetails(resumed)) return resumed
   if (first <= 0) return 0
@@ -170,7 +178,8 @@ export async function readHeader(source: ByteSource, key: string, options: CsvOp
   const delimiter = options.delimiter ?? hinted ?? (await chooseDelimiter(source, quotes, firstLine))
   const sampled = await sampleRows(source, delimiter, quotes, firstLine)
   if (sampled.length === 0) {
-    if (firstLine > 1 && header) throw invalidSetting('header', `is ${header}, and ${key} ends before that line.\nLower it.`)
+    if (firstLine > 1 && header)
+      throw invalidSetting('header', `is ${header}, and ${key} ends before that line.\nLower it.`)
     throw new BatchscopeError('DATASET_EMPTY', `${source.name} is empty.\nExport it again.`, { path: source.name })
   }
   if (sampled.some(({ cells }) => cells.length > MAX_COLUMNS)) {
@@ -187,7 +196,8 @@ export async function readHeader(source: ByteSource, key: string, options: CsvOp
         'If the table starts elsewhere, set "dataset.header".',
     )
   }
-  if (header === undefined ? !startsWithData(source.name, rows) : header) return { delimiter, names: cells, data: next, warnings }
+  if (header === undefined ? !startsWithData(source.name, rows) : header)
+    return { delimiter, names: cells, data: next, warnings }
   if (header === undefined) {
     warnings.push(`${key} seems to have no header, so its columns are numbered. If it has one, set "dataset.header".`)
   }

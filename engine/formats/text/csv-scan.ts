@@ -63,7 +63,8 @@ async function walkRows(
 
 function checkRow(file: string, row: CsvRow, width: number, line: number): void {
   if (row.fault) {
-    const fix = 'Double each quote inside a quoted cell, or set "dataset.quotes" to false if quotes are plain text here.'
+    const fix =
+      'Double each quote inside a quoted cell, or set "dataset.quotes" to false if quotes are plain text here.'
     throw corruptError(file, `the row on line ${line} has ${row.fault}`, fix)
   }
   for (let cell = width; cell < row.count; cell++) {
@@ -135,14 +136,16 @@ async function scan(source: ByteSource, key: string, options: CsvOptions, report
     if (toSkip-- > 0) return void (dataLine = line + row.lines)
     checkRow(source.name, row, width, line)
     if (row.count < required) {
-      const fix = 'Mend the line. Set "dataset.skipFooter" for notes below the table, and "dataset.header" for a title above it.'
+      const fix =
+        'Mend the line. Set "dataset.skipFooter" for notes below the table, and "dataset.header" for a title above it.'
       throw corruptError(source.name, `line ${line} has ${plural(row.count, 'cell')}, and the header has ${width}`, fix)
     }
     if (delimiter === '\t' && row.lines > 1 && options.quotes === undefined) checkJoinedRows(source.name, row, line)
     for (let cell = 0; cell < width; cell++) {
       const { counts, examples } = tallies[cell]
       const kind = cell < row.count ? classify(cell, counts[Cell.text] > SETTLED_TEXT) : Cell.empty
-      if (counts[kind]++ === 0 && kind !== Cell.empty) examples[kind] = `${quoteValue(row.text(cell))} on line ${line} of ${key}`
+      if (counts[kind]++ === 0 && kind !== Cell.empty)
+        examples[kind] = `${quoteValue(row.text(cell))} on line ${line} of ${key}`
     }
     edges[Math.min(offsets.length, 1)] = [offset, length, line]
     offsets.push(offset)
@@ -180,7 +183,9 @@ export async function scanCsv(source: ByteSource, key: string, options: CsvOptio
     const header = await readHeader(source, key, plain).catch(() => undefined)
     const index = header?.delimiter === '\t' && (await scan(source, key, plain, report).catch(() => undefined))
     if (!index) throw error
-    index.warnings.push(`${key} has quotes that do not pair up, so all are read as text, as with "dataset.quotes": false.`)
+    index.warnings.push(
+      `${key} has quotes that do not pair up, so all are read as text, as with "dataset.quotes": false.`,
+    )
     return index
   }
 }

@@ -80,8 +80,15 @@ function numberType(tally: CellTally, habits: Habits, asked: ColumnTypeName | un
   if (text) return { cause: `${text} is not a number`, fix: 'Mend it, or list it in "dataset.missing".' }
   const decimal = decimalMark(tally, habits)
   if (typeof decimal !== 'string') return decimal
-  const [asFraction, asThousands] = decimal === '.' ? [Cell.pointOrThousands, Cell.commaOrThousands] : [Cell.commaOrThousands, Cell.pointOrThousands]
-  const fraction = exampleOf(tally, [Cell.float, Cell.pointFraction, Cell.commaFraction, asFraction, Cell.paddedFraction])
+  const [asFraction, asThousands] =
+    decimal === '.' ? [Cell.pointOrThousands, Cell.commaOrThousands] : [Cell.commaOrThousands, Cell.pointOrThousands]
+  const fraction = exampleOf(tally, [
+    Cell.float,
+    Cell.pointFraction,
+    Cell.commaFraction,
+    asFraction,
+    Cell.paddedFraction,
+  ])
   const guessed = exampleOf(tally, [asThousands, ...(habits.delimiter === ';' ? [] : PROOF[','])])
   const note = habits.chosen || !guessed ? undefined : `${guessed} is read with "${decimal}" as the decimal mark`
   if (isDType(asked) && isFloat(asked)) return { dtype: 'float64', decimal, note }
@@ -89,12 +96,21 @@ function numberType(tally: CellTally, habits: Habits, asked: ColumnTypeName | un
   const negative = exampleOf(tally, [Cell.negative, Cell.wideNegative])
   const wide = exampleOf(tally, WIDE)
   if (wide && (fraction || exampleOf(tally, [Cell.huge]) || (unsigned && negative))) {
-    return { cause: `no numeric type holds ${wide} and the rest exactly`, fix: 'To round them, make it "float64" in "dataset.types".' }
+    return {
+      cause: `no numeric type holds ${wide} and the rest exactly`,
+      fix: 'To round them, make it "float64" in "dataset.types".',
+    }
   }
   return { dtype: fraction ? 'float64' : unsigned ? 'uint64' : 'int64', decimal, note }
 }
 
-function resolveColumn(name: string, tally: CellTally, habits: Habits, context: IndexContext, used: boolean): StoredColumn {
+function resolveColumn(
+  name: string,
+  tally: CellTally,
+  habits: Habits,
+  context: IndexContext,
+  used: boolean,
+): StoredColumn {
   const { types, missing = [] } = context.options
   const asked = settingFor(types, name)
   const warn = used ? context.warn : (): void => undefined
@@ -116,7 +132,9 @@ function resolveColumn(name: string, tally: CellTally, habits: Habits, context: 
   }
   if (type && (wantsNumbers || (type.unclear && used && !asked))) {
     const code = type.unclear ? 'FORMAT_AMBIGUOUS' : 'DTYPE_MISMATCH'
-    throw new BatchscopeError(code, `Cannot read column "${name}" as numbers: ${type.cause}.\n${type.fix}`, { field: name })
+    throw new BatchscopeError(code, `Cannot read column "${name}" as numbers: ${type.cause}.\n${type.fix}`, {
+      field: name,
+    })
   }
   const { [Cell.marker]: markers, [Cell.decorated]: decorated, [Cell.text]: words } = tally.counts
   if (!asked && type && numbers >= others) warn(`Column "${name}" is read as text: ${type.cause}. ${type.fix}`)
@@ -138,7 +156,9 @@ function resolveColumn(name: string, tally: CellTally, habits: Habits, context: 
 export function resolveColumns(indexes: CsvIndex[], context: IndexContext): Map<string, StoredColumn> {
   const { decimal: chosen, types } = context.options
   const tallies = [...mergeTallies(indexes)]
-  const numeric = tallies.filter(([name, tally]) => !exampleOf(tally, [...TEXT, Cell.paddedFraction]) && settingFor(types, name) !== 'text')
+  const numeric = tallies.filter(
+    ([name, tally]) => !exampleOf(tally, [...TEXT, Cell.paddedFraction]) && settingFor(types, name) !== 'text',
+  )
   const shown = new Set(numeric.flatMap(([, tally]) => marksIn(tally)))
   const habits = { delimiter: indexes[0].dialect.delimiter, chosen, shown }
   const inUse = columnsInUse(context.options)

@@ -71,13 +71,24 @@ export function resolveKey(name: string, { seen, shape, example }: KeyTally, ask
   if (asked === 'json' || has(Seen.nested) || (has(Seen.list) && has(Seen.scalar | Seen.text))) return [json]
   if (!has(Seen.bool | Seen.number)) return [has(Seen.list) ? json : scalarField(name, 'string')]
   const keptAsIs = (cause: string): [Field, string?] =>
-    asked ? [json] : [json, `Column "${name}" ${cause}, so its values are kept as written. To convert them, set "dataset.types".`]
+    asked
+      ? [json]
+      : [json, `Column "${name}" ${cause}, so its values are kept as written. To convert them, set "dataset.types".`]
   if (has(Seen.text)) return keptAsIs(`mixes text, such as ${example}, with other types`)
   if (has(Seen.bool) && has(Seen.number)) return keptAsIs('mixes booleans with numbers')
   const rounded = isDType(asked) && isFloat(asked)
-  const inexact = has(Seen.huge) || (has(Seen.wide | Seen.unsigned) && has(Seen.fraction)) || (has(Seen.unsigned) && has(Seen.negative))
+  const inexact =
+    has(Seen.huge) ||
+    (has(Seen.wide | Seen.unsigned) && has(Seen.fraction)) ||
+    (has(Seen.unsigned) && has(Seen.negative))
   if (inexact && !rounded) return keptAsIs('has numbers that no one numeric type holds exactly')
-  const dtype = has(Seen.bool) ? 'bool' : rounded || has(Seen.fraction) ? 'float64' : has(Seen.unsigned) ? 'uint64' : 'int64'
+  const dtype = has(Seen.bool)
+    ? 'bool'
+    : rounded || has(Seen.fraction)
+      ? 'float64'
+      : has(Seen.unsigned)
+        ? 'uint64'
+        : 'int64'
   if (!shape) return [scalarField(name, dtype)]
   return [shape.sizes.length > LIMITS.dimensions ? json : { name, kind: 'tensor', dtype, shape: shape.sizes }]
 }

@@ -48,7 +48,11 @@ async function scan(source: ByteSource, key: string, { options, report }: IndexC
   const visit = (name: string, value: Value): void => {
     let tally = tallies.get(name)
     if (!tally && tallies.set(name, (tally = { seen: 0 })).size > MAX_COLUMNS) {
-      throw limitError(source.name, `it has more than the limit of ${formatCount(MAX_COLUMNS)} different keys`, ONE_A_LINE)
+      throw limitError(
+        source.name,
+        `it has more than the limit of ${formatCount(MAX_COLUMNS)} different keys`,
+        ONE_A_LINE,
+      )
     }
     if (missing.size === 0 || !missing.has(value)) tallyValue(tally, value, parser.sawFraction, place)
   }
@@ -107,7 +111,11 @@ export async function index(context: IndexContext): Promise<IndexedData> {
     const filled = shards.filter(({ tallies }) => tallies.size > 0)
     const stranger = filled.find(({ tallies }) => ![...tallies.keys()].some((name) => filled[0].tallies.has(name)))
     const pair = stranger ? [filled[0], stranger] : []
-    checkSameColumns(context, pair.map(({ file }) => file), pair.map(({ tallies }) => [...tallies.keys()]))
+    checkSameColumns(
+      context,
+      pair.map(({ file }) => file),
+      pair.map(({ tallies }) => [...tallies.keys()]),
+    )
     indexed.set(split, shards)
   }
   const columns = resolveColumns([...indexed.values()].flat(), context)

@@ -70,7 +70,13 @@ export async function scanRecords(
   }
 }
 
-export type RowParser = (bytes: Buffer, start: number, end: number, file: number, columns: readonly number[]) => RawValue[]
+export type RowParser = (
+  bytes: Buffer,
+  start: number,
+  end: number,
+  file: number,
+  columns: readonly number[],
+) => RawValue[]
 
 /** Reads one row at a time when access is random, and ahead when it runs forwards. */
 export function textRows({ table, offsets }: TextState & { table: TableLayout }, parse: RowParser): StoredRows {
