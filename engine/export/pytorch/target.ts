@@ -1,0 +1,72 @@
+import { settingsFor } from '../../config/parse.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { pinnedClasses } from '../../formats/classes.js'
+import { Code, dictionary, python, pythonString, type PythonValue } from '../literals.js'
+import type { ExportFile, ExportInput } from '../types.js'
+import { link } from './link.js'
+import { pythonPath } from './python-code.js'
+import { describeSplit } from './split.js'
+
+const INTRODUCTION = `Exported by Batchscope: a plain PyTorch loader with the order, labels and random crops of loader.json.
+
+    from loader import make_loader
+
+    loader = make_loader()
+    for epoch in range(10):
+        loader.sampler.set_epoch(epoch)
+        for batch in loader:
+            ...
+
+Rank and world size come from RANK and WORLD_SIZE, which torchrun sets. This file does not read loader.json:
+to change a setting, edit SPLITS below, or export again.`
+
+const MAIN = `if __name__ == "__main__":
+    for number, batch in enumerate(make_loader()):
+        print(number, {name: tuple(getattr(value, "shape", ())) or "list" for name, value in batch.items()})`
+
+function cacheNotes({ config, source }: ExportInput): string[] {
+  const caches = new Set(Object.keys(source.splits).map((split) => settingsFor(config, split).cache))
+  caches.delete('none')
+  return [...caches].map(
+    (cache) => `cache "${cache}" is not carried over: PyTorch's workers share no cache. The batches are the same.`,
+  )
+}
+
+function constants({ config: { dataset }, source, place, withinRoot }: ExportInput): string {
+  const classes = dataset.classes ? [...pinnedClasses(dataset.classes).labels] : []
+  const excluded = dataset.exclude.map((key) => ['', key] as const)
+  return [
+    python('ROOT = ', pythonPath(place(source.root))),
+    `WITHIN_ROOT = ${pythonString(withinRoot)}`,
+    `DEFAULT_SPLIT = ${pythonString(dataset.split)}`,
+    python('CLASSES = ', dictionary(classes)),
+    python('EXCLUDE = ', excluded.length > 0 ? new Code('{', excluded, '}') : new Code('set()')),
+  ].join('\n')
+}
+
+export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
+  const { config, source, onWarning } = input
+  const splits: [string, PythonValue][] = []
+  const support: ExportFile[] = []
+  for (const name of Object.keys(source.splits)) {
+    try {
+      const { settings, files } = await describeSplit(input, name)
+      splits.push([name, settings])
+      support.push(...files)
+    } catch (error) {
+      // A split that the config does not fit, such as one with no labels, does not load in the engine either.
+      const misfit = error instanceof BatchscopeError && error.code === 'CONFIG_INVALID'
+      if (!misfit || name === config.dataset.split) throw error
+      onWarning?.(`Split "${name}" is left out. ${error.message}`)
+    }
+  }
+  const notes = cacheNotes(input)
+  for (const note of notes) onWarning?.(note)
+  const head = constants(input)
+  const settings = python('SPLITS = ', dictionary(splits))
+  const { imports, definitions } = await link([head, settings, MAIN].join('\n'))
+  // The settings go last but for make_loader, since Python needs them after all that they name.
+  const blocks = [...definitions.slice(0, -1), settings, definitions.at(-1), MAIN]
+  const text = `"""${[INTRODUCTION, ...notes].join('\n\n')}\n"""\n\n${imports}\n\n${[head, ...blocks].join('\n\n\n')}\n`
+  return [{ name: 'loader.py', text }, ...support]
+}

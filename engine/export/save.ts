@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto'
+import { lstat, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import path from 'node:path'
+import { BatchscopeError, toBatchscopeError } from '../errors/errors.js'
+import { listOf } from '../errors/wording.js'
+import { isFolder, isWithin, realLocation } from './places.js'
+import type { ExportFile } from './types.js'
+
+export interface SaveOptions {
+  /** The config's absolute `dataset.path`. Nothing is saved inside it. */
+  dataset?: string
+  /** Whether to replace files, or a way to ask. */
+  overwrite?: boolean | ((names: string[]) => Promise<boolean>)
+}
+
+async function checkDestination(file: string, dataset: string | undefined): Promise<void> {
+  const folder = path.dirname(file)
+  const real = path.join(await realLocation(folder), path.basename(file))
+  if (dataset && (isWithin(dataset, file) || isWithin(await realLocation(dataset), real))) {
+    throw new BatchscopeError(
+      'USAGE',
+      `Cannot export to ${folder}: it is inside the dataset, which Batchscope never changes.\n` +
+        `Choose a folder outside ${dataset}.`,
+    )
+  }
+  const blocked = (await isFolder(file)) || ((await exists(folder)) && !(await isFolder(folder)))
+  if (blocked) {
+    throw new BatchscopeError(
+      'USAGE',
+      `Cannot write ${file}: a file is where a folder must be, or the reverse.\nChoose another folder.`,
+    )
+  }
+}
+
+async function exists(location: string): Promise<boolean> {
+  return (await lstat(location).catch(() => undefined)) !== undefined
+}
+
+/** The script if it is there, and any other file that would change: a second target may join the first. */
+async function namesAtRisk(files: readonly ExportFile[], folder: string): Promise<string[]> {
+  const names: string[] = []
+  for (const { name, text } of files) {
+    const file = path.join(folder, name)
+    if (!(await exists(file))) continue
+    if (name === files[0].name || (await readFile(file, 'utf8').catch(() => undefined)) !== text) names.push(name)
+  }
+  return names
+}
+
+/** Every file is written in full before any takes its place, so a full disk leaves an older export whole. */
+async function writeTogether(files: readonly ExportFile[], folder: string): Promise<void> {
+  const staged = files.map(({ name, text }) => {
+    const file = path.join(folder, name)
+    return { file, text, draft: path.join(path.dirname(file), `.${randomUUID()}.draft`) }
+  })
+  try {
+    for (const { file, text, draft } of staged) {
+      await mkdir(path.dirname(file), { recursive: true })
+      await writeFile(draft, text, { flag: 'wx', flush: true }).catch((error: Error) => {
+        throw Object.assign(error, { path: file })
+      })
+    }
+    for (const { file, draft } of staged) await rename(draft, file)
+  } catch (error) {
+    await Promise.allSettled(staged.map(({ draft }) => rm(draft, { force: true })))
+    throw toBatchscopeError(error)
+  }
+}
+
+/** Saves what `buildExport` made. Rejects with FILE_EXISTS, having written nothing, unless it may overwrite. */
+export async function saveExport(files: readonly ExportFile[], to: string, options: SaveOptions = {}): Promise<void> {
+  const { dataset, overwrite = false } = options
+  const folder = path.resolve(to)
+  for (const { name } of files) await checkDestination(path.join(folder, name), dataset)
+  const names = await namesAtRisk(files, folder)
+  if (names.length > 0 && !(typeof overwrite === 'boolean' ? overwrite : await overwrite(names))) {
+    throw new BatchscopeError(
+      'FILE_EXISTS',
+      `${folder} already has ${listOf(names)}.\nChoose another folder, or add --force to overwrite.`,
+      { path: path.join(folder, names[0]) },
+    )
+  }
+  await writeTogether(files, folder)
+}

@@ -1,0 +1,60 @@
+import bisect
+import gzip
+import itertools
+import struct
+
+import numpy as np
+from safetensors import safe_open
+
+from .folders import data_file
+
+
+def read_idx(file):
+    data = file.read_bytes()
+    data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    dtype = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}[data[2]]
+    shape = struct.unpack_from(f">{data[3]}I", data, 4)
+    return np.frombuffer(data, dtype, np.prod(shape), 4 + 4 * len(shape)).reshape(shape)
+
+
+def read_npy(file):
+    return np.load(file, mmap_mode="r")
+
+
+def read_npz(file, name):
+    with np.load(file) as arrays:
+        return arrays[name]
+
+
+def read_safetensors(file, name):
+    with safe_open(file, "pt") as tensors:
+        return tensors.get_tensor(name)
+
+
+class Arrays:
+    """Rows along the first axis. Each field lists the (reader, file, array name) of its parts."""
+
+    def __init__(self, root, fields):
+        self.parts = {
+            field: [read(data_file(root, file), *name) for read, file, *name in parts]
+            for field, parts in fields.items()
+        }
+        self.starts = {field: [0, *itertools.accumulate(map(len, parts))] for field, parts in self.parts.items()}
+        self.first = next(iter(fields))
+        self.files = [file for _, file, *_ in fields[self.first]]
+
+    def __len__(self):
+        return self.starts[self.first][-1]
+
+    def locate(self, index, field):
+        part = bisect.bisect_right(self.starts[field], index) - 1
+        return part, index - self.starts[field][part]
+
+    def key(self, index):
+        part, row = self.locate(index, self.first)
+        return f"{self.files[part]}#{row}"
+
+    def read(self, index, field):
+        part, row = self.locate(index, field)
+        value = self.parts[field][part][row]
+        return value.item() if isinstance(value, np.character) else value

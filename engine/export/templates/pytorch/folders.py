@@ -1,0 +1,60 @@
+import json
+import os
+import re
+from pathlib import Path
+
+from .settings import CLASSES, WITHIN_ROOT
+
+
+def data_file(root, name):
+    """A dataset of one file may be given as that file, under any name."""
+    return root if name == WITHIN_ROOT and root.is_file() else root / name
+
+
+def list_files(folder, pattern, above=()):
+    """Yields (folder, sorted names) as ImageFolder would, without hidden entries or links that loop."""
+    real = folder.resolve()
+    if any(parent.is_relative_to(real) for parent in above):
+        return
+    entries = [entry for entry in os.scandir(folder) if not entry.name.startswith("._")]
+    yield folder, sorted(entry.name for entry in entries if re.search(pattern, entry.name, re.I) and entry.is_file())
+    for entry in entries:
+        if entry.is_dir() and not entry.name.startswith(".") and entry.name != "__MACOSX":
+            yield from list_files(folder / entry.name, pattern, (*above, real))
+
+
+class MediaFiles:
+    def __init__(self, root, keys, labels=None):
+        self.root, self.keys, self.labels = root, keys, labels
+
+    def __len__(self):
+        return len(self.keys)
+
+    def key(self, index):
+        return self.keys[index]
+
+    def read(self, index, field):
+        return self.labels[index] if field == "label" else (self.root / self.keys[index]).read_bytes()
+
+
+def class_folders(root, folder, pattern):
+    files = sorted(
+        (inner.relative_to(root / folder).parts[0], inner.relative_to(root).as_posix(), names)
+        for inner, names in list_files(root / folder, pattern)
+        if names and inner != root / folder
+    )
+    if unknown := {name for name, _, _ in files} - CLASSES.keys():
+        raise ValueError(f"{root} has new classes: {sorted(unknown)}. Add them at the end of CLASSES.")
+    keys = [f"{inner}/{name}" for _, inner, names in files for name in names]
+    return MediaFiles(root, keys, [CLASSES[name] for name, _, names in files for _ in names])
+
+
+def flat_folder(root, folder, pattern):
+    _, names = next(list_files(root / folder, pattern))
+    return MediaFiles(root, [Path(folder, name).as_posix() for name in names])
+
+
+def listed_files(root, listing):
+    """The files that matched when this was exported."""
+    listed = json.loads(Path(__file__).with_name(listing).read_text("utf-8"))
+    return MediaFiles(root, listed["keys"], listed.get("labels"))

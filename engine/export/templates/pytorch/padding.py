@@ -1,0 +1,5 @@
+import torch
+
+
+def pad_samples(samples, value):
+    return torch

@@ -1,0 +1,34 @@
+import type { ExportTarget } from '../../../engine/export/types.js'
+
+export interface TargetSummary {
+  value: ExportTarget
+  label: string
+  /** What its batches are, next to those in the Batches view. */
+  promise: string
+  needs: string
+  usage: string
+}
+
+export const TARGETS: readonly TargetSummary[] = [
+  {
+    value: 'node',
+    label: 'Node',
+    promise: 'The batches that you see here, byte for byte, from the library.',
+    needs: 'Node.js 20.19+ and Batchscope',
+    usage: "import { makeLoader } from './loader.mjs'",
+  },
+  {
+    value: 'python',
+    label: 'Python',
+    promise: 'The batches that you see here, byte for byte, as torch tensors from the engine.',
+    needs: 'NumPy and Batchscope; the client is saved beside the script',
+    usage: 'from loader import make_loader',
+  },
+  {
+    value: 'pytorch',
+    label: 'Plain PyTorch',
+    promise: 'The same order, labels and random crops, from an ordinary DataLoader.',
+    needs: 'torch and the packages that the script imports; not Batchscope',
+    usage: 'from loader import make_loader',
+  },
+]
