@@ -1,0 +1,43 @@
+import type { Field } from '../../../engine/dataset/sample.js'
+import type { Measure } from '../../../engine/inspect/query-types.js'
+
+export interface BrowseField extends Field {
+  /** What it can be filtered and sorted by. */
+  measures: Measure[]
+}
+
+/** The fields that can fill a tile, the most picture-like first. */
+export function visualFields<Each extends Field>(fields: readonly Each[]): Each[] {
+  return ['image', 'audio', 'tensor'].flatMap((kind) => fields.filter((field) => field.kind === kind))
+}
+
+export function prefersGrid(fields: readonly Field[]): boolean {
+  return fields.some(({ kind, shape }) => kind === 'image' || (kind === 'tensor' && shape.length >= 2))
+}
+
+/** The field whose value goes under each tile. */
+export function captionField(fields: readonly Field[]): Field | undefined {
+  const ofKind = (wanted: Field['kind']): Field | undefined => fields.find(({ kind }) => kind === wanted)
+  return ofKind('label') ?? ofKind('text') ?? ofKind('number')
+}
+
+export function isTextual({ kind }: Field): boolean {
+  return kind === 'text' || kind === 'json' || kind === 'any'
+}
+
+/** Whether a key names a row of a file, and so says no more than the index does. */
+export function isRowKey(key: string): boolean {
+  return /#\d+$/.test(key)
+}
+
+export function measureName(field: string, measure: Measure | 'elements' | undefined): string {
+  if (measure === undefined || measure === 'value') return field
+  return `${field} ${measure === 'elements' ? 'values' : measure === 'seconds' ? 'duration' : measure}`
+}
+
+export function measureUnit({ kind }: Field, measure: Measure | 'elements'): string {
+  if (measure === 'width' || measure === 'height') return 'px'
+  if (measure === 'seconds') return 's'
+  if (measure !== 'length') return ''
+  return kind === 'text' ? 'characters' : kind === 'bytes' ? 'bytes' : kind === 'audio' ? 'frames' : 'items'
+}

@@ -1,0 +1,42 @@
+import { ImageOff } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Preview } from '../../../../engine/inspect/preview-types.js'
+import { HeatMap } from './HeatMap.js'
+import { RasterCanvas } from './RasterCanvas.js'
+import { Waveform } from './Waveform.js'
+import './preview.css'
+
+function contentOf(preview: Preview): ReactNode {
+  switch (preview.kind) {
+    case 'image':
+      return <RasterCanvas raster={preview.raster} />
+    case 'audio':
+      return <Waveform envelope={preview.envelope} />
+    case 'tensor':
+      return <HeatMap tensor={preview} />
+    case 'missing':
+      return <span className="picture-note missing-value">missing</span>
+    case 'error':
+      return (
+        <span className="picture-note picture-error" title={preview.error.message}>
+          <ImageOff role="img" aria-label="Unreadable" aria-hidden={false} />
+          <span>{preview.error.message.split('\n')[0]}</span>
+        </span>
+      )
+    default:
+      return (
+        <span className="picture-note picture-text">
+          <span>{preview.text}</span>
+        </span>
+      )
+  }
+}
+
+/** Any value, drawn to fill a box of this size. */
+export function Picture({ preview, width, height }: { preview?: Preview; width: number; height: number }): ReactNode {
+  return (
+    <span className="picture" style={{ width, height }} data-small={height < 72 || undefined} aria-busy={!preview}>
+      {preview && contentOf(preview)}
+    </span>
+  )
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react'
+import { useDataset } from '../../store/index.js'
+import { visualFields } from '../fields.js'
+import { Picture } from './Picture.js'
+import { sideFor, useSamplePreview } from './use-sample-preview.js'
+
+interface SampleThumbnailProps {
+  split: string
+  index: number
+  /** By default, the field that Browse's grid shows. */
+  field?: string
+  /** The side of the square, in CSS pixels. */
+  size: number
+}
+
+/** One sample as it is stored, before any transform. It loads only while it is mounted. */
+export function SampleThumbnail({ split, index, field, size }: SampleThumbnailProps): ReactNode {
+  const { fields } = useDataset().splits[split]
+  const name = field ?? (visualFields(fields)[0] ?? fields[0]).name
+  const sample = useSamplePreview({ split, position: index, fields: [name], side: sideFor(size) })
+  return <Picture preview={sample?.values.get(name)} width={size} height={size} />
+}

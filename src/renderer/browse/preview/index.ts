@@ -1,0 +1,6 @@
+export { HeatMap } from './HeatMap.js'
+export { Picture } from './Picture.js'
+export { RasterCanvas } from './RasterCanvas.js'
+export { SampleThumbnail } from './SampleThumbnail.js'
+export { sideFor, useSamplePreview } from './use-sample-preview.js'
+export { Waveform } from './Waveform.js'
