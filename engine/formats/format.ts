@@ -24,8 +24,8 @@ export interface IndexContext {
   warn: (message: string) => void
 }
 
-/** `classes` defaults to those of the first label field that has any. */
-export type IndexedData = Pick<Source, 'splits' | 'files' | 'folders'> & Partial<Pick<Source, 'classes'>>
+/** `format` defaults to the registered name, and `classes` to those of the first label field that has any. */
+export type IndexedData = Pick<Source, 'splits' | 'files' | 'folders'> & Partial<Pick<Source, 'format' | 'classes'>>
 
 export type Indexer = (context: IndexContext) => Promise<IndexedData>
 

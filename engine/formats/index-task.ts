@@ -1,6 +1,7 @@
 import path from 'node:path'
 import type { DatasetConfig } from '../config/dataset.js'
 import { BatchscopeError } from '../errors/errors.js'
+import { formatCount } from '../errors/wording.js'
 import type { Progress } from '../runtime/task.js'
 import { pinnedClasses } from './classes.js'
 import { changedError } from './data-errors.js'
@@ -11,6 +12,8 @@ import type { Source } from './source.js'
 import { findFile } from './storage/storage.js'
 
 const PROGRESS_INTERVAL_MS = 50
+/** A fault that every one of a thousand shards has would bury the rest of the output. */
+const MAX_WARNINGS = 50
 
 function throttled(report: (update: Progress) => void): (update: Progress) => void {
   let next = 0
@@ -19,6 +22,11 @@ function throttled(report: (update: Progress) => void): (update: Progress) => vo
     next = performance.now() + PROGRESS_INTERVAL_MS
     report(update)
   }
+}
+
+function shortened(warnings: string[]): string[] {
+  const rest = warnings.length - MAX_WARNINGS
+  return rest > 1 ? [...warnings.slice(0, MAX_WARNINGS), `There are ${formatCount(rest)} more warnings.`] : warnings
 }
 
 /** The dataset's class names. Labels that the data gives only as numbers take their names from the config. */
@@ -58,5 +66,5 @@ export default async function indexSource(options: DatasetConfig, send: (update:
   for (const [split, { length }] of Object.entries(indexed.splits))
     if (length === 0) warn(`Split "${split}" has no samples.`)
   const classes = nameClasses(indexed, options.classes)
-  return { format: format.name, root, ...indexed, classes, warnings: [...warnings] }
+  return { format: format.name, root, ...indexed, classes, warnings: shortened([...warnings]) }
 }

@@ -4,10 +4,12 @@ const MiB = 2 ** 20
 
 /** Bounds on what a file may ask of us, set well above real use. Check one before allocating. See docs/formats.md. */
 export const LIMITS = {
-  /** A header or footer that is read whole: npy, safetensors, Parquet, Arrow. */
+  /** A header or footer that is read whole: safetensors, Parquet, Arrow. */
   headerBytes: 128 * MiB,
-  /** A PAX header or GNU long name in a tar file. */
-  tarHeaderBytes: MiB,
+  /** An npy header, or a PAX header or GNU long name in a tar file. */
+  shortHeaderBytes: MiB,
+  /** The different extensions in one split of a WebDataset. */
+  tarFields: 1000,
   /** One line or record of a text file. */
   lineBytes: 64 * MiB,
   /** Levels of lists and objects in one value. */

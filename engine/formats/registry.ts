@@ -1,6 +1,9 @@
 import { MEDIA_FILES } from './fields.js'
 import type { Format } from './format.js'
 
+const TAR = /\.(tar|tar\.gz|tgz)$/i
+
+/** A file belongs to the first format that claims its name. */
 export const FORMATS: readonly Format[] = [
   {
     name: 'image-folder',
@@ -14,6 +17,11 @@ export const FORMATS: readonly Format[] = [
     oneSampleEach: true,
     load: async () => (await import('./folder/media-folder.js')).folderIndexer('audio'),
   },
+  { name: 'webdataset', claims: TAR, signature: /^.{257}ustar/s, load: () => import('./tar/tar.js') },
+  { name: 'tar-folder', claims: TAR, load: () => import('./tar/tar.js') },
+  { name: 'npy', claims: /\.npy(\.gz)?$/i, signature: /^\x93NUMPY/, load: () => import('./arrays/npy.js') },
+  { name: 'npz', claims: /\.npz$/i, load: () => import('./arrays/npz.js') },
+  { name: 'safetensors', claims: /\.safetensors$/i, load: () => import('./arrays/safetensors.js') },
   { name: 'idx', claims: /[-._](idx\d-\w+|idx\d|ubyte)(\.gz)?$/i, load: () => import('./arrays/idx.js') },
   { name: 'csv', claims: /\.(csv|tsv|tab)(\.gz)?$/i, load: () => import('./text/csv.js') },
   {

@@ -24,13 +24,18 @@ export interface WalkOptions {
 
 export const HIDDEN_NOUNS = ['hidden file or folder', 'hidden files and folders'] as const
 
-export function isHiddenFolder(name: string): boolean {
+function isHiddenFolder(name: string): boolean {
   return name.startsWith('.') || name === '__MACOSX'
 }
 
 /** macOS writes a `._NAME` of attributes beside each file that it copies to another file system. */
-export function isHiddenFile(name: string): boolean {
+function isHiddenFile(name: string): boolean {
   return name.startsWith('._')
+}
+
+export function isHiddenPath(key: string): boolean {
+  const folders = key.split('/')
+  return isHiddenFile(folders.pop()!) || folders.some(isHiddenFolder)
 }
 
 /** The warning about `keys`, or none when there are none. */

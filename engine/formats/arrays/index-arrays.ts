@@ -1,0 +1,96 @@
+import { fingerprintOf } from '../../dataset/column-reader.js'
+import type { DatasetDescription } from '../../dataset/description.js'
+import type { Field } from '../../dataset/sample.js'
+import { memoryLimit } from '../../runtime/memory.js'
+import { labelField } from '../fields.js'
+import type { IndexContext, IndexedData } from '../format.js'
+import { filesBySplit } from '../splits.js'
+import type { DataFile } from '../storage/file-ref.js'
+import { withBytes } from '../storage/storage.js'
+import { derivedFile } from '../storage/unpack.js'
+import { arrange, rowCount, type Column, type Found, type Part } from './arrange.js'
+import type { NamedArray } from './named-array.js'
+import { ARRAY_READER, type ArrayColumn, type ArraysState } from './reader.js'
+import { loadColumn, rowBlocks, rowBytesOf } from './stored-array.js'
+
+const MAX_LOADED_BYTES = 2 ** 30
+const FINGERPRINT_BYTES = 65_536
+const LABEL_NAMES = /^(y|labels?|targets?|class(es)?)$/i
+
+function fieldOf({ field: name, parts: [{ dtype, shape, characters }] }: Column): Field {
+  const row = shape.slice(1)
+  if (characters !== undefined) {
+    if (row.length > 0) return { name, kind: 'json', dtype: null, shape: [] }
+    return dtype === 'uint8'
+      ? { name, kind: 'bytes', dtype: 'bytes', shape: [] }
+      : { name, kind: 'text', dtype: 'string', shape: [] }
+  }
+  // Labels batch as int64, and an array keeps its dtype, so only an int64 array can be one.
+  if (row.length === 0 && dtype === 'int64' && LABEL_NAMES.test(name)) return labelField(name)
+  return { name, kind: row.length === 0 ? 'number' : 'tensor', dtype, shape: row }
+}
+
+function sizeOf(part: Part): number {
+  return part.shape[0] * rowBytesOf(part)
+}
+
+/** A row of a Fortran array is scattered over the whole file, so one that stays on disk is rewritten in the cache. */
+async function inRowOrder(part: Part, { report }: IndexContext): Promise<Part> {
+  if (!part.fortran) return part
+  const file = await derivedFile(part.file, `rows of ${part.name}`, async function* (source) {
+    let done = 0
+    for await (const block of rowBlocks(source, part)) {
+      report({ label: `Reordering ${part.key}`, done: (done += block.length), total: sizeOf(part) })
+      yield block
+    }
+  })
+  return { ...part, file, offset: 0, fortran: false, bigEndian: false }
+}
+
+async function fingerprintColumns(fields: Field[], columns: Column[]): Promise<string> {
+  const parts = columns.flatMap((column) => column.parts)
+  const ends: Uint8Array[] = []
+  for (const part of parts) {
+    const length = Math.min(FINGERPRINT_BYTES, sizeOf(part))
+    await withBytes(part.file, async (source) => {
+      ends.push(await source.read(part.offset, length), await source.read(part.offset + sizeOf(part) - length, length))
+    })
+  }
+  return fingerprintOf([fields, parts.map(({ shape }) => shape)], ends)
+}
+
+/** Indexes files of arrays. As many as fit a budget are loaded into shared memory, and the rest are read in place. */
+export async function indexArrays(
+  context: IndexContext,
+  list: (file: DataFile) => Promise<NamedArray[]>,
+): Promise<IndexedData> {
+  const found: Found[] = []
+  const areFields = context.keys.every((key) => /\.npy(\.gz)?$/i.test(key))
+  for (const [split, files] of filesBySplit(areFields ? { ...context, origin: 'pattern' } : context)) {
+    for (const file of files) for (const array of await list(file)) found.push({ ...array, key: file.key, split })
+  }
+  let budget = Math.min(MAX_LOADED_BYTES, memoryLimit() / 4)
+
+  async function place({ field, parts }: Column): Promise<ArrayColumn> {
+    const size = parts.reduce((sum, part) => sum + sizeOf(part), 0)
+    if (size <= budget && parts.every(({ characters }) => characters === parts[0].characters)) {
+      budget -= size
+      return { field, parts, loaded: await loadColumn(parts, context.report) }
+    }
+    const ordered: Part[] = []
+    for (const part of parts) ordered.push(await inRowOrder(part, context))
+    return { field, parts: ordered }
+  }
+
+  const splits = new Map<string, DatasetDescription<ArraysState>>()
+  const files = new Map<string, string[]>()
+  for (const [split, columns] of arrange(found, context)) {
+    const fields = columns.map(fieldOf)
+    const state: ArraysState = { columns: [] }
+    for (const column of columns) state.columns.push(await place(column))
+    const fingerprint = await fingerprintColumns(fields, columns)
+    splits.set(split, { reader: ARRAY_READER, state, length: rowCount(columns[0].parts), fields, fingerprint })
+    files.set(split, [...new Set(columns.flatMap(({ parts }) => parts.map(({ key }) => key)))])
+  }
+  return { splits: Object.fromEntries(splits), files: Object.fromEntries(files) }
+}

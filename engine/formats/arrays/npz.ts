@@ -1,0 +1,49 @@
+import type { IndexContext, Indexer } from '../format.js'
+import { isHiddenPath, leftOut } from '../listing/walk.js'
+import type { DataFile } from '../storage/file-ref.js'
+import { cachedIndex } from '../storage/index-cache.js'
+import { withBytes } from '../storage/storage.js'
+import { derivedFile } from '../storage/unpack.js'
+import { indexArrays } from './index-arrays.js'
+import { named, type NamedArray } from './named-array.js'
+import { readNpyHeader } from './npy-header.js'
+import type { StoredArray } from './stored-array.js'
+import { listZip, memberChunks, type ZipMember } from './zip-members.js'
+
+/** An uncompressed array is read in place. Above this size, reading it all for its checksum would delay opening. */
+const MAX_CHECKED_BYTES = 2 ** 30
+
+function listChecked(file: DataFile, { report }: IndexContext): Promise<ZipMember[]> {
+  return cachedIndex({ kind: 'npz-1', files: [file] }, () =>
+    withBytes(file, async (source) => {
+      const members = await listZip(source)
+      for (const member of members.filter(({ deflated, size }) => !deflated && size <= MAX_CHECKED_BYTES)) {
+        const chunks = memberChunks(source, member, report)
+        while (!(await chunks.next()).done);
+      }
+      return members
+    }),
+  )
+}
+
+async function openMember(zip: DataFile, member: ZipMember, { report }: IndexContext): Promise<StoredArray> {
+  const file = member.deflated
+    ? await derivedFile(zip, member.name, (source) => memberChunks(source, member, report))
+    : zip
+  const [start, end] = member.deflated ? [0, file.size] : [member.start, member.end]
+  const name = `${member.name} in ${zip.path}`
+  return { ...(await withBytes(file, (source) => readNpyHeader(source, name, start, end))), file }
+}
+
+export const index: Indexer = (context) =>
+  indexArrays(context, async (file) => {
+    const arrays: NamedArray[] = []
+    const others: string[] = []
+    for (const member of await listChecked(file, context)) {
+      if (member.name.endsWith('/')) continue
+      if (!member.name.endsWith('.npy') || isHiddenPath(member.name)) others.push(member.name)
+      else arrays.push(await named(member.name.slice(0, -'.npy'.length), () => openMember(file, member, context)))
+    }
+    leftOut(others, 'member that is not an array', 'members that are not arrays').forEach(context.warn)
+    return arrays
+  })

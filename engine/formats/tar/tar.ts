@@ -1,0 +1,32 @@
+import type { IndexContext, IndexedData } from '../format.js'
+import { filesBySplit, keysBySplit } from '../splits.js'
+import { indexShard, type IndexedShard } from './shard.js'
+import { describeTarFolders, holdsFolders } from './tar-folder.js'
+import { describeWebDataset } from './webdataset.js'
+
+/** Serves both `webdataset` and `tar-folder`, which only their members tell apart. */
+export async function index(context: IndexContext): Promise<IndexedData> {
+  const files = filesBySplit(context)
+  const total = [...files.values()].flat().length
+  const groups = new Map<string, IndexedShard[]>()
+  const shards: IndexedShard[] = []
+  for (const [split, own] of files) {
+    for (const file of own) {
+      const report: IndexContext['report'] = (update) =>
+        context.report(total === 1 ? update : { label: 'Indexing shards', done: shards.length, total })
+      shards.push(await indexShard(file, { ...context, report }))
+    }
+    groups.set(split, shards.slice(-own.length))
+  }
+  for (const { warnings } of shards) warnings.forEach(context.warn)
+  if (context.options.format ? context.options.format === 'webdataset' : !holdsFolders(shards)) {
+    return { splits: describeWebDataset(groups, context), files: keysBySplit(files) }
+  }
+  const described = describeTarFolders(groups, context)
+  const keysOf = (split: string): string[] => (files.get(split) ?? [...files.values()].flat()).map(({ key }) => key)
+  return {
+    ...described,
+    format: 'tar-folder',
+    files: Object.fromEntries(Object.keys(described.splits).map((split) => [split, keysOf(split)])),
+  }
+}
