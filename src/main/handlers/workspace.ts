@@ -1,4 +1,5 @@
 import { clipboard } from 'electron'
+import { FORMATS } from '../../../engine/formats/registry.js'
 import type { workspaceCalls } from '../../preload/calls/workspace.js'
 import type { AppContext } from '../context.js'
 import type { Handlers } from '../ipc.js'
@@ -28,6 +29,7 @@ export function workspaceHandlers(app: AppContext): Handlers<typeof workspaceCal
     'workspace.cancelOpening': () => workspace.cancelOpening(),
     'workspace.setConfig': ({ sessionId, edit, config }) => workspace.setConfig(sessionId, edit, config),
     'workspace.reviewModules': () => workspace.reviewModules(),
+    'app.formats': () => [...new Set([...FORMATS.map(({ name }) => name), 'module'])],
     'app.chooseFile': (kind) => dialogs.chooseExisting({ ...FILE_KINDS[kind], properties: ['openFile'] }),
     'app.copyText': (text) => clipboard.writeText(text),
     'app.editText': (action) => window.browserWindow.webContents[action](),

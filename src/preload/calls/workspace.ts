@@ -54,6 +54,7 @@ export const workspaceCalls = {
   'workspace.setConfig': takes(z.strictObject({ sessionId: z.int(), edit: z.int(), config: configSchema })).returns(),
   /** Asks again about modules that were refused. */
   'workspace.reviewModules': nothing.returns(),
+  'app.formats': nothing.returns<string[]>(),
   'app.chooseFile': takes(z.enum(['module', 'tokenizer'])).returns<string | undefined>(),
   'app.copyText': takes(z.string()).returns(),
   'app.editText': takes(z.enum(['undo', 'redo'])).returns(),

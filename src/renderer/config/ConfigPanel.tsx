@@ -1,39 +1,146 @@
-import type { ReactNode } from 'react'
-import type { Config } from '../../../engine/config/schema.js'
-import { editSettings, type CurrentDataset } from '../store/index.js'
-import { NumberField } from '../ui/index.js'
+import { Braces, ChevronRight, RotateCcw } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { Button as AriaButton } from 'react-aria-components'
+import { settingsFor } from '../../../engine/config/parse.js'
+import { settingsSchema, type Config, type Settings } from '../../../engine/config/schema.js'
+import { tableOptions } from '../../../engine/config/table.js'
+import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
+import { editConfig, editSettings, type CurrentDataset } from '../store/index.js'
+import { splitOf, useWorkspace } from '../store/workspace.js'
+import { IconButton, NumberField } from '../ui/index.js'
+import { CollateForm, SamplerForm } from './BatchingForms.js'
+import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
+import { JsonDialog } from './JsonDialog.js'
+import { OverridesForm } from './OverridesForm.js'
+import { labelOf, unwrap, valueAt, type KeyPath } from './schema-tools.js'
+import { ObjectRows, SchemaForm } from './SchemaForm.js'
+import { OverrideMark } from './SettingRow.js'
+import { TransformsForm } from './TransformsForm.js'
 import './ConfigPanel.css'
 
+type Key = keyof Settings
+
+const ESSENTIALS = ['batchSize', 'workers', 'prefetch'] as const
+const PLACED: Key[] = [...ESSENTIALS, 'transforms', 'follow', 'sampler', 'seed', 'dropLast', 'collate', 'decode']
+/** Every other setting, those that the schema gains later included. */
+const REMAINING = (Object.keys(settingsSchema.shape) as Key[]).filter((key) => !PLACED.includes(key))
+
+function Fold({
+  title,
+  summary,
+  startsOpen = false,
+  children,
+}: {
+  title: string
+  summary?: string
+  startsOpen?: boolean
+  children: ReactNode
+}): ReactNode {
+  const [open, setOpen] = useState(startsOpen)
+  return (
+    <div className="fold">
+      <h3>
+        <AriaButton className="fold-button" aria-expanded={open} onPress={() => setOpen(!open)}>
+          <ChevronRight aria-hidden />
+          {title} <span className="fold-summary truncate">{summary}</span>
+        </AriaButton>
+      </h3>
+      {open && <div className="fold-body">{children}</div>}
+    </div>
+  )
+}
+
+/** Edits the whole config. While the dataset will not open, it offers only the options that decide how it is read. */
 export function ConfigPanel({ config, dataset }: { config: Config; dataset?: CurrentDataset }): ReactNode {
-  const { batchSize, workers, prefetch } = dataset?.settings ?? config
+  const state = useWorkspace()
+  const { failed, startingConfig } = state
+  const [editingJson, setEditingJson] = useState(false)
+  const split = splitOf(state)
+  const settings = settingsFor(config, split)
+  const fields = dataset?.fields ?? []
+  const pathOf = (key: Key): KeyPath =>
+    valueAt(config.splits, [split, key]) === undefined ? [key] : ['splits', split, key]
+  const rows = (...keys: Key[]): ReactNode =>
+    keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
+  const tableOptionsSet = Object.keys(tableOptions).filter((key) => key in config.dataset)
+  const { exclude } = config.dataset
+
   return (
     <section className="config-panel" aria-label="Config">
-      <div className="config-essentials">
-        <NumberField
-          label="Batch size"
-          labelPosition="top"
-          width={86}
-          min={1}
-          value={batchSize}
-          onChange={(batchSize) => editSettings({ batchSize })}
-        />
-        <NumberField
-          label="Workers"
-          labelPosition="top"
-          width={86}
-          min={0}
-          value={workers}
-          onChange={(workers) => editSettings({ workers })}
-        />
-        <NumberField
-          label="Prefetch"
-          labelPosition="top"
-          width={86}
-          min={1}
-          value={prefetch}
-          onChange={(prefetch) => editSettings({ prefetch })}
+      <div className="config-header">
+        <h2 className="spacer">Config</h2>
+        <IconButton icon={Braces} label="Edit as JSON" onPress={() => setEditingJson(true)} />
+        <IconButton
+          icon={RotateCcw}
+          label="Reset the config"
+          isDisabled={!startingConfig}
+          onPress={() => editConfig(() => startingConfig ?? config)}
         />
       </div>
+      {!failed && (
+        <div className="config-essentials">
+          {ESSENTIALS.map((key) => {
+            const { minValue, maxValue } = unwrap(settingsSchema.shape[key]).inner as {
+              minValue?: number
+              maxValue?: number
+            }
+            return (
+              <div key={key}>
+                <NumberField
+                  label={labelOf(key)}
+                  labelPosition="top"
+                  width={86}
+                  min={minValue}
+                  max={maxValue}
+                  value={settings[key]}
+                  onChange={(value) => editSettings({ [key]: value })}
+                />
+                <OverrideMark path={pathOf(key)} />
+              </div>
+            )
+          })}
+        </div>
+      )}
+      <div className="config-folds">
+        {!failed && (
+          <>
+            <Fold
+              title="Transforms"
+              summary={plural(Object.values(settings.transforms).flat().length, 'op')}
+              startsOpen
+            >
+              <TransformsForm path={pathOf('transforms')} fields={fields} />
+              {(fields.filter(({ kind }) => kind === 'image' || kind === 'any').length > 1 ||
+                Object.keys(settings.follow).length > 0) &&
+                rows('follow')}
+            </Fold>
+            <Fold title="Sampling" summary={settings.sampler.kind}>
+              {rows('seed', 'dropLast')}
+              <SamplerForm path={pathOf('sampler')} fields={fields} />
+            </Fold>
+            <Fold title="Decode and collate" summary={`${settings.collate.kind}, ${settings.collate.device}`}>
+              {rows('decode')}
+              <CollateForm path={pathOf('collate')} />
+            </Fold>
+            <Fold title="Cache and errors" summary={`${settings.cache}, ${settings.onError}`}>
+              {rows(...REMAINING)}
+            </Fold>
+            <Fold title="Split overrides" summary={listOf(Object.keys(config.splits), 2)}>
+              <OverridesForm config={config} splits={Object.keys(dataset?.splits ?? {})} />
+            </Fold>
+            <Fold title="Exclusions" summary={exclude.length > 0 ? formatCount(exclude.length) : ''}>
+              <ExclusionsForm exclude={exclude} />
+            </Fold>
+          </>
+        )}
+        <Fold title="Dataset" summary={dataset?.format} startsOpen={failed}>
+          <DatasetForm dataset={config.dataset} fields={dataset?.fields} />
+        </Fold>
+        <Fold title="Table options" summary={listOf(tableOptionsSet, 2)} startsOpen={failed}>
+          <ObjectRows path={['dataset']} shape={tableOptions} />
+        </Fold>
+      </div>
+      {editingJson && <JsonDialog config={config} onClose={() => setEditingJson(false)} />}
     </section>
   )
 }

@@ -20,10 +20,9 @@ export function App(): ReactNode {
   const state = useWorkspace()
   const { view, visited, sidebarOpen, panelOpen, shortcutsOpen } = useLayout()
   const dataset = useMemo(() => currentDataset(state), [state])
-  const { name, config, status, past, future } = state
+  const { name, config, status, failed, past, future } = state
   // A dataset that did not open may only need its options set.
-  const hasPanel =
-    config !== undefined && (status.phase === 'failed' || (status.phase !== 'empty' && VIEWS[view].usesConfig))
+  const hasPanel = config !== undefined && (failed || (status.phase !== 'empty' && VIEWS[view].usesConfig))
 
   useEffect(() => {
     document.title = name ? `${name} – Batchscope` : 'Batchscope'
@@ -82,7 +81,7 @@ export function App(): ReactNode {
                 })}
               </div>
               {hasPanel && panelOpen && (
-                <ErrorBoundary key={state.sessionId}>
+                <ErrorBoundary key={`${state.sessionId} ${failed}`}>
                   <ConfigPanel config={config} dataset={dataset} />
                 </ErrorBoundary>
               )}

@@ -17,13 +17,14 @@ import {
   Type,
   type LucideIcon,
 } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { Button as AriaButton, Radio, RadioGroup } from 'react-aria-components'
 import type { FieldKind } from '../../../engine/dataset/sample.js'
 import { formatCount, formatShape, plural } from '../../../engine/errors/wording.js'
 import type { CurrentDataset } from '../store/dataset.js'
 import { setSplit, useWorkspace } from '../store/workspace.js'
-import { Button, Callout, Menu, ScrollArea, Section, seriesColour, type MenuAction } from '../ui/index.js'
+import { GrowingList } from '../ui/GrowingList.js'
+import { Callout, Menu, ScrollArea, Section, seriesColour, type MenuAction } from '../ui/index.js'
 import { chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
 import './Sidebar.css'
 
@@ -37,36 +38,6 @@ const KIND_ICONS: Record<FieldKind, LucideIcon> = {
   bytes: Binary,
   json: Braces,
   any: Shapes,
-}
-
-const FIRST_ROWS = 12
-const MORE_ROWS = 200
-
-/** A dataset can have tens of thousands of classes or columns. */
-function GrowingList<Item>({
-  items,
-  row,
-}: {
-  items: Item[]
-  row: (item: Item, position: number) => ReactNode
-}): ReactNode {
-  const [shown, setShown] = useState(FIRST_ROWS)
-  return (
-    <>
-      <ul>
-        {items.slice(0, shown).map((item, position) => (
-          <li key={position} className="sidebar-row">
-            {row(item, position)}
-          </li>
-        ))}
-      </ul>
-      {items.length > shown && (
-        <Button variant="quiet" size="small" onPress={() => setShown(shown + MORE_ROWS)}>
-          Show {formatCount(Math.min(MORE_ROWS, items.length - shown))} more
-        </Button>
-      )}
-    </>
-  )
 }
 
 function DatasetMenu({ dataset }: { dataset?: CurrentDataset }): ReactNode {
@@ -127,11 +98,16 @@ function Description({ dataset }: { dataset: CurrentDataset }): ReactNode {
       </Section>
       {warnings.length > 0 && (
         <Section title="Warnings" detail={formatCount(warnings.length)} className="sidebar-warnings">
-          <GrowingList items={warnings} row={(warning) => <Callout tone="warning">{warning}</Callout>} />
+          <GrowingList
+            rowClassName="sidebar-row"
+            items={warnings}
+            row={(warning) => <Callout tone="warning">{warning}</Callout>}
+          />
         </Section>
       )}
       <Section title="Fields" detail={formatCount(fields.length)}>
         <GrowingList
+          rowClassName="sidebar-row"
           items={fields}
           row={({ name, kind, dtype, shape }) => {
             const Icon = KIND_ICONS[kind]
@@ -153,6 +129,7 @@ function Description({ dataset }: { dataset: CurrentDataset }): ReactNode {
       {classes.length > 0 && (
         <Section title="Classes" detail={formatCount(classes.length)}>
           <GrowingList
+            rowClassName="sidebar-row"
             items={classes}
             row={(name, label) => (
               <>

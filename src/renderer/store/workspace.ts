@@ -10,6 +10,8 @@ const UNDO_STEPS = 200
 interface Store extends WorkspaceState {
   /** Rises with every change of config, split or dataset. */
   revision: number
+  /** The dataset did not open. This stays true while it is tried again. */
+  failed: boolean
   past: Config[]
   future: Config[]
 }
@@ -21,6 +23,7 @@ export const useWorkspace = create<Store>(() => ({
   lastEdit: 0,
   recent: [],
   revision: 0,
+  failed: false,
   past: [],
   future: [],
 }))
@@ -40,6 +43,7 @@ export function receiveState(state: WorkspaceState): void {
       config: keepConfig ? old.config : state.config,
       status: keepStatus ? old.status : state.status,
       lastEdit: old.lastEdit,
+      failed: state.status.phase === 'failed' || (state.status.phase === 'opening' && sameSession && old.failed),
       revision: old.revision + (keepConfig && keepStatus ? 0 : 1),
       // A config that the main process made, from a file or as a suggestion, starts a new history.
       ...(keepConfig ? {} : { past: [], future: [] }),

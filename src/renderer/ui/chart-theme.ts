@@ -27,7 +27,9 @@ export const chartTheme = {
   }),
 }
 
-/** The colour of a series or class. There are eight, and then they repeat. */
+export const SERIES_COLOURS = 10
+
+/** The colour of a series or class. They repeat after `SERIES_COLOURS`. */
 export function seriesColour(position: number): string {
-  return `var(--chart-${(position % 8) + 1})`
+  return `var(--chart-${(position % SERIES_COLOURS) + 1})`
 }

@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react'
+import { z } from 'zod'
+import { samplerSchemas, type SamplerConfig } from '../../../engine/config/sampler.js'
+import { collateSchema, type CollateConfig } from '../../../engine/config/schema.js'
+import type { Field } from '../../../engine/dataset/sample.js'
+import { setValue, useValue, withChosenFile } from './editing.js'
+import { starterValue, type KeyPath, type Shape } from './schema-tools.js'
+import { Group, ObjectRows } from './SchemaForm.js'
+import { SettingRow } from './SettingRow.js'
+
+type SamplerKind = SamplerConfig['kind']
+
+/** The field that a sampler of this kind most likely wants. */
+function likelyField(kind: SamplerKind, fields: Field[]): string {
+  const suits = (field: Field): boolean => {
+    if (kind === 'bucketed') return field.kind === 'text' || field.shape.includes(null)
+    return field.kind === (kind === 'weighted' ? 'number' : 'label')
+  }
+  return (fields.find(suits) ?? fields.at(-1))?.name ?? ''
+}
+
+export function SamplerForm({ path, fields }: { path: KeyPath; fields: Field[] }): ReactNode {
+  const { kind, shard } = useValue<SamplerConfig>(path)!
+  const shape: Shape = samplerSchemas[kind].shape
+  const changeKind = (next: SamplerKind): void => {
+    const field = likelyField(next, fields)
+    const starter = starterValue(samplerSchemas[next], { weights: field }) as object
+    setValue(path, { ...starter, shard, ...('field' in samplerSchemas[next].shape && { field }) })
+  }
+  return (
+    <Group title="Sampler" path={path}>
+      <SettingRow
+        path={[...path, 'kind']}
+        schema={z.string()}
+        label="Order"
+        choices={Object.keys(samplerSchemas)}
+        onChange={(next) => changeKind(next as SamplerKind)}
+      />
+      {'field' in shape && (
+        <SettingRow path={[...path, 'field']} schema={shape.field} choices={fields.map(({ name }) => name)} />
+      )}
+      <ObjectRows path={path} shape={shape} omit={['kind', 'field']} />
+    </Group>
+  )
+}
+
+export function CollateForm({ path }: { path: KeyPath }): ReactNode {
+  const { path: module, ...collate } = useValue<CollateConfig>(path)!
+  const changeKind = (kind: unknown): void => {
+    if (kind === 'module') withChosenFile('module', (file) => setValue(path, { ...collate, kind, path: file }))
+    else setValue(path, { ...collate, kind })
+  }
+  const unused = [...(module ? [] : ['path']), ...(collate.kind === 'pad' ? [] : ['padValue'])]
+  return (
+    <Group title="Collate" path={path}>
+      <SettingRow path={[...path, 'kind']} schema={collateSchema.shape.kind} label="Collator" onChange={changeKind} />
+      <ObjectRows path={path} shape={collateSchema.shape} omit={['kind', ...unused]} />
+    </Group>
+  )
+}

@@ -1,0 +1,97 @@
+import { X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { datasetSchema, type DatasetConfig } from '../../../engine/config/dataset.js'
+import { tableOptions } from '../../../engine/config/table.js'
+import type { Field } from '../../../engine/dataset/sample.js'
+import { openPath } from '../frame/opening.js'
+import { call } from '../ipc.js'
+import { useWorkspace } from '../store/workspace.js'
+import { GrowingList } from '../ui/GrowingList.js'
+import { Button, Checkbox, IconButton, useQuery } from '../ui/index.js'
+import { DraftInput } from './DraftInput.js'
+import { setValue } from './editing.js'
+import { Group, ObjectRows } from './SchemaForm.js'
+import { SettingRow } from './SettingRow.js'
+
+const { shape } = datasetSchema
+
+function FieldChoice({ chosen, fields }: { chosen?: string[]; fields: Field[] }): ReactNode {
+  const all = fields.map(({ name }) => name)
+  const loaded = chosen ?? all
+  const names = [...new Set([...all, ...loaded])]
+  const choose = (name: string, load: boolean): void => {
+    const next = names.filter((other) => (other === name ? load : loaded.includes(other)))
+    const isEverything = next.length === all.length && all.every((other) => next.includes(other))
+    setValue(['dataset', 'fields'], isEverything ? undefined : next)
+  }
+  return (
+    <Group title="Fields to load">
+      <GrowingList
+        items={names}
+        row={(name) => (
+          <Checkbox
+            label={name}
+            value={loaded.includes(name)}
+            isDisabled={loaded.length === 1 && loaded[0] === name}
+            onChange={(load) => choose(name, load)}
+          />
+        )}
+      />
+    </Group>
+  )
+}
+
+export function DatasetForm({ dataset, fields }: { dataset: DatasetConfig; fields?: Field[] }): ReactNode {
+  const formats = useQuery('formats', () => call('app.formats'))
+  const openedDirectly = useWorkspace(({ path }) => path === dataset.path)
+  // Edits are kept under the path that was opened, so another dataset is opened rather than edited in.
+  const openOther = (path: unknown): void => void (typeof path === 'string' && openPath(path))
+  return (
+    <>
+      <SettingRow path={['dataset', 'path']} schema={shape.path} onChange={openedDirectly ? openOther : undefined} />
+      <SettingRow path={['dataset', 'format']} schema={shape.format} choices={formats.data ?? []} />
+      <ObjectRows
+        path={['dataset']}
+        shape={shape}
+        omit={['path', 'format', 'fields', 'exclude', ...Object.keys(tableOptions)]}
+      />
+      {fields && <FieldChoice chosen={dataset.fields} fields={fields} />}
+    </>
+  )
+}
+
+export function ExclusionsForm({ exclude }: { exclude: string[] }): ReactNode {
+  const save = (keys: string[]): void => setValue(['dataset', 'exclude'], [...new Set(keys)])
+  return (
+    <>
+      <DraftInput
+        label="Exclude a sample"
+        placeholder="A sample's key, then Enter"
+        text=""
+        onCommit={(key) => (save([...exclude, key]), true)}
+      />
+      <GrowingList
+        items={exclude}
+        rowClassName="config-list-row"
+        row={(key) => (
+          <>
+            <span className="truncate spacer" title={key}>
+              {key}
+            </span>
+            <IconButton
+              size="small"
+              icon={X}
+              label={`Keep ${key}`}
+              onPress={() => save(exclude.filter((other) => other !== key))}
+            />
+          </>
+        )}
+      />
+      {exclude.length > 1 && (
+        <Button size="small" onPress={() => save([])}>
+          Keep them all
+        </Button>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,53 @@
+import { Plus, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { settingsSchema, type Config, type Settings } from '../../../engine/config/schema.js'
+import { Button, IconButton, Menu } from '../ui/index.js'
+import { setValue } from './editing.js'
+import { labelOf, starterValue, valueAt } from './schema-tools.js'
+import { Group } from './SchemaForm.js'
+
+const KEYS = Object.keys(settingsSchema.shape) as (keyof Settings)[]
+
+/** Says which settings each split has its own copy of. The copies are edited in the usual places. */
+export function OverridesForm({ config, splits }: { config: Config; splits: string[] }): ReactNode {
+  const groups = [...new Set([...splits, ...Object.keys(config.splits)])].map((split) => {
+    const own = KEYS.filter((key) => valueAt(config.splits, [split, key]) !== undefined)
+    const add = (key: keyof Settings): void =>
+      setValue(['splits', split, key], config[key] ?? starterValue(settingsSchema.shape[key]))
+    const remove = (key: string): void =>
+      setValue(own.length > 1 ? ['splits', split, key] : ['splits', split], undefined)
+    const addMenu = (
+      <Menu
+        actions={KEYS.filter((key) => !own.includes(key)).map((key) => ({ label: labelOf(key), run: () => add(key) }))}
+      >
+        <Button variant="quiet" size="small" icon={Plus} aria-label={`Add an override for ${split}`}>
+          Add
+        </Button>
+      </Menu>
+    )
+    return (
+      <Group key={split} title={split} actions={addMenu}>
+        {own.map((key) => (
+          <div key={key} className="config-list-row">
+            <span className="override-mark" />
+            <span className="truncate spacer">{labelOf(key)}</span>
+            <IconButton
+              size="small"
+              icon={X}
+              label={`Remove the ${labelOf(key)} override for ${split}`}
+              onPress={() => remove(key)}
+            />
+          </div>
+        ))}
+      </Group>
+    )
+  })
+  return (
+    <>
+      <p className="muted">
+        A split can have its own copy of a setting. Pick the split in the sidebar to edit that copy.
+      </p>
+      {groups}
+    </>
+  )
+}

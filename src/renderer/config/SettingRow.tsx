@@ -1,0 +1,89 @@
+import { useId, type ReactNode } from 'react'
+import { z } from 'zod'
+import { Select, Switch } from '../ui/index.js'
+import { DraftInput } from './DraftInput.js'
+import { useSetting } from './editing.js'
+import { choicesOf, labelOf, unwrap, type KeyPath, type Schema } from './schema-tools.js'
+import { formatValue, parseValue } from './value-text.js'
+
+const UNSET = 'unset'
+
+export interface SettingRowProps {
+  path: KeyPath
+  schema: Schema
+  label?: string
+  /** Offers these in place of free text. */
+  choices?: readonly unknown[]
+  /** Takes over from the usual edit, for a value that has to change together with others. */
+  onChange?: (value: unknown) => void
+  /** Buttons after the control. */
+  children?: ReactNode
+}
+
+/** Marks a setting that comes from the current split's overrides. */
+export function OverrideMark({ path }: { path: KeyPath }): ReactNode {
+  const text = `Set for ${path[1]} only`
+  return path[0] === 'splits' && <span className="override-mark" role="img" aria-label={text} title={text} />
+}
+
+/** One value, with the control that its schema calls for. */
+export function SettingRow({
+  path,
+  schema,
+  label = labelOf(String(path.at(-1))),
+  choices,
+  onChange,
+  children,
+}: SettingRowProps): ReactNode {
+  const setting = useSetting(path)
+  const problemId = useId()
+  const { value, problem } = setting
+  const set = (next: unknown): boolean => (onChange ? (onChange(next), true) : setting.set(next))
+  const unwrapped = unwrap(schema)
+  const offered = choices ?? choicesOf(unwrapped)
+  const field = { label, labelPosition: 'hidden' } as const
+
+  function control(): ReactNode {
+    if (offered) {
+      const values = new Set(value === undefined ? offered : [...offered, value])
+      const options = [...values].map((choice) => ({ value: JSON.stringify(choice), label: String(choice) }))
+      return (
+        <Select
+          {...field}
+          options={unwrapped.optional ? [{ value: UNSET, label: 'auto' }, ...options] : options}
+          value={JSON.stringify(value) ?? UNSET}
+          onChange={(choice) => set(choice === UNSET ? undefined : JSON.parse(choice))}
+        />
+      )
+    }
+    if (unwrapped.inner instanceof z.ZodBoolean) return <Switch {...field} value={value === true} onChange={set} />
+    return (
+      <DraftInput
+        label={label}
+        text={formatValue(value, schema)}
+        placeholder={unwrapped.optional ? 'not set' : undefined}
+        problemId={problem && problemId}
+        onCommit={(text) => set(parseValue(text, schema))}
+        onRevert={setting.clearProblem}
+      />
+    )
+  }
+
+  return (
+    <div className="setting" title={unwrapped.description}>
+      <span className="setting-label">
+        <span className="truncate">{label}</span>
+        {path.length === 3 && <OverrideMark path={path} />}
+      </span>
+      <div className="setting-control">
+        {control()}
+        {children}
+      </div>
+      {problem && (
+        <p className="setting-problem" id={problemId} role="alert">
+          {problem}
+        </p>
+      )}
+    </div>
+  )
+}

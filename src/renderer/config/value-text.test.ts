@@ -1,0 +1,37 @@
+import { describe, expect, it } from 'vitest'
+import { datasetSchema } from '../../../engine/config/dataset.js'
+import { opSchemas } from '../../../engine/config/ops.js'
+import { formatValue, parseValue } from './value-text.js'
+
+const { size, scale } = opSchemas.randomResizedCrop.shape
+const { classes, delimiter, header, missing } = datasetSchema.shape
+
+describe('values typed into the config panel', () => {
+  it.each([
+    ['224', size, 224],
+    ['224, 320', size, [224, 320]],
+    ['0.5, 1', scale, [0.5, 1]],
+    ['cat, dog', classes, ['cat', 'dog']],
+    ['0, 1', classes, ['0', '1']],
+    ['["a, b","c"]', classes, ['a, b', 'c']],
+    ['{"cat":3}', classes, { cat: 3 }],
+    [',', delimiter, ','],
+    ['\\t', delimiter, '\t'],
+    ['false', header, false],
+    ['-999', missing, ['-999']],
+    ['[]', missing, []],
+    ['', header, undefined],
+  ])('reads and writes %j', (text, schema, value) => {
+    expect(parseValue(text, schema)).toEqual(value)
+    expect(formatValue(value, schema)).toBe(text)
+  })
+
+  it('takes numbers that JSON would not', () => {
+    expect(parseValue('.5, 1.', scale)).toEqual([0.5, 1])
+  })
+
+  it('leaves a value that does not fit for validation to explain', () => {
+    expect(parseValue('-3', size)).toBe(-3)
+    expect(parseValue('large', size)).toBe('large')
+  })
+})
