@@ -12,13 +12,21 @@ export function readyElectron() {
 }
 
 /**
- * Runs Electron until it quits, and gives its exit status.
+ * What to spawn to start Electron.
  * @param {string[]} args
- * @param {import('node:child_process').StdioOptions} [stdio]
  */
-export function runElectron(args, stdio = 'inherit') {
+export function electronCommand(args) {
   // Editors built on Electron leave this set in their terminals, and it would start Node instead of the app.
   const { ELECTRON_RUN_AS_NODE, ...env } = process.env
   // Chromium's sandbox cannot work as root, and stays on for everyone else.
-  return runAttached(readyElectron().executable, [...(isRoot ? ['--no-sandbox'] : []), ...args], { env, stdio })
+  return { program: readyElectron().executable, args: [...(isRoot ? ['--no-sandbox'] : []), ...args], env }
+}
+
+/**
+ * Runs Electron until it quits, and gives its exit status.
+ * @param {string[]} args
+ */
+export function runElectron(args) {
+  const command = electronCommand(args)
+  return runAttached(command.program, command.args, { env: command.env })
 }
