@@ -13,7 +13,7 @@ export interface Detected {
   keys: string[]
 }
 
-const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
+export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
 const SIGNATURE_BYTES = 512
 
 /** Kinds that people try, and what to do with each. */
@@ -77,9 +77,11 @@ function chosen(name: string, location: string, listing: Listing): Detected {
 }
 
 /** Photos often lie beside a stray table, and tables beside a figure or two. Any other mix is the user's to choose from. */
-function likeliest(candidates: Detected[]): Detected | undefined {
+function likeliest(candidates: Detected[], hasMetadata: boolean): Detected | undefined {
   const total = candidates.reduce((sum, { keys }) => sum + keys.length, 0)
-  const mostlyMedia = candidates.find(({ format, keys }) => format.oneSampleEach && keys.length > total / 2)
+  const mostlyMedia = candidates.find(
+    ({ format, keys }) => format.oneSampleEach && (hasMetadata || keys.length > total / 2),
+  )
   const containers = candidates.filter(({ format }) => !format.oneSampleEach)
   return mostlyMedia ?? (containers.length === 1 ? containers[0] : undefined)
 }
@@ -116,12 +118,15 @@ export async function detectFormat(
     if (format) return { format, keys: listing.keys }
     throw nothingToRead(location, listing)
   }
-  const choice = candidates.length === 1 ? candidates[0] : likeliest(candidates)
+  const choice = likeliest(candidates, metadata.length > 0)
   const howToChoose = 'open one file or a glob, or set "dataset.format" or --format.'
   if (!choice) {
     throw ambiguousError(location, `it holds ${candidates.map(describe).join(', ')}`, `To choose, ${howToChoose}`)
   }
-  const others = candidates.filter((candidate) => candidate !== choice)
+  // Metadata may name both images and audio, and reports the files that it does not name.
+  const named = (format: Format): boolean =>
+    metadata.length > 0 && Boolean(format.oneSampleEach && choice.format.oneSampleEach)
+  const others = candidates.filter((candidate) => candidate !== choice && !named(candidate.format))
   if (others.length > 0) {
     warn(
       `Read as ${choice.format.name}, leaving out ${others.map(describe).join(', ')}. To read other data, ${howToChoose}`,

@@ -11,6 +11,8 @@ export interface IndexContext {
   keys: readonly string[]
   /** Every visible folder under the root, empty ones too. Empty unless the path named a folder. */
   folders: readonly string[]
+  /** For image and audio folders: the listed files named `metadata.csv` and the like. */
+  metadata?: readonly string[]
   /** What the user's path named. Only a folder leaves it to us which files belong together. */
   origin: 'file' | 'folder' | 'pattern'
   options: DatasetConfig

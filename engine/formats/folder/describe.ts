@@ -4,9 +4,7 @@ import type { Field } from '../../dataset/sample.js'
 import { FOLDER_READER, type FolderState } from './reader.js'
 
 export function describeFolder(state: FolderState, fields: Field[]): DatasetDescription<FolderState> {
-  const hash = createHash('sha256').update(
-    JSON.stringify(state.metadata?.tables.map((table) => table.fingerprint) ?? []),
-  )
+  const hash = createHash('sha256').update(state.metadata?.table.fingerprint ?? '')
   for (const { keys } of state.columns) hash.update(keys.offsets).update(keys.bytes)
   if (state.labels) hash.update(state.labels)
   const length = state.columns[0].keys.offsets.length - 1

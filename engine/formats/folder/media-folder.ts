@@ -4,6 +4,8 @@ import type { IndexContext, IndexedData, Indexer } from '../format.js'
 import { packStrings } from '../string-table.js'
 import { describeFolder } from './describe.js'
 import { layOut } from './layout.js'
+import { openMetadata } from './metadata-rows.js'
+import { indexWithMetadata } from './metadata.js'
 
 function indexClassFolders(media: Media, { root, keys, folders, options, warn }: IndexContext): IndexedData {
   const { splits, classes } = layOut(keys, folders, options.classes, warn)
@@ -24,5 +26,10 @@ function indexClassFolders(media: Media, { root, keys, folders, options, warn }:
 }
 
 export function folderIndexer(media: Media): { index: Indexer } {
-  return { index: (context) => Promise.resolve(indexClassFolders(media, context)) }
+  return {
+    async index(context) {
+      const metadata = context.metadata?.length ? await openMetadata(context, context.metadata) : undefined
+      return metadata ? indexWithMetadata(media, metadata, context) : indexClassFolders(media, context)
+    },
+  }
 }

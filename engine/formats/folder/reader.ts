@@ -1,11 +1,9 @@
 import path from 'node:path'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
-import { Encoded, type RawSample, type RawValue } from '../../dataset/sample.js'
+import { Encoded, type RawValue } from '../../dataset/sample.js'
 import type { Media } from '../fields.js'
 import { readWholeFile } from '../storage/storage.js'
 import { stringAt, type StringTable } from '../string-table.js'
-
-export const NO_LABEL = -1
 
 export interface MediaColumn {
   field: string
@@ -18,23 +16,16 @@ export interface FolderState {
   root: string
   /** The first gives the samples' keys. */
   columns: MediaColumn[]
+  /** From class folders. */
   labels?: Int32Array
-  /** The metadata files, and where each sample's row is in them. */
-  metadata?: { tables: DatasetDescription[]; table: Uint32Array; row: Uint32Array }
+  /** The table that holds all other fields, and each sample's row in it. */
+  metadata?: { table: DatasetDescription; rows: Uint32Array }
 }
 
 export const FOLDER_READER = import.meta.url
 
-export function createReader({ root, columns, labels, metadata }: FolderState): SampleReader {
-  const tables = new Map<number, SampleReader>()
-
-  async function readMetadata(index: number, fields: string[]): Promise<RawSample> {
-    if (!metadata || fields.length === 0) return {}
-    const at = metadata.table[index]
-    if (!tables.has(at)) tables.set(at, await openReader(metadata.tables[at]))
-    return tables.get(at)!.read(metadata.row[index], fields)
-  }
-
+export async function createReader({ root, columns, labels, metadata }: FolderState): Promise<SampleReader> {
+  const table = metadata && (await openReader(metadata.table))
   const key = (index: number): string => stringAt(columns[0].keys, index)
   return {
     async read(index, fields) {
@@ -44,15 +35,13 @@ export function createReader({ root, columns, labels, metadata }: FolderState): 
         const name = stringAt(keys, index)
         values.set(field, name ? new Encoded(media, await readWholeFile(path.join(root, name))) : null)
       }
-      if (labels) values.set('label', labels[index] === NO_LABEL ? null : BigInt(labels[index]))
-      const row = await readMetadata(
-        index,
-        fields.filter((field) => !values.has(field)),
-      )
+      if (labels) values.set('label', BigInt(labels[index]))
+      const rest = fields.filter((field) => !values.has(field))
+      const row = table && rest.length > 0 ? await table.read(metadata.rows[index], rest) : {}
       return Object.fromEntries(fields.map((field) => [field, values.has(field) ? values.get(field)! : row[field]]))
     },
     key,
     file: (index) => path.join(root, key(index)),
-    close: () => tables.forEach((table) => table.close?.()),
+    close: () => table?.close?.(),
   }
 }

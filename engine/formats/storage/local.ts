@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync, statSync, type Stats } from 'node:fs'
-import { toBatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
 import { changedError } from '../data-errors.js'
 import { limitError, LIMITS } from '../limits.js'
@@ -32,11 +32,11 @@ export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): FileStamp {
   return { size, modified: mtimeMs, revision: `${ctimeMs}:${ino}` }
 }
 
-function openIndexed(path: string): number {
+function openFile(path: string, missingError: () => Error): number {
   try {
     return openSync(encodeName(path), 'r')
   } catch (error) {
-    throw isMissing(error) ? changedError(path, 'was moved or deleted') : toBatchscopeError(error)
+    throw isMissing(error) ? missingError() : toBatchscopeError(error)
   }
 }
 
@@ -59,7 +59,10 @@ export function uninitialisedBytes(length: number): Uint8Array {
 }
 
 export function readLocalFile(path: string): Uint8Array {
-  const descriptor = openIndexed(path)
+  const descriptor = openFile(path, () => {
+    const message = `Cannot find ${path}.\nRestore the file, exclude its sample, or open the dataset again.`
+    return new BatchscopeError('PATH_NOT_FOUND', message, { path })
+  })
   try {
     const { size } = fstatSync(descriptor)
     if (size > LIMITS.valueBytes) {
@@ -94,7 +97,7 @@ export class LocalFile {
   }
 
   private descriptor(): number {
-    const descriptor = openFiles.get(this) ?? openIndexed(this.path)
+    const descriptor = openFiles.get(this) ?? openFile(this.path, () => changedError(this.path, 'was moved or deleted'))
     openFiles.delete(this)
     openFiles.set(this, descriptor)
     if (openFiles.size > MAX_OPEN_FILES) openFiles.keys().next().value!.close()

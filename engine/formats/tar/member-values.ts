@@ -1,4 +1,5 @@
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
+import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { readNpyHeader } from '../arrays/npy-header.js'
@@ -8,6 +9,7 @@ import type { ByteSource } from '../byte-source.js'
 import { corruptError } from '../data-errors.js'
 import { labelField, mediaField, mediaOf } from '../fields.js'
 import { limitError, LIMITS } from '../limits.js'
+import { parseJson } from '../table/json.js'
 import type { Member } from './members.js'
 
 export const WHOLE_NUMBER = /^[-+]?\d{1,18}$/
@@ -68,7 +70,14 @@ async function memberLabel(source: ByteSource, member: Member, labels?: Map<stri
 }
 
 async function memberJson(source: ByteSource, member: Member): Promise<RawValue> {
-  return JSON.parse(await memberText(source, member)) as RawValue
+  const text = await memberText(source, member)
+  try {
+    return parseJson(text)
+  } catch (thrown) {
+    const { code, message } = toBatchscopeError(thrown)
+    const advice = `Cannot read ${placeOf(source, member)}: ${message}.\nMend it, or exclude the sample.`
+    throw new BatchscopeError(code, advice, { path: source.name })
+  }
 }
 
 /** `labels` is given where the field's members hold class names. */

@@ -1,0 +1,70 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { DecodeConfig } from '../../config/dataset.js'
+import { checkIndex, openReader, type SampleReader } from '../../dataset/description.js'
+import type { Field } from '../../dataset/sample.js'
+import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
+import { FORMAT_HELP, openPath, PATH_HELP, type PathFlags } from '../open-path.js'
+import { printJson, warn } from '../output.js'
+
+interface HeadFlags extends PathFlags {
+  count: number
+  start: number
+}
+
+const DEFAULT_DECODE: DecodeConfig = { jpeg: 'fast', exif: 'ignore' }
+
+async function showSample(reader: SampleReader, index: number, fields: Field[], decode: DecodeConfig): Promise<object> {
+  const { shownValue } = await import('../sample-json.js')
+  try {
+    const sample = await reader.read(
+      index,
+      fields.map(({ name }) => name),
+    )
+    const entries: [string, unknown][] = []
+    for (const field of fields) entries.push([field.name, await shownValue(sample[field.name], field, decode)])
+    return Object.fromEntries(entries)
+  } catch (thrown) {
+    const { code, message, details } = toBatchscopeError(thrown)
+    const key = reader.key(index)
+    throw new BatchscopeError(
+      code,
+      `Sample ${index} (${key}): ${message}`,
+      { ...details, index, key },
+      { cause: thrown },
+    )
+  }
+}
+
+export const headCommand: CommandDefinition = (program) => {
+  program
+    .command('head')
+    .description('print samples, one JSON object a line')
+    .argument('<path>', PATH_HELP)
+    .option('-n, --count <n>', 'how many samples', wholeNumber(0), 10)
+    .option('--start <index>', 'the index of the first', wholeNumber(0), 0)
+    .option('--split <name>', 'the split to read')
+    .option('--format <name>', FORMAT_HELP)
+    .option('--json', 'accepted for likeness with other commands: the output is always JSON')
+    .action(async (location: string, { count, start, ...flags }: HeadFlags) => {
+      const work = terminalWork()
+      const { config, source, split, description, fields } = await openPath(location, flags, work)
+      warn(source.warnings)
+      if (start > 0) checkIndex(start, description.length)
+      const decode = config ? (await import('../../config/parse.js')).settingsFor(config, split).decode : DEFAULT_DECODE
+      const excluded = new Set(config?.dataset.exclude)
+      const reader = await openReader(description)
+      try {
+        for (let index = start, shown = 0; index < description.length && shown < count; index++) {
+          if (excluded.size > 0 && excluded.has(reader.key(index))) continue
+          printJson(await showSample(reader, index, fields, decode))
+          shown++
+          // Lets Ctrl-C and a closed pipe be noticed, and the image decoders free their memory.
+          await nextTurn()
+          work.signal.throwIfAborted()
+        }
+      } finally {
+        reader.close?.()
+      }
+    })
+}

@@ -1,0 +1,56 @@
+import { formatCount, formatShape, listOf, plural } from '../../errors/wording.js'
+import { terminalWork, type CommandDefinition } from '../command.js'
+import { FORMAT_HELP, openPath, PATH_HELP, type OpenedPath, type PathFlags } from '../open-path.js'
+import { print, printJson, table, warn } from '../output.js'
+
+const MOST_CLASSES_SHOWN = 20
+
+function printSummary({ source: { format, splits, classes }, split, description, fields }: OpenedPath): void {
+  const lengths = Object.entries(splits).map(([name, { length }]) => `${name} ${formatCount(length)}`)
+  const classNames = `${formatCount(classes.length)}: ${listOf(classes, MOST_CLASSES_SHOWN)}`
+  print(
+    table([
+      ['Format', format],
+      ['Splits', lengths.join(', ')],
+      ...(classes.length > 0 ? [['Classes', classNames]] : []),
+    ]),
+  )
+  print(`\nFields of ${split} (${plural(description.length, 'sample')})`)
+  print(
+    table(
+      fields.map(({ name, kind, dtype, shape }) => [
+        name,
+        kind,
+        dtype ?? '',
+        kind === 'json' || kind === 'any' ? '' : formatShape(shape),
+      ]),
+      '  ',
+    ),
+  )
+}
+
+export const inspectCommand: CommandDefinition = (program) => {
+  program
+    .command('inspect')
+    .description("show a dataset's format, splits, fields and classes")
+    .argument('<path>', PATH_HELP)
+    .option('--split <name>', 'the split whose length and fields are shown')
+    .option('--format <name>', FORMAT_HELP)
+    .option('--json', 'print one JSON object')
+    .action(async (location: string, flags: PathFlags & { json?: boolean }) => {
+      const opened = await openPath(location, flags, terminalWork())
+      const { format, splits, classes, warnings } = opened.source
+      if (!flags.json) {
+        printSummary(opened)
+        return warn(warnings)
+      }
+      printJson({
+        format,
+        length: opened.description.length,
+        splits: Object.fromEntries(Object.entries(splits).map(([name, { length }]) => [name, length])),
+        fields: opened.fields.map(({ name, kind, dtype, shape }) => ({ name, kind, dtype, shape })),
+        classes,
+        warnings,
+      })
+    })
+}

@@ -1,0 +1,36 @@
+import type { DecodeConfig } from '../config/dataset.js'
+import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
+import { Tensor } from '../tensor/tensor.js'
+
+/** A tensor with more elements than this is shown by its dtype and shape. */
+const MOST_ELEMENTS = 256
+
+function nested(values: unknown[], [length, ...rest]: readonly number[]): unknown {
+  if (length === undefined) return values[0]
+  const stride = values.length / length
+  return Array.from({ length }, (_, at) => nested(values.slice(at * stride, (at + 1) * stride), rest))
+}
+
+function summary({ dtype, shape }: Tensor): unknown {
+  return { dtype, shape }
+}
+
+function plain(value: unknown): unknown {
+  if (value instanceof Tensor) {
+    // An empty tensor's other dimensions are bounded by nothing.
+    const cells = value.shape.reduce((count, size) => count * (size || 1), 1)
+    return cells > MOST_ELEMENTS ? summary(value) : nested(value.toArray(), value.shape)
+  }
+  if (value instanceof Uint8Array) return { dtype: 'bytes', shape: [value.length] }
+  if (value instanceof Encoded) return { dtype: 'bytes', shape: [value.bytes.length] }
+  if (Array.isArray(value)) return value.map(plain)
+  if (typeof value !== 'object' || value === null) return value
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, plain(inner)]))
+}
+
+/** A value as `head` shows it. Media is decoded, so that its shape is the true one and a damaged file is an error. */
+export async function shownValue(raw: RawValue, { name, kind }: Field, decode: DecodeConfig): Promise<unknown> {
+  const value = raw instanceof Encoded ? (await import('../media/decode.js')).decodeValue(raw, name, decode) : raw
+  const isMedia = raw instanceof Encoded || kind === 'image' || kind === 'audio'
+  return isMedia && value instanceof Tensor ? summary(value) : plain(value)
+}

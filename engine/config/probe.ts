@@ -1,0 +1,13 @@
+import { readFile, stat } from 'node:fs/promises'
+import { readConfigFile } from './file.js'
+import type { Config } from './schema.js'
+
+const LARGEST_CONFIG_BYTES = 64 << 20
+
+/** A `.json` file is a config unless it is plainly data, so that a broken config is reported as one. */
+export async function configFileAt(path: string): Promise<Config | undefined> {
+  const file = /\.json$/i.test(path) ? await stat(path).catch(() => undefined) : undefined
+  if (!file?.isFile() || file.size > LARGEST_CONFIG_BYTES) return undefined
+  const isData = /^\s*(\[|\{.*\}\s*\n\s*\{)/.test((await readFile(path)).toString('utf8', 0, 1 << 20))
+  return isData ? undefined : readConfigFile(path)
+}

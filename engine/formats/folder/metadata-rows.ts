@@ -1,0 +1,88 @@
+import path from 'node:path'
+import { openReader, type DatasetDescription } from '../../dataset/description.js'
+import { corruptError } from '../data-errors.js'
+import type { IndexContext, IndexedData } from '../format.js'
+import { leftOut } from '../listing/walk.js'
+import { FORMATS } from '../registry.js'
+import { runAt, runStarts } from '../runs.js'
+import { tableLayoutOf } from '../table/layout.js'
+
+export const NAME_COLUMN = /^(?:(.+)_)?file_name$/
+
+export interface MetadataTables extends IndexedData {
+  /** The columns that name files, the sample's own first. */
+  nameColumns: string[]
+}
+
+export interface MetadataRow {
+  table: DatasetDescription
+  row: number
+  /** The metadata file that it is in. */
+  file: string
+  /** A path from the root, or '', for each name column. */
+  keys: string[]
+}
+
+/** Opens the metadata files as a table dataset. Undefined, with a warning, when they name no files. */
+export async function openMetadata(context: IndexContext, all: readonly string[]): Promise<MetadataTables | undefined> {
+  const keys = all.filter((key) => path.posix.extname(key) === path.posix.extname(all[0]))
+  const others = all.filter((key) => path.posix.extname(key) !== path.posix.extname(all[0]))
+  leftOut(others, 'metadata file of a second kind', 'metadata files of a second kind').forEach(context.warn)
+  const { index } = await FORMATS.find(({ claims }) => claims.test(keys[0]))!.load()
+  const open = (options: IndexContext['options'], warn: IndexContext['warn']): Promise<IndexedData> =>
+    index({ ...context, keys, origin: 'pattern', options, warn })
+
+  // The first opening only shows the columns. The second finds its index in the cache.
+  const { types, classes } = context.options
+  const plain = { ...context.options, fields: undefined, classes: undefined }
+  const fields = Object.values((await open(plain, () => undefined)).splits).flatMap((table) => table.fields)
+  const names = [...new Set(fields.map(({ name }) => name))].filter((name) => NAME_COLUMN.test(name))
+  if (names.length === 0) {
+    context.warn(`${keys[0]} has no "file_name" column, so it is not read.`)
+    return undefined
+  }
+  const hasClassNames = fields.some(({ name, kind }) => name === 'label' && kind === 'text') && !types?.label
+  const options: IndexContext['options'] = {
+    ...plain,
+    classes: hasClassNames || fields.some(({ kind }) => kind === 'label') ? classes : undefined,
+    types: {
+      ...(hasClassNames && { label: 'label' }),
+      ...types,
+      ...Object.fromEntries(names.map((name) => [name, 'text'])),
+    },
+  }
+  const nameColumns = names.sort((a, b) => Number(b === 'file_name') - Number(a === 'file_name'))
+  return { ...(await open(options, context.warn)), nameColumns }
+}
+
+/** Reads the paths that each row gives, which are relative to its metadata file. */
+export async function readMetadataRows(
+  table: DatasetDescription,
+  nameColumns: string[],
+  { report }: IndexContext,
+): Promise<MetadataRow[]> {
+  const { files } = tableLayoutOf(table)!
+  const starts = runStarts(files.map(({ rows }) => rows))
+  const present = nameColumns.filter((column) => table.fields.some(({ name }) => name === column))
+  const reader = await openReader(table)
+  const rows: MetadataRow[] = []
+  try {
+    for (let row = 0; row < table.length; row++) {
+      const at = runAt(starts, row)
+      const values = await reader.read(row, present)
+      const keys = nameColumns.map((column, position) => {
+        const name = ((values[column] as string | null | undefined) ?? '').replaceAll('\\', '/')
+        const key = name && path.posix.join(path.posix.dirname(files[at].key), name)
+        const outside = path.win32.isAbsolute(name) || /^\.\.(\/|$)/.test(key)
+        if (!outside && (key || position > 0)) return key
+        const cause = `"${column}" in row ${row - starts[at]} ${outside ? `is outside the dataset (${name})` : 'is empty'}`
+        throw corruptError(files[at].path, cause, 'Give a path relative to the metadata file, inside the dataset.')
+      })
+      rows.push({ table, row, file: files[at].key, keys })
+      report({ label: 'Reading metadata', done: row, total: table.length })
+    }
+  } finally {
+    reader.close?.()
+  }
+  return rows
+}
