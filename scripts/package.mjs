@@ -1,14 +1,20 @@
 // npm run package [-- --installers] builds the desktop app for this system into release/.
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { builderConfig } from './builder-config.mjs'
 import { announce, SetupError } from './electron/commands.mjs'
 import { findElectron } from './electron/locate.mjs'
 import { buildIfStale, installDependencies, main, readJson, root, runNpm } from './setup.mjs'
 
-const SHIPPED = ['dist', 'engine/python', 'assets/icon.png', 'package-lock.json']
-const LEFT_OUT = /\.map$|\.test\.|__pycache__|(^|[\\/])(bench|testing)$/
 const release = path.join(root, 'release')
+
+/** The app holds the same files as the npm package. */
+function shippedFiles() {
+  /** @type {unknown} */
+  const listing = JSON.parse(runNpm(['pack', '--dry-run', '--json'], { stdio: ['ignore', 'pipe', 2] }))
+  const [{ files }] = Object.values(/** @type {Record<string, { files: { path: string }[] }>} */ (listing))
+  return files.map((file) => file.path)
+}
 
 /**
  * electron-builder refuses `electron` as a dependency, which the npm package needs. So it gets a copy without it.
@@ -16,16 +22,12 @@ const release = path.join(root, 'release')
  */
 function stageApp(stage) {
   rmSync(stage, { recursive: true, force: true })
-  mkdirSync(stage, { recursive: true })
-  for (const entry of SHIPPED) {
-    const filter = (/** @type {string} */ file) => !LEFT_OUT.test(path.relative(root, file))
-    cpSync(path.join(root, entry), path.join(stage, entry), { recursive: true, filter })
-  }
+  for (const file of [...shippedFiles(), 'package-lock.json']) cpSync(path.join(root, file), path.join(stage, file))
   const manifest = /** @type {Record<string, Record<string, string>>} */ (readJson('package.json'))
   const { scripts, files, devDependencies, peerDependencies, peerDependenciesMeta, ...kept } = manifest
   const { electron, ...dependencies } = manifest.dependencies
   writeFileSync(path.join(stage, 'package.json'), JSON.stringify({ ...kept, dependencies }, null, 2))
-  runNpm(['install', '--ignore-scripts', '--prefer-offline', '--no-audit', '--no-fund', '--loglevel=error'], stage)
+  runNpm(['install', '--prefer-offline'], { cwd: stage })
 }
 
 await main(async () => {

@@ -20,13 +20,15 @@ export function readJson(file) {
 }
 
 /**
+ * Runs no install scripts: every dependency ships its binaries, and our callers build just what they need.
  * @param {string[]} args
- * @param {string} [cwd]
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
  */
-export function runNpm(args, cwd = root) {
+export function runNpm(args, options) {
   const npm = process.env.npm_execpath
-  if (npm?.endsWith('npm-cli.js')) runStep(process.execPath, [npm, ...args], { cwd })
-  else runStep('npm', args, { cwd, shell: process.platform === 'win32' })
+  const quiet = [...args, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']
+  if (npm?.endsWith('npm-cli.js')) return runStep(process.execPath, [npm, ...quiet], { cwd: root, ...options })
+  return runStep('npm', quiet, { cwd: root, shell: process.platform === 'win32', ...options })
 }
 
 /** The direct dependencies that are absent, or not at the version that the lock file names. */
@@ -47,8 +49,7 @@ export function installDependencies() {
   }
   if (missingDependencies().length === 0) return
   announce('Installing the npm packages that package-lock.json lists.')
-  // Every dependency ships its binaries, and the caller builds just what it needs.
-  runNpm(['install', '--no-save', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'])
+  runNpm(['install', '--no-save', '--include=dev'])
 }
 
 /** @param {string[]} parts none for a full build from nothing */

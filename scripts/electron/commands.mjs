@@ -19,13 +19,14 @@ export function isOnPath(program) {
 }
 
 /**
- * Runs a set-up step, with all of its output on stderr.
+ * Runs a set-up step, by default with all of its output on stderr.
  * @param {string} program
  * @param {string[]} args
  * @param {import('node:child_process').SpawnSyncOptions} [options]
  */
 export function runStep(program, args, options = {}) {
-  if (spawnSync(program, args, { stdio: ['ignore', 2, 2], ...options }).status === 0) return
+  const { status, stdout } = spawnSync(program, args, { stdio: ['ignore', 2, 2], ...options, encoding: 'utf8' })
+  if (status === 0) return stdout
   throw new SetupError(`This step failed: ${[program, ...args].join(' ')}\nMend what it reported above, and try again.`)
 }
 
