@@ -1,0 +1,170 @@
+import { useState, type FormEvent, type ReactNode } from 'react'
+import type { ClassBalance } from '../../../../engine/inspect/statistics-types.js'
+import type { Filter, Measure } from '../../../../engine/inspect/query-types.js'
+import { Button, Checkbox, Select, TextField, type Option } from '../../ui/index.js'
+import { isTextual, type BrowseField } from '../fields.js'
+
+type Condition = Measure | 'elements' | 'class' | 'contains' | 'is' | 'missing'
+
+const CONDITION_NAMES: Record<Condition, string> = {
+  class: 'is one of',
+  contains: 'contains',
+  is: 'is exactly',
+  value: 'is between',
+  width: 'width is between',
+  height: 'height is between',
+  length: 'length is between',
+  seconds: 'seconds are between',
+  elements: 'has a value between',
+  missing: 'is missing',
+}
+const MOST_CLASSES_LISTED = 100
+const FORM_WIDTH = 248
+
+function conditionsOf(field: BrowseField): Option<Condition>[] {
+  const conditions: Condition[] = [
+    ...(field.kind === 'label' ? (['class'] as const) : []),
+    ...(isTextual(field) ? (['contains', 'is'] as const) : []),
+    ...field.measures,
+    ...(['image', 'audio', 'tensor'].includes(field.kind) ? (['elements'] as const) : []),
+    'missing',
+  ]
+  return conditions.map((value) => ({ value, label: CONDITION_NAMES[value] }))
+}
+
+/** Undefined when empty, and NaN when it is no number. Long integers stay exact. */
+function parseBound(typed: string): number | bigint | undefined {
+  const text = typed.trim()
+  if (text === '') return undefined
+  const value = Number(text)
+  if (!Number.isFinite(value)) return NaN
+  return /^-?\d+$/.test(text) && !Number.isSafeInteger(value) ? BigInt(text) : value
+}
+
+interface ClassPickerProps {
+  classes: { label: number; name: string }[]
+  labels: number[]
+  onChange: (labels: number[]) => void
+}
+
+function ClassPicker({ classes, labels, onChange }: ClassPickerProps): ReactNode {
+  const [search, setSearch] = useState('')
+  const matching = classes.filter(({ name }) => name.toLowerCase().includes(search.toLowerCase()))
+  return (
+    <>
+      {classes.length > 10 && (
+        <TextField
+          label="Find a class"
+          labelPosition="hidden"
+          placeholder="Find a class"
+          width={FORM_WIDTH}
+          value={search}
+          onChange={setSearch}
+        />
+      )}
+      <div className="filter-classes" role="group" aria-label="Classes">
+        {matching.slice(0, MOST_CLASSES_LISTED).map(({ label, name }) => (
+          <Checkbox
+            key={label}
+            label={name}
+            value={labels.includes(label)}
+            onChange={(ticked) => onChange(ticked ? [...labels, label] : labels.filter((other) => other !== label))}
+          />
+        ))}
+        {matching.length > MOST_CLASSES_LISTED && <p className="muted">Type to find the others.</p>}
+        {matching.length === 0 && (
+          <p className="muted">{classes.length > 0 ? 'No class has that name.' : 'The classes are not counted yet.'}</p>
+        )}
+      </div>
+    </>
+  )
+}
+
+export interface FilterFormProps {
+  fields: BrowseField[]
+  /** Supplies the classes of labels that have no names. */
+  balance: ClassBalance[]
+  onSubmit: (filter: Filter) => void
+}
+
+export function FilterForm({ fields, balance, onSubmit }: FilterFormProps): ReactNode {
+  const [field, setField] = useState(fields.find(({ kind }) => kind === 'label') ?? fields[0])
+  const [chosen, setChosen] = useState<Condition>()
+  const [labels, setLabels] = useState<number[]>([])
+  const [text, setText] = useState('')
+  const [from, setFrom] = useState('')
+  const [to, setTo] = useState('')
+  const conditions = conditionsOf(field)
+  const condition = chosen ?? conditions[0].value
+  const [min, max] = [parseBound(from), parseBound(to)]
+  const isText = condition === 'contains' || condition === 'is'
+  const isRange = !isText && condition !== 'class' && condition !== 'missing'
+  const problem = [min, max].includes(NaN)
+    ? 'Give numbers, such as 12 or 0.5.'
+    : (min ?? -Infinity) > (max ?? Infinity)
+      ? 'The first number is above the second.'
+      : ''
+
+  function build(): Filter | false {
+    const { name } = field
+    if (isText)
+      return (text !== '' || condition === 'is') && { kind: 'text', field: name, text, exact: condition === 'is' }
+    if (isRange)
+      return !problem && (min ?? max) !== undefined && { kind: 'range', field: name, measure: condition, min, max }
+    return condition === 'missing'
+      ? { kind: 'missing', field: name }
+      : labels.length > 0 && { kind: 'class', field: name, labels }
+  }
+
+  function chooseField(name: string): void {
+    setField(fields.find((other) => other.name === name) ?? field)
+    setChosen(undefined)
+    setLabels([])
+  }
+
+  const filter = build()
+  function submit(event: FormEvent): void {
+    event.preventDefault()
+    if (filter) onSubmit(filter)
+  }
+
+  const classes =
+    balance.find((counted) => counted.field === field.name)?.classes ??
+    (field.classes ?? []).map((name, label) => ({ name, label }))
+  return (
+    <form className="filter-form" onSubmit={submit}>
+      <Select
+        label="Field"
+        labelPosition="top"
+        width={FORM_WIDTH}
+        options={fields.map(({ name }) => name)}
+        value={field.name}
+        onChange={chooseField}
+      />
+      <Select
+        label="Condition"
+        labelPosition="top"
+        width={FORM_WIDTH}
+        options={conditions}
+        value={condition}
+        onChange={setChosen}
+      />
+      {condition === 'class' && <ClassPicker classes={classes} labels={labels} onChange={setLabels} />}
+      {isText && <TextField label="Text" labelPosition="top" width={FORM_WIDTH} value={text} onChange={setText} />}
+      {isRange && (
+        <div className="filter-range">
+          <TextField label="From" labelPosition="top" placeholder="any" width={120} value={from} onChange={setFrom} />
+          <TextField label="To" labelPosition="top" placeholder="any" width={120} value={to} onChange={setTo} />
+        </div>
+      )}
+      {isRange && problem && (
+        <p className="value-error" role="alert">
+          {problem}
+        </p>
+      )}
+      <Button type="submit" variant="primary" isDisabled={!filter}>
+        Add filter
+      </Button>
+    </form>
+  )
+}

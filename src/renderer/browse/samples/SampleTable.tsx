@@ -1,0 +1,127 @@
+import { ArrowDown, ArrowUp } from 'lucide-react'
+import { useMemo, useState, type CSSProperties, type ReactNode } from 'react'
+import { formatCount } from '../../../../engine/errors/wording.js'
+import type { Sort } from '../../../../engine/inspect/query-types.js'
+import { useDataset } from '../../store/index.js'
+import { isRowKey, type BrowseField } from '../fields.js'
+import { useSamplePreview } from '../preview/index.js'
+import { nextSort, sortsOf } from '../query/sorts.js'
+import { blocksInSight, layOutTable, type Column } from './table-columns.js'
+import { TableRow } from './TableRow.js'
+import { useCursor, type SamplesProps } from './use-cursor.js'
+import { useClientSize, useVirtualRows } from './use-virtual-rows.js'
+import './samples.css'
+
+interface SampleTableProps extends SamplesProps {
+  fields: BrowseField[]
+  sort?: Sort
+  onSort: (sort?: Sort) => void
+}
+
+const HEADER_HEIGHT = 44
+const KEY_WIDTH = 220
+/** How many fields of the first sample are read to size their columns. */
+const SIZED_FIELDS = 128
+
+function ColumnHeader({
+  column,
+  number,
+  sort,
+  onSort,
+}: Pick<SampleTableProps, 'sort' | 'onSort'> & { column: Column; number: number }): ReactNode {
+  const { field, left, width } = column
+  const own = sort?.field === field.name ? sort : undefined
+  const Arrow = own?.descending ? ArrowDown : ArrowUp
+  return (
+    <div
+      role="columnheader"
+      aria-colindex={number}
+      aria-sort={own && (own.descending ? 'descending' : 'ascending')}
+      className="table-cell"
+      data-kind={field.kind}
+      style={{ left, width }}
+    >
+      {/* Out of the tab order, which a wide table would flood. The Sort menu does the same by keyboard. */}
+      <button
+        className="table-sort"
+        tabIndex={-1}
+        title={field.name}
+        disabled={sortsOf(field).length === 0}
+        onClick={() => onSort(nextSort(field, own))}
+      >
+        <span className="table-name">
+          <bdi className="truncate">{field.name}</bdi>
+          {own && <Arrow aria-hidden />}
+        </span>
+        <span className="table-type">{field.kind === 'number' ? field.dtype : field.kind}</span>
+      </button>
+    </div>
+  )
+}
+
+export function SampleTable({ fields, sort, onSort, ...props }: SampleTableProps): ReactNode {
+  const { selection, count, cursor, excluded, scroller, onOpen } = props
+  const { split, length } = useDataset()
+  const view = useClientSize(scroller)
+  const [scrollLeft, setScrollLeft] = useState(0)
+  const sized = fields.slice(0, SIZED_FIELDS).filter(({ kind }) => kind !== 'image' && kind !== 'audio')
+  const first = useSamplePreview({ split, position: 0, fields: sized.map(({ name }) => name), side: 64 })
+  const showsKey = first?.identity !== undefined && !isRowKey(first.identity.key)
+  const indexWidth = 8 * Math.max(3, formatCount(length).length)
+  const headWidth = indexWidth + 44 + (showsKey ? KEY_WIDTH : 0)
+  const layout = useMemo(
+    () => layOutTable(fields, first?.values, headWidth, view.width),
+    [fields, first, headWidth, view.width],
+  )
+  const [firstColumn, endColumn] = blocksInSight(layout.columns, scrollLeft, view.width)
+  const columns = useMemo(() => layout.columns.slice(firstColumn, endColumn), [layout, firstColumn, endColumn])
+  const { rowHeight, width } = layout
+  const virtual = useVirtualRows(scroller, {
+    count,
+    columns: 1,
+    rowHeight,
+    viewHeight: first ? view.height - HEADER_HEIGHT : 0,
+  })
+  const { cursorId, scrollerProps } = useCursor(props, virtual, 1)
+  const shared = { split, selection, excluded, onOpen, columns, firstColumn, headWidth, showsKey, height: rowHeight }
+
+  return (
+    <div
+      {...scrollerProps}
+      className="samples sample-table"
+      style={{ '--index-width': `${indexWidth}px`, '--lines': rowHeight > 60 ? 3 : 1 } as CSSProperties}
+      aria-rowcount={count + 1}
+      aria-colcount={fields.length + 1}
+      aria-busy={!first}
+      onScroll={({ currentTarget }) => setScrollLeft(currentTarget.scrollLeft)}
+    >
+      <div role="row" aria-rowindex={1} className="table-row table-header" style={{ width, height: HEADER_HEIGHT }}>
+        <div role="columnheader" aria-colindex={1} className="table-cell table-head" style={{ width: headWidth }}>
+          <span className="table-index">#</span>
+          {showsKey && 'key'}
+        </div>
+        {columns.map((column, at) => (
+          <ColumnHeader
+            key={column.field.name}
+            column={column}
+            number={firstColumn + at + 2}
+            sort={sort}
+            onSort={onSort}
+          />
+        ))}
+      </div>
+      <div className="samples-extent" style={{ width, height: virtual.height }}>
+        <div role="rowgroup" className="samples-window" style={{ top: virtual.top }}>
+          {virtual.rows.map((position) => (
+            <TableRow
+              key={position}
+              {...shared}
+              position={position}
+              id={position === cursor?.position ? cursorId : undefined}
+            />
+          ))}
+        </div>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,114 @@
+import { useEffectEvent, useLayoutEffect, useRef, useState, type RefObject } from 'react'
+
+/** Browsers cap an element's height, and place things inexactly well before the cap. Past this, the scroll is scaled. */
+const MOST_PIXELS = 4_000_000
+const SPARE_ROWS = 1
+
+export interface Size {
+  width: number
+  height: number
+}
+
+/** The size inside an element's scrollbars. */
+export function useClientSize(element: RefObject<HTMLElement | null>): Size {
+  const [size, setSize] = useState({ width: 0, height: 0 })
+  useLayoutEffect(() => {
+    const target = element.current
+    if (!target) return
+    const measure = (): void => setSize({ width: target.clientWidth, height: target.clientHeight })
+    const observer = new ResizeObserver(measure)
+    observer.observe(target)
+    measure()
+    return () => observer.disconnect()
+  }, [element])
+  return size
+}
+
+interface Geometry {
+  count: number
+  columns: number
+  rowHeight: number
+  /** The height in which rows show, below any header. */
+  viewHeight: number
+}
+
+export interface VirtualRows {
+  /** The rows to render, which may be none. */
+  rows: number[]
+  /** The height of the element that scrolls. */
+  height: number
+  /** Where in that element the first of `rows` lies. */
+  top: number
+  rowsPerPage: number
+  /** Scrolls as little as will show an item, or else brings it to the middle from out of sight. */
+  reveal: (position: number, centre?: boolean) => void
+}
+
+/**
+ * Scrolls any number of rows. The true offset lives here: the scrollbar only stands for it in proportion, while the
+ * wheel and the keys move it pixel for pixel.
+ */
+export function useVirtualRows(scroller: RefObject<HTMLElement | null>, geometry: Geometry): VirtualRows {
+  const { count, columns, rowHeight, viewHeight } = geometry
+  const rowCount = Math.ceil(count / columns)
+  const height = Math.min(MOST_PIXELS, rowCount * rowHeight)
+  const lastOffset = Math.max(0, rowCount * rowHeight - viewHeight)
+  const lastScroll = Math.max(0, height - viewHeight)
+  const scaled = lastOffset > lastScroll
+  const [{ offset, scrollTop }, setPlace] = useState({ offset: 0, scrollTop: 0 })
+  /** Ahead of the state between renders. `topItem` keeps the place when the rows change size. */
+  const live = useRef({ offset: 0, scrollTop: 0, topItem: 0 })
+
+  function record(element: HTMLElement, to: number, topItem = (to / rowHeight) * columns): void {
+    live.current = { offset: to, scrollTop: element.scrollTop, topItem }
+    setPlace(live.current)
+  }
+
+  function scrollTo(wanted: number, topItem?: number): void {
+    const element = scroller.current
+    if (!element) return
+    const to = Math.max(0, Math.min(lastOffset, wanted))
+    element.scrollTop = scaled ? (to / lastOffset) * lastScroll : to
+    record(element, scaled ? to : element.scrollTop, topItem)
+  }
+
+  const onScroll = useEffectEvent((element: HTMLElement) => {
+    const { scrollTop: moved } = element
+    if (moved === live.current.scrollTop) return
+    const atEnd = moved >= lastScroll - 1
+    record(element, !scaled ? moved : atEnd ? lastOffset : Math.round((moved / lastScroll) * lastOffset))
+  })
+  const onWheel = useEffectEvent((event: WheelEvent) => {
+    if (event.ctrlKey || event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return
+    event.preventDefault()
+    scrollTo(live.current.offset + event.deltaY)
+  })
+  const keepPlace = useEffectEvent(() => {
+    const { topItem } = live.current
+    scrollTo(Math.round(topItem / columns) * rowHeight, topItem)
+  })
+
+  useLayoutEffect(() => {
+    const element = scroller.current
+    const listeners = new AbortController()
+    const { signal } = listeners
+    element?.addEventListener('scroll', () => onScroll(element), { signal })
+    if (scaled) element?.addEventListener('wheel', onWheel, { signal, passive: false })
+    return () => listeners.abort()
+  }, [scroller, scaled])
+  useLayoutEffect(() => keepPlace(), [columns, rowHeight, lastOffset])
+
+  const first = Math.max(0, Math.floor(Math.min(offset, lastOffset) / rowHeight) - SPARE_ROWS)
+  const end = viewHeight > 0 ? Math.min(rowCount, Math.ceil((offset + viewHeight) / rowHeight) + SPARE_ROWS) : 0
+  return {
+    rows: Array.from({ length: Math.max(0, end - first) }, (_, at) => first + at),
+    height,
+    top: first * rowHeight - offset + scrollTop,
+    rowsPerPage: Math.max(1, Math.floor(viewHeight / rowHeight)),
+    reveal(position, centre = false) {
+      const rowTop = Math.floor(position / columns) * rowHeight
+      const nearest = Math.min(rowTop, Math.max(live.current.offset, rowTop + rowHeight - viewHeight))
+      if (nearest !== live.current.offset) scrollTo(centre ? rowTop - (viewHeight - rowHeight) / 2 : nearest)
+    },
+  }
+}

@@ -1,0 +1,108 @@
+import type { ReactNode } from 'react'
+import type { Field } from '../../../../engine/dataset/sample.js'
+import { formatCount, plural } from '../../../../engine/errors/wording.js'
+import type { Filter } from '../../../../engine/inspect/query-types.js'
+import type { ClassBalance, Distribution, FieldStatistics } from '../../../../engine/inspect/statistics-types.js'
+import { useDataset } from '../../store/index.js'
+import { Badge, Button, Section, seriesColour } from '../../ui/index.js'
+import { hasFilter } from '../query/filter-list.js'
+import { ChannelTable } from './ChannelTable.js'
+import { CountBars } from './CountBars.js'
+import { HistogramChart, type Filtering } from './HistogramChart.js'
+
+const MOST_SPLIT_COLUMNS = 3
+
+function Balance({
+  balance: { field, splits, classes },
+  ...filtering
+}: { balance: ClassBalance } & Filtering): ReactNode {
+  const { split } = useDataset()
+  const others = splits.filter((name) => name !== split).slice(0, MOST_SPLIT_COLUMNS - 1)
+  const columns = splits.filter((name) => name === split || others.includes(name))
+  const rows = classes.map(({ label, name, counts }) => ({
+    name,
+    colour: seriesColour(Math.abs(Math.trunc(label))),
+    counts: columns.map((column) => counts[splits.indexOf(column)]),
+    filter: { kind: 'class' as const, field, labels: [label] },
+  }))
+  return (
+    <CountBars
+      label={`Classes of ${field}`}
+      rows={rows}
+      columns={columns}
+      drawn={columns.indexOf(split)}
+      {...filtering}
+    />
+  )
+}
+
+interface FieldSectionProps extends Filtering {
+  field: Field
+  statistics?: FieldStatistics
+  balance?: ClassBalance
+}
+
+export function FieldSection({ field, statistics, balance, ...filtering }: FieldSectionProps): ReactNode {
+  const { split, length } = useDataset()
+  const { seen = 0, missing = 0, unreadable = 0, nonFinite = 0, distributions = [], channels } = statistics ?? {}
+  const partial = statistics !== undefined && seen < length
+  // Text that never repeats is no category, however few the samples.
+  const categories = statistics?.categories?.some(({ count }) => count > 1) ? statistics.categories : undefined
+  const hasDuration = distributions.some(({ measure }) => measure === 'seconds')
+  const worthShowing = ({ measure }: Distribution): boolean => measure !== 'length' || !(categories || hasDuration)
+  const missingFilter: Filter = { kind: 'missing', field: field.name }
+  const missingCount =
+    missing === 0 ? (
+      statistics && <span className="field-missing muted">0 missing</span>
+    ) : (
+      <Button
+        size="small"
+        variant="quiet"
+        className="field-missing"
+        aria-pressed={hasFilter(filtering.filters, missingFilter)}
+        onPress={() => filtering.onToggle(missingFilter)}
+      >
+        {formatCount(missing)} missing
+      </Button>
+    )
+  return (
+    <Section
+      title={field.name}
+      detail={balance ? plural(balance.classes.length, 'class', 'classes') : field.kind}
+      actions={missingCount}
+      className="field-section"
+    >
+      {(partial || unreadable > 0 || nonFinite > 0) && (
+        <p className="field-badges">
+          {partial && (
+            <Badge tone="accent">
+              From {formatCount(seen)} of {plural(length, 'sample')}
+            </Badge>
+          )}
+          {unreadable > 0 && <Badge tone="danger">{formatCount(unreadable)} unreadable</Badge>}
+          {nonFinite > 0 && <Badge tone="warning">{formatCount(nonFinite)} not finite</Badge>}
+        </p>
+      )}
+      {balance && <Balance balance={balance} {...filtering} />}
+      {categories && (
+        <CountBars
+          label={`Values of ${field.name}`}
+          columns={[split]}
+          drawn={0}
+          rows={categories.map(({ text, count }) => ({
+            name: text,
+            colour: seriesColour(0),
+            counts: [count],
+            filter: { kind: 'text', field: field.name, text, exact: true },
+          }))}
+          {...filtering}
+        />
+      )}
+      {channels && <ChannelTable field={field} channels={channels} partial={partial} />}
+      {distributions.filter(worthShowing).map((distribution) => (
+        <HistogramChart key={distribution.measure} field={field} distribution={distribution} {...filtering} />
+      ))}
+      {!statistics && !balance && <p className="muted">Not measured yet.</p>}
+    </Section>
+  )
+}

@@ -1,0 +1,49 @@
+import { Pause, Play } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { useDataset } from '../../store/index.js'
+import { Button, ErrorState, IconButton, ProgressBar, ScrollArea } from '../../ui/index.js'
+import { FieldSection } from './FieldSection.js'
+import type { Filtering } from './HistogramChart.js'
+import type { StatisticsState } from './use-statistics.js'
+import './statistics.css'
+
+const FIELDS_AT_ONCE = 24
+
+export function StatisticsPanel({ state, ...filtering }: { state: StatisticsState } & Filtering): ReactNode {
+  const { statistics, error, retry, running, paused, setPaused } = state
+  const { fields } = useDataset()
+  const [shown, setShown] = useState(FIELDS_AT_ONCE)
+  if (error) return <ErrorState title="No statistics" error={error} onRetry={retry} />
+  const ordered = [...new Set([...fields.filter(({ kind }) => kind === 'label'), ...fields])]
+  const progress = statistics?.progress ?? { label: 'Starting', done: 0 }
+  return (
+    <>
+      <ScrollArea label="Statistics of the split" className="statistics">
+        {ordered.slice(0, shown).map((field) => (
+          <FieldSection
+            key={field.name}
+            field={field}
+            statistics={statistics?.fields.find((each) => each.field === field.name)}
+            balance={statistics?.balance.find((each) => each.field === field.name)}
+            {...filtering}
+          />
+        ))}
+        {shown < fields.length && (
+          <Button variant="quiet" onPress={() => setShown(shown + FIELDS_AT_ONCE)}>
+            Show more fields
+          </Button>
+        )}
+      </ScrollArea>
+      {running && (
+        <div className="statistics-progress">
+          <ProgressBar {...progress} label={paused ? 'Paused' : progress.label} />
+          <IconButton
+            icon={paused ? Play : Pause}
+            label={paused ? 'Resume the statistics' : 'Pause the statistics'}
+            onPress={() => setPaused(!paused)}
+          />
+        </div>
+      )}
+    </>
+  )
+}

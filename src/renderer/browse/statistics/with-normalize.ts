@@ -1,0 +1,34 @@
+import type { OpConfig } from '../../../../engine/config/ops.js'
+import type { Config, Settings } from '../../../../engine/config/schema.js'
+import type { ChannelStatistics } from '../../../../engine/inspect/statistics-types.js'
+
+type Transforms = Settings['transforms']
+
+/** Ops that torchvision's recipes put after `normalize`. */
+const AFTER_NORMALIZE: OpConfig['op'][] = ['randomErasing', 'cast']
+
+function rounded(value: number): number {
+  return Number(value.toPrecision(6))
+}
+
+function withOp(transforms: Transforms, field: string, normalize: OpConfig<'normalize'>): Transforms {
+  const ops = Object.hasOwn(transforms, field) ? transforms[field] : []
+  const existing = ops.findIndex(({ op }) => op === 'normalize')
+  const end = ops.findLastIndex(({ op }) => !AFTER_NORMALIZE.includes(op)) + 1
+  return { ...transforms, [field]: existing < 0 ? ops.toSpliced(end, 0, normalize) : ops.with(existing, normalize) }
+}
+
+/** Sets a field's `normalize` in every split: a model must be evaluated on the scale that it was trained on. */
+export function withNormalize(config: Config, field: string, { mean, std }: ChannelStatistics): Config {
+  // A channel that never varies is only centred.
+  const normalize = {
+    op: 'normalize' as const,
+    mean: mean.map(rounded),
+    std: std.map((spread) => rounded(spread) || 1),
+  }
+  const splits = Object.entries(config.splits).map(([name, { ...override }]) => {
+    override.transforms &&= withOp(override.transforms, field, normalize)
+    return [name, override] as const
+  })
+  return { ...config, transforms: withOp(config.transforms, field, normalize), splits: Object.fromEntries(splits) }
+}
