@@ -44,8 +44,9 @@ export function copyBytes(target: Uint8Array, offset: number, source: Uint8Array
   else fill.call(target, source, offset, offset + source.length)
 }
 
-// eslint-disable-next-line @typescript-eslint/unbound-method -- always called with a receiver
-const { fill } = Buffer.prototype as Buffer
+const { fill } = Buffer.prototype as {
+  fill: (this: Uint8Array, source: Uint8Array, start: number, end: number) => void
+}
 
 /** A copy in private memory, which need not be zeroed first. */
 export function copyOf(source: Uint8Array): Uint8Array<ArrayBuffer> {

@@ -1,7 +1,7 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { formatShape } from '../errors/wording.js'
 import type { Raster } from '../media/raster.js'
-import { copyOf } from '../runtime/memory.js'
+import { copyBytes, copyOf } from '../runtime/memory.js'
 import { Tensor } from '../tensor/tensor.js'
 import {
   cropAxis,
@@ -39,6 +39,10 @@ export class Picture {
   static fromRaster({ pixels, width, height, channels }: Raster): Picture {
     const source = { pixels, width, height, channels, interleaved: channels === 3 }
     return new Picture(source, { x: wholeAxis(width), y: wholeAxis(height) }, false)
+  }
+
+  static fromLevels(source: Levels, geometry: Geometry): Picture {
+    return new Picture(source, geometry, false)
   }
 
   static fromTensor(tensor: Tensor): Picture {
@@ -97,6 +101,25 @@ export class Picture {
   /** Only for a picture that `hasLevels`. */
   withAffine(affine: Affine): Picture {
     return new Picture(this.source, this.geometry, this.flat, affine)
+  }
+
+  /** The same picture on a copy of only the pixels that it shows. Only for a picture that `hasLevels`. */
+  windowed(): Picture {
+    const source = this.source as Levels
+    const { x, y } = this.geometry
+    if (x.length === source.width && y.length === source.height) return this
+    const [planes, pixelSize] = source.interleaved ? [1, 3] : [source.channels, 1]
+    const rowBytes = x.length * pixelSize
+    const pixels = Buffer.allocUnsafe(planes * y.length * rowBytes)
+    for (let row = 0; row < planes * y.length; row++) {
+      const sourceRow = Math.floor(row / y.length) * source.height + y.start + (row % y.length)
+      const from = (sourceRow * source.width + x.start) * pixelSize
+      copyBytes(pixels, row * rowBytes, source.pixels.subarray(from, from + rowBytes))
+    }
+    return Picture.fromLevels(
+      { ...source, pixels, width: x.length, height: y.length },
+      { x: { ...x, start: 0 }, y: { ...y, start: 0 } },
+    )
   }
 
   /** Renders it. The result may be a view that lasts only until the kernel's next use. */

@@ -1,0 +1,33 @@
+import type { CollateConfig } from '../config/schema.js'
+import { copyCorner, filledTensor } from '../tensor/padding.js'
+import type { Shape } from '../tensor/shape.js'
+import { Tensor } from '../tensor/tensor.js'
+import type { OutputField } from '../transforms/op.js'
+
+export type PadOptions = Pick<CollateConfig, 'kind' | 'padValue' | 'padAxis'>
+
+/** The axes along which a field's samples may differ. They come from the field, so every batch has the same keys. */
+export function paddedAxes(rank: number, { kind, padAxis }: PadOptions, field?: OutputField): number[] {
+  if (kind !== 'pad' || rank === 0) return []
+  const known = field && !field.opaque && field.shape.length === rank ? field.shape : undefined
+  if (known && !known.includes(null)) return []
+  if (padAxis !== undefined && padAxis >= -rank && padAxis < rank) return [(padAxis + rank) % rank]
+  if (field?.kind === 'audio') return [rank - 1]
+  if (field?.kind === 'image' && rank >= 2) return [rank - 2, rank - 1]
+  return known ? known.flatMap((size, axis) => (size === null ? [axis] : [])) : [0]
+}
+
+/** `lengths` is `[N]`, or `[N, axes]` for several axes. `mask` spans the padded axes, and is true on real values. */
+export function paddingRecord(
+  name: string,
+  shapes: readonly Shape[],
+  common: Shape,
+  axes: readonly number[],
+): Record<string, Tensor> {
+  if (axes.length === 0) return {}
+  const sizes = shapes.map((shape) => axes.map((axis) => shape[axis]))
+  const lengths = Tensor.from('int64', sizes.flat(), axes.length === 1 ? [shapes.length] : [shapes.length, axes.length])
+  const mask = Tensor.zeros('bool', [shapes.length, ...axes.map((axis) => common[axis])])
+  sizes.forEach((size, position) => copyCorner(filledTensor(mask, size, 1), mask.row(position)))
+  return { [`${name}__lengths`]: lengths, [`${name}__mask`]: mask }
+}

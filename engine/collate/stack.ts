@@ -1,0 +1,79 @@
+import { BatchscopeError } from '../errors/errors.js'
+import { formatShape } from '../errors/wording.js'
+import { copyBytes } from '../runtime/memory.js'
+import { copyCorner, filledTensor } from '../tensor/padding.js'
+import { sameShape, type Shape } from '../tensor/shape.js'
+import { Tensor } from '../tensor/tensor.js'
+
+/** Where values come from, for errors. */
+export interface Origin {
+  field: string
+  /** Names the sample at a position in the batch, such as "sample 17 (roses/12.jpg)". */
+  sample(position: number): string
+}
+
+export type TensorInfo = Pick<Tensor, 'dtype' | 'shape' | 'quantization'>
+
+export function mismatch(origin: Origin, position: number, is: string, firstIs: string, fix: string): BatchscopeError {
+  const { field } = origin
+  return new BatchscopeError(
+    'COLLATE_FAILED',
+    `Cannot stack field "${field}": ${origin.sample(position)} is ${is}, ${origin.sample(0)} is ${firstIs}.\n${fix}`,
+    { field, stage: 'collate' },
+  )
+}
+
+export function emptyBatch(): BatchscopeError {
+  return new BatchscopeError('COLLATE_FAILED', 'Cannot collate an empty batch.\nGive it at least one sample.', {
+    stage: 'collate',
+  })
+}
+
+function typeName({ dtype, quantization }: TensorInfo): string {
+  return quantization ? `${dtype} (scale ${quantization.scale}, zero point ${quantization.zeroPoint})` : dtype
+}
+
+/** The shape that holds every tensor. They must agree on dtype, on rank, and on each axis but `paddedAxes`. */
+export function commonShape(tensors: readonly TensorInfo[], origin: Origin, paddedAxes: readonly number[] = []): Shape {
+  const [first] = tensors
+  if (!first) throw emptyBatch()
+  const common = [...first.shape]
+  tensors.forEach((tensor, position) => {
+    if (typeName(tensor) !== typeName(first)) {
+      throw mismatch(origin, position, typeName(tensor), typeName(first), 'Add a cast transform, so that they agree.')
+    }
+    if (sameShape(tensor.shape, first.shape)) return
+    const refuse = (fix: string): BatchscopeError =>
+      mismatch(origin, position, formatShape(tensor.shape), formatShape(first.shape), fix)
+    if (tensor.shape.length !== common.length) throw refuse('Give every sample the same number of dimensions.')
+    tensor.shape.forEach((size, axis) => {
+      if (paddedAxes.includes(axis)) common[axis] = Math.max(common[axis], size)
+      else if (size === common[axis]) return
+      else if (paddedAxes.length > 0)
+        throw refuse(`Axis ${axis} is not padded: make it agree, or set "collate.padAxis" to ${axis}.`)
+      else
+        throw refuse(`Add a ${common.length > 2 ? 'resize or crop' : 'padOrTrim'} transform, or use the pad collator.`)
+    })
+  })
+  return common
+}
+
+/** Stacks tensors that `commonShape` has checked, padding any that is smaller than `shape`. */
+export function stackTo(tensors: readonly Tensor[], shape: Shape, padValue: number): Tensor {
+  const even = tensors.every((tensor) => sameShape(tensor.shape, shape))
+  const batch = filledTensor(tensors[0], [tensors.length, ...shape], even ? 0 : padValue)
+  tensors.forEach((tensor, position) => {
+    if (even) copyBytes(batch.bytes, position * tensor.bytes.length, tensor.bytes)
+    else copyCorner(tensor, batch.row(position))
+  })
+  return batch
+}
+
+export function positionalOrigin(field: string): Origin {
+  return { field, sample: (position) => `sample ${position}` }
+}
+
+/** Stacks tensors of one dtype and shape along a new first axis. */
+export function stack(tensors: readonly Tensor[]): Tensor {
+  return stackTo(tensors, commonShape(tensors, positionalOrigin('value')), 0)
+}

@@ -1,0 +1,48 @@
+import type { DenseColumn } from '../dataset/description.js'
+import { copyBytes } from '../runtime/memory.js'
+import { byteCount } from '../tensor/shape.js'
+import { kernelInput } from '../transforms/kernels/memory.js'
+import { scaleInput, type Affine } from '../transforms/kernels/render.js'
+import { levelAffine } from '../transforms/ops/normalize.js'
+import type { FieldLayout } from './layout.js'
+
+/** A field whose rows are gathered, and perhaps normalised, many at a time, with no object made for each sample. */
+export class BulkField {
+  private readonly sourceBytes: number
+
+  private constructor(
+    /** The field's place in the layout. */
+    readonly field: number,
+    readonly rowBytes: number,
+    private readonly column: DenseColumn,
+    private readonly affine?: Affine,
+  ) {
+    this.sourceBytes = byteCount(column.dtype, column.shape)
+  }
+
+  static for({ route, input, ops, follows }: FieldLayout, field: number, column?: DenseColumn): BulkField | undefined {
+    if (!column || route.kind !== 'rows' || column.dtype !== input.dtype || follows !== undefined) return undefined
+    if (ops.length === 0) return new BulkField(field, route.rowBytes, column)
+    const [{ config }] = ops
+    const levels = input.kind === 'image' && column.dtype === 'uint8' && column.shape.length === 3
+    if (ops.length > 1 || config.op !== 'normalize' || !levels) return undefined
+    return new BulkField(field, route.rowBytes, column, levelAffine(config, column.shape[0]))
+  }
+
+  /** The rows, back to back, in memory that lasts until the kernel's next use. */
+  gather(indices: Uint32Array): Uint8Array {
+    const { sourceBytes, affine } = this
+    const { segments, rowsPerSegment } = this.column
+    const gathered = kernelInput(indices.length * sourceBytes)
+    for (let at = 0; at < indices.length; at++) {
+      const segment = segments[Math.floor(indices[at] / rowsPerSegment)]
+      const from = (indices[at] % rowsPerSegment) * sourceBytes
+      const to = at * sourceBytes
+      if (sourceBytes > 16) copyBytes(gathered, to, segment.subarray(from, from + sourceBytes))
+      else for (let byte = 0; byte < sourceBytes; byte++) gathered[to + byte] = segment[from + byte]
+    }
+    if (!affine) return gathered
+    const channels = affine.scale.length
+    return scaleInput(indices.length * channels, sourceBytes / channels, affine)
+  }
+}

@@ -1,0 +1,57 @@
+import { settingsFor } from '../config/parse.js'
+import type { Config } from '../config/schema.js'
+import { listOf, plural } from '../errors/wording.js'
+import { openSource, selectSplit } from '../formats/open.js'
+import type { Source } from '../formats/source.js'
+import { keptIndices } from '../sampling/kept.js'
+import { Core } from './core.js'
+import { makeRecipe } from './recipe.js'
+import type { HostOptions } from './types.js'
+
+export interface OpenOptions extends HostOptions {
+  split?: string
+  /** The config's dataset, when the caller has it open already. */
+  source?: Source
+}
+
+/** Exclusions and overrides that name nothing in any split are most likely mistakes. */
+async function strayWarnings(
+  config: Config,
+  source: Source,
+  split: string,
+  unmatched: string[],
+  options: HostOptions,
+): Promise<string[]> {
+  for (const [name, description] of Object.entries(source.splits)) {
+    if (name !== split && unmatched.length > 0) ({ unmatched } = await keptIndices(description, unmatched, options))
+  }
+  const absent = Object.keys(config.splits).filter((name) => !Object.hasOwn(source.splits, name))
+  const exclusions = `${plural(unmatched.length, 'exclusion matches', 'exclusions match')} no sample: ${listOf(unmatched)}.`
+  return [
+    ...(unmatched.length > 0 ? [`${exclusions} A key is the sample's path from the dataset's root, or file#row.`] : []),
+    ...absent.map(
+      (name) => `"splits.${name}" has no effect: the dataset's splits are ${listOf(Object.keys(source.splits))}.`,
+    ),
+  ]
+}
+
+/** Opens the loader for a config whose paths are absolute. */
+export async function openCore(config: Config, options: OpenOptions = {}): Promise<Core> {
+  const source = options.source ?? (await openSource(config.dataset, options))
+  const { split, description } = selectSplit(source, options.split ?? config.dataset.split)
+  const { kept, unmatched } = await keptIndices(description, config.dataset.exclude, options)
+  const warnings = [...source.warnings, ...(await strayWarnings(config, source, split, unmatched, options))]
+  const recipe = makeRecipe(description, settingsFor(config, split), options, {
+    fields: config.dataset.fields,
+    kept,
+    warnings,
+  })
+  const core = new Core(recipe, options)
+  try {
+    await core.prepare()
+  } catch (error) {
+    await core.close()
+    throw error
+  }
+  return core
+}

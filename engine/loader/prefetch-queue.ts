@@ -1,0 +1,100 @@
+import type { BatchFactory, BuiltBatch, Order } from './batch-factory.js'
+import type { Schedule } from './schedule.js'
+import type { EpochPlan } from './types.js'
+
+export interface Position {
+  epoch: number
+  batch: number
+}
+
+interface Entry extends Position, Order {
+  ready: boolean
+}
+
+/** The batches ahead of the consumer, in order. New ones are ordered only as the consumer takes them. */
+export class PrefetchQueue {
+  /** Whether to go on into the next epoch when this one is all ordered. */
+  private lookAhead = false
+  private entries: Entry[] = []
+  private wanted?: Position
+  private planned?: { epoch: number; plan?: EpochPlan; loading: Promise<void> }
+  private limit = 1
+  private schedule!: Schedule
+
+  constructor(private readonly factory: BatchFactory) {}
+
+  get inFlight(): number {
+    return this.entries.length
+  }
+
+  get ready(): number {
+    return this.entries.reduce((count, { ready }) => count + Number(ready), 0)
+  }
+
+  configure(schedule: Schedule, limit: number): void {
+    if (schedule !== this.schedule) {
+      this.clear()
+      this.planned = undefined
+    }
+    this.schedule = schedule
+    this.limit = limit
+    for (const entry of this.entries.splice(limit)) entry.cancel()
+    this.fill()
+  }
+
+  /** Waits for the batch at `position`. Undefined means that the queue was cleared meanwhile: ask again. */
+  async take(position: Position, lookAhead: boolean): Promise<BuiltBatch | undefined> {
+    if (this.wanted?.epoch !== position.epoch || this.wanted.batch !== position.batch) this.clear()
+    const wanted = (this.wanted = { ...position })
+    this.lookAhead = lookAhead
+    this.fill()
+    if (this.entries.length === 0) await this.planned?.loading
+    const [head] = this.entries
+    if (this.wanted !== wanted || !head) return undefined
+    const batch = await head.result.catch((error: unknown) => {
+      if (this.entries[0] === head) throw error
+    })
+    if (!batch || this.entries[0] !== head) return undefined
+    this.entries.shift()
+    this.wanted = this.after(head)
+    this.fill()
+    return batch
+  }
+
+  clear(): void {
+    this.wanted = undefined
+    for (const entry of this.entries.splice(0)) entry.cancel()
+  }
+
+  private after({ epoch, batch }: Position): Position | undefined {
+    if (batch + 1 < this.schedule.batches()) return { epoch, batch: batch + 1 }
+    return this.lookAhead ? { epoch: epoch + 1, batch: 0 } : undefined
+  }
+
+  private fill(): void {
+    while (this.wanted && this.entries.length < this.limit) {
+      const last = this.entries.at(-1)
+      const next = last ? this.after(last) : this.wanted
+      const plan = next && this.planFor(next.epoch)
+      if (!next || !plan) return
+      const entry = { ...next, ...this.factory.order(this.schedule.work(plan, next.epoch, next.batch)), ready: false }
+      entry.result.then(() => (entry.ready = true)).catch(() => undefined)
+      this.entries.push(entry)
+    }
+  }
+
+  /** Undefined while the plan is being drawn. Filling goes on once it is there. */
+  private planFor(epoch: number): EpochPlan | undefined {
+    if (this.planned?.epoch === epoch) return this.planned.plan
+    const planned: NonNullable<PrefetchQueue['planned']> = {
+      epoch,
+      loading: this.schedule.plan(epoch).then((plan) => {
+        planned.plan = plan
+        this.fill()
+      }),
+    }
+    planned.loading.catch(() => undefined)
+    this.planned = planned
+    return undefined
+  }
+}
