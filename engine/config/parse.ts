@@ -78,7 +78,7 @@ function requirement(issue: Issue): string {
     : `It must be ${bound}.`
 }
 
-function refuseClosures(value: unknown, path: KeyPath = []): void {
+export function refuseClosures(value: unknown, path: KeyPath = []): void {
   if (typeof value === 'function') {
     throw new BatchscopeError(
       'NOT_SERIALISABLE',
@@ -88,7 +88,7 @@ function refuseClosures(value: unknown, path: KeyPath = []): void {
       { path: dotted(path) },
     )
   }
-  if (typeof value !== 'object' || value === null || path.length > 8) return
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value) || path.length > 8) return
   for (const [key, inner] of Object.entries(value)) {
     if (typeof inner === 'function' || typeof inner === 'object') {
       refuseClosures(inner, [...path, Array.isArray(value) ? Number(key) : key])

@@ -1,5 +1,6 @@
 import type { Settings } from '../config/schema.js'
 import type { DatasetDescription } from '../dataset/description.js'
+import type { Field } from '../dataset/sample.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { identity } from '../sampling/generator.js'
 import type { Population } from '../sampling/sampler.js'
@@ -43,6 +44,11 @@ function checkRank(rank: number, worldSize: number): void {
   )
 }
 
+export function selectFields({ fields }: DatasetDescription, names?: readonly string[]): Field[] {
+  for (const name of names ?? []) checkFieldName(name, fields, 'dataset.fields')
+  return names ? [...new Set(names)].map((name) => fields.find((field) => field.name === name)!) : fields
+}
+
 export function makeRecipe(
   description: DatasetDescription,
   settings: Settings,
@@ -56,17 +62,14 @@ export function makeRecipe(
       'Invalid config: a collator module runs on the CPU.\nSet "collate.device" to "cpu", or use stack or pad.'
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'collate.device' })
   }
-  const names = [...new Set(selection.fields ?? description.fields.map(({ name }) => name))]
-  for (const name of names) checkFieldName(name, description.fields, 'dataset.fields')
+  const fields = selectFields(description, selection.fields)
+  const names = fields.map(({ name }) => name)
   if (names.includes('__index__')) {
     const message =
       'The dataset has a field named "__index__", which batches use themselves.\nLeave it out with "dataset.fields".'
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.fields' })
   }
-  const plan = planTransforms(
-    names.map((name) => description.fields.find((field) => field.name === name)!),
-    settings,
-  )
+  const plan = planTransforms(fields, settings)
   return {
     description,
     fields: plan.fields.map((field) => layOutField(field, settings.collate)),

@@ -1,0 +1,128 @@
+import { absolutePath, readConfigFile, resolvePaths } from '../config/file.js'
+import { parseConfig, parseSettings } from '../config/parse.js'
+import { mapSettingsPaths } from '../config/paths.js'
+import type { ConfigInput, SettingsInput } from '../config/schema.js'
+import { Dataset, inSampleForm } from '../dataset/dataset.js'
+import { BatchscopeError } from '../errors/errors.js'
+import { copyOut } from './batch.js'
+import { Core } from './core.js'
+import { openCore } from './open.js'
+import { makeRecipe } from './recipe.js'
+import type { Batch, LoaderMetrics, LoaderState, RunOptions, SkippedSample } from './types.js'
+
+/** Batches from a dataset, one epoch for each iteration. */
+export class Loader implements AsyncIterable<Batch> {
+  /** What `onError: "skip"` left out of the batches that the running or last iteration delivered. */
+  skipped: SkippedSample[] = []
+
+  /** @internal */
+  constructor(
+    private readonly core: Core,
+    private readonly reuseBuffers = false,
+  ) {}
+
+  /** Batches in an epoch, on this rank. */
+  get length(): number {
+    return this.core.length
+  }
+
+  /** The epoch that is running or, between iterations, the one that comes next. */
+  get epoch(): number {
+    return this.core.epoch
+  }
+
+  get warnings(): readonly string[] {
+    return this.core.warnings
+  }
+
+  setEpoch(epoch: number): void {
+    this.core.setEpoch(epoch)
+  }
+
+  /** The place after the last batch that was consumed, as small JSON. */
+  state(): LoaderState {
+    return this.core.state()
+  }
+
+  /** Makes the next iteration go on from a `state()`. */
+  loadState(state: LoaderState): void {
+    this.core.loadState(state)
+  }
+
+  metrics(): LoaderMetrics {
+    return this.core.metrics()
+  }
+
+  close(): Promise<void> {
+    return this.core.close()
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Batch, void> {
+    const skipped: SkippedSample[] = (this.skipped = [])
+    let finished = false
+    try {
+      for await (const lent of this.core.lend()) {
+        skipped.push(...lent.skipped)
+        const batch = this.reuseBuffers ? (lent.values as Batch) : copyOut(lent)
+        if (!this.reuseBuffers) lent.release()
+        try {
+          yield inSampleForm(batch)
+        } finally {
+          lent.release()
+        }
+      }
+      finished = true
+    } finally {
+      // Workers stay between epochs. After a `break` or an error there may be no next one.
+      if (!finished) await this.core.rest()
+    }
+  }
+}
+
+/** torchrun and its kin name each process's share in the environment. */
+function withRank<Options extends RunOptions>(options: Options): Options {
+  const { RANK, WORLD_SIZE } = process.env
+  const given = options.rank !== undefined || options.worldSize !== undefined
+  return given || !WORLD_SIZE ? options : { ...options, rank: Number(RANK ?? 0), worldSize: Number(WORLD_SIZE) }
+}
+
+/** The settings of a config, beside the options of a run. */
+export interface DataLoaderOptions extends SettingsInput, RunOptions {
+  /** Short for `sampler: { kind: "shuffle" }`. */
+  shuffle?: boolean
+}
+
+export class DataLoader extends Loader {
+  constructor(dataset: Dataset, options: DataLoaderOptions = {}) {
+    if (!(dataset instanceof Dataset)) {
+      throw new BatchscopeError(
+        'NOT_SERIALISABLE',
+        'A DataLoader needs a Dataset, since other objects and their closures cannot be sent to worker threads.\n' +
+          'Use openDataset, TensorDataset or SharedMemoryDataset.from, or put your own in an ES module and use moduleDataset.',
+      )
+    }
+    const { shuffle, rank, worldSize, reuseBuffers, state, signal, onProgress, ...given } = options
+    if (shuffle !== undefined && given.sampler && shuffle !== (given.sampler.kind === 'shuffle')) {
+      throw new BatchscopeError('CONFIG_INVALID', '"shuffle" contradicts "sampler".\nGive only one of them.', {
+        path: 'shuffle',
+      })
+    }
+    const settings = mapSettingsPaths(
+      parseSettings(shuffle ? { ...given, sampler: given.sampler ?? { kind: 'shuffle' } } : given),
+      (path) => absolutePath(path),
+    )
+    const run = withRank({ rank, worldSize, state, signal, onProgress })
+    super(new Core(makeRecipe(dataset.describe(), settings, run), run), reuseBuffers)
+  }
+}
+
+export interface OpenLoaderOptions extends RunOptions {
+  split?: string
+}
+
+/** Opens the loader that a config file or object describes. An object's paths are relative to the working folder. */
+export async function openLoader(config: string | URL | ConfigInput, options: OpenLoaderOptions = {}): Promise<Loader> {
+  const isFile = typeof config === 'string' || config instanceof URL
+  const parsed = isFile ? await readConfigFile(config) : resolvePaths(parseConfig(config), '.')
+  return new Loader(await openCore(parsed, withRank(options)), options.reuseBuffers)
+}
