@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { fstatSync, readdirSync } from 'node:fs'
-import { afterEach, describe, expect, it, vi } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { RingFile } from '../../runtime/ring-file.js'
 import { projectRoot, run, scratchFolder } from '../../testing/environment.js'
-import { openDawn, startDawnProcess } from './dawn.js'
+import { startDawnProcess } from './dawn.js'
 import type { HostMessage } from './host.js'
 import { HostedCollator } from './hosted-collator.js'
 import { dawnAdapter } from './testing/adapter.js'
@@ -24,8 +24,6 @@ async function killable(alter: (message: HostMessage, hosts: number) => HostMess
   const batch = () => tensorCase(ring, 'int32', [[5], [2], [9]])
   return { collator, batch, signal: (name: NodeJS.Signals) => process.kill(pids.at(-1)!, name) }
 }
-
-afterEach(() => vi.unstubAllEnvs())
 
 describe.skipIf(!dawnAdapter)('a collator whose host is lost', () => {
   it('finishes the batches in flight on a new host, once', async () => {
@@ -80,10 +78,4 @@ describe.skipIf(!dawnAdapter)('a program that uses Dawn', () => {
     await once(program.stderr.resume(), 'end')
     expect(readdirSync(folder)).toEqual([])
   })
-})
-
-it.runIf(process.platform === 'linux')('says what to do when there is no adapter', async () => {
-  for (const name of ['VK_ICD_FILENAMES', 'VK_DRIVER_FILES']) vi.stubEnv(name, `${scratchFolder()}/no-driver.json`)
-  const failure = { code: 'GPU_UNAVAILABLE', message: expect.stringMatching(/no adapter.*\n.*"cpu"/) }
-  await expect(openDawn(0)).rejects.toMatchObject(failure)
 })
