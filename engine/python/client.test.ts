@@ -1,25 +1,11 @@
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { cpSync, existsSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
-import { beforeAll, describe, expect, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { projectRoot, python, run, runPython, scratchFolder } from '../testing/environment.js'
-
-const casesFile = path.join(import.meta.dirname, 'testing/client_cases.py')
-const cases = [...readFileSync(casesFile, 'utf8').matchAll(/^def (test_\w+)/gm)].map(([, name]) => name)
+import { pytestCases } from './testing/pytest.js'
 
 describe.skipIf(!python)('the Python client', () => {
-  let report = ''
-
-  beforeAll(() => {
-    const flags = ['-rA', '-p', 'no:cacheprovider', '--basetemp', scratchFolder()]
-    const env = { ...process.env, PYTHONPATH: import.meta.dirname, PYTHONDONTWRITEBYTECODE: '1' }
-    const { stdout, stderr } = run(python, ['-m', 'pytest', ...flags, casesFile], { env })
-    report = stdout + stderr
-  }, 300_000)
-
-  test.each(cases)('%s', (name) => {
-    const results = [...report.matchAll(new RegExp(`^([A-Z]+) \\S+::${name}\\b`, 'gm'))].map(([, result]) => result)
-    expect(new Set(results), report).toEqual(new Set(['PASSED']))
-  })
+  pytestCases(path.join(import.meta.dirname, 'testing/client_cases.py'))
 
   test('installs with pip, finds the clone that it came from, and gives NumPy arrays without torch', () => {
     const folder = scratchFolder({ 'numbers.csv': 'x\n1\n2\n3\n' })

@@ -4,6 +4,8 @@ import { readTemplate } from '../template.js'
 const MODULES = ['folders', 'arrays', 'archives', 'tables', 'media', 'ops', 'orders', 'padding', 'loading']
 const THIRD_PARTY = /^(numpy|PIL|pyarrow|safetensors|tokenizers|torch|torchvision)\b/
 
+const STRING_OR_COMMENT = /"""[^]*?"""|(?:\br?[fb]?)?(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*/g
+
 /** What the generated settings may name, besides the templates' own imports. */
 const SETTINGS_IMPORTS = 'from functools import partial\nfrom pathlib import Path\nfrom torchvision import transforms'
 
@@ -26,8 +28,8 @@ function importsOf(source: string): Import[] {
 
 /** The names that code refers to, leaving out comments, strings, attributes and keyword arguments. */
 function namesIn(code: string): string[] {
-  const stripped = code.replace(/"""[^]*?"""|\b(f)?"(?:\\.|[^"\\])*"|r?"(?:\\.|[^"\\])*"|#.*/g, (text, formatted) => {
-    return formatted ? (text.match(/\{.*?\}/g) ?? []).join(' ') : ' '
+  const stripped = code.replace(STRING_OR_COMMENT, (text) => {
+    return /^r?f/.test(text) ? (text.match(/\{.*?\}/g) ?? []).join(' ') : ' '
   })
   return stripped.match(/(?<![\w.])[A-Za-z_]\w*\b(?!=[^=])/g) ?? []
 }

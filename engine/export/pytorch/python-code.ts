@@ -12,7 +12,13 @@ export function unsupported(what: string, fix: string): BatchscopeError {
 
 /** A template function, with some of its keywords given. Unlike a lambda, it reaches spawned workers. */
 export function bound(name: string, keywords: Record<string, PythonValue | undefined> = {}): Code {
-  return Object.keys(keywords).length > 0 ? call('partial', [new Code(name)], keywords) : new Code(name)
+  const given = Object.values(keywords).some((value) => value !== undefined)
+  return given ? call('partial', [new Code(name)], keywords) : new Code(name)
+}
+
+/** Leaves out an argument that has its default value. */
+export function unless<Value>(value: Value, usual: Value): Value | undefined {
+  return JSON.stringify(value) === JSON.stringify(usual) ? undefined : value
 }
 
 export function torchDtype(dtype: DType): Code {

@@ -1,18 +1,24 @@
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
+import type { ArraysState } from '../../formats/arrays/reader.js'
 import { MEDIA_FILES, type Media } from '../../formats/fields.js'
 import type { FolderState } from '../../formats/folder/reader.js'
-import { Code, dictionary, type PythonValue } from '../literals.js'
+import { stringAt } from '../../formats/string-table.js'
+import { tableLayoutOf, type TableLayout } from '../../formats/table/layout.js'
+import type { TarFolderState } from '../../formats/tar/tar-folder-reader.js'
+import type { WebDatasetState } from '../../formats/tar/webdataset-reader.js'
+import { dictionary, type Code, type PythonValue } from '../literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { bound, unsupported } from './python-code.js'
+import { tableOpener } from './table-reader.js'
 
 /** How Python opens one split. */
 export interface PythonReader {
   /** A function from the root folder to an object with `len()`, `key(index)` and `read(index, field)`. */
   open: Code
-  /** Whether it gives images and audio as the bytes of files, and not as arrays. */
-  encoded: boolean
-  files?: ExportFile[]
+  /** Whether it gives images as arrays, and not as the bytes of files. */
+  decoded?: boolean
+  listing?: ExportFile
 }
 
 export interface ReaderInput extends ExportInput {
@@ -24,39 +30,103 @@ export interface ReaderInput extends ExportInput {
 
 type ReaderWriter = (input: ReaderInput) => PythonReader | Promise<PythonReader>
 
-async function mediaFolder(
-  media: Media,
-  { source, withinRoot, split, description }: ReaderInput,
-): Promise<PythonReader> {
-  const { labels } = description.state as FolderState
-  const folder = source.folders?.[split]
-  if (folder !== undefined && withinRoot === '') {
-    const open = bound(labels ? 'class_folders' : 'flat_folder', { folder, pattern: MEDIA_FILES[media].source })
-    return { open, encoded: true }
-  }
+/** Writes the samples down, where the rules that found them are too long to repeat in Python. */
+async function listSamples({ source, split, description }: ReaderInput, labels?: Int32Array): Promise<ExportFile> {
   const reader = await openReader(description)
   const keys = Array.from({ length: description.length }, (_, index) => reader.key(index))
-  const name = `files-${Object.keys(source.splits).indexOf(split)}.json`
+  reader.close?.()
   const text = `${JSON.stringify({ version: 1, keys, labels: labels && [...labels] })}\n`
-  return { open: bound('listed_files', { listing: name }), encoded: true, files: [{ name, text }] }
+  return { name: `samples-${Object.keys(source.splits).indexOf(split)}.json`, text }
 }
 
-function arrays(columns: [field: string, parts: PythonValue[][]][]): PythonReader {
-  return { open: bound('Arrays', { fields: dictionary(columns) }), encoded: false }
+function metadataFolder({ description, fields }: ReaderInput, table: TableLayout, isShared: boolean): PythonReader {
+  const { columns, labels } = description.state as FolderState
+  const media = columns.map(({ field }) => {
+    const own = `${field}_file_name`
+    return [field, table.fields.some(({ name }) => name === own) ? own : 'file_name'] as const
+  })
+  const wanted = [...fields.map(({ name }) => name), ...media.map(([, column]) => column)]
+  const topFolder = (index: number): string => stringAt(columns[0].keys, index).split('/')[0]
+  const inOneFolder = Array.from({ length: description.length }).every((_, at) => topFolder(at) === topFolder(0))
+  const open = bound('MetadataFolder', {
+    table: tableOpener(table, 'parquet', wanted),
+    media: dictionary(media),
+    folder: isShared ? `${topFolder(0)}/` : undefined,
+    class_depth: labels && Number(inOneFolder),
+  })
+  return { open }
+}
+
+async function mediaFolder(media: Media, input: ReaderInput): Promise<PythonReader> {
+  const { labels, metadata } = input.description.state as FolderState
+  // One metadata file may be shared by all splits, each in a folder of its own.
+  if (metadata)
+    return metadataFolder(input, tableLayoutOf(metadata.table)!, metadata.rows.length < metadata.table.length)
+  const folder = input.source.folders?.[input.split]
+  if (folder !== undefined && input.withinRoot === '') {
+    return { open: bound(labels ? 'class_folders' : 'flat_folder', { folder, pattern: MEDIA_FILES[media].source }) }
+  }
+  const listing = await listSamples(input, labels)
+  return { open: bound('listed_files', { listing: listing.name }), listing }
+}
+
+function arraysOf(columns: [field: string, parts: PythonValue[][]][]): PythonReader {
+  return { open: bound('Arrays', { fields: dictionary(columns) }), decoded: true }
 }
 
 function idx({ source, split, description }: ReaderInput): PythonReader {
-  return arrays(description.fields.map(({ name }, at) => [name, [[bound('read_idx'), source.files[split][at]]]]))
+  return arraysOf(description.fields.map(({ name }, at) => [name, [[bound('read_idx'), source.files[split][at]]]]))
+}
+
+function arrays({ source, description, fields }: ReaderInput): PythonReader {
+  // The first column gives the keys, so it stays even when it is not loaded.
+  const columns = (description.state as ArraysState).columns.filter(({ field }, at) => {
+    return at === 0 || fields.some(({ name }) => name === field)
+  })
+  const read = bound(`read_${source.format}`)
+  return arraysOf(
+    columns.map(({ field, parts }) => [
+      field,
+      parts.map(({ key, name }) => (source.format === 'npy' ? [read, key] : [read, key, name])),
+    ]),
+  )
+}
+
+function webDataset({ source, split, description, fields }: ReaderInput): PythonReader {
+  const { labels } = description.state as WebDatasetState
+  const decoders = fields.flatMap(({ name, kind }): [string, Code][] => {
+    if (kind === 'text' || kind === 'json') return [[name, bound(`member_${kind}`)]]
+    if (kind === 'tensor' || kind === 'any') return [[name, bound('member_array')]]
+    const classes = labels.has(name) ? dictionary([...labels.get(name)!]) : undefined
+    return kind === 'label' ? [[name, bound('member_label', { classes })]] : []
+  })
+  return { open: bound('TarShards', { files: source.files[split], decoders: dictionary(decoders) }) }
+}
+
+async function tarFolders(input: ReaderInput): Promise<PythonReader> {
+  const { shards, shard, labels } = input.description.state as TarFolderState
+  const files = [...new Set(shard)].map((at) => shards[at].file.key)
+  const listing = await listSamples(input, labels)
+  return { open: bound('TarFolders', { files, listing: listing.name }), listing }
 }
 
 const WRITERS: Partial<Record<string, ReaderWriter>> = {
   'image-folder': (input) => mediaFolder('image', input),
   'audio-folder': (input) => mediaFolder('audio', input),
   idx,
+  npy: arrays,
+  npz: arrays,
+  safetensors: arrays,
+  webdataset: webDataset,
+  'tar-folder': tarFolders,
 }
 
 export async function pythonReader(input: ReaderInput): Promise<PythonReader> {
-  const write = WRITERS[input.source.format]
-  if (!write) throw unsupported(`the dataset format "${input.source.format}"`, 'Save the data in another format')
+  const { source, description, fields } = input
+  const table = tableLayoutOf(description)
+  const names = fields.map(({ name }) => name)
+  if (table) return { open: tableOpener(table, source.format, names) }
+  const write = WRITERS[source.format]
+  if (!write) throw unsupported(`the dataset format "${source.format}"`, 'Save the data in another format')
   return write(input)
 }

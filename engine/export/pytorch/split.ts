@@ -1,15 +1,30 @@
+import { paddedAxes } from '../../collate/pad.js'
 import { settingsFor } from '../../config/parse.js'
 import type { SamplerConfig } from '../../config/sampler.js'
-import type { Settings } from '../../config/schema.js'
+import type { CollateConfig, Settings } from '../../config/schema.js'
 import type { DatasetDescription } from '../../dataset/description.js'
-import { checkFieldName, planTransforms } from '../../transforms/plan.js'
-import { call, Code, dictionary } from '../literals.js'
+import type { FieldKind } from '../../dataset/sample.js'
+import { checkFieldName, planTransforms, type FieldPlan } from '../../transforms/plan.js'
+import { call, dictionary, type Code } from '../literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { bound, unsupported } from './python-code.js'
-import { pythonReader } from './readers.js'
+import { pythonReader, type PythonReader } from './readers.js'
 import { fieldSteps } from './steps.js'
 
-function order(sampler: SamplerConfig, { blocks }: DatasetDescription): Code {
+/** How the bucketed sampler measures each kind of field, before its transforms. */
+const LENGTHS: Record<FieldKind, string> = {
+  image: 'image_length',
+  audio: 'audio_length',
+  tensor: 'tensor_length',
+  any: 'tensor_length',
+  label: 'float',
+  number: 'float',
+  text: 'len',
+  bytes: 'len',
+  json: 'len',
+}
+
+function order(sampler: SamplerConfig, { blocks, fields }: DatasetDescription, { decoded }: PythonReader): Code {
   switch (sampler.kind) {
     case 'sequential':
       return bound('sequential')
@@ -19,8 +34,11 @@ function order(sampler: SamplerConfig, { blocks }: DatasetDescription): Code {
       return bound('weighted', { weights: sampler.weights, replacement: sampler.replacement })
     case 'classBalanced':
       return bound('class_balanced', { field: sampler.field })
-    case 'bucketed':
-      return bound('bucketed', { field: sampler.field, pool_batches: sampler.poolBatches })
+    case 'bucketed': {
+      const { kind } = fields.find(({ name }) => name === sampler.field)!
+      const length = bound(LENGTHS[kind === 'image' && decoded ? 'tensor' : kind])
+      return bound('bucketed', { field: sampler.field, length, pool_batches: sampler.poolBatches })
+    }
     case 'blockShuffle': {
       const { window, blockSize: size } = sampler
       return bound('block_shuffled', { window, size, starts: size === undefined ? blocks : undefined })
@@ -28,12 +46,23 @@ function order(sampler: SamplerConfig, { blocks }: DatasetDescription): Code {
   }
 }
 
-function collator({ collate, onError }: Settings): Code {
+function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
+  const axes = plans.flatMap(({ output }) => {
+    if (output.opaque) {
+      throw unsupported(`padding "${output.name}", whose dtype or rank varies`, 'Leave it out of "dataset.fields"')
+    }
+    const padded = paddedAxes(output.shape.length, collate, output)
+    return padded.length > 0 ? [[output.name, padded] as const] : []
+  })
+  return bound('pad_samples', { axes: dictionary(axes), value: collate.padValue })
+}
+
+function collator({ collate, onError }: Settings, plans: readonly FieldPlan[]): Code {
   if (collate.device === 'webgpu') throw unsupported('collate.device "webgpu"', 'Set it to "cpu"')
   if (collate.kind === 'module') {
     throw unsupported(`the "module" collator, which is JavaScript (${collate.path})`, 'Use "stack" or "pad"')
   }
-  const chosen = collate.kind === 'pad' ? bound('pad_samples', { value: collate.padValue }) : bound('stack_samples')
+  const chosen = collate.kind === 'pad' ? padder(collate, plans) : bound('stack_samples')
   return onError === 'skip' ? bound('collate_readable', { collate: chosen }) : chosen
 }
 
@@ -41,7 +70,7 @@ function collator({ collate, onError }: Settings): Code {
 function workerSettings({ pytorch, workers, prefetch }: Settings): Record<string, number> {
   const remark = pytorch
     ? '# Measured on PyTorch, by "batchscope tune --engine pytorch".'
-    : '# Not measured on PyTorch: "batchscope tune --engine pytorch" finds the best values for these two.'
+    : '# These two are not measured on PyTorch: "batchscope tune --engine pytorch" finds their best values.'
   return {
     [`${remark}\nnum_workers`]: pytorch?.numWorkers ?? workers,
     prefetch_factor: pytorch?.prefetchFactor ?? Math.ceil(prefetch / Math.max(1, workers)),
@@ -72,7 +101,7 @@ export async function describeSplit(
   const reader = await pythonReader({ ...input, split, description, fields })
   const plans = planTransforms(loaded, settings).fields
   const steps = plans.map(
-    (plan) => [plan.input.name, fieldSteps(plan, reader.encoded, { plans, decode, place })] as const,
+    (plan) => [plan.input.name, fieldSteps(plan, reader.decoded ?? false, { plans, decode, place })] as const,
   )
   const skipping = {
     max_skipped: settings.maxSkipped,
@@ -83,15 +112,15 @@ export async function describeSplit(
     open: reader.open,
     length: description.length,
     fields: dictionary(steps),
-    order: order(sampler, description),
+    order: order(sampler, description, reader),
     draws: 'numSamples' in sampler ? sampler.numSamples : undefined,
     shard: sampler.shard,
     seed: settings.seed,
     batch_size: settings.batchSize,
     drop_last: settings.dropLast,
-    collate: collator(settings),
+    collate: collator(settings, plans),
     ...(settings.onError === 'skip' && skipping),
     ...workerSettings(settings),
   }
-  return { settings: call('Split', [], keywords), files: reader.files ?? [] }
+  return { settings: call('Split', [], keywords), files: reader.listing ? [reader.listing] : [] }
 }

@@ -4,7 +4,7 @@ import type { OutputField } from '../../transforms/op.js'
 import type { FieldPlan } from '../../transforms/plan.js'
 import { isDType } from '../../tensor/dtype.js'
 import { call, Code, type PythonValue } from '../literals.js'
-import { bound, pythonPath, torchDtype, unsupported } from './python-code.js'
+import { bound, pythonPath, torchDtype, unless, unsupported } from './python-code.js'
 
 type GeometryOp = OpConfig<
   'resize' | 'centerCrop' | 'randomResizedCrop' | 'randomCrop' | 'randomHorizontalFlip' | 'randomVerticalFlip'
@@ -23,10 +23,6 @@ function isGeometry(config: OpConfig): config is GeometryOp {
 /** torchvision's class for an op, which has the op's name. */
 function vision({ op }: OpConfig, keywords: Record<string, PythonValue | undefined>): Code {
   return call(`transforms.${op[0].toUpperCase()}${op.slice(1)}`, [], keywords)
-}
-
-function unless<Value>(value: Value, usual: Value): Value | undefined {
-  return String(value) === String(usual) ? undefined : value
 }
 
 function geometry(config: GeometryOp, onPillow: boolean): Code {
@@ -81,14 +77,14 @@ class Steps {
 
   constructor(private readonly context: StepContext) {}
 
-  start(field: OutputField, encoded: boolean): void {
+  start(field: OutputField, decoded: boolean): void {
     const { exif, indices } = this.context.decode
-    if (field.kind === 'image' && encoded) {
+    if (field.kind === 'image' && !decoded) {
       const turn = exif === 'apply' ? ['upright'] : []
       const convert = indices?.includes(field.name) ? 'to_indices' : 'to_rgb'
       this.list.push(...['open_image', ...turn, convert].map((name) => bound(name)))
       this.form = 'pillow'
-    } else if (field.kind === 'audio' && encoded) {
+    } else if (field.kind === 'audio') {
       this.list.push(bound('decode_wav'))
     } else if (isDType(field.dtype)) {
       this.list.push(bound('to_tensor', { dtype: torchDtype(field.dtype) }))
@@ -172,12 +168,12 @@ class Steps {
   }
 }
 
-/** What a field goes through from the reader to the collator. `encoded` says that the reader gives a file's bytes. */
-export function fieldSteps({ input, follows, ops }: FieldPlan, encoded: boolean, context: StepContext): Code[] {
+/** What a field goes through from the reader to the collator. `decoded` says that the reader gives images as arrays. */
+export function fieldSteps({ input, follows, ops }: FieldPlan, decoded: boolean, context: StepContext): Code[] {
   const steps = new Steps(context)
   const linked = (name: string, op: Code, leader: string, at: number, { op: kind }: OpConfig): Code =>
     kind.startsWith('random') ? bound(name, { op, step: `${leader} ${at}` }) : op
-  steps.start(input, encoded)
+  steps.start(input, decoded)
   const leader = context.plans.find((plan) => plan.input.name === follows)
   leader?.ops.forEach(({ config }, at) => {
     if (!isGeometry(config)) return

@@ -11,8 +11,8 @@ export interface OpenCall {
   split: string | null
   /** Replaces `dataset.path`. */
   root: string | null
-  rank: number | null
-  worldSize: number | null
+  rank: number
+  worldSize: number
 }
 
 export type LoaderCall = (

@@ -42,8 +42,14 @@ export class Session {
     const config = typeof given === 'string' ? await readConfigFile(given) : resolvePaths(parseConfig(given), '.')
     if (root !== null) config.dataset.path = absolutePath(root)
     const source = await openSource(config.dataset, { signal })
-    const options = { split: split ?? undefined, rank: rank ?? undefined, worldSize: worldSize ?? undefined }
-    const core = (this.core = await openCore(config, { ...options, source, ring, signal }))
+    const core = (this.core = await openCore(config, {
+      split: split ?? undefined,
+      rank,
+      worldSize,
+      source,
+      ring,
+      signal,
+    }))
     return { length: core.length, state: core.state(), classes: source.classes, warnings: core.warnings }
   }
 

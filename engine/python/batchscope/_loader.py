@@ -13,6 +13,15 @@ from ._values import ValueReader, import_torch
 Batch = dict[str, Any]
 
 
+def _given_or_variable(given: int | None, variable: str, default: int) -> int:
+    if given is not None:
+        return operator.index(given)
+    text = os.environ.get(variable) or str(default)
+    if not text.isdecimal():
+        raise BatchscopeError(f"{variable} is {text!r}.\nSet it to a whole number, or unset it.", "USAGE")
+    return int(text)
+
+
 class Loader:
     """Iterates over the batches of a config, which the engine builds in a child process.
 
@@ -57,8 +66,8 @@ class Loader:
                 config=dict(config) if isinstance(config, Mapping) else config,
                 split=split,
                 root=root,
-                rank=rank,
-                worldSize=world_size,
+                rank=_given_or_variable(rank, "RANK", 0),
+                worldSize=_given_or_variable(world_size, "WORLD_SIZE", 1),
             )
         except BaseException:
             self.close()

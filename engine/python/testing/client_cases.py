@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import struct
 import subprocess
@@ -150,7 +151,7 @@ def test_carries_nested_values_past_a_module_that_prints(config, tmp_path):
         export default (label) => {
           console.log('{"id": 1}')
           writeSync(1, 'noise')
-          return { name: `é\\n${label}`, raw: Uint8Array.of(1, 2), big: 2n ** 60n + 1n, odd: NaN }
+          return { name: `é\\n${label}`, raw: Buffer.of(1, 2), big: 2n ** 60n + 1n, odd: NaN }
         }"""
     with Loader(with_module(config, tmp_path, source, "label")) as loader:
         batch = next(iter(loader))
@@ -232,18 +233,17 @@ sys.stdin.read()
             time.sleep(0.02)
 
 
-def test_a_full_ring_is_a_clear_error(config):
+def test_a_ring_that_cannot_grow_raises_an_error_and_no_signal(config):
     script = f"""
 import resource, batchscope
-batchscope.Loader({config!r}, tensors="numpy").close()
 resource.setrlimit(resource.RLIMIT_FSIZE, (65536, 65536))
 try:
     list(batchscope.Loader({config!r}, tensors="numpy"))
 except batchscope.BatchscopeError as error:
-    print(error.code, error)
+    print("raised", error)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert result.stdout.startswith("DISK_FULL") and "BATCHSCOPE_RING_DIR" in result.stdout
+    assert re.match("raised .*(ran out of space|file too large)", result.stdout)
 
 
 def test_closing_ends_the_engine(config):

@@ -18,6 +18,9 @@ def read_idx(file):
 
 
 def read_npy(file):
+    if file.suffix == ".gz":
+        with gzip.open(file) as stream:
+            return np.load(stream)
     return np.load(file, mmap_mode="r")
 
 
@@ -57,4 +60,4 @@ class Arrays:
     def read(self, index, field):
         part, row = self.locate(index, field)
         value = self.parts[field][part][row]
-        return value.item() if isinstance(value, np.character) else value
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "US" else value

@@ -1,6 +1,8 @@
 import json
 import os
+import posixpath
 import re
+import unicodedata
 from pathlib import Path
 
 from .settings import CLASSES, WITHIN_ROOT
@@ -58,3 +60,33 @@ def listed_files(root, listing):
     """The files that matched when this was exported."""
     listed = json.loads(Path(__file__).with_name(listing).read_text("utf-8"))
     return MediaFiles(root, listed["keys"], listed.get("labels"))
+
+
+class MetadataFolder:
+    """The rows of a metadata table. `media` gives the column that names each media field's files."""
+
+    def __init__(self, root, table, media, folder="", class_depth=None):
+        self.root, self.table, self.media, self.class_depth = root, table(root), media, class_depth
+        keys = [self.path(row, next(iter(media))) for row in range(len(self.table))]
+        self.rows = [(row, key) for row, key in enumerate(keys) if key.startswith(folder)]
+
+    def __len__(self):
+        return len(self.rows)
+
+    def path(self, row, field):
+        name = self.table.read(row, self.media[field])
+        key = posixpath.normpath(posixpath.join(posixpath.dirname(self.table.key(row)), name.replace("\\", "/")))
+        # macOS may spell an accent in a file's name otherwise than the table does.
+        forms = [] if key.isascii() else [key, unicodedata.normalize("NFC", key), unicodedata.normalize("NFD", key)]
+        return next((form for form in forms if (self.root / form).exists()), key)
+
+    def key(self, index):
+        return self.rows[index][1]
+
+    def read(self, index, field):
+        row, key = self.rows[index]
+        if field in self.media:
+            return (self.root / self.path(row, field)).read_bytes()
+        if field == "label" and self.class_depth is not None:
+            return CLASSES[key.split("/")[self.class_depth]]
+        return self.table.read(row, field)

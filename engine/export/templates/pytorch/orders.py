@@ -1,6 +1,11 @@
+import contextlib
 import functools
+from collections import Counter
 
+import numpy as np
 import torch
+
+from .media import decode_wav, open_image
 
 
 def sequential(sampler, generator):
@@ -13,28 +18,31 @@ def shuffled(sampler, generator):
 
 @functools.lru_cache(maxsize=8)
 def measure(samples, field, convert):
-    """One number for each kept sample, read once."""
-    return torch.tensor([convert(samples.data.read(index, field)) for index in samples.kept], dtype=torch.float64)
+    """One value for each kept sample, read once."""
+    return [convert(samples.data.read(index, field)) for index in samples.kept]
+
+
+def as_scalar(value):
+    return np.asarray(value).item() if np.size(value) == 1 else value
 
 
 def weighted(sampler, generator, weights, replacement):
     """`weights` names a field, or gives one weight for each sample of the split."""
     samples = sampler.samples
-    if isinstance(weights, str):
-        chances = measure(samples, weights, float)
-    else:
-        chances = torch.tensor(weights, dtype=torch.float64)[samples.kept]
+    values = measure(samples, weights, as_scalar) if isinstance(weights, str) else [weights[at] for at in samples.kept]
+    chances = torch.tensor(values, dtype=torch.float64)
     return torch.multinomial(chances, sampler.split.draws or len(samples), replacement, generator=generator)
 
 
 def class_balanced(sampler, generator, field):
-    _, classes, counts = measure(sampler.samples, field, float).unique(return_inverse=True, return_counts=True)
-    chances = 1 / counts[classes].double()
+    labels = measure(sampler.samples, field, as_scalar)
+    counts = Counter(labels)
+    chances = torch.tensor([1 / counts[label] for label in labels], dtype=torch.float64)
     return torch.multinomial(chances, sampler.split.draws or len(chances), replacement=True, generator=generator)
 
 
 def block_shuffled(sampler, generator, window, size=1024, starts=None):
-    """Shuffles the blocks, which have one `size` or begin at `starts`, then the samples within each `window` of blocks."""
+    """Shuffles the blocks, of one `size` or beginning at `starts`, then the samples in each `window` of them."""
     kept = torch.tensor(sampler.samples.kept)
     starts = starts or range(0, sampler.samples.kept[-1] + 1, size)
     blocks = torch.arange(len(kept)).tensor_split(torch.searchsorted(kept, torch.tensor(starts))[1:])
@@ -43,9 +51,32 @@ def block_shuffled(sampler, generator, window, size=1024, starts=None):
     return torch.cat([each[torch.randperm(len(each), generator=generator)] for each in members])
 
 
-def bucketed(sampler, generator, lengths_of, pool_batches):
+def image_length(data):
+    width, height = open_image(data).size
+    return width * height
+
+
+def audio_length(data):
+    return decode_wav(data).numel()
+
+
+def tensor_length(value):
+    return value.numel() if torch.is_tensor(value) else np.size(value)
+
+
+@functools.lru_cache(maxsize=8)
+def measure_lengths(samples, field, length):
+    lengths = torch.zeros(len(samples), dtype=torch.float64)
+    for position, index in enumerate(samples.kept):
+        with contextlib.suppress(Exception):  # An unreadable sample fails, or is skipped, when its batch comes.
+            value = samples.data.read(index, field)
+            lengths[position] = 0 if value is None else length(value)
+    return lengths
+
+
+def bucketed(sampler, generator, field, length, pool_batches):
     """Shuffles, sorts each pool by length, and shuffles the steps. A step is one batch on every rank."""
-    step, lengths = sampler.split.batch_size * sampler.world_size, lengths_of(sampler.samples)
+    step, lengths = sampler.split.batch_size * sampler.world_size, measure_lengths(sampler.samples, field, length)
     order = torch.randperm(len(lengths), generator=generator)
     whole = len(order) // step * step
     pools = [pool[lengths[pool].argsort(stable=True)] for pool in order[:whole].split(step * pool_batches)]

@@ -1,0 +1,91 @@
+import type { Field, Value } from '../../dataset/sample.js'
+import type { TableColumn, TableFile, TableLayout } from '../../formats/table/layout.js'
+import { MISSING_MARKERS } from '../../formats/text/csv-cell.js'
+import { call, Code, dictionary, type PythonValue } from '../literals.js'
+import { bound, unless } from './python-code.js'
+
+/** Parquet files up to this size are loaded whole, once for all workers. */
+const LARGEST_LOADED_BYTES = 2 * 2 ** 30
+
+type Storage = 'csv' | 'jsonl' | 'parquet' | 'arrow'
+
+function fileReader({ encoding = 'utf-8', dialect }: TableFile, storage: Storage, large: boolean): Code {
+  if (storage === 'arrow') return bound('read_arrow')
+  if (storage === 'parquet') return bound(large ? 'read_large_parquet' : 'read_parquet')
+  if (!dialect) return bound('read_jsonl', { encoding: unless(encoding, 'utf-8') })
+  return bound('read_csv', {
+    names: dialect.names,
+    encoding: unless(encoding, 'utf-8'),
+    delimiter: unless(dialect.delimiter, ','),
+    skip_lines: unless(dialect.dataLine - 1, 1),
+    footer: unless(dialect.skipFooter, 0),
+    quotes: unless(dialect.quotes, true),
+    trim: unless(dialect.trim, true),
+  })
+}
+
+/** From a cell to the value that the engine calls stored. */
+function storedSteps({ field: { kind, dtype, shape }, missing = [], decimal }: TableColumn, storage: Storage): Code[] {
+  if (storage === 'parquet' || storage === 'arrow') {
+    // A tensor extension type stores each value flat.
+    const shaped = kind === 'tensor' && shape.length > 1 && !shape.includes(null)
+    return [bound(kind === 'text' ? 'arrow_text' : 'arrow_value'), ...(shaped ? [bound('as_shape', { shape })] : [])]
+  }
+  if (storage === 'jsonl' || kind === 'text') {
+    return missing.length > 0 ? [bound('unless_missing', { markers: missing })] : []
+  }
+  return [
+    bound('parse_cell', {
+      kind: new Code(dtype === 'bool' ? 'bool' : dtype === 'float64' ? 'float' : 'int'),
+      decimal: unless(decimal, '.'),
+      markers: unless(
+        missing.filter((marker) => !MISSING_MARKERS.includes(marker)),
+        [],
+      ),
+    }),
+  ]
+}
+
+function labelSteps({ field, labels = [] }: TableColumn): Code[] {
+  const numbered = labels.every(([stored, label]) => stored === String(label ?? -1))
+  if (field.kind === 'number' && numbered) return [bound('as_label')]
+  return [...(field.kind === 'text' ? [] : [bound('as_text')]), bound('as_label', { labels: dictionary(labels) })]
+}
+
+function castSteps(column: TableColumn): Code[] {
+  const { cast, labels, field } = column
+  if (labels) return labelSteps(column)
+  if (cast === 'image' || cast === 'audio') return [bound('media_bytes')]
+  if (cast === undefined || field.kind === 'tensor') return []
+  if (cast === 'text' || cast === 'json' || cast === 'bool') return [bound(`as_${cast}`)]
+  return [bound(cast.startsWith('float') ? 'float' : 'as_whole')]
+}
+
+function fillValue(fill: Value, { kind, shape }: Field): PythonValue {
+  const value = fill as PythonValue
+  return kind === 'tensor' ? call('np.full', [shape.map((size) => size ?? 0), value]) : value
+}
+
+/** Opens the table in Python, with only the columns that the `wanted` fields need. */
+export function tableOpener(table: TableLayout, format: string, wanted: readonly string[]): Code {
+  const [first] = table.files
+  const storage = first.dialect ? 'csv' : first.encoding ? 'jsonl' : format === 'arrow' ? 'arrow' : 'parquet'
+  const large = table.files.reduce((sum, { size }) => sum + size, 0) > LARGEST_LOADED_BYTES
+  const features = table.features.filter(({ name }) => wanted.includes(name))
+  const needed = new Set([...wanted, ...features.flatMap(({ columns }) => columns)])
+  const columns = table.columns.filter(({ field }) => needed.has(field.name))
+  const fills = [
+    ...columns.flatMap(({ field, fill }) =>
+      fill === undefined ? [] : [[field.name, fillValue(fill, field)] as const],
+    ),
+    ...features.flatMap(({ name, fill }) => (Number.isNaN(fill) ? [] : [[name, fill] as const])),
+  ]
+  return bound('Table', {
+    files: dictionary(table.files.map((file) => [file.key, fileReader(file, storage, large)])),
+    columns: dictionary(
+      columns.map((column) => [column.field.name, [...storedSteps(column, storage), ...castSteps(column)]]),
+    ),
+    fills: fills.length > 0 ? dictionary(fills) : undefined,
+    features: features.length > 0 ? dictionary(features.map((each) => [each.name, each.columns])) : undefined,
+  })
+}

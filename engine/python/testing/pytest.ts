@@ -1,0 +1,29 @@
+import { readFileSync } from 'node:fs'
+import path from 'node:path'
+import { beforeAll, expect, test } from 'vitest'
+import { cliPath, python, run, scratchFolder } from '../../testing/environment.js'
+
+/** Runs a pytest file once, since importing torch is slow, and reports each of its functions as a test. */
+export function pytestCases(file: string) {
+  const names = [...readFileSync(file, 'utf8').matchAll(/^def (test_\w+)/gm)].map(([, name]) => name)
+  let report = ''
+
+  beforeAll(() => {
+    const flags = ['-rA', '--tb=short', '--show-capture=no', '-p', 'no:cacheprovider', '--basetemp', scratchFolder()]
+    const env = {
+      ...process.env,
+      PYTHONPATH: path.dirname(import.meta.dirname),
+      PYTHONDONTWRITEBYTECODE: '1',
+      OMP_NUM_THREADS: '1',
+      BATCHSCOPE_NODE: process.execPath,
+      BATCHSCOPE_CLI: cliPath,
+    }
+    const { stdout, stderr } = run(python, ['-m', 'pytest', ...flags, file], { env, timeout: 600_000 })
+    report = stdout + stderr
+  }, 600_000)
+
+  test.each(names)('%s', (name) => {
+    const results = [...report.matchAll(new RegExp(`^([A-Z]+) \\S*::${name}\\b`, 'gm'))].map(([, result]) => result)
+    expect(new Set(results), report).toEqual(new Set(['PASSED']))
+  })
+}
