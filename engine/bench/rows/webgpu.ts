@@ -9,7 +9,7 @@ import type { BenchRow, Measurement } from '../row.js'
 export type Probe =
   | { what: 'adapter' }
   | { what: 'ring' | 'ipc'; batches: number }
-  | { what: 'epoch'; device: 'cpu' | 'webgpu'; photos: string; batches: number }
+  | { what: 'epoch'; device: 'cpu' | 'webgpu'; photos: string; samples: number }
 
 export type ProbeReply = { result: AdapterSummary | Measurement } | { error: string }
 
@@ -44,7 +44,8 @@ const webgpu: BenchRow = async (context) => {
       ours: contender('Ring file, into a GPU buffer', { what: 'ring', batches }),
       peers: [{ ...contender('Electron IPC, only as far as the window', { what: 'ipc', batches }), target: 3 }],
     })
-    const epoch = { what: 'epoch', photos: context.photos(), batches: context.quick ? 1 : 6 } as const
+    const samples = context.quick ? 8 : software ? 96 : 2000
+    const epoch = { what: 'epoch', photos: context.photos(), samples } as const
     await context.compare({
       title: `Photos through crop, flip and normalize (${name})`,
       unit: 'images/s',

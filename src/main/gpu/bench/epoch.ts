@@ -11,20 +11,20 @@ const TRANSFORMS = [
   { op: 'normalize', mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225] },
 ]
 
-/** Times the start of an epoch, after one other batch has warmed the workers and the device. */
-export async function measureEpoch({ device, photos, batches }: Probe & { what: 'epoch' }): Promise<Measurement> {
+/** Times a short epoch, after a few other samples have warmed the workers and the device. */
+export async function measureEpoch({ device, photos, samples }: Probe & { what: 'epoch' }): Promise<Measurement> {
   const config = parseConfig({
     version: 1,
     dataset: { path: photos },
     transforms: { image: TRANSFORMS },
-    sampler: { kind: 'shuffle' },
+    sampler: { kind: 'classBalanced', numSamples: samples },
     collate: { device },
-    batchSize: 64,
+    batchSize: 32,
   })
   const { openCore } = await import('../../../../engine/loader/open.js')
   const core = await openCore(config, { openDevice: openHiddenWindow })
   try {
-    const warmUp = await core.peek(1, 0)
+    const warmUp = await core.peek(1, [0, 0, 0, 0])
     warmUp.release()
     const digest = createHash('sha256')
     let images = 0
@@ -33,7 +33,6 @@ export async function measureEpoch({ device, photos, batches }: Probe & { what: 
       digest.update((batch.values.image as Tensor).row(batch.size - 1).bytes)
       images += batch.size
       batch.release()
-      if (batch.number + 1 === batches) break
     }
     const seconds = (performance.now() - started) / 1000
     return { value: images / seconds, work: `${images} images, digest ${digest.digest('hex').slice(0, 12)}` }
