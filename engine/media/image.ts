@@ -18,6 +18,8 @@ export const MOST_PIXELS = 178_956_970
 
 const CODECS: readonly ImageCodec[] = [jpeg, png, webp, bmp, tiff, pnm]
 
+export const IMAGE_EXTENSIONS = CODECS.flatMap(({ extensions }) => extensions)
+
 /** Formats that are refused by name: the name, a signature and its offset. */
 const FOREIGN_FORMATS: readonly [string, string, number][] = [
   ['GIF', 'GIF8', 0],

@@ -1,0 +1,52 @@
+import type { Field, Value } from '../../dataset/sample.js'
+import type { BatchscopeError } from '../../errors/errors.js'
+import type { ImageInfo } from '../../media/image.js'
+import type { Raster } from '../../media/raster.js'
+import type { Family } from './families.js'
+import type { FindingKind, SampleRef } from './report.js'
+import type { Survey } from './survey.js'
+
+/** One field of one sample, decoded. It has an `error`, a `raster` or a `value`. */
+export interface ScannedField {
+  field: Field
+  error?: BatchscopeError
+  raster?: Raster
+  value?: Value
+  /** What the headers of an image file say. */
+  file?: ImageInfo
+  /** The name that the file was stored under, where it has one. */
+  fileName?: string
+  /** Whether `decode.indices` names the field. */
+  isMask: boolean
+  /** What the decoder noticed and read past. */
+  flaws: string[]
+}
+
+/** A finding before its key is looked up. Samples are named by their position in the survey. */
+export interface Flag {
+  kind: string
+  /** A split's name in place of a position, for what is absent from it. */
+  at: number | string
+  message: string
+  field?: string
+  set?: number
+  keep?: boolean
+  related?: number
+}
+
+export interface WholeDataset {
+  survey: Survey
+  /** Whether every sample was scanned. */
+  complete: boolean
+  families: Family[]
+  /** The name of a label in the survey. */
+  className(label: number): string
+  locate(position: number): SampleRef
+}
+
+/** A check looks at each field as it is decoded, or at the survey afterwards, or both. */
+export interface Check {
+  kinds: FindingKind[]
+  field?(scanned: ScannedField, exif: 'ignore' | 'apply'): Pick<Flag, 'kind' | 'message'> | undefined
+  dataset?(dataset: WholeDataset): Iterable<Flag>
+}

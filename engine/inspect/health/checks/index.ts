@@ -1,0 +1,31 @@
+import type { Check } from '../check.js'
+import { blank } from './blank.js'
+import { classes } from './classes.js'
+import { colourMode } from './colour-mode.js'
+import { duplicates } from './duplicates.js'
+import { exifRotation } from './exif-rotation.js'
+import { irregular } from './irregular.js'
+import { labelConflicts } from './label-conflicts.js'
+import { leaks } from './leaks.js'
+import { missingValues } from './missing-values.js'
+import { nonFinite } from './non-finite.js'
+import { outliers } from './outliers.js'
+import { unreadable } from './unreadable.js'
+import { wrongExtension } from './wrong-extension.js'
+
+/** Within a severity, findings are reported in this order. */
+export const CHECKS: readonly Check[] = [
+  unreadable,
+  leaks,
+  labelConflicts,
+  nonFinite,
+  missingValues,
+  duplicates,
+  blank,
+  classes,
+  irregular,
+  wrongExtension,
+  colourMode,
+  exifRotation,
+  outliers,
+]

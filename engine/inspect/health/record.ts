@@ -1,0 +1,61 @@
+import { createHash, type Hash } from 'node:crypto'
+import type { Value } from '../../dataset/sample.js'
+import { Tensor } from '../../tensor/tensor.js'
+import type { ScannedField } from './check.js'
+import { colourCode } from './colour-code.js'
+import { HASH_TABLES, hashesOf, sketchOf } from './sketch.js'
+import { DIGEST_WORDS, sketchAt, type Survey, type SurveySplit } from './survey.js'
+
+/** Text that differs whenever the values do. Bulk data goes straight into `hash`. */
+function spell(value: Value | undefined, hash: Hash): string {
+  if (typeof value === 'string') return `"${value.length}"${value}`
+  if (typeof value !== 'object' || value === null) return `${value};`
+  if (value instanceof Tensor) return `${value.dtype}[${value.shape.join()}]${spell(value.bytes, hash)}`
+  if (!(value instanceof Uint8Array)) {
+    return `{${Object.entries(value).map(([name, inner]) => spell(name, hash) + spell(inner, hash)).join('')}}`
+  }
+  hash.update(value)
+  return `<${value.length}>`
+}
+
+/** Hashes pixels and not files, so that a copy with other metadata or in another lossless format is the same. */
+function digestOf(content: ScannedField[]): Buffer {
+  const hash = createHash('sha1')
+  const spelling = content.map(({ raster, value }) => spell(raster ? [raster.width, raster.height, raster.pixels] : value, hash))
+  return hash.update(spelling.join('')).digest()
+}
+
+function labelNumber(label: Value | undefined, labelNames: Map<number, string>): number {
+  if (typeof label !== 'string') return typeof label === 'object' ? NaN : Number(label)
+  const number = createHash('sha1').update(label).digest().readUIntLE(0, 6)
+  labelNames.set(number, label)
+  return number
+}
+
+/** Writes what the checks of the whole dataset need to know of a readable sample. */
+export function recordSample(
+  survey: Survey,
+  split: SurveySplit,
+  position: number,
+  sample: ScannedField[],
+  labelNames: Map<number, string>,
+): void {
+  const named = (name?: string): ScannedField | undefined => sample.find(({ field }) => field.name === name)
+  survey.labels[position] = labelNumber(named(split.label?.name)?.value, labelNames)
+  const content = split.content.map((name) => named(name)!)
+  if (content.some(({ value }) => value !== null)) {
+    const digest = digestOf(content)
+    for (let at = 0; at < DIGEST_WORDS; at++) survey.digests[position * DIGEST_WORDS + at] = digest.readUInt32LE(4 * at)
+  }
+  for (const { field, raster, file, isMask } of sample) {
+    const facts = survey.images.get(field.name)
+    if (!facts || !raster) continue
+    facts.widths[position] = raster.width
+    facts.heights[position] = raster.height
+    facts.colours[position] = file && !isMask ? colourCode(file) : 0
+    const sketch = field.name === split.picture && sketchOf(raster)
+    if (!sketch) continue
+    sketchAt(survey, position).set(sketch)
+    survey.hashes.set(hashesOf(sketch), position * HASH_TABLES)
+  }
+}

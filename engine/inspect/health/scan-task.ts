@@ -1,0 +1,84 @@
+import { setImmediate as yieldToLoop } from 'node:timers/promises'
+import { openReader, type SampleReader } from '../../dataset/description.js'
+import { readFields } from '../read-fields.js'
+import type { Flag } from './check.js'
+import { CHECKS } from './checks/index.js'
+import { recordSample } from './record.js'
+import { scanField } from './scan-field.js'
+import { EXCLUDED, READ, UNREADABLE, type ScannedSplit, type Survey } from './survey.js'
+
+export interface ScanSetup {
+  splits: ScannedSplit[]
+  survey: Survey
+  exclude: Set<string>
+}
+
+/** A run of samples in one split, by their indices. */
+export interface Chunk {
+  split: number
+  start: number
+  end: number
+}
+
+export interface ScanInput extends Chunk {
+  /** Sent with a thread's first chunk. */
+  setup?: ScanSetup
+}
+
+export interface ScanOutput {
+  flags: Flag[]
+  labelNames: Map<number, string>
+}
+
+/** A sample has one finding of a kind, which stops naming further fields at this length. */
+const LONG_MESSAGE = 200
+
+let current: ScanSetup
+let open: { split: number; reader: SampleReader } | undefined
+
+export default async function scanChunk({ setup, split, start, end }: ScanInput): Promise<ScanOutput> {
+  if (setup) current = setup
+  const { survey, exclude } = current
+  const { description, fields, decode } = current.splits[split]
+  if (open?.split !== split) {
+    open?.reader.close?.()
+    open = { split, reader: await openReader(description) }
+  }
+  const { reader } = open
+  const names = fields.map(({ name }) => name)
+  const firstMedia = description.fields.find(({ kind }) => kind === 'image' || kind === 'audio')?.name
+  const output: ScanOutput = { flags: [], labelNames: new Map() }
+  for (let index = start; index < end; index++) {
+    const position = survey.splits[split].start + index
+    if (exclude.size > 0 && exclude.has(reader.key(index))) {
+      survey.states[position] = EXCLUDED
+      continue
+    }
+    const raw = await readFields(reader, index, names)
+    const sample = fields.map((field, at) => scanField(field, raw[at], decode))
+    const flags = new Map<string, Flag>()
+    for (const scanned of sample) {
+      const field = scanned.field.name
+      if (scanned.file) {
+        // In a folder the key names the file. In a tar shard, the field is its extension.
+        const key = reader.key(index)
+        const isOwnFile = field === firstMedia && reader.file?.(index).replaceAll('\\', '/').endsWith(key)
+        scanned.fileName = isOwnFile ? key : `.${field}`
+      }
+      for (const check of CHECKS) {
+        const found = check.field?.(scanned, decode.exif)
+        if (!found) continue
+        const earlier = flags.get(found.kind)
+        if (!earlier) flags.set(found.kind, { ...found, at: position, field })
+        else if (!earlier.message.includes(found.message) && earlier.message.length < LONG_MESSAGE) earlier.message += ` ${found.message}`
+      }
+    }
+    output.flags.push(...flags.values())
+    const isReadable = sample.every(({ error }) => !error)
+    if (isReadable) recordSample(survey, survey.splits[split], position, sample, output.labelNames)
+    survey.states[position] = isReadable ? READ : UNREADABLE
+    // The WebP decoder frees its memory only between turns of the event loop.
+    if (sample.some(({ file }) => file)) await yieldToLoop()
+  }
+  return output
+}

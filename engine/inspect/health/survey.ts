@@ -1,0 +1,127 @@
+import type { DecodeConfig } from '../../config/dataset.js'
+import type { DatasetDescription } from '../../dataset/description.js'
+import type { Field } from '../../dataset/sample.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { formatCount } from '../../errors/wording.js'
+import { MAX_BUFFER_BYTES, sharedArray } from '../../runtime/memory.js'
+import { isFloat, isDType } from '../../tensor/dtype.js'
+import { HASH_TABLES, SKETCH_BYTES } from './sketch.js'
+
+export const UNSCANNED = 0
+export const EXCLUDED = 1
+export const UNREADABLE = 2
+export const READ = 3
+
+export const DIGEST_WORDS = 3
+const SKETCHES_A_SEGMENT = 2 ** 19
+const LABEL_NAME = /^(label|class|target|category)$/i
+const ROW_NUMBER_NAME = /^(id|idx|index|unnamed: 0|__\w+__)$/i
+const PHOTO_NAME = /^(image|img|jpe?g)$/i
+
+export interface ScannedSplit {
+  name: string
+  description: DatasetDescription
+  fields: Field[]
+  decode: DecodeConfig
+}
+
+export interface SurveySplit {
+  name: string
+  /** The position of its first sample. */
+  start: number
+  length: number
+  label?: Field
+  /** The fields that make two samples the same. */
+  content: string[]
+  /** The image field that is searched for near duplicates. */
+  picture?: string
+}
+
+export interface ImageFacts {
+  widths: Uint32Array
+  heights: Uint32Array
+  /** 0 for an image that is not a file: see `colourCode`. */
+  colours: Uint8Array
+}
+
+/** A few facts about each sample, in shared memory. A position counts samples through all splits. */
+export interface Survey {
+  splits: SurveySplit[]
+  states: Uint8Array
+  /** All zero for a sample with no content. */
+  digests: Uint32Array
+  /** NaN for a sample with none. A text label is stored as a hash. */
+  labels: Float64Array
+  images: Map<string, ImageFacts>
+  sketches: Uint8Array[]
+  hashes: Uint32Array
+}
+
+function labelOf(fields: Field[]): Field | undefined {
+  const isClass = ({ name, kind, dtype }: Field): boolean =>
+    LABEL_NAME.test(name) && (kind === 'text' || (kind === 'number' && isDType(dtype) && !isFloat(dtype)))
+  return fields.find(({ kind }) => kind === 'label') ?? fields.find(isClass)
+}
+
+function rolesOf({ fields, decode }: ScannedSplit): Pick<SurveySplit, 'label' | 'content' | 'picture'> {
+  const label = labelOf(fields)
+  const inputs = fields.filter((field) => field !== label && !decode.indices?.includes(field.name))
+  const media = inputs.filter(({ kind }) => kind === 'image' || kind === 'audio')
+  const content = media.length > 0 ? media : inputs.filter(({ name }) => !ROW_NUMBER_NAME.test(name))
+  const images = media.filter(({ kind }) => kind === 'image').map(({ name }) => name)
+  return {
+    label,
+    content: content.map(({ name }) => name).sort(),
+    picture: images.find((name) => PHOTO_NAME.test(name)) ?? images[0],
+  }
+}
+
+export function createSurvey(scanned: ScannedSplit[]): Survey {
+  let total = 0
+  const splits = scanned.map((split): SurveySplit => {
+    const { length } = split.description
+    total += length
+    return { name: split.name, start: total - length, length, ...rolesOf(split) }
+  })
+  const pictures = splits.some(({ picture }) => picture) ? total : 0
+  if (4 * Math.max(total * DIGEST_WORDS, pictures * HASH_TABLES) > MAX_BUFFER_BYTES) {
+    const message = `${formatCount(total)} samples are too many for one scan.\nScan one split, or some of the files, at a time.`
+    throw new BatchscopeError('LIMIT_EXCEEDED', message)
+  }
+  const images = new Map<string, ImageFacts>()
+  for (const { name, kind } of scanned.flatMap(({ fields }) => fields)) {
+    if (kind !== 'image' || images.has(name)) continue
+    const [widths, heights] = [sharedArray(Uint32Array, total), sharedArray(Uint32Array, total)]
+    images.set(name, { widths, heights, colours: sharedArray(Uint8Array, total) })
+  }
+  return {
+    splits,
+    images,
+    states: sharedArray(Uint8Array, total),
+    digests: sharedArray(Uint32Array, total * DIGEST_WORDS),
+    labels: sharedArray(Float64Array, total),
+    hashes: sharedArray(Uint32Array, pictures * HASH_TABLES),
+    sketches: Array.from({ length: Math.ceil(pictures / SKETCHES_A_SEGMENT) }, (_, segment) =>
+      sharedArray(Uint8Array, Math.min(SKETCHES_A_SEGMENT, pictures - segment * SKETCHES_A_SEGMENT) * SKETCH_BYTES),
+    ),
+  }
+}
+
+export function sketchAt({ sketches }: Survey, position: number): Uint8Array {
+  const start = (position % SKETCHES_A_SEGMENT) * SKETCH_BYTES
+  return sketches[Math.floor(position / SKETCHES_A_SEGMENT)].subarray(start, start + SKETCH_BYTES)
+}
+
+export function splitAt({ splits }: Survey, position: number): SurveySplit {
+  return splits.findLast(({ start }) => start <= position)!
+}
+
+/** The positions, ascending, of the samples that were read and pass `test`. */
+export function readPositions({ states }: Survey, test: (position: number) => boolean): Uint32Array {
+  const positions = new Uint32Array(states.length)
+  let count = 0
+  for (let position = 0; position < states.length; position++) {
+    if (states[position] === READ && test(position)) positions[count++] = position
+  }
+  return positions.subarray(0, count)
+}
