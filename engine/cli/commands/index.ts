@@ -1,8 +1,9 @@
 import type { CommandDefinition } from '../command.js'
+import { checkCommand } from './check.js'
 import { exportCommand } from './export.js'
 import { headCommand } from './head.js'
 import { inspectCommand } from './inspect.js'
 import { openCommand } from './open.js'
 import { serveCommand } from './serve.js'
 
-export const commands: CommandDefinition[] = [inspectCommand, headCommand, exportCommand, serveCommand, openCommand]
+export const commands: CommandDefinition[] = [inspectCommand, headCommand, checkCommand, exportCommand, serveCommand, openCommand]

@@ -1,3 +1,4 @@
+import { appendTo } from '../../formats/splits.js'
 import { findNeighbours, forEachBucket } from './near-search.js'
 import { HASH_TABLES } from './sketch.js'
 import { DIGEST_WORDS, readPositions, sketchAt, splitAt, type Survey } from './survey.js'
@@ -27,12 +28,7 @@ export function byPreference(survey: Survey): (a: number, b: number) => number {
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Item[][] {
   const groups = new Map<Key, Item[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    const group = groups.get(key)
-    if (group) group.push(item)
-    else groups.set(key, [item])
-  }
+  for (const item of items) appendTo(groups, keyOf(item), item)
   return [...groups.values()]
 }
 
@@ -67,7 +63,8 @@ export function findFamilies(survey: Survey, { near }: { near: boolean }): Famil
   for (const position of [...new Set([...sets.keys(), ...neighbours.keys()])].sort(preference)) {
     // Likeness is not passed along a chain, or a slow video would be one picture. A leak is never dropped, though.
     const isAnchor = (other: number): boolean =>
-      familyOf.has(other) && (familyOf.get(other)![0][0] === other || splitAt(survey, other) !== splitAt(survey, position))
+      familyOf.has(other) &&
+      (familyOf.get(other)![0][0] === other || splitAt(survey, other) !== splitAt(survey, position))
     const anchor = [...(neighbours.get(position) ?? [])].sort(preference).find(isAnchor)
     const family = anchor === undefined ? [] : familyOf.get(anchor)!
     if (family.length === 0) families.push(family)

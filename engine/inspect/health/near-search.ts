@@ -36,7 +36,8 @@ export function findNeighbours(positions: Uint32Array, index: SketchIndex): Map<
   const contrasts = Float32Array.from(positions, (position) => contrastOf(index.sketchAt(position)))
   const byContrast = positions.map((_, at) => at).sort((a, b) => contrasts[a] - contrasts[b])
   const neighbours = new Map<number, Set<number>>()
-  const link = (from: number, to: number): void => void neighbours.set(from, (neighbours.get(from) ?? new Set()).add(to))
+  const link = (from: number, to: number): void =>
+    void neighbours.set(from, (neighbours.get(from) ?? new Set()).add(to))
   const compare = (bucket: number[]): void => {
     const sketches = bucket.map((at) => index.sketchAt(positions[at]))
     bucket.forEach((own, first) => {

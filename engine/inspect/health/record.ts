@@ -12,7 +12,9 @@ function spell(value: Value | undefined, hash: Hash): string {
   if (typeof value !== 'object' || value === null) return `${value};`
   if (value instanceof Tensor) return `${value.dtype}[${value.shape.join()}]${spell(value.bytes, hash)}`
   if (!(value instanceof Uint8Array)) {
-    return `{${Object.entries(value).map(([name, inner]) => spell(name, hash) + spell(inner, hash)).join('')}}`
+    return `{${Object.entries(value)
+      .map(([name, inner]) => spell(name, hash) + spell(inner, hash))
+      .join('')}}`
   }
   hash.update(value)
   return `<${value.length}>`
@@ -21,7 +23,9 @@ function spell(value: Value | undefined, hash: Hash): string {
 /** Hashes pixels and not files, so that a copy with other metadata or in another lossless format is the same. */
 function digestOf(content: ScannedField[]): Buffer {
   const hash = createHash('sha1')
-  const spelling = content.map(({ raster, value }) => spell(raster ? [raster.width, raster.height, raster.pixels] : value, hash))
+  const spelling = content.map(({ raster, value }) =>
+    spell(raster ? [raster.width, raster.height, raster.pixels] : value, hash),
+  )
   return hash.update(spelling.join('')).digest()
 }
 

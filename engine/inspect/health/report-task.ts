@@ -18,7 +18,13 @@ export interface ReportInput {
 const SEVERITIES: Severity[] = ['error', 'warning', 'note']
 
 /** Runs the checks of the whole dataset, and gives every finding its key. */
-export default async function buildReport({ splits, survey, flags, labelNames, complete }: ReportInput): Promise<HealthReport> {
+export default async function buildReport({
+  splits,
+  survey,
+  flags,
+  labelNames,
+  complete,
+}: ReportInput): Promise<HealthReport> {
   const readers = await Promise.all(splits.map(({ description }) => openReader(description)))
   const locate = (position: number): SampleRef => {
     const split = splitAt(survey, position)

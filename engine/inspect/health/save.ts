@@ -1,22 +1,14 @@
 import Papa from 'papaparse'
 import writeFileAtomic from 'write-file-atomic'
 import { toBatchscopeError } from '../../errors/errors.js'
-import { formatCount, plural } from '../../errors/wording.js'
+import { formatCount } from '../../errors/wording.js'
+import { describeCoverage } from './coverage.js'
 import type { HealthReport } from './report.js'
-
-export type ReportFormat = 'json' | 'csv'
 
 /** What a spreadsheet would run as a formula. Such a cell gets an apostrophe in front. */
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/
 /** Without it, Excel reads the file in a local code page. */
 const BYTE_ORDER_MARK = '\ufeff'
-
-export function describeCoverage({ complete, scanned, excluded, total }: HealthReport): string {
-  const leftOut = excluded > 0 ? `, and left out ${formatCount(excluded)} that the config excludes` : ''
-  return complete
-    ? `Scanned ${plural(scanned, 'sample')}${leftOut}.`
-    : `Partial scan: covered ${formatCount(scanned)} of ${plural(total, 'sample')}${leftOut}. Near duplicates and classes were not checked.`
-}
 
 export function reportToCsv(report: HealthReport): string {
   // A CSV file has nowhere else to say that it is not the whole story.
@@ -26,14 +18,16 @@ export function reportToCsv(report: HealthReport): string {
       .filter(({ count, listed }) => listed < count)
       .map(({ kind, count, listed }) => ({ kind, message: `${formatCount(count - listed)} more are not listed.` })),
   ]
-  const data = [...caveats, ...report.findings.map(({ related, ...finding }) => ({ ...finding, related: related?.key }))]
+  const data = [
+    ...caveats,
+    ...report.findings.map(({ related, ...finding }) => ({ ...finding, related: related?.key })),
+  ]
   const fields = ['kind', 'split', 'index', 'key', 'message', 'field', 'set', 'keep', 'related']
   return `${BYTE_ORDER_MARK}${Papa.unparse({ fields, data }, { escapeFormulae: FORMULA }).trimEnd()}\r\n`
 }
 
-export async function saveReport(report: HealthReport, file: string, format: ReportFormat): Promise<void> {
-  const text = format === 'csv' ? reportToCsv(report) : `${JSON.stringify(report, null, 2)}\n`
-  await writeFileAtomic(file, text).catch((error: NodeJS.ErrnoException) => {
+export async function saveCsv(report: HealthReport, file: string): Promise<void> {
+  await writeFileAtomic(file, reportToCsv(report)).catch((error: NodeJS.ErrnoException) => {
     // The error names the temporary file.
     throw toBatchscopeError(Object.assign(error, { path: file }))
   })

@@ -70,7 +70,8 @@ export default async function scanChunk({ setup, split, start, end }: ScanInput)
         if (!found) continue
         const earlier = flags.get(found.kind)
         if (!earlier) flags.set(found.kind, { ...found, at: position, field })
-        else if (!earlier.message.includes(found.message) && earlier.message.length < LONG_MESSAGE) earlier.message += ` ${found.message}`
+        else if (!earlier.message.includes(found.message) && earlier.message.length < LONG_MESSAGE)
+          earlier.message += ` ${found.message}`
       }
     }
     output.flags.push(...flags.values())

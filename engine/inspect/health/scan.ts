@@ -1,4 +1,6 @@
 import { availableParallelism } from 'node:os'
+import { decodeSchema } from '../../config/dataset.js'
+import { settingsFor } from '../../config/parse.js'
 import type { Config } from '../../config/schema.js'
 import { toBatchscopeError } from '../../errors/errors.js'
 import type { Source } from '../../formats/source.js'
@@ -19,15 +21,16 @@ const MOST_THREADS = 8
 const PROGRESS_MS = 50
 
 export interface HealthOptions extends WorkOptions {
-  threads?: number
+  /** Its fields, exclusions and decode settings are followed. */
+  config?: Config
 }
 
-function splitsToScan(source: Source, { dataset, decode, splits }: Config): ScannedSplit[] {
+function splitsToScan(source: Source, config?: Config): ScannedSplit[] {
   return Object.entries(source.splits).map(([name, description]) => ({
     name,
     description,
-    fields: description.fields.filter((field) => dataset.fields?.includes(field.name) ?? true),
-    decode: (Object.hasOwn(splits, name) && splits[name].decode) || decode,
+    fields: description.fields.filter((field) => config?.dataset.fields?.includes(field.name) ?? true),
+    decode: config ? settingsFor(config, name).decode : decodeSchema.parse({}),
   }))
 }
 
@@ -84,23 +87,29 @@ class Lane {
  * Decodes every sample of every split in worker threads, apart from those in `dataset.exclude`. Aborting does not
  * reject: it gives a report of what was scanned, with `complete` false.
  */
-export async function scanHealth(source: Source, config: Config, options: HealthOptions = {}): Promise<HealthReport> {
-  const { signal, onProgress, threads = Math.min(MOST_THREADS, availableParallelism()) } = options
+export async function scanHealth(
+  source: Source,
+  { config, signal, onProgress }: HealthOptions = {},
+): Promise<HealthReport> {
   const splits = splitsToScan(source, config)
   const survey = createSurvey(splits)
-  const setup: ScanSetup = { splits, survey, exclude: new Set(config.dataset.exclude) }
+  const setup: ScanSetup = { splits, survey, exclude: new Set(config?.dataset.exclude) }
   const input: ReportInput = { splits, survey, flags: new Map(), labelNames: new Map(), complete: false }
   const total = survey.states.length
   const chunks = chunksOf(splits)
   let done = 0
   const showProgress = (count: number): void => onProgress?.({ label: 'Scanning', done: count, total })
   const tick = throttled(PROGRESS_MS, showProgress)
-  const lanes = Array.from({ length: threads }, () => new Lane(setup, input, signal))
+  const lanes = Array.from(
+    { length: Math.min(MOST_THREADS, availableParallelism()) },
+    () => new Lane(setup, input, signal),
+  )
   const work = async (lane: Lane): Promise<void> => {
     for (let next = chunks.next(); !next.done && !signal?.aborted; next = chunks.next()) {
       await lane.scan(next.value)
+      const report = done === 0 ? showProgress : tick
       done += next.value.end - next.value.start
-      if (!signal?.aborted) tick(done)
+      if (!signal?.aborted) report(done)
     }
   }
   showProgress(0)

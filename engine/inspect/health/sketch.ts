@@ -81,5 +81,7 @@ function isWithin(first: Uint8Array, second: Uint8Array, start: number, end: num
 }
 
 export function areAlike(first: Uint8Array, second: Uint8Array, tolerance: number): boolean {
-  return isWithin(first, second, 0, CELLS, tolerance) && isWithin(first, second, CELLS, SKETCH_BYTES, MOST_COLOUR_DIFFERENCE)
+  return (
+    isWithin(first, second, 0, CELLS, tolerance) && isWithin(first, second, CELLS, SKETCH_BYTES, MOST_COLOUR_DIFFERENCE)
+  )
 }

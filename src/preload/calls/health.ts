@@ -1,1 +1,11 @@
-export const healthCalls = {}
+import { z } from 'zod'
+import type { HealthReport } from '../../../engine/inspect/health/report.js'
+import type { Progress } from '../../../engine/runtime/task.js'
+import { takes } from '../call.js'
+
+export const healthCalls = {
+  /** Cancelling gives a partial report. */
+  'health.scan': takes(z.undefined()).returns<HealthReport, Progress>(),
+  /** Saves the latest report, and returns where, unless the user cancels. */
+  'health.save': takes(z.enum(['json', 'csv'])).returns<string | undefined>(),
+}

@@ -49,7 +49,8 @@ export const classes: Check = {
       // Hugging Face gives every sample of a hidden test set the label −1.
       .filter(({ found }) => found.size > (found.has(-1) ? 1 : 0))
     const examples = new Map<number, number | undefined>()
-    for (const { split } of labelled) split.label?.classes?.forEach((name, label) => name && examples.set(label, undefined))
+    for (const { split } of labelled)
+      split.label?.classes?.forEach((name, label) => name && examples.set(label, undefined))
     for (const { found } of labelled) {
       for (const [label, { example }] of found) if (label !== -1) examples.set(label, examples.get(label) ?? example)
     }

@@ -19,12 +19,14 @@ export const exifRotation: Check = {
       kind: KIND,
       title: 'EXIF rotation',
       severity: 'note',
-      advice: 'Photo viewers turn these upright, and PyTorch does not. With decode.exif set to "apply", the loader does.',
+      advice:
+        'Photo viewers turn these upright, and PyTorch does not. With decode.exif set to "apply", the loader does.',
     },
   ],
   field({ file }, exif) {
     if (!file || file.orientation === 1) return undefined
-    const outcome = exif === 'apply' || file.format === 'TIFF' ? 'The loader does so.' : 'The model gets it as it is stored.'
+    const outcome =
+      exif === 'apply' || file.format === 'TIFF' ? 'The loader does so.' : 'The model gets it as it is stored.'
     const message = `EXIF orientation ${file.orientation} asks for it to be ${TURNS[file.orientation - 2]}. ${outcome}`
     return { kind: KIND, message }
   },

@@ -10,7 +10,8 @@ export const leaks: Check = {
       kind: KIND,
       title: 'Leaks across splits',
       severity: 'warning',
-      advice: 'A model is scored on what it was trained on, so its scores are too high. Excluding keeps the evaluation copy.',
+      advice:
+        'A model is scored on what it was trained on, so its scores are too high. Excluding keeps the evaluation copy.',
     },
   ],
   *dataset({ survey, families, locate }) {

@@ -31,7 +31,10 @@ export const nonFinite: Check = {
     const counts = { nan: 0, infinite: 0 }
     tally(value, counts)
     if (counts.nan + counts.infinite === 0) return undefined
-    const parts = [counts.nan && `${formatCount(counts.nan)} NaN`, counts.infinite && plural(counts.infinite, 'infinite value')]
+    const parts = [
+      counts.nan && `${formatCount(counts.nan)} NaN`,
+      counts.infinite && plural(counts.infinite, 'infinite value'),
+    ]
     return { kind: KIND, message: `"${field.name}" holds ${parts.filter(Boolean).join(' and ')}.` }
   },
 }

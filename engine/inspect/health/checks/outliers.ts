@@ -20,7 +20,11 @@ function boundsOf(values: Float64Array, leastFactor: number): Bounds {
   const sorted = values.toSorted()
   const [first, median, third] = [0.25, 0.5, 0.75].map((share) => sorted[Math.round(share * (sorted.length - 1))])
   const reach = (third / first) ** FENCE
-  return { median, low: Math.min(median / leastFactor, first / reach), high: Math.max(median * leastFactor, third * reach) }
+  return {
+    median,
+    low: Math.min(median / leastFactor, first / reach),
+    high: Math.max(median * leastFactor, third * reach),
+  }
 }
 
 export const outliers: Check = {
@@ -49,7 +53,12 @@ export const outliers: Check = {
       for (const [number, at] of images.entries()) {
         if (sides[number] < size.low || sides[number] > size.high) {
           const relation = sides[number] < size.low ? 'smaller' : 'larger'
-          yield { kind: SIZE, at, field, message: `${sizeOf(at)} is far ${relation} than the typical ${sizeOf(typical)}.` }
+          yield {
+            kind: SIZE,
+            at,
+            field,
+            message: `${sizeOf(at)} is far ${relation} than the typical ${sizeOf(typical)}.`,
+          }
         }
         if (aspects[number] > aspect.high) {
           const message = `${sizeOf(at)} has an aspect of ${aspects[number].toFixed(1)}:1, and ${aspect.median.toFixed(1)}:1 is typical.`

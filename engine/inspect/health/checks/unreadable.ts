@@ -18,7 +18,8 @@ export const unreadable: Check = {
       kind: 'truncated',
       title: 'Truncated',
       severity: 'error',
-      advice: 'These end early, often after an interrupted download, and each stops a run. Fetch them again, or exclude them.',
+      advice:
+        'These end early, often after an interrupted download, and each stops a run. Fetch them again, or exclude them.',
     },
   ],
   field: ({ error }) => error && flagOfError(error),

@@ -1,0 +1,62 @@
+import { abortedError, exitStatusOf } from '../../errors/errors.js'
+import { formatCount } from '../../errors/wording.js'
+import type { HealthReport } from '../../inspect/health/report.js'
+import { terminalWork, type CommandDefinition } from '../command.js'
+import { FORMAT_HELP, openPath, PATH_HELP, type PathFlags } from '../open-path.js'
+import { print, printJson, table, warn } from '../output.js'
+
+const SHOWN_A_KIND = 10
+
+interface CheckOptions extends PathFlags {
+  json?: boolean
+  csv?: string
+}
+
+function printFindings({ kinds, findings }: HealthReport): void {
+  for (const { kind, title, severity, count, advice } of kinds) {
+    const shown = findings.filter((finding) => finding.kind === kind).slice(0, SHOWN_A_KIND)
+    print(`${title}: ${formatCount(count)} (${severity})\n  ${advice}`)
+    print(
+      table(
+        shown.map(({ split, key, message }) => [key || split, message]),
+        '  ',
+      ),
+    )
+    if (count > shown.length) print(`  and ${formatCount(count - shown.length)} more: use --json or --csv to list them`)
+    print('')
+  }
+}
+
+export const checkCommand: CommandDefinition = (program) => {
+  program
+    .command('check')
+    .description('decode every sample, and report what would break or mislead a run')
+    .argument('<path>', PATH_HELP)
+    .option('--split <name>', 'check one split, and not all')
+    .option('--format <name>', FORMAT_HELP)
+    .option('--json', 'print the report as JSON')
+    .option('--csv <file>', 'also save the findings as CSV')
+    .action(async (target: string, options: CheckOptions) => {
+      const work = terminalWork()
+      const { source, split, description, config } = await openPath(target, options, work)
+      const [{ scanHealth }, { describeCoverage }] = await Promise.all([
+        import('../../inspect/health/scan.js'),
+        import('../../inspect/health/coverage.js'),
+      ])
+      warn(source.warnings)
+      const splits = options.split === undefined ? source.splits : { [split]: description }
+      const report = await scanHealth({ ...source, splits }, { config, ...work })
+      if (options.json) {
+        printJson(report)
+      } else {
+        printFindings(report)
+        print(describeCoverage(report) + (report.complete && report.kinds.length === 0 ? ' No problems found.' : ''))
+      }
+      if (options.csv !== undefined) {
+        const { saveCsv } = await import('../../inspect/health/save.js')
+        await saveCsv(report, options.csv)
+      }
+      if (!report.complete) throw abortedError()
+      if (report.kinds.some(({ severity }) => severity === 'error')) process.exitCode = exitStatusOf('DATA_CORRUPT')
+    })
+}

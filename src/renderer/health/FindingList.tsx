@@ -1,0 +1,84 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { useRef, type ReactNode } from 'react'
+import type { Finding, KindSummary } from '../../../engine/inspect/health/report.js'
+import { SampleThumbnail } from '../browse/preview/index.js'
+import { Badge, Button } from '../ui/index.js'
+import { useExclusions, type Exclusions } from './use-exclusions.js'
+
+const THUMBNAIL_SIZE = 64
+const ROW_HEIGHT = THUMBNAIL_SIZE + 12
+
+function Row({ finding, exclusions }: { finding: Finding; exclusions?: Exclusions }): ReactNode {
+  const { split, index, key, message, keep, related, field } = finding
+  const pictured = index === null ? related : { split, index }
+  const isExcluded = exclusions?.excluded.has(key)
+  const action = isExcluded ? 'Restore' : 'Exclude'
+  return (
+    <>
+      <span className="health-thumbnail" data-excluded={isExcluded || undefined} style={{ width: THUMBNAIL_SIZE }}>
+        {pictured && (
+          <SampleThumbnail
+            split={pictured.split}
+            index={pictured.index}
+            field={exclusions && field}
+            size={THUMBNAIL_SIZE}
+          />
+        )}
+      </span>
+      <div className="health-text">
+        <div className="health-name">
+          <span className="health-key truncate" title={key}>
+            {key || message}
+          </span>
+          <Badge>{split}</Badge>
+          {isExcluded ? <Badge tone="warning">Excluded</Badge> : keep && <Badge tone="success">Stays</Badge>}
+        </div>
+        <p className="health-message muted" title={message}>
+          {key ? message : related && `Shown: ${related.key}, from ${related.split}.`}
+        </p>
+      </div>
+      {exclusions && (
+        <Button
+          variant="quiet"
+          size="small"
+          aria-label={`${action} ${key}`}
+          onPress={() => (isExcluded ? exclusions.restore : exclusions.exclude)([key])}
+        >
+          {action}
+        </Button>
+      )}
+    </>
+  )
+}
+
+export function FindingList({ summary, findings }: { summary: KindSummary; findings: Finding[] }): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null)
+  const exclusions = useExclusions()
+  const rows = useVirtualizer({
+    count: findings.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 4,
+  })
+  return (
+    <div ref={scroller} className="health-scroller" role="group" aria-label={summary.title} tabIndex={0}>
+      <ul style={{ height: rows.getTotalSize() }}>
+        {rows.getVirtualItems().map(({ index, start, size }) => {
+          const { set } = findings[index]
+          return (
+            <li
+              key={index}
+              className="health-row"
+              aria-posinset={index + 1}
+              aria-setsize={findings.length}
+              data-set-continues={(set !== undefined && findings[index + 1]?.set === set) || undefined}
+              style={{ top: start, height: size }}
+            >
+              <Row finding={findings[index]} exclusions={summary.aboutClass ? undefined : exclusions} />
+            </li>
+          )
+        })}
+      </ul>
+    </div>
+  )
+}
