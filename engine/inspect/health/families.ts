@@ -1,7 +1,7 @@
 import { appendTo } from '../../formats/splits.js'
 import { findNeighbours, forEachBucket } from './near-search.js'
 import { HASH_TABLES } from './sketch.js'
-import { DIGEST_WORDS, readPositions, sketchAt, splitAt, type Survey } from './survey.js'
+import { areaAt, DIGEST_WORDS, readPositions, sketchAt, splitAt, type Survey } from './survey.js'
 
 /**
  * The copies of one sample, as lists of positions. Those in a list are identical, and the lists look alike. The very
@@ -19,10 +19,7 @@ function splitRank(name: string): number {
 /** Orders positions so that the best one to keep comes first. */
 export function byPreference(survey: Survey): (a: number, b: number) => number {
   const ranks = new Map(survey.splits.map((split, at) => [split, splitRank(split.name) * survey.splits.length + at]))
-  const area = (position: number): number => {
-    const facts = survey.images.get(splitAt(survey, position).picture ?? '')
-    return facts ? facts.widths[position] * facts.heights[position] : 0
-  }
+  const area = (position: number): number => areaAt(survey, position)
   return (a, b) => ranks.get(splitAt(survey, a))! - ranks.get(splitAt(survey, b))! || area(b) - area(a) || a - b
 }
 
@@ -56,7 +53,11 @@ export function findFamilies(survey: Survey, { near }: { near: boolean }): Famil
   const hashAt = (position: number, table: number): number => survey.hashes[position * HASH_TABLES + table]
   const isSketched = (position: number): boolean => (hashAt(position, 0) | hashAt(position, 1)) !== 0
   const searched = readPositions(survey, (position) => near && !isRepeat[position] && isSketched(position))
-  const neighbours = findNeighbours(searched, { hashAt, sketchAt: (position) => sketchAt(survey, position) })
+  const neighbours = findNeighbours(searched, {
+    hashAt,
+    areaAt: (position) => areaAt(survey, position),
+    sketchAt: (position) => sketchAt(survey, position),
+  })
 
   const families: Family[] = []
   const familyOf = new Map<number, Family>()
@@ -71,5 +72,5 @@ export function findFamilies(survey: Survey, { near }: { near: boolean }): Famil
     family.push(sets.get(position) ?? [position])
     familyOf.set(position, family)
   }
-  return families.filter((family) => family.length > 1 || family[0].length > 1)
+  return families.filter((family) => family.length > 1 || family[0].length > 1).sort((a, b) => a[0][0] - b[0][0])
 }

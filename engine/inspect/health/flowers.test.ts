@@ -81,7 +81,10 @@ describe.skipIf(!realData || !python)('the flowers', () => {
       'duplicate-leak train/roses/leaked.jpg',
       'duplicate-label-conflict train/roses/disputed.jpg stays',
       'duplicate-label-conflict train/tulips/disputed.jpg',
-      ...summary.filter((line) => line.startsWith('duplicate ')),
+      'duplicate train/roses/disputed.jpg stays',
+      'duplicate train/tulips/disputed.jpg',
+      'duplicate train/roses/twin-a.jpg stays',
+      'duplicate train/roses/twin-b.jpg',
       'near-duplicate train/roses/large.jpg stays',
       'near-duplicate train/roses/small.jpg',
       'blank train/roses/blank.jpg',
@@ -96,12 +99,6 @@ describe.skipIf(!realData || !python)('the flowers', () => {
       'size-outlier train/roses/huge.jpg',
       'size-outlier train/roses/tiny.jpg',
       'aspect-outlier train/roses/strip.jpg',
-    ])
-    expect(summary.filter((line) => line.startsWith('duplicate ')).sort()).toEqual([
-      'duplicate train/roses/disputed.jpg stays',
-      'duplicate train/roses/twin-a.jpg stays',
-      'duplicate train/roses/twin-b.jpg',
-      'duplicate train/tulips/disputed.jpg',
     ])
   })
 

@@ -7,6 +7,7 @@ const MATCHES_A_TABLE = 4
 export interface SketchIndex {
   sketchAt(position: number): Uint8Array
   hashAt(position: number, table: number): number
+  areaAt(position: number): number
 }
 
 /** Calls `visit` with each run of two or more items that have the same 32-bit key, in their given order. */
@@ -34,6 +35,7 @@ export function forEachBucket(
  */
 export function findNeighbours(positions: Uint32Array, index: SketchIndex): Map<number, Set<number>> {
   const contrasts = Float32Array.from(positions, (position) => contrastOf(index.sketchAt(position)))
+  const areas = positions.map((position) => index.areaAt(position))
   const byContrast = positions.map((_, at) => at).sort((a, b) => contrasts[a] - contrasts[b])
   const neighbours = new Map<number, Set<number>>()
   const link = (from: number, to: number): void =>
@@ -41,10 +43,10 @@ export function findNeighbours(positions: Uint32Array, index: SketchIndex): Map<
   const compare = (bucket: number[]): void => {
     const sketches = bucket.map((at) => index.sketchAt(positions[at]))
     bucket.forEach((own, first) => {
-      const tolerance = toleranceFor(contrasts[own])
       const end = Math.min(bucket.length, first + 1 + WINDOW)
       for (let second = first + 1, matches = 0; second < end && matches < MATCHES_A_TABLE; second++) {
-        if (contrasts[bucket[second]] - contrasts[own] > tolerance) break
+        const tolerance = toleranceFor(contrasts[own], Math.max(areas[own], areas[bucket[second]]))
+        if (contrasts[bucket[second]] - contrasts[own] > tolerance) continue
         if (!areAlike(sketches[first], sketches[second], tolerance)) continue
         link(positions[own], positions[bucket[second]])
         link(positions[bucket[second]], positions[own])

@@ -12,10 +12,12 @@ export const SKETCH_BYTES = CELLS + 2 * COLOUR_CELLS
 /** Each table has a 32-bit hash. Alike sketches very probably agree in at least one. */
 export const HASH_TABLES = CELLS / 32
 
-/** Root-mean-square differences, in levels: what rounding alone gives, and the share of the contrast beyond that. */
-const ROUNDING = 0.6
-const SHARE_OF_CONTRAST = 0.035
-const MOST_COLOUR_DIFFERENCE = 4
+/** The root-mean-square difference that a copy may have: some levels for rounding, and a share of the contrast. */
+const PHOTO_TOLERANCE = { levels: 1, share: 0.08 }
+/** Icons and digits differ from each other far less than photos do. */
+const ICON_TOLERANCE = { levels: 0.6, share: 0.035 }
+const SMALLEST_PHOTO_AREA = 64 * 64
+const MOST_COLOUR_DIFFERENCE = 5
 /** Below this standard deviation, any two pictures would count as alike. */
 const LEAST_CONTRAST = 2
 
@@ -69,9 +71,10 @@ export function hashesOf(sketch: Uint8Array): Uint32Array {
   return hashes
 }
 
-/** The root-mean-square difference in brightness that a copy may have. It also bounds the difference in contrast. */
-export function toleranceFor(contrast: number): number {
-  return ROUNDING + SHARE_OF_CONTRAST * contrast
+/** The difference in brightness that a copy may have, by the larger one's area. It also bounds that in contrast. */
+export function toleranceFor(contrast: number, area: number): number {
+  const { levels, share } = area < SMALLEST_PHOTO_AREA ? ICON_TOLERANCE : PHOTO_TOLERANCE
+  return levels + share * contrast
 }
 
 function isWithin(first: Uint8Array, second: Uint8Array, start: number, end: number, tolerance: number): boolean {

@@ -116,6 +116,12 @@ export function splitAt({ splits }: Survey, position: number): SurveySplit {
   return splits.findLast(({ start }) => start <= position)!
 }
 
+/** The pixels in a sample's picture, or 0 if it has none. */
+export function areaAt(survey: Survey, position: number): number {
+  const facts = survey.images.get(splitAt(survey, position).picture ?? '')
+  return facts ? facts.widths[position] * facts.heights[position] : 0
+}
+
 /** The positions, ascending, of the samples that were read and pass `test`. */
 export function readPositions({ states }: Survey, test: (position: number) => boolean): Uint32Array {
   const positions = new Uint32Array(states.length)

@@ -1,8 +1,10 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
+import { Maximize2 } from 'lucide-react'
 import { useRef, type ReactNode } from 'react'
 import type { Finding, KindSummary } from '../../../engine/inspect/health/report.js'
 import { SampleThumbnail } from '../browse/preview/index.js'
-import { Badge, Button } from '../ui/index.js'
+import { showInBrowse } from '../browse/show-in-browse.js'
+import { Badge, Button, IconButton } from '../ui/index.js'
 import { useExclusions, type Exclusions } from './use-exclusions.js'
 
 const THUMBNAIL_SIZE = 64
@@ -37,6 +39,14 @@ function Row({ finding, exclusions }: { finding: Finding; exclusions?: Exclusion
           {key ? message : related && `Shown: ${related.key}, from ${related.split}.`}
         </p>
       </div>
+      {index !== null && (
+        <IconButton
+          label={`Show ${key} in Browse`}
+          icon={Maximize2}
+          size="small"
+          onPress={() => showInBrowse(split, index)}
+        />
+      )}
       {exclusions && (
         <Button
           variant="quiet"
