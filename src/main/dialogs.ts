@@ -31,11 +31,8 @@ export class Dialogs {
     return (this.lastFolder = folder)
   }
 
-  /** Asks where to save, then writes what `content` gives for that path. Returns the path. */
-  async saveAs(
-    { title, defaultName, filters }: SaveRequest,
-    content: (file: string) => FileContent | Promise<FileContent>,
-  ): Promise<string | undefined> {
+  /** Asks for a file to write. */
+  async chooseTarget({ title, defaultName, filters }: SaveRequest): Promise<string | undefined> {
     const { canceled, filePath } = await dialog.showSaveDialog(this.parent, {
       title,
       filters,
@@ -43,9 +40,19 @@ export class Dialogs {
       properties: ['createDirectory', 'showOverwriteConfirmation'],
     })
     if (canceled || !filePath) return undefined
-    await this.write(filePath, await content(filePath))
+    await this.refuseInsideDataset(filePath)
     this.lastFolder = path.dirname(filePath)
     return filePath
+  }
+
+  /** Asks where to save, then writes what `content` gives for that path. Returns the path. */
+  async saveAs(
+    request: SaveRequest,
+    content: (file: string) => FileContent | Promise<FileContent>,
+  ): Promise<string | undefined> {
+    const file = await this.chooseTarget(request)
+    if (file) await writeAtomically(file, await content(file))
+    return file
   }
 
   /** Writes atomically, creating folders on the way, and never inside the dataset. */

@@ -13,8 +13,12 @@ const SHORTCUTS = [
   ['Redo it', `${MOD} Shift Z`],
   ['Show or hide the sidebar', `${MOD} B`],
   ['Show or hide the config panel', `${MOD} J`],
-  ['Previous or next batch', '[ or ]'],
-  ['Previous or next epoch', '{ or }'],
+  ['Browse: go to an index or key', `${MOD} G`],
+  ['Browse: search', `${MOD} F`],
+  ['Browse: details, or enlarge', 'Enter or Space'],
+  ['Browse: zoom', '+ or -'],
+  ['Batches: previous or next batch', '[ or ]'],
+  ['Batches: previous or next epoch', '{ or }'],
 ]
 
 export function ShortcutsDialog(): ReactNode {

@@ -1,0 +1,90 @@
+import { Fragment, type ReactNode } from 'react'
+import type { BatchSample, Position, SampleCell } from '../../preload/calls/batches.js'
+import { sideFor } from '../browse/preview/index.js'
+import { call } from '../ipc.js'
+import { useDataset } from '../store/index.js'
+import { Callout, Dialog, ScrollArea, Section, Spinner, useQuery } from '../ui/index.js'
+import { CellValue, describeCrop, Original, Transformed } from './pictures.js'
+
+const EPOCHS = 6
+const LARGE_PIXELS = 280
+const SMALL_PIXELS = 112
+
+interface SampleDialogProps {
+  recipe: string
+  position: Position
+  sample: BatchSample
+  onClose: () => void
+}
+
+function Comparison({ index, cell }: { index: number; cell: SampleCell }): ReactNode {
+  const isStored = useDataset().fields.some(({ name }) => name === cell.name)
+  return (
+    <div className="batches-figures batches-comparison">
+      {isStored && (
+        <figure>
+          <Original index={index} field={cell.name} crop={cell.crop} size={LARGE_PIXELS} />
+          <figcaption>{cell.crop ? describeCrop(cell.crop) : 'As stored'}</figcaption>
+        </figure>
+      )}
+      <figure>
+        <Transformed cell={cell} size={LARGE_PIXELS} />
+        <figcaption>{cell.name} in this batch</figcaption>
+      </figure>
+    </div>
+  )
+}
+
+/** One sample of the batch, larger, and as the next epochs will transform it. */
+export function SampleDialog({ recipe, position, sample, onClose }: SampleDialogProps): ReactNode {
+  const { row, index, key } = sample
+  const larger = useQuery([recipe, position, row], (options) =>
+    call('batches.show', { position, first: row, count: 1, side: sideFor(LARGE_PIXELS) }, options),
+  )
+  const epochs = useQuery([recipe, position.epoch, index], (options) =>
+    call('batches.epochs', { position, index, epochs: EPOCHS, side: sideFor(SMALL_PIXELS) }, options),
+  )
+  const { transforms } = useDataset().settings
+  const { cells } = larger.data?.samples[0] ?? sample
+  const isImage = ({ preview }: SampleCell): boolean => preview.kind === 'image'
+  const changing = cells.filter((cell) => isImage(cell) || Object.hasOwn(transforms, cell.name))
+  const error = larger.error ?? epochs.error
+
+  return (
+    <Dialog title={`#${index} ${key}`} width={760} onClose={onClose}>
+      <ScrollArea label="The sample" className="batches-detail">
+        {error && <Callout tone="danger">{error.message}</Callout>}
+        {cells.filter(isImage).map((cell) => (
+          <Comparison key={cell.name} index={index} cell={cell} />
+        ))}
+        {changing.map((cell) => (
+          <Section key={cell.name} title={`${cell.name} across epochs`} actions={epochs.loading && <Spinner />}>
+            <div className="batches-figures" style={{ minHeight: isImage(cell) ? SMALL_PIXELS + 22 : undefined }}>
+              {epochs.data?.map((drawn, offset) => {
+                const own = drawn.cells.find(({ name }) => name === cell.name)
+                return (
+                  <figure key={offset}>
+                    {own && (isImage(own) ? <Transformed cell={own} size={SMALL_PIXELS} /> : <CellValue cell={own} />)}
+                    <figcaption>Epoch {position.epoch + offset}</figcaption>
+                  </figure>
+                )
+              })}
+            </div>
+          </Section>
+        ))}
+        <dl className="batches-values">
+          {cells
+            .filter((cell) => !isImage(cell))
+            .map((cell) => (
+              <Fragment key={cell.name}>
+                <dt className="muted truncate">{cell.name}</dt>
+                <dd>
+                  <CellValue cell={cell} />
+                </dd>
+              </Fragment>
+            ))}
+        </dl>
+      </ScrollArea>
+    </Dialog>
+  )
+}

@@ -1,0 +1,146 @@
+import { ChevronLeft, ChevronRight } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { ListBox, ListBoxItem } from 'react-aria-components'
+import { formatCount } from '../../../engine/errors/wording.js'
+import { SAMPLES_PER_PAGE, type BatchSample, type ShownBatch } from '../../preload/calls/batches.js'
+import { useDataset } from '../store/index.js'
+import { Button, IconButton, Section, Switch } from '../ui/index.js'
+import { CellValue, Original, Transformed } from './pictures.js'
+
+export const TILE_PIXELS = 110
+
+interface ListProps {
+  samples: BatchSample[]
+  onOpen: (row: number) => void
+}
+
+function Tiles({ samples, originals, onOpen }: ListProps & { originals: boolean }): ReactNode {
+  const { fields } = useDataset()
+  const stored = (name: string): boolean => originals && fields.some((field) => field.name === name)
+  const pictures = samples[0].cells.filter(({ preview }) => preview.kind === 'image')
+  const across = Math.min(4, pictures.length + pictures.filter(({ name }) => stored(name)).length)
+  return (
+    <ListBox
+      className="batches-tiles"
+      style={{ gridTemplateColumns: `repeat(auto-fill, ${across * (TILE_PIXELS + 2) + 6}px)` }}
+      aria-label="Samples of the batch"
+      layout="grid"
+      onAction={(row) => onOpen(Number(row))}
+    >
+      {samples.map(({ row, index, key, cells }) => {
+        const caption =
+          cells.find(({ preview }) => preview.kind === 'label') ?? cells.find(({ preview }) => 'text' in preview)
+        return (
+          <ListBoxItem key={row} id={String(row)} className="batches-tile" textValue={key} data-index={index}>
+            <span className="batches-tile-pictures" title={key}>
+              {cells
+                .filter(({ preview }) => preview.kind === 'image')
+                .flatMap((cell) => [
+                  stored(cell.name) && (
+                    <Original
+                      key={`stored ${cell.name}`}
+                      index={index}
+                      field={cell.name}
+                      crop={cell.crop}
+                      size={TILE_PIXELS}
+                    />
+                  ),
+                  <Transformed key={cell.name} cell={cell} size={TILE_PIXELS} />,
+                ])}
+            </span>
+            <span className="batches-caption">
+              <span className="truncate">{caption && 'text' in caption.preview ? caption.preview.text : key}</span>{' '}
+              <span className="muted">#{index}</span>
+            </span>
+          </ListBoxItem>
+        )
+      })}
+    </ListBox>
+  )
+}
+
+function Rows({ samples, onOpen }: ListProps): ReactNode {
+  return (
+    <div className="batches-table batches-rows">
+      <table>
+        <thead>
+          <tr>
+            <th>Index</th>
+            {samples[0].cells.map(({ name }) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {samples.map(({ row, index, key, cells }) => (
+            <tr key={row} data-index={index}>
+              <th scope="row" title={key}>
+                <Button variant="quiet" size="small" onPress={() => onOpen(row)}>
+                  #{index}
+                </Button>
+              </th>
+              {cells.map((cell) => (
+                <td key={cell.name}>
+                  <CellValue cell={cell} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  )
+}
+
+interface SamplesProps extends Pick<ListProps, 'onOpen'> {
+  batch: ShownBatch
+  busy: boolean
+  onPage: (first: number) => void
+}
+
+/** A page of the batch: pictures where it has images, and otherwise a table. */
+export function Samples({ batch: { samples, size }, busy, onPage, onOpen }: SamplesProps): ReactNode {
+  const [originals, setOriginals] = useState(true)
+  const [{ row: first, cells }] = samples
+  const hasImages = cells.some(({ preview }) => preview.kind === 'image')
+  const paged = size > samples.length
+  const actions = (
+    <>
+      {paged && (
+        <IconButton
+          size="small"
+          icon={ChevronLeft}
+          label="Earlier samples"
+          isDisabled={first === 0}
+          onPress={() => onPage(first - SAMPLES_PER_PAGE)}
+        />
+      )}
+      {paged && (
+        <IconButton
+          size="small"
+          icon={ChevronRight}
+          label="Later samples"
+          isDisabled={first + samples.length >= size}
+          onPress={() => onPage(first + SAMPLES_PER_PAGE)}
+        />
+      )}
+      {hasImages && <Switch label="Originals" value={originals} onChange={setOriginals} />}
+    </>
+  )
+  const range = paged ? `${formatCount(first + 1)} to ${formatCount(first + samples.length)} of ` : ''
+  return (
+    <Section
+      title="Samples"
+      detail={`${range}${formatCount(size)}${hasImages ? ', drawn from the batch tensor' : ''}`}
+      actions={actions}
+    >
+      <div className="batches-samples" aria-busy={busy}>
+        {hasImages ? (
+          <Tiles samples={samples} originals={originals} onOpen={onOpen} />
+        ) : (
+          <Rows samples={samples} onOpen={onOpen} />
+        )}
+      </div>
+    </Section>
+  )
+}
