@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Config } from '../../../engine/config/schema.js'
-import type { Value } from '../../../engine/dataset/sample.js'
 import { abortedError } from '../../../engine/errors/errors.js'
 import type { HostOptions, LentBatch, LoaderCore } from '../../../engine/loader/types.js'
 import { TaskThread } from '../../../engine/runtime/task.js'
@@ -16,6 +15,7 @@ import type {
 } from '../../preload/calls/batches.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'
+import { packBatch } from './entries.js'
 import type { SamplesRequest } from './samples-task.js'
 
 const RANKS_SHOWN = 32
@@ -56,10 +56,13 @@ export class BatchViewer {
       if (loader.length === 0) return null
       const held = await this.hold(loader, position)
       if (signal.aborted) throw abortedError()
-      const { number, size, skipped, values } = held.batch
+      const { number, size, skipped } = held.batch
       const rows = windowAround(page.first, page.count, size)
       const samples = await this.draw(loader, held.batch, rows, page.side)
-      const summary = (held.summary ??= await this.drawing.run<unknown, BatchSummary>(task('summary'), values))
+      const summary = (held.summary ??= await this.drawing.run<unknown, BatchSummary>(
+        task('summary'),
+        packBatch(held.batch),
+      ))
       return { ...summary, number, batches: loader.length, size, samples, skipped, warnings: loader.warnings }
     })
   }
@@ -79,7 +82,7 @@ export class BatchViewer {
   save(position: Position, file: string, signal: AbortSignal): Promise<void> {
     return this.inTurn(signal, async (loader) => {
       const { batch } = await this.hold(loader, position)
-      await this.drawing.run(task('save'), { batch: batch.values, file })
+      await this.drawing.run(task('save'), { batch: packBatch(batch), file })
     })
   }
 
@@ -155,16 +158,12 @@ export class BatchViewer {
     return (this.held = { batch: await loader.peek(epoch, number) })
   }
 
-  private async draw(
-    loader: LoaderCore,
-    { values, size, crops }: LentBatch,
-    rows: number[],
-    side: number,
-  ): Promise<BatchSample[]> {
+  private async draw(loader: LoaderCore, batch: LentBatch, rows: number[], side: number): Promise<BatchSample[]> {
+    const { values, size, crops } = batch
     const { transforms, decode } = this.config
     const { fields } = this.dataset.description
     const request: SamplesRequest = {
-      batch: values as Record<string, Value>,
+      batch: packBatch(batch),
       size,
       rows,
       fields,

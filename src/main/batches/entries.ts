@@ -1,30 +1,28 @@
 import type { Value } from '../../../engine/dataset/sample.js'
+import { isRecord } from '../../../engine/dataset/user-module.js'
+import { pack, unpack, type Packed } from '../../../engine/loader/packing.js'
+import type { LentBatch } from '../../../engine/loader/types.js'
 import { Tensor } from '../../../engine/tensor/tensor.js'
 
-function isRecord(value: Value): value is Record<string, Value> {
-  return typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype
+export type BatchValues = Record<string, Value>
+
+/** The form in which a batch reaches another thread. Tensors in shared memory are not copied. */
+export function packBatch({ values }: LentBatch): Packed {
+  return pack(values as BatchValues, (bytes) => bytes)
 }
 
-/** A batch reaches another thread with its shared memory, but its tensors arrive as plain objects. */
-export function revived(value: Value): Value {
-  if (Array.isArray(value)) return value.map(revived)
-  if (!isRecord(value)) return value
-  if (value.bytes instanceof Uint8Array && typeof value.dtype === 'string') {
-    const { dtype, shape, bytes, quantization } = value as unknown as Tensor
-    return new Tensor(dtype, shape, bytes, quantization)
-  }
-  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, revived(inner)]))
+export function unpackBatch(batch: Packed): BatchValues {
+  // Every tensor brings its own bytes, so there is nothing to load.
+  return unpack(batch, () => new Uint8Array()) as BatchValues
 }
 
 /** Each tensor or list in a batch, by its dotted name. */
-export function entriesOf(batch: Record<string, Value>, prefix = ''): [string, Value][] {
-  return Object.entries(batch).flatMap(([name, value]): [string, Value][] =>
-    isRecord(value) ? entriesOf(value, `${prefix}${name}.`) : [[prefix + name, value]],
+export function entriesOf(batch: BatchValues, prefix = ''): Map<string, Value> {
+  return new Map(
+    Object.entries(batch).flatMap(([name, value]): [string, Value][] =>
+      isRecord(value) ? [...entriesOf(value, `${prefix}${name}.`)] : [[prefix + name, value]],
+    ),
   )
-}
-
-export function revivedEntries(batch: Record<string, Value>): Map<string, Value> {
-  return new Map(entriesOf(revived(batch) as Record<string, Value>))
 }
 
 export function maskOf(entries: Map<string, Value>, name: string): Tensor | undefined {

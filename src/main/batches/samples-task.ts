@@ -1,16 +1,17 @@
 import type { Settings } from '../../../engine/config/schema.js'
 import type { Field, Value } from '../../../engine/dataset/sample.js'
 import { previewValue } from '../../../engine/inspect/preview.js'
+import type { Packed } from '../../../engine/loader/packing.js'
 import { Tensor } from '../../../engine/tensor/tensor.js'
 import type { MaskExtent, SampleCell } from '../../preload/calls/batches.js'
-import { maskOf, realShare, revivedEntries } from './entries.js'
+import { entriesOf, maskOf, realShare, unpackBatch } from './entries.js'
 import { toLevels } from './levels.js'
 
 /** A row of a wider table would not be read, and the summary still lists every entry. */
 const MOST_CELLS = 40
 
 export interface SamplesRequest {
-  batch: Record<string, Value>
+  batch: Packed
   size: number
   rows: number[]
   fields: Field[]
@@ -40,7 +41,7 @@ function sampleOf(entry: Value, row: number, size: number): Value {
 
 /** Draws samples from the batch's own tensors, so that the window shows what the model would get. */
 export default function drawSamples({ batch, size, rows, fields, settings, side }: SamplesRequest): SampleCell[][] {
-  const entries = revivedEntries(batch)
+  const entries = entriesOf(unpackBatch(batch))
   const shown = [...entries].filter(([name]) => !/^__index__$|__(mask|lengths)$/.test(name)).slice(0, MOST_CELLS)
   return rows.map((row) =>
     shown.map(([name, entry]) => {

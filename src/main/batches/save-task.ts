@@ -1,8 +1,8 @@
-import type { Value } from '../../../engine/dataset/sample.js'
 import { encodeNpz } from '../../../engine/export/npz.js'
+import type { Packed } from '../../../engine/loader/packing.js'
 import { writeAtomically } from '../storage/write-file.js'
-import { revived } from './entries.js'
+import { unpackBatch } from './entries.js'
 
-export default function saveBatch({ batch, file }: { batch: Record<string, Value>; file: string }): Promise<void> {
-  return writeAtomically(file, encodeNpz(revived(batch) as Record<string, Value>))
+export default function saveBatch({ batch, file }: { batch: Packed; file: string }): Promise<void> {
+  return writeAtomically(file, encodeNpz(unpackBatch(batch)))
 }

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto'
-import type { Value } from '../../../engine/dataset/sample.js'
 import { numbersOf } from '../../../engine/inspect/tensor-values.js'
+import type { Packed } from '../../../engine/loader/packing.js'
 import { isBigInt } from '../../../engine/tensor/dtype.js'
 import { Tensor } from '../../../engine/tensor/tensor.js'
 import type { BatchSummary, EntrySummary } from '../../preload/calls/batches.js'
-import { maskOf, realShare, revived, revivedEntries } from './entries.js'
+import { entriesOf, maskOf, realShare, unpackBatch } from './entries.js'
 
 function written(value: number | bigint): string {
   return typeof value === 'bigint' || Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(4)))
@@ -26,13 +26,14 @@ function valuesOf(tensor: Tensor): Pick<EntrySummary, 'range' | 'notFinite'> {
   return { range: low <= high ? [written(low), written(high)] : undefined, notFinite }
 }
 
-export default function summarise(batch: Record<string, Value>): BatchSummary {
+export default function summarise(packed: Packed): BatchSummary {
+  const batch = unpackBatch(packed)
   const hash = createHash('sha256')
   for (const name of Object.keys(batch).sort()) {
-    const value = revived(batch[name])
+    const value = batch[name]
     if (value instanceof Tensor) hash.update(value.bytes)
   }
-  const all = revivedEntries(batch)
+  const all = entriesOf(batch)
   const entries = [...all].map(([name, value]): EntrySummary => {
     if (Array.isArray(value)) return { name, dtype: 'list', shape: [value.length], notFinite: 0 }
     if (!(value instanceof Tensor)) return { name, dtype: typeof value, shape: [], notFinite: 0 }

@@ -1,21 +1,10 @@
-import { readFile, stat } from 'node:fs/promises'
-import { readConfigFile } from '../../../engine/config/file.js'
 import { parseConfig } from '../../../engine/config/parse.js'
 import { CONFIG_VERSION, type Config, type SettingsInput } from '../../../engine/config/schema.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import type { Source } from '../../../engine/formats/source.js'
 import { isFixedShape } from '../../../engine/tensor/shape.js'
 
-const LARGEST_CONFIG_BYTES = 64 << 20
 const IMAGENET = { op: 'normalize' as const, mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225] }
-
-/** A `.json` file is a config unless it is plainly data, so that a broken config is reported as one. */
-export async function configFileAt(path: string): Promise<Config | undefined> {
-  const file = /\.json$/i.test(path) ? await stat(path).catch(() => undefined) : undefined
-  if (!file?.isFile() || file.size > LARGEST_CONFIG_BYTES) return undefined
-  const isData = /^\s*(\[|\{.*\}\s*\n\s*\{)/.test((await readFile(path)).toString('utf8', 0, 1 << 20))
-  return isData ? undefined : readConfigFile(path)
-}
 
 export function bareConfig(path: string): Config {
   return parseConfig({ version: CONFIG_VERSION, dataset: { path } })

@@ -1,22 +1,23 @@
 import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { DeviceOpener } from '../../../engine/collate/device.js'
-import type { DatasetConfig } from '../../../engine/config/dataset.js'
 import { absolutePath, resolvePaths } from '../../../engine/config/file.js'
 import { settingsFor } from '../../../engine/config/parse.js'
+import { configFileAt } from '../../../engine/config/probe.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
 import type { DatasetDescription } from '../../../engine/dataset/description.js'
 import { abortedError, BatchscopeError, serialiseError } from '../../../engine/errors/errors.js'
-import { openSource, selectSplit } from '../../../engine/formats/open.js'
+import { selectSplit } from '../../../engine/formats/open.js'
 import type { Source } from '../../../engine/formats/source.js'
 import type { HostOptions, LoaderCore } from '../../../engine/loader/types.js'
 import type { WorkOptions } from '../../../engine/runtime/task.js'
-import type { DatasetSummary, Status, WorkspaceState } from '../../preload/calls/workspace.js'
+import type { Status, WorkspaceState } from '../../preload/calls/workspace.js'
 import { demoFolder, ensureDemo } from '../demo/demo.js'
 import { refuseInsideDataset } from '../storage/dataset-guard.js'
+import { indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
 import type { ModuleConsent } from './module-consent.js'
 import { digestOf, type Preferences } from './preferences.js'
-import { bareConfig, configFileAt, suggestedConfig } from './starting-config.js'
+import { bareConfig, suggestedConfig } from './starting-config.js'
 
 export interface OpenDataset {
   /** Changes whenever the dataset is opened or indexed again. */
@@ -42,33 +43,14 @@ interface Session {
   needsPipeline?: boolean
 }
 
-/** The keys that decide what is indexed. The loader applies the others. */
-function indexOptions({ split, fields, exclude, ...options }: DatasetConfig): DatasetConfig {
-  return { ...options, exclude: [] }
-}
-
 function originOf({ fileConfig }: Session): string {
   return fileConfig ? digestOf(JSON.stringify(fileConfig)) : ''
-}
-
-function summarise(source: Source, sourceId: number): DatasetSummary {
-  const { format, root, classes, warnings } = source
-  const splits = Object.entries(source.splits).map(([name, { length, fields }]) => [name, { length, fields }] as const)
-  return {
-    sourceId,
-    format,
-    root,
-    classes,
-    warnings,
-    splits: Object.fromEntries(splits),
-    defaultSplit: selectSplit(source).split,
-  }
 }
 
 /** The open dataset and its config. */
 export class Workspace {
   private session?: Session
-  private source?: Source
+  private indexed?: Indexed
   private status: Status = { phase: 'empty' }
   private opening?: AbortController
   private lastId = 0
@@ -84,7 +66,8 @@ export class Workspace {
 
   /** Throws while no dataset is open. */
   current(): OpenDataset {
-    const { source, status } = this
+    const { status } = this
+    const source = this.indexed?.source
     const config = this.session?.config
     if (!source || !config || status.phase !== 'ready') {
       throw new BatchscopeError('CLOSED', 'No dataset is open.\nOpen one from the File menu.')
@@ -126,7 +109,7 @@ export class Workspace {
 
   async refuseInsideDataset(target: string): Promise<void> {
     const config = this.session?.config
-    if (config && this.source) await refuseInsideDataset(target, config.dataset.path, this.source.root)
+    if (config && this.indexed) await refuseInsideDataset(target, config.dataset.path, this.indexed.source.root)
   }
 
   /** Never rejects: a failure becomes the workspace's state. */
@@ -148,8 +131,9 @@ export class Workspace {
       if (!session.config || !isDeepStrictEqual(fileConfig, session.fileConfig)) {
         const edited = await this.preferences.editedConfig(session.path, originOf({ ...session, fileConfig }))
         if (options.signal?.aborted) return
-        session.fileConfig = session.startingConfig = fileConfig
-        session.config = edited ?? fileConfig ?? bareConfig(session.path)
+        session.fileConfig = fileConfig
+        session.startingConfig = fileConfig ?? bareConfig(session.path)
+        session.config = edited ?? session.startingConfig
         session.needsPipeline = !edited && !fileConfig
       }
       await this.index(session, session.config, options)
@@ -167,14 +151,12 @@ export class Workspace {
     const { session } = this
     this.lastEdit = edit
     if (session?.id !== sessionId || !session.config) return this.publish()
-    const before = session.config
+
     const config = (session.config = resolvePaths(edited, path.dirname(session.path)))
     const saved = session.needsPipeline
       ? undefined
       : this.preferences.saveConfig(session.path, originOf(session), config)
-    const { split } = config.dataset
-    const splitExists = split === undefined || Object.hasOwn(this.source?.splits ?? {}, split)
-    if (this.source && splitExists && isDeepStrictEqual(indexOptions(before.dataset), indexOptions(config.dataset))) {
+    if (this.indexed && stillServes(this.indexed, config.dataset)) {
       this.setStatus(this.status)
     } else {
       void this.attempt((_session, options) => this.index(session, config, options))
@@ -215,7 +197,7 @@ export class Workspace {
   }
 
   private setStatus(status: Status): void {
-    if (status.phase !== 'ready') this.source = undefined
+    if (status.phase !== 'ready') this.indexed = undefined
     this.status = status
     this.publish()
     const dataset = status.phase === 'ready' ? this.current() : undefined
@@ -240,9 +222,9 @@ export class Workspace {
 
   private async index(session: Session, config: Config, options: WorkOptions): Promise<void> {
     if (config.dataset.format === 'module') await this.consent.require(config)
-    const source = await openSource(indexOptions(config.dataset), options)
+    const indexed = await indexDataset(config.dataset, options)
+    const { source } = indexed
     if (options.signal?.aborted) return
-    selectSplit(source, config.dataset.split)
     const dataset = summarise(source, ++this.lastId)
     session.startingConfig =
       session.fileConfig ?? suggestedConfig(bareConfig(session.path), source, dataset.defaultSplit)
@@ -253,7 +235,7 @@ export class Workspace {
       if (optionsWereSet) void this.preferences.saveConfig(session.path, '', session.config)
     }
     if (session.path !== demoFolder()) this.preferences.addRecent(session.path)
-    this.source = source
+    this.indexed = indexed
     this.setStatus({ phase: 'ready', dataset })
   }
 }

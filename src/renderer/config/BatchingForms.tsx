@@ -50,7 +50,7 @@ export function CollateForm({ path }: { path: KeyPath }): ReactNode {
     if (kind === 'module') withChosenFile('module', (file) => setValue(path, { ...collate, kind, path: file }))
     else setValue(path, { ...collate, kind })
   }
-  const unused = [...(module ? [] : ['path']), ...(collate.kind === 'pad' ? [] : ['padValue'])]
+  const unused = [...(module ? [] : ['path']), ...(collate.kind === 'pad' ? [] : ['padValue', 'padAxis'])]
   return (
     <Group title="Collate" path={path}>
       <SettingRow path={[...path, 'kind']} schema={collateSchema.shape.kind} label="Collator" onChange={changeKind} />

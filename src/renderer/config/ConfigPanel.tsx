@@ -6,8 +6,8 @@ import { settingsSchema, type Config, type Settings } from '../../../engine/conf
 import { tableOptions } from '../../../engine/config/table.js'
 import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
 import { editConfig, editSettings, type CurrentDataset } from '../store/index.js'
-import { splitOf, useWorkspace } from '../store/workspace.js'
-import { IconButton, NumberField } from '../ui/index.js'
+import { sameJson, splitOf, useWorkspace, withSplit } from '../store/workspace.js'
+import { Badge, IconButton, NumberField } from '../ui/index.js'
 import { CollateForm, SamplerForm } from './BatchingForms.js'
 import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
 import { JsonDialog } from './JsonDialog.js'
@@ -53,7 +53,7 @@ function Fold({
 /** Edits the whole config. While the dataset will not open, it offers only the options that decide how it is read. */
 export function ConfigPanel({ config, dataset }: { config: Config; dataset?: CurrentDataset }): ReactNode {
   const state = useWorkspace()
-  const { failed, startingConfig } = state
+  const { failed, startingConfig = config } = state
   const [editingJson, setEditingJson] = useState(false)
   const split = splitOf(state)
   const settings = settingsFor(config, split)
@@ -64,17 +64,21 @@ export function ConfigPanel({ config, dataset }: { config: Config; dataset?: Cur
     keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
   const tableOptionsSet = Object.keys(tableOptions).filter((key) => key in config.dataset)
   const { exclude } = config.dataset
+  // The split on show is not an edit, unless it is why the dataset will not open.
+  const reset = failed ? startingConfig : withSplit(startingConfig, config.dataset.split)
+  const edited = !sameJson(reset, config)
 
   return (
     <section className="config-panel" aria-label="Config">
       <div className="config-header">
-        <h2 className="spacer">Config</h2>
+        <h2>Config</h2>
+        <span className="spacer">{edited && <Badge>Edited</Badge>}</span>
         <IconButton icon={Braces} label="Edit as JSON" onPress={() => setEditingJson(true)} />
         <IconButton
           icon={RotateCcw}
           label="Reset the config"
-          isDisabled={!startingConfig}
-          onPress={() => editConfig(() => startingConfig ?? config)}
+          isDisabled={!edited}
+          onPress={() => editConfig(() => reset)}
         />
       </div>
       {!failed && (

@@ -55,7 +55,11 @@ export function DatasetForm({ dataset, fields }: { dataset: DatasetConfig; field
         shape={shape}
         omit={['path', 'format', 'fields', 'exclude', ...Object.keys(tableOptions)]}
       />
-      {fields && <FieldChoice chosen={dataset.fields} fields={fields} />}
+      {fields ? (
+        <FieldChoice chosen={dataset.fields} fields={fields} />
+      ) : (
+        <SettingRow path={['dataset', 'fields']} schema={shape.fields} />
+      )}
     </>
   )
 }

@@ -84,11 +84,16 @@ export function editSettings(changes: Partial<Settings>): void {
   editConfig((config) => withSettings(config, splitOf(useWorkspace.getState()), changes))
 }
 
+/** Parsing puts the keys in their usual order, which comparisons rely on. */
+export function withSplit(config: Config, split: string | undefined): Config {
+  return parseConfig({ ...config, dataset: { ...config.dataset, split } })
+}
+
 /** Looking at another split is not an edit, so it takes no undo step. */
 export function setSplit(split: string): void {
   const state = useWorkspace.getState()
   const { config } = state
-  if (config && split !== splitOf(state)) apply(parseConfig({ ...config, dataset: { ...config.dataset, split } }), {})
+  if (config && split !== splitOf(state)) apply(withSplit(config, split), {})
 }
 
 export function undo(): void {

@@ -1,0 +1,123 @@
+import { once } from 'node:events'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import path from 'node:path'
+import { scratchFolder } from '../engine/testing/environment.js'
+import { App, expect, test } from './support/app.js'
+import { shownBatch } from './support/batches.js'
+import { photoFolder } from './support/datasets.js'
+
+const batchSizeOf = (app: App) => app.panel.getByRole('textbox', { name: 'Batch size', exact: true })
+
+async function launchOnBatches(options: Parameters<App['launch']>[0]): Promise<App> {
+  const app = await new App().launch(options)
+  await app.ready()
+  await app.show('Batches')
+  return app
+}
+
+function savedBatchSizes(userData: string): number[] {
+  const folder = path.join(userData, 'configs')
+  return readdirSync(folder)
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => JSON.parse(readFileSync(path.join(folder, name), 'utf8')).data.config.batchSize)
+}
+
+/** Makes each file that the main process writes stop halfway, as a full disk or a killed process would. */
+async function interruptWrites(app: App, how: 'full disk' | 'kill' | 'not at all'): Promise<void> {
+  await app.electron.evaluate((_electron, fault) => {
+    const files = process.getBuiltinModule('node:fs').promises
+    const { write = files.writeFile } = files.writeFile as { write?: typeof files.writeFile }
+    const halfway = async (file: string, text: string) => {
+      await write(file, text.slice(0, text.length / 2))
+      if (fault === 'kill') process.kill(process.pid, 'SIGKILL')
+      throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' })
+    }
+    Object.assign(files, { writeFile: fault === 'not at all' ? write : Object.assign(halfway, { write }) })
+    process.getBuiltinModule('node:module').syncBuiltinESMExports()
+  }, how)
+}
+
+test('keeps what was saved through damaged settings, a full disk, a kill and a restart', async () => {
+  const photos = photoFolder()
+  const newer = JSON.stringify({ version: 99, data: 'from the future' })
+  const userData = scratchFolder({ 'settings.json': newer })
+  let app = await launchOnBatches({ path: photos, userData })
+  await expect(app.toasts).toContainText('comes from a newer Batchscope, and was set aside')
+  const [aside] = readdirSync(userData).filter((name) => name.startsWith('settings.json.newer'))
+  expect(readFileSync(path.join(userData, aside), 'utf8')).toBe(newer)
+
+  await interruptWrites(app, 'full disk')
+  await app.enter('Batch size', 3)
+  await expect(app.toasts.getByRole('alert')).toContainText(/could not be saved.*no space left.*Free some space/s)
+  expect((await shownBatch(app)).indices).toHaveLength(3)
+  await interruptWrites(app, 'not at all')
+  await app.enter('Batch size', 7)
+  await expect.poll(() => savedBatchSizes(userData)).toEqual([7])
+
+  await interruptWrites(app, 'kill')
+  const killed = once(app.electron.process(), 'exit')
+  await batchSizeOf(app).fill('9')
+  // The window may die before it acknowledges the key.
+  await Promise.allSettled([app.page.keyboard.press('Enter')])
+  expect(await killed).toEqual([null, 'SIGKILL'])
+
+  app = await launchOnBatches({ path: photos, userData })
+  await expect(batchSizeOf(app)).toHaveValue('7')
+  await expect(app.toasts).toBeEmpty()
+  await app.open(photoFolder())
+  await expect(batchSizeOf(app)).toHaveValue('32')
+  await app.menu('File', 'Open Recent', photos)
+  await expect(batchSizeOf(app)).toHaveValue('7')
+
+  await test.step('a config file that changed wins over earlier edits', async () => {
+    const file = path.join(scratchFolder(), 'loader.json')
+    const save = (batchSize: number) =>
+      writeFileSync(file, JSON.stringify({ version: 1, dataset: { path: photos }, batchSize }))
+    save(2)
+    await app.open(file)
+    await app.enter('Batch size', 4)
+    await app.open(photos)
+    await app.open(file)
+    await expect(batchSizeOf(app)).toHaveValue('4')
+    save(6)
+    await app.menu('File', 'Reload Dataset')
+    await expect(batchSizeOf(app)).toHaveValue('6')
+  })
+  await app.close()
+})
+
+test('recovers from a crashed window, and quits cleanly in the middle of decoding', async () => {
+  const app = await launchOnBatches({})
+  await app.enter('Batch size', 160)
+  await expect.poll(() => readdirSync(app.userData)).toContain('configs')
+
+  // Playwright's page does not outlive a crash, so the rest goes through the main process.
+  const inPage = (script: string) =>
+    app.electron.evaluate(
+      ({ BrowserWindow }, code) => BrowserWindow.getAllWindows()[0].webContents.executeJavaScript(code),
+      script,
+    )
+  await app.electron.evaluate(
+    ({ BrowserWindow }) =>
+      new Promise<void>((resolve) => {
+        const { webContents } = BrowserWindow.getAllWindows()[0]
+        webContents.once('did-finish-load', () => resolve())
+        process.kill(webContents.getOSProcessId(), 'SIGKILL')
+      }),
+  )
+  await expect
+    .poll(() => inPage('document.body.innerText'))
+    .toMatch(/Demo dataset.*192 samples.*The window crashed and was reloaded/s)
+
+  const size = await inPage(`(async () => {
+    const show = (epoch) => batchscope.call(-1 - epoch, 'batches.show', {
+      position: { epoch, batch: 0, rank: 0, worldSize: 1 }, side: 16, first: 0, count: 1,
+    })
+    const [first] = Array.from({ length: 50 }, (_, epoch) => show(epoch))
+    return (await first).result.size
+  })()`)
+  expect(size).toBe(160)
+  const exited = once(app.electron.process(), 'exit')
+  await app.electron.close()
+  expect(await exited).toEqual([0, null])
+})

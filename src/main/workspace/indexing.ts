@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { DatasetConfig } from '../../../engine/config/dataset.js'
+import { openSource, selectSplit } from '../../../engine/formats/open.js'
+import type { Source } from '../../../engine/formats/source.js'
+import type { WorkOptions } from '../../../engine/runtime/task.js'
+import type { DatasetSummary } from '../../preload/calls/workspace.js'
+
+/** A source, with the options that it was indexed under. */
+export interface Indexed {
+  source: Source
+  options: DatasetConfig
+}
+
+/** The loader applies the split and the exclusions, and the choice of fields too unless indexing needs it. */
+function indexOptions({ split, fields, exclude, ...options }: DatasetConfig, withFields: boolean): DatasetConfig {
+  return { ...options, exclude: [], ...(withFields && { fields }) }
+}
+
+/** Indexes every field, so that the others can be browsed, unless the file opens only without some of them. */
+export async function indexDataset(dataset: DatasetConfig, work: WorkOptions): Promise<Indexed> {
+  const index = async (options: DatasetConfig): Promise<Indexed> => ({
+    options,
+    source: await openSource(options, work),
+  })
+  const indexed = await index(indexOptions(dataset, false)).catch((error: unknown) => {
+    if (!dataset.fields) throw error
+    return index(indexOptions(dataset, true))
+  })
+  selectSplit(indexed.source, dataset.split)
+  return indexed
+}
+
+/** Whether an edited config can go on with the source that is open. */
+export function stillServes({ source, options }: Indexed, dataset: DatasetConfig): boolean {
+  const hasSplit = dataset.split === undefined || Object.hasOwn(source.splits, dataset.split)
+  return hasSplit && isDeepStrictEqual(options, indexOptions(dataset, 'fields' in options))
+}
+
+export function summarise(source: Source, sourceId: number): DatasetSummary {
+  const { format, root, classes, warnings } = source
+  const splits = Object.entries(source.splits).map(([name, { length, fields }]) => [name, { length, fields }] as const)
+  return {
+    sourceId,
+    format,
+    root,
+    classes,
+    warnings,
+    splits: Object.fromEntries(splits),
+    defaultSplit: selectSplit(source).split,
+  }
+}
