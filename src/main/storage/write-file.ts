@@ -1,17 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { mkdir, open, realpath, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { toBatchscopeError } from '../../../engine/errors/errors.js'
+import { realLocation } from '../../../engine/export/places.js'
 
 export type FileContent = string | Uint8Array | Uint8Array[]
-
-/** The real location of a path whose last parts may not exist yet. */
-export async function realLocation(target: string): Promise<string> {
-  const parent = path.dirname(target)
-  return realpath(target).catch(async () =>
-    parent === target ? target : path.join(await realLocation(parent), path.basename(target)),
-  )
-}
 
 /**
  * Leaves either the old file or the whole new one, whenever the process dies.
