@@ -1,0 +1,15 @@
+import { crc32 } from 'node:zlib'
+import type { ByteSource } from '../byte-source.js'
+import { truncatedError, unsupportedError } from '../data-errors.js'
+import { asBuffer } from '../storage/storage.js'
+
+const HEAD_BYTES = 65_536
+
+/** How a file starts, as Latin-1, and a checksum of its first bytes. */
+export async function readHead(source: ByteSource): Promise<{ text: string; checksum: number }> {
+  if (source.size < 12) throw truncatedError(source.name, `it has only ${source.size} bytes`)
+  const bytes = asBuffer(await source.read(0, Math.min(source.size, HEAD_BYTES)))
+  const text = bytes.toString('latin1', 0, 64)
+  if (!text.startsWith('version https://git-lfs')) return { text, checksum: crc32(bytes) }
+  throw unsupportedError(source.name, 'it is a Git LFS pointer, not the data', 'Run "git lfs pull" in its repository.')
+}

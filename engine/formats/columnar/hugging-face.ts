@@ -1,0 +1,50 @@
+import path from 'node:path'
+import type { IndexContext } from '../format.js'
+import { LIMITS } from '../limits.js'
+import { asBuffer, withBytes } from '../storage/storage.js'
+import { settingFor } from '../table/plan.js'
+
+/** What the `datasets` library says of one column. */
+export interface Feature {
+  declared?: 'label' | 'image' | 'audio'
+  classNames?: string[]
+  /** For Array2D to Array5D. */
+  shape?: (number | null)[]
+}
+
+/** What `map` and `filter` leave beside a saved dataset. */
+const WORK_FILE = /(^|\/)cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow$/
+
+function featureOf(description: unknown): Feature {
+  const { _type: type, names, shape } = Object(description) as Record<string, unknown>
+  if (type === 'Image') return { declared: 'image' }
+  if (type === 'Audio') return { declared: 'audio' }
+  if (type === 'ClassLabel') return { declared: 'label', classNames: Array.isArray(names) ? names.map(String) : undefined }
+  if (!/^Array\dD$/.test(String(type)) || !Array.isArray(shape)) return {}
+  return { shape: shape.map((size) => (Number.isSafeInteger(size) && size >= 0 ? (size as number) : null)) }
+}
+
+async function savedInfo(key: string, { sidecar }: IndexContext): Promise<string | undefined> {
+  const file = sidecar(path.posix.join(path.posix.dirname(key), 'dataset_info.json'))
+  if (!file || file.size > LIMITS.headerBytes) return undefined
+  return withBytes(file, async (source) => `{"info":${asBuffer(await source.read(0, source.size)).toString()}}`)
+}
+
+/** Looks features up by column, in the file's own metadata or else in the `dataset_info.json` beside it. */
+export async function featuresOf(key: string, embedded: string | undefined, context: IndexContext): Promise<(column: string) => Feature> {
+  const text = embedded ?? (await savedInfo(key, context)) ?? '{}'
+  try {
+    const features = (JSON.parse(text) as { info?: { features?: Record<string, unknown> } }).info?.features
+    return (column) => featureOf(settingFor(features, column))
+  } catch {
+    context.warn(`The Hugging Face metadata of ${key} is damaged, so class names and media columns may not be known.`)
+    return () => ({})
+  }
+}
+
+export function withoutWorkFiles(context: IndexContext): IndexContext {
+  const keys = context.keys.filter((key) => !WORK_FILE.test(key))
+  if (context.origin !== 'folder' || keys.length === 0 || keys.length === context.keys.length) return context
+  context.warn('Left out the cache-*.arrow files, which Hugging Face writes as it transforms a dataset.')
+  return { ...context, keys }
+}

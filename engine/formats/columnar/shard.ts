@@ -1,0 +1,40 @@
+import type { ByteSource } from '../byte-source.js'
+import type { ColumnType } from './column-type.js'
+import type { Vector } from './vector.js'
+
+export interface ShardColumn {
+  name: string
+  type: ColumnType
+  /** The shape of the tensor that each of its flat lists stands for. */
+  shape?: number[]
+  /** Whether the file's own counts prove that no list holds a null. */
+  dense: boolean
+}
+
+/** What Parquet and Arrow files have in common: columns, stored in groups of rows. */
+export interface ShardIndex<Detail = unknown> {
+  columns: ShardColumn[]
+  /** Never zero. */
+  groupRows: Float64Array
+  /** About how many bytes each column takes once decoded, for one group after another. */
+  chunkBytes: Float64Array
+  /** Hugging Face's description of the columns, as JSON. */
+  huggingFace?: string
+  checksum: number
+  detail: Detail
+}
+
+export type ChunkDecoder = (group: number, column: number) => Promise<Vector>
+
+/** The two modules of a container format. Only the decoder's is loaded by the loader's workers. */
+export interface Container<Detail> {
+  /** The kind of its cached index. */
+  kind: string
+  indexShard(source: ByteSource): Promise<ShardIndex<Detail>>
+  /** A module that exports `chunkDecoder`. */
+  decoder: URL
+}
+
+export interface DecoderModule {
+  chunkDecoder(source: ByteSource, shard: ShardIndex): ChunkDecoder
+}

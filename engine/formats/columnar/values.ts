@@ -1,0 +1,140 @@
+import type { Field, Value } from '../../dataset/sample.js'
+import { itemSize, STORAGE, type DType } from '../../tensor/dtype.js'
+import { elementReader } from '../../tensor/elements.js'
+import { Tensor } from '../../tensor/tensor.js'
+import { asBuffer } from '../storage/storage.js'
+import { putMember } from '../table/json.js'
+import { utf8Slice } from '../table/utf8.js'
+import type { ColumnType } from './column-type.js'
+import { check } from './faults.js'
+import { signedInteger, spellDecimal, spellTime, timeCount } from './spelling.js'
+import { joinBytes, viewOf, type Vector } from './vector.js'
+
+export type SlotReader = (slot: number) => Value
+
+const MAX_DECIMAL_BYTES = 1024
+
+function sliceReader({ data, starts, ends }: Vector, width: number | undefined): (slot: number) => Uint8Array {
+  if (width !== undefined) return (slot) => data!.subarray(slot * width, (slot + 1) * width)
+  return (slot) => data!.subarray(starts![slot], ends![slot])
+}
+
+function intervalAt(view: DataView, slot: number, width: number): Value {
+  const part = (at: number): number => view.getInt32(slot * width + 4 * at, true)
+  if (width === 4) return { months: part(0), days: 0, nanoseconds: 0n }
+  if (width === 8) return { months: 0, days: part(0), nanoseconds: BigInt(part(1)) * 1_000_000n }
+  return { months: part(0), days: part(1), nanoseconds: view.getBigInt64(slot * width + 8, true) }
+}
+
+function nullable(valid: Uint8Array | undefined, read: SlotReader): SlotReader {
+  return valid ? (slot) => (valid[slot] ? read(slot) : null) : read
+}
+
+function presentValues(type: ColumnType, vector: Vector, lend: boolean): SlotReader {
+  const { data = new Uint8Array(), starts, ends, children } = vector
+  switch (type.kind) {
+    case 'null':
+      return () => null
+    case 'number':
+      return elementReader(type.dtype, new STORAGE[type.dtype](data.buffer, data.byteOffset, vector.length))
+    case 'text': {
+      const [text, { width }] = [asBuffer(data), type]
+      if (width !== undefined) return (slot) => utf8Slice(text, slot * width, (slot + 1) * width)
+      return (slot) => utf8Slice(text, starts![slot], ends![slot])
+    }
+    case 'bytes': {
+      const slice = sliceReader(vector, type.width)
+      return lend ? slice : (slot) => new Uint8Array(slice(slot))
+    }
+    case 'uuid': {
+      const slice = sliceReader(vector, type.width)
+      return (slot) => asBuffer(slice(slot)).toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+    }
+    case 'decimal': {
+      const slice = sliceReader(vector, type.width)
+      return (slot) => {
+        const bytes = slice(slot)
+        check(bytes.length <= MAX_DECIMAL_BYTES, `a decimal is longer than ${MAX_DECIMAL_BYTES} bytes`)
+        return spellDecimal(signedInteger(bytes, type.bigEndian), type.scale)
+      }
+    }
+    case 'date':
+    case 'time':
+    case 'timestamp': {
+      const view = viewOf(data)
+      return (slot) => spellTime(timeCount(view, slot, type.width), type)
+    }
+    case 'interval':
+      return (slot) => intervalAt(viewOf(data), slot, type.width)
+    case 'list': {
+      const item = valueReader(type.item, children[0], lend)
+      return (slot) => Array.from({ length: ends![slot] - starts![slot] }, (_, at) => item(starts![slot] + at))
+    }
+    case 'union': {
+      const members = type.members.map((member, at) => valueReader(member, children[at], lend))
+      return (slot) => members[data[slot]](starts![slot])
+    }
+    case 'struct': {
+      const members = type.members.map((member, at) => valueReader(member, children[at], lend))
+      const { names } = type
+      if (!names) return (slot) => members.map((member) => member(slot))
+      return (slot) => {
+        const struct: Record<string, Value> = {}
+        for (let at = 0; at < names.length; at++) putMember(struct, names[at], members[at](slot))
+        return struct
+      }
+    }
+  }
+}
+
+/** Bytes are copied unless `lend` is set, since a view would carry its whole buffer to other threads. */
+function valueReader(type: ColumnType, vector: Vector, lend: boolean): SlotReader {
+  return nullable(vector.valid, presentValues(type, vector, lend))
+}
+
+/** The sizes and element ranges of one slot of nested lists, or undefined when they are ragged or hold a null. */
+export function listExtent(vector: Vector, slot: number): { sizes: number[]; ranges: number[] } | undefined {
+  const sizes: number[] = []
+  const ranges: number[] = []
+  const visit = ({ starts, ends, children: [child] }: Vector, at: number, axis: number): boolean => {
+    const [start, end] = [starts![at], ends![at]]
+    if ((sizes[axis] ??= end - start) !== end - start) return false
+    if (child.valid?.subarray(start, end).includes(0)) return false
+    if (child.children.length > 0) {
+      for (let item = start; item < end; item++) if (!visit(child, item, axis + 1)) return false
+    } else if (ranges.at(-1) === start) ranges[ranges.length - 1] = end
+    else ranges.push(start, end)
+    return true
+  }
+  return visit(vector, slot, 0) ? { sizes, ranges } : undefined
+}
+
+function tensorReader(vector: Vector, dtype: DType, shape: Field['shape']): SlotReader {
+  let leaf = vector
+  let depth = 0
+  for (; leaf.children.length > 0; depth++) leaf = leaf.children[0]
+  const [data, width] = [leaf.data!, itemSize(dtype)]
+  return nullable(vector.valid, (slot) => {
+    const extent = listExtent(vector, slot)
+    check(extent, 'its lists are ragged or hold a null, against what the file declares')
+    const { sizes, ranges } = extent
+    const parts = []
+    for (let at = 0; at < ranges.length; at += 2) parts.push(data.subarray(ranges[at] * width, ranges[at + 1] * width))
+    // A flat list may stand for a tensor of a declared shape, and an empty one says nothing of the axes below it.
+    const full = shape.map((size, axis) => (depth < shape.length ? size! : (size ?? sizes[axis] ?? 0)))
+    check(depth < shape.length || sizes.every((size, axis) => size === full[axis]), 'its lists are not of their declared size')
+    return new Tensor(dtype, full, joinBytes(parts))
+  })
+}
+
+/** Reads a top-level column's slots as the values of `field`. */
+export function columnReader(type: ColumnType, vector: Vector, field: Field, lend: boolean): SlotReader {
+  if (type.kind === 'list' && field.kind === 'tensor') return tensorReader(vector, field.dtype as DType, field.shape)
+  if (!('digits' in type) || field.kind !== 'number') return valueReader(type, vector, lend)
+  const view = viewOf(vector.data!)
+  return nullable(vector.valid, (slot) => {
+    const count = timeCount(view, slot, type.width)
+    check(count === BigInt.asIntN(64, count), 'its count of nanoseconds is beyond int64')
+    return count
+  })
+}
