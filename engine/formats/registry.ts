@@ -30,4 +30,16 @@ export const FORMATS: readonly Format[] = [
     signature: /^\{.*\}\r?\n\{/,
     load: () => import('./text/jsonl.js'),
   },
+  {
+    name: 'parquet',
+    claims: /\.(parquet|parq|pq)(\.(gz|gzip|snappy|zst|zstd))?$/i,
+    signature: /^PAR[1E]/,
+    load: () => import('./columnar/parquet/parquet.js'),
+  },
+  {
+    name: 'arrow',
+    claims: /\.(arrows?|feather|ipc)(\.gz)?$/i,
+    signature: /^(ARROW1|\xff{4}[^]{3}\0)/,
+    load: () => import('./columnar/arrow/arrow.js'),
+  },
 ]

@@ -67,7 +67,8 @@ export async function loadChunk(
   const { places } = store
   const deadline = performance.now() + PATIENCE_MS + estimatedBytes / SLOWEST_BYTES_PER_MS
   // Not Atomics.wait: the holder may be another reader on this very thread.
-  while (Atomics.compareExchange(places, chunk, EMPTY, CLAIMED) === CLAIMED && performance.now() < deadline) await delay(1)
+  while (Atomics.compareExchange(places, chunk, EMPTY, CLAIMED) === CLAIMED && performance.now() < deadline)
+    await delay(1)
   let vector = storedChunk(store, chunk)
   if (vector) return { vector, shared: true }
   try {

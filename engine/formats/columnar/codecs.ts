@@ -7,7 +7,14 @@ export type Decompressor = (input: Uint8Array, size: number) => Uint8Array
 type NativeCodec = (input: Uint8Array, options: { maxOutputLength: number; chunkSize: number }) => Uint8Array
 
 /** The most that each codec can expand, so that a false size is refused before it is allocated. */
-const MAX_RATIO: Partial<Record<string, number>> = { SNAPPY: 32, LZ4: 256, LZ4_RAW: 256, LZ4_FRAME: 256, GZIP: 1040, ZSTD: 2 ** 16 }
+const MAX_RATIO: Partial<Record<string, number>> = {
+  SNAPPY: 32,
+  LZ4: 256,
+  LZ4_RAW: 256,
+  LZ4_FRAME: 256,
+  GZIP: 1040,
+  ZSTD: 2 ** 16,
+}
 
 function native(decode: NativeCodec): Decompressor {
   return (input, size) => decode(input, { maxOutputLength: size + 1, chunkSize: Math.min(2 ** 24, size + 64) })
@@ -60,7 +67,10 @@ async function rawDecompressor(codec: string): Promise<Decompressor> {
 export async function decompressorFor(codec: string): Promise<Decompressor> {
   const decode = await rawDecompressor(codec)
   return (input, size) => {
-    check(size <= input.length * (MAX_RATIO[codec] ?? Infinity) + 64, 'it claims more data than its compressed bytes can hold')
+    check(
+      size <= input.length * (MAX_RATIO[codec] ?? Infinity) + 64,
+      'it claims more data than its compressed bytes can hold',
+    )
     if (checkBytes(size) === 0) return new Uint8Array()
     const output = decode(input, size)
     check(output.length === size, `its data unpacks to ${output.length} bytes, and its header says ${size}`)

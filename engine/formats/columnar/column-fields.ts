@@ -39,7 +39,11 @@ function storedDType(type: ColumnType, asCount: boolean): NonNullable<Field['dty
 }
 
 /** Decodes a copy's chunks in order, until `visit` returns false. */
-async function walkChunks({ file, shard, position, column }: ColumnCopy, context: ColumnarContext, visit: (vector: Vector) => boolean): Promise<void> {
+async function walkChunks(
+  { file, shard, position, column }: ColumnCopy,
+  context: ColumnarContext,
+  visit: (vector: Vector) => boolean,
+): Promise<void> {
   await withBytes(file, async (source) => {
     const decode = context.chunkDecoder(source, shard)
     for (let group = 0; group < shard.groupRows.length; group++) {
@@ -73,7 +77,12 @@ async function listShape(copy: ColumnCopy, context: ColumnarContext): Promise<Li
   if (!columnsInUse(context.options)(column.name)) return null
   const identity = { kind: 'list-shape-1', files: [file], options: position }
   const measured = await cachedIndex(identity, () => measureLists(copy, context))
-  return measured && { sizes: column.shape ?? declared.map((size, axis) => size ?? measured.sizes[axis] ?? null), complete: true }
+  return (
+    measured && {
+      sizes: column.shape ?? declared.map((size, axis) => size ?? measured.sizes[axis] ?? null),
+      complete: true,
+    }
+  )
 }
 
 async function tensorField(name: string, copies: ColumnCopy[], context: ColumnarContext): Promise<Field | undefined> {
@@ -104,7 +113,13 @@ async function sniffMedia(copy: ColumnCopy, context: ColumnarContext): Promise<F
   return IMAGE_START.test(start) ? 'image' : AUDIO_START.test(start) ? 'audio' : undefined
 }
 
-function differs(context: IndexContext, name: string, copies: ColumnCopy[], trait: (copy: ColumnCopy) => string, what: string): void {
+function differs(
+  context: IndexContext,
+  name: string,
+  copies: ColumnCopy[],
+  trait: (copy: ColumnCopy) => string,
+  what: string,
+): void {
   const other = copies.find((copy) => trait(copy) !== trait(copies[0]))
   if (!other) return
   const show = (copy: ColumnCopy): string => `${listOf(trait(copy).split('\0'), 3)} in ${copy.file.key}`
@@ -113,7 +128,12 @@ function differs(context: IndexContext, name: string, copies: ColumnCopy[], trai
 }
 
 /** One split's column. `everywhere` has its copies in all splits, so that lists are tensors in all or in none. */
-export async function resolveColumn(name: string, own: ColumnCopy[], everywhere: ColumnCopy[], context: ColumnarContext): Promise<StoredColumn> {
+export async function resolveColumn(
+  name: string,
+  own: ColumnCopy[],
+  everywhere: ColumnCopy[],
+  context: ColumnarContext,
+): Promise<StoredColumn> {
   // A shard in which a column is all null may have been written with no type for it.
   const typed = (copies: ColumnCopy[]): ColumnCopy[] => copies.filter(({ column }) => column.type.kind !== 'null')
   const copies = [typed(own), typed(everywhere).slice(0, 1), own].find(({ length }) => length > 0)!
@@ -123,8 +143,13 @@ export async function resolveColumn(name: string, own: ColumnCopy[], everywhere:
   const named = copies.filter(({ feature }) => feature.classNames)
   differs(context, name, named, ({ feature }) => feature.classNames!.join('\0'), 'class list')
   const dtype = dtypeOf(copies[0])
-  const alike = typed(everywhere).filter(({ column }) => numericList(column.type)?.dtype === numericList(copies[0].column.type)?.dtype)
-  const tensor = dtype === 'json' && asked !== 'json' ? await tensorField(name, [...new Set([...copies, ...alike])], context) : undefined
+  const alike = typed(everywhere).filter(
+    ({ column }) => numericList(column.type)?.dtype === numericList(copies[0].column.type)?.dtype,
+  )
+  const tensor =
+    dtype === 'json' && asked !== 'json'
+      ? await tensorField(name, [...new Set([...copies, ...alike])], context)
+      : undefined
   const field = tensor ?? scalarField(name, dtype)
   const { declared, classNames } = (named[0] ?? copies[0]).feature
   if (declared === 'label') return field.kind === 'number' ? { field, declared, classNames } : { field }

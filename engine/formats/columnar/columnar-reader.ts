@@ -36,7 +36,13 @@ const MAX_PRIVATE_BYTES = 512 * 2 ** 20
 /** A batch can straddle two groups. */
 const MIN_PRIVATE_GROUPS = 2
 
-export async function decodeChunk(decode: ChunkDecoder, shard: ShardIndex, file: string, group: number, column: number): Promise<Vector> {
+export async function decodeChunk(
+  decode: ChunkDecoder,
+  shard: ShardIndex,
+  file: string,
+  group: number,
+  column: number,
+): Promise<Vector> {
   try {
     const vector = await decode(group, column)
     check(vector.length === shard.groupRows[group], `there are ${vector.length} rows, not ${shard.groupRows[group]}`)
@@ -46,7 +52,14 @@ export async function decodeChunk(decode: ChunkDecoder, shard: ShardIndex, file:
   }
 }
 
-export function openRows({ table, decoder, shards, origins, store, stored }: ColumnarState & { table: TableLayout }): StoredRows {
+export function openRows({
+  table,
+  decoder,
+  shards,
+  origins,
+  store,
+  stored,
+}: ColumnarState & { table: TableLayout }): StoredRows {
   const sources = table.files.map(openBytes)
   const decoders: ChunkDecoder[] = []
   const firstGroups = startsOf(shards.map(({ groupRows }) => groupRows.length))
@@ -106,7 +119,13 @@ export function openRows({ table, decoder, shards, origins, store, stored }: Col
     return values
   }
 
-  const readAfterOpening = async (open: OpenGroup, file: number, group: number, row: number, columns: readonly number[]): Promise<RawValue[]> => {
+  const readAfterOpening = async (
+    open: OpenGroup,
+    file: number,
+    group: number,
+    row: number,
+    columns: readonly number[],
+  ): Promise<RawValue[]> => {
     // Threads start at different columns, so that they share the work on a group and do not queue for it.
     const first = threadId % columns.length
     try {

@@ -26,7 +26,11 @@ interface OpenShard {
 /** All of Electron's buffers together stop near 15 GiB. */
 const MAX_ELECTRON_BYTES = 6 * 2 ** 30
 
-async function openShard<Detail>(saved: DataFile, container: Container<Detail>, context: IndexContext): Promise<OpenShard> {
+async function openShard<Detail>(
+  saved: DataFile,
+  container: Container<Detail>,
+  context: IndexContext,
+): Promise<OpenShard> {
   const file = await unpacked(saved, context.report)
   const shard = await cachedIndex({ kind: container.kind, files: [file] }, () =>
     withBytes(file, (source) => container.indexShard(source)).catch((error: unknown) => {
@@ -35,7 +39,10 @@ async function openShard<Detail>(saved: DataFile, container: Container<Detail>, 
   )
   if (shard.columns.length === 0) throw unsupportedError(file.path, 'it has no columns', 'Choose other data.')
   const featureOf = await featuresOf(file.key, shard.huggingFace, context)
-  const names = uniqueNames(shard.columns.map(({ name }) => name), context.warn)
+  const names = uniqueNames(
+    shard.columns.map(({ name }) => name),
+    context.warn,
+  )
   const copies = shard.columns.map((column, position): [string, ColumnCopy] => [
     names[position],
     { file, shard, position, column, feature: featureOf(column.name) },
@@ -44,10 +51,16 @@ async function openShard<Detail>(saved: DataFile, container: Container<Detail>, 
 }
 
 /** Reserves shared memory for the columns in use, or says what to do when they do not fit. */
-function reserveStore(split: string, { shards, origins, stored }: ColumnarState, { warn }: IndexContext): ChunkStore | undefined {
+function reserveStore(
+  split: string,
+  { shards, origins, stored }: ColumnarState,
+  { warn }: IndexContext,
+): ChunkStore | undefined {
   let [groups, total, largest] = [0, 0, 0]
   shards.forEach(({ groupRows, chunkBytes, columns }, file) => {
-    const used = origins[file].filter((origin, column): origin is number => stored[column] && typeof origin === 'number')
+    const used = origins[file].filter(
+      (origin, column): origin is number => stored[column] && typeof origin === 'number',
+    )
     for (let group = 0; group < groupRows.length; group++, groups++) {
       for (const position of used) {
         const bytes = chunkBytes[group * columns.length + position]
@@ -81,10 +94,16 @@ async function describeSplit(
   for (const name of names[0]) {
     const own = open.flatMap(({ copies }) => copies.get(name) ?? [])
     const inFolders = own.length === 0
-    columns.push(inFolders ? { field: partitionField(name, context.keys) } : await resolveColumn(name, own, everywhere.get(name)!, context))
+    columns.push(
+      inFolders
+        ? { field: partitionField(name, context.keys) }
+        : await resolveColumn(name, own, everywhere.get(name)!, context),
+    )
   }
   const origins = open.map(({ file, copies }) =>
-    columns.map(({ field }): ColumnOrigin => copies.get(field.name)?.position ?? { constant: partitionValue(file.key, field) }),
+    columns.map(
+      ({ field }): ColumnOrigin => copies.get(field.name)?.position ?? { constant: partitionValue(file.key, field) },
+    ),
   )
   const shards = open.map(({ shard }) => shard)
   const state: ColumnarState = { decoder, shards, origins, stored: names[0].map(columnsInUse(context.options)) }
@@ -108,6 +127,7 @@ export async function indexColumnar<Detail>(container: Container<Detail>, contex
   const decoder = container.decoder.href
   const decoding = { ...context, ...((await import(decoder)) as DecoderModule) }
   const splits = new Map<string, StoredSplit<ColumnarState>>()
-  for (const [split, shards] of opened) splits.set(split, await describeSplit(split, shards, everywhere, decoder, decoding))
+  for (const [split, shards] of opened)
+    splits.set(split, await describeSplit(split, shards, everywhere, decoder, decoding))
   return describeTable(context, { reader: new URL('./columnar-reader.js', import.meta.url), openRows }, splits)
 }

@@ -19,7 +19,8 @@ function featureOf(description: unknown): Feature {
   const { _type: type, names, shape } = Object(description) as Record<string, unknown>
   if (type === 'Image') return { declared: 'image' }
   if (type === 'Audio') return { declared: 'audio' }
-  if (type === 'ClassLabel') return { declared: 'label', classNames: Array.isArray(names) ? names.map(String) : undefined }
+  if (type === 'ClassLabel')
+    return { declared: 'label', classNames: Array.isArray(names) ? names.map(String) : undefined }
   if (!/^Array\dD$/.test(String(type)) || !Array.isArray(shape)) return {}
   return { shape: shape.map((size) => (Number.isSafeInteger(size) && size >= 0 ? (size as number) : null)) }
 }
@@ -31,7 +32,11 @@ async function savedInfo(key: string, { sidecar }: IndexContext): Promise<string
 }
 
 /** Looks features up by column, in the file's own metadata or else in the `dataset_info.json` beside it. */
-export async function featuresOf(key: string, embedded: string | undefined, context: IndexContext): Promise<(column: string) => Feature> {
+export async function featuresOf(
+  key: string,
+  embedded: string | undefined,
+  context: IndexContext,
+): Promise<(column: string) => Feature> {
   const text = embedded ?? (await savedInfo(key, context)) ?? '{}'
   try {
     const features = (JSON.parse(text) as { info?: { features?: Record<string, unknown> } }).info?.features

@@ -43,7 +43,10 @@ export function decodeLz4Hadoop(input: Uint8Array, size: number): Uint8Array {
   }
   if (from !== input.length || total !== size) return decodeLz4Block(input, size)
   const output = new Uint8Array(size)
-  return output.subarray(0, blocks.reduce((to, block) => decodeBlock(block, output, to), 0))
+  return output.subarray(
+    0,
+    blocks.reduce((to, block) => decodeBlock(block, output, to), 0),
+  )
 }
 
 /** The frame format, which Arrow uses. */

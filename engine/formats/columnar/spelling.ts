@@ -12,7 +12,8 @@ function floorDivide(value: bigint, divisor: bigint): [quotient: bigint, rest: b
 /** A two's complement integer of any width. */
 export function signedInteger(bytes: Uint8Array, bigEndian: boolean): bigint {
   let value = 0n
-  for (let at = 0; at < bytes.length; at++) value = (value << 8n) | BigInt(bytes[bigEndian ? at : bytes.length - 1 - at])
+  for (let at = 0; at < bytes.length; at++)
+    value = (value << 8n) | BigInt(bytes[bigEndian ? at : bytes.length - 1 - at])
   return BigInt.asIntN(8 * bytes.length, value)
 }
 

@@ -48,7 +48,10 @@ function presentValues(type: ColumnType, vector: Vector, lend: boolean): SlotRea
     }
     case 'uuid': {
       const slice = sliceReader(vector, type.width)
-      return (slot) => asBuffer(slice(slot)).toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
+      return (slot) =>
+        asBuffer(slice(slot))
+          .toString('hex')
+          .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
     }
     case 'decimal': {
       const slice = sliceReader(vector, type.width)
@@ -122,7 +125,10 @@ function tensorReader(vector: Vector, dtype: DType, shape: Field['shape']): Slot
     for (let at = 0; at < ranges.length; at += 2) parts.push(data.subarray(ranges[at] * width, ranges[at + 1] * width))
     // A flat list may stand for a tensor of a declared shape, and an empty one says nothing of the axes below it.
     const full = shape.map((size, axis) => (depth < shape.length ? size! : (size ?? sizes[axis] ?? 0)))
-    check(depth < shape.length || sizes.every((size, axis) => size === full[axis]), 'its lists are not of their declared size')
+    check(
+      depth < shape.length || sizes.every((size, axis) => size === full[axis]),
+      'its lists are not of their declared size',
+    )
     return new Tensor(dtype, full, joinBytes(parts))
   })
 }

@@ -80,7 +80,12 @@ export function concat(type: ColumnType, parts: Vector[]): Vector {
   const length = checkCount(parts.reduce((sum, part) => sum + part.length, 0))
   const validity = (part: Vector): Uint8Array => part.valid ?? new Uint8Array(part.length).fill(1)
   const valid = parts.some((part) => part.valid) ? joinBytes(parts.map(validity)) : undefined
-  const children = childTypes(type).map((child, at) => concat(child, parts.map((part) => part.children[at])))
+  const children = childTypes(type).map((child, at) =>
+    concat(
+      child,
+      parts.map((part) => part.children[at]),
+    ),
+  )
   if (type.kind === 'null' || type.kind === 'struct') return { length, valid, children }
   if (widthOf(type) !== undefined) return { length, valid, children, data: joinBytes(parts.map(({ data }) => data!)) }
   const [starts, ends] = [new Uint32Array(length), new Uint32Array(length)]
@@ -98,7 +103,14 @@ export function concat(type: ColumnType, parts: Vector[]): Vector {
     }
     part.children.forEach((child, at) => (childBases[at] += child.length))
   }
-  return { length, valid, starts, ends, children, data: type.kind === 'list' ? undefined : joinBytes([...placed.keys()]) }
+  return {
+    length,
+    valid,
+    starts,
+    ends,
+    children,
+    data: type.kind === 'list' ? undefined : joinBytes([...placed.keys()]),
+  }
 }
 
 /** Drops the text or bytes that no slot refers to, where that saves much. */

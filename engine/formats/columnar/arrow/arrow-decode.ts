@@ -67,7 +67,10 @@ function viewVector(base: Vector, views: Uint8Array, heaps: Uint8Array[]): Vecto
   return { ...base, starts, ends, data: joinBytes([views, ...heaps]) }
 }
 
-function runVector({ type, children: [{ type: endType }] }: ArrowField, { length, children: [runs, values] }: Vector): Vector {
+function runVector(
+  { type, children: [{ type: endType }] }: ArrowField,
+  { length, children: [runs, values] }: Vector,
+): Vector {
   check(endType.kind === 'number' && endType.dtype.startsWith('int'), 'run ends are not integers')
   const ends = positions(runs.data!, endType.dtype, runs.length)
   check(length === 0 || (ends.at(-1)! >= length && values.length >= runs.length), 'runs do not cover their column')
@@ -84,11 +87,18 @@ function unionVector(base: Vector, typeIds: number[], tags: Uint8Array, offsets:
   check(tags.length >= length, 'a buffer is too short')
   const data = tags.subarray(0, length).map((tag) => typeIds.indexOf(tag))
   const starts = offsets ? positions(offsets, 'int32', length) : new Uint32Array(length).map((_, slot) => slot)
-  check(starts.every((start, slot) => valid?.[slot] === 0 || start < children[data[slot]]?.length), 'a union refers to a value that it lacks')
+  check(
+    starts.every((start, slot) => valid?.[slot] === 0 || start < children[data[slot]]?.length),
+    'a union refers to a value that it lacks',
+  )
   return { ...base, data, starts, ends: starts }
 }
 
-async function decodeField(field: ArrowField, { length, nulls, buffers, children: inner }: FieldData, body: Body): Promise<Vector> {
+async function decodeField(
+  field: ArrowField,
+  { length, nulls, buffers, children: inner }: FieldData,
+  body: Body,
+): Promise<Vector> {
   const { layout, type, dictionary } = field
   const bits = (bytes: Uint8Array): Uint8Array => {
     check(8 * bytes.length >= length, 'a bitmap is too short')
@@ -101,7 +111,10 @@ async function decodeField(field: ArrowField, { length, nulls, buffers, children
   if (dictionary) {
     const values = await body.dictionary(field)
     const indices = positions(first, dictionary.indices, length).map((index, slot) => (valid?.[slot] === 0 ? 0 : index))
-    check(indices.every((index, slot) => index < values.length || valid?.[slot] === 0), 'an index lies outside its dictionary')
+    check(
+      indices.every((index, slot) => index < values.length || valid?.[slot] === 0),
+      'an index lies outside its dictionary',
+    )
     return trimmed(take(type, values, indices, valid))
   }
   const children: Vector[] = []
@@ -118,7 +131,10 @@ async function decodeField(field: ArrowField, { length, nulls, buffers, children
     case 'view':
       return viewVector(base, first, parts.slice(1))
     case 'struct':
-      check(children.every((child) => child.length >= length), 'a member of a struct is too short')
+      check(
+        children.every((child) => child.length >= length),
+        'a member of a struct is too short',
+      )
       return { ...base, children: children.map((child, at) => firstSlots(field.children[at], child, length)) }
     case 'runs':
       return runVector(field, base)
@@ -133,7 +149,10 @@ async function decodeField(field: ArrowField, { length, nulls, buffers, children
       const dtype = layout.offsetBytes === 4 ? 'int32' : 'int64'
       const offsets = positions(first, dtype, layout.form === 'listView' || length === 0 ? length : length + 1)
       const starts = offsets.subarray(0, length)
-      const ends = layout.form === 'listView' ? positions(second, dtype, length).map((size, slot) => starts[slot] + size) : offsets.slice(1)
+      const ends =
+        layout.form === 'listView'
+          ? positions(second, dtype, length).map((size, slot) => starts[slot] + size)
+          : offsets.slice(1)
       const data = layout.form === 'binary' ? second : undefined
       return checkRanges({ ...base, starts, ends, data }, (data ?? children[0]).length)
     }
@@ -141,7 +160,13 @@ async function decodeField(field: ArrowField, { length, nulls, buffers, children
 }
 
 function firstSlots({ type }: ArrowField, vector: Vector, length: number): Vector {
-  return vector.length === length ? vector : take(type, vector, new Uint32Array(length).map((_, slot) => slot))
+  return vector.length === length
+    ? vector
+    : take(
+        type,
+        vector,
+        new Uint32Array(length).map((_, slot) => slot),
+      )
 }
 
 /** A compressed buffer starts with its size, or with -1 where it was stored as it is. */
@@ -156,20 +181,37 @@ async function bufferReader(source: ByteSource, codec: string | undefined): Prom
 }
 
 /** The messages that make up a dictionary as the batch at `offset` sees it. */
-export function dictionaryParts({ dictionaries, stream }: ArrowDetail, id: number, offset: number): DictionaryMessage[] {
+export function dictionaryParts(
+  { dictionaries, stream }: ArrowDetail,
+  id: number,
+  offset: number,
+): DictionaryMessage[] {
   const seen = dictionaries.filter((message) => message.id === id && (!stream || message.offset < offset))
-  return seen.slice(Math.max(0, seen.findLastIndex(({ delta }) => !delta)))
+  return seen.slice(
+    Math.max(
+      0,
+      seen.findLastIndex(({ delta }) => !delta),
+    ),
+  )
 }
 
 export function chunkDecoder(source: ByteSource, { detail }: ShardIndex<ArrowDetail>): ChunkDecoder {
   /** The dictionary last used for each field, under the offset of its last part. */
   const latest = new Map<ArrowField, { offset: number; values: Vector }>()
 
-  const decodeMessage = async (offset: number, fields: ArrowField[], column: number, seenFrom: number): Promise<Vector> => {
+  const decodeMessage = async (
+    offset: number,
+    fields: ArrowField[],
+    column: number,
+    seenFrom: number,
+  ): Promise<Vector> => {
     const message = (await readMessage(source, offset))!
     const batch = recordBatchOf(message, offset === seenFrom ? message.header : message.header.table(1)!, fields)
     const read = await bufferReader(source, batch.codec)
-    return decodeField(fields[column], batch.fields[column], { read, dictionary: (field) => dictionaryOf(field, seenFrom) })
+    return decodeField(fields[column], batch.fields[column], {
+      read,
+      dictionary: (field) => dictionaryOf(field, seenFrom),
+    })
   }
 
   const dictionaryOf = async (field: ArrowField, seenFrom: number): Promise<Vector> => {
@@ -177,7 +219,8 @@ export function chunkDecoder(source: ByteSource, { detail }: ShardIndex<ArrowDet
     const offset = messages.at(-1)?.offset ?? -1
     if (latest.get(field)?.offset !== offset) {
       const parts: Vector[] = []
-      for (const message of messages) parts.push(await decodeMessage(message.offset, [{ ...field, dictionary: undefined }], 0, seenFrom))
+      for (const message of messages)
+        parts.push(await decodeMessage(message.offset, [{ ...field, dictionary: undefined }], 0, seenFrom))
       latest.set(field, { offset, values: concat(field.type, parts) })
     }
     return latest.get(field)!.values

@@ -30,7 +30,9 @@ export interface ArrowSchema {
 
 /** The members of the Type union in Arrow's Schema.fbs, in order. */
 const TYPE_NAMES =
-  'NONE Null Int FloatingPoint Binary Utf8 Bool Decimal Date Time Timestamp Interval List Struct Union FixedSizeBinary FixedSizeList Map Duration LargeBinary LargeUtf8 LargeList RunEndEncoded BinaryView Utf8View ListView LargeListView'.split(' ')
+  'NONE Null Int FloatingPoint Binary Utf8 Bool Decimal Date Time Timestamp Interval List Struct Union FixedSizeBinary FixedSizeList Map Duration LargeBinary LargeUtf8 LargeList RunEndEncoded BinaryView Utf8View ListView LargeListView'.split(
+    ' ',
+  )
 const FIXED: Layout = { form: 'fixed' }
 const MAX_SCALE = 1000
 
@@ -82,14 +84,20 @@ function fixedType(name: string, table: FlatTable): ColumnType | undefined {
 function nestedType(name: string, table: FlatTable, children: ArrowField[]): [ColumnType, Layout] | undefined {
   const members = children.map(({ type }) => type)
   if (name === 'Struct') {
-    const names = uniqueNames(children.map((child) => child.name), () => undefined)
+    const names = uniqueNames(
+      children.map((child) => child.name),
+      () => undefined,
+    )
     return [{ kind: 'struct', members, names }, { form: 'struct' }]
   }
   if (name === 'Union') {
     const listed = table.integers(1, 4)
     const typeIds = listed.length > 0 ? listed : members.map((_, at) => at)
     check(typeIds.length === members.length && members.length <= 128, 'a union does not match its members')
-    return [{ kind: 'union', members }, { form: 'union', dense: table.integer(0, 2) === 1, typeIds }]
+    return [
+      { kind: 'union', members },
+      { form: 'union', dense: table.integer(0, 2) === 1, typeIds },
+    ]
   }
   if (name === 'RunEndEncoded') {
     check(members.length === 2 && members[0].kind === 'number', 'runs lack their ends or values')
@@ -100,11 +108,17 @@ function nestedType(name: string, table: FlatTable, children: ArrowField[]): [Co
   const [item] = members
   if (name === 'Map' && item.kind === 'struct') delete item.names
   if (name !== 'FixedSizeList') {
-    return [{ kind: 'list', item }, { form: name.endsWith('View') ? 'listView' : 'list', offsetBytes: name.startsWith('Large') ? 8 : 4 }]
+    return [
+      { kind: 'list', item },
+      { form: name.endsWith('View') ? 'listView' : 'list', offsetBytes: name.startsWith('Large') ? 8 : 4 },
+    ]
   }
   const size = table.integer(0, 4)
   check(size >= 0, 'a list has a negative size')
-  return [{ kind: 'list', item, size }, { form: 'fixedList', size }]
+  return [
+    { kind: 'list', item, size },
+    { form: 'fixedList', size },
+  ]
 }
 
 function typeOf(id: number, table: FlatTable | undefined, children: ArrowField[]): [ColumnType, Layout] {
@@ -119,14 +133,18 @@ function typeOf(id: number, table: FlatTable | undefined, children: ArrowField[]
   if (name === 'Bool') return [{ kind: 'number', dtype: 'bool' }, { form: 'bits' }]
   check(name !== 'NONE', 'a column has no type')
   const kind = name.includes('Utf8') ? 'text' : 'bytes'
-  return [{ kind }, name.endsWith('View') ? { form: 'view' } : { form: 'binary', offsetBytes: name.startsWith('Large') ? 8 : 4 }]
+  return [
+    { kind },
+    name.endsWith('View') ? { form: 'view' } : { form: 'binary', offsetBytes: name.startsWith('Large') ? 8 : 4 },
+  ]
 }
 
 function tensorShape(type: ColumnType, metadata: string): number[] | undefined {
   const { shape, permutation } = JSON.parse(metadata) as { shape: number[]; permutation?: number[] | null }
   if (permutation?.some((axis, at) => axis !== at)) unsupported('a tensor column has permuted axes')
   const count = shape.reduce((product, size) => product * size, 1)
-  const sound = shape.every((size) => Number.isInteger(size) && size >= 0) && type.kind === 'list' && type.size === count
+  const sound =
+    shape.every((size) => Number.isInteger(size) && size >= 0) && type.kind === 'list' && type.size === count
   check(sound, 'a tensor column does not match its shape')
   return shape.length > 1 && numericList(type)?.sizes.length === 1 ? shape : undefined
 }
@@ -143,11 +161,15 @@ function fieldOf(table: FlatTable, depth: number): ArrowField {
   const extension = metadata.get('ARROW:extension:name')
   if (extension === 'arrow.uuid' && type.kind === 'bytes' && type.width === 16) type.kind = 'uuid'
   if (extension === 'arrow.bool8' && type.kind === 'number' && type.dtype === 'int8') type.dtype = 'bool'
-  if (extension === 'arrow.fixed_shape_tensor') field.shape = tensorShape(type, metadata.get('ARROW:extension:metadata') ?? '')
+  if (extension === 'arrow.fixed_shape_tensor')
+    field.shape = tensorShape(type, metadata.get('ARROW:extension:metadata') ?? '')
   return field
 }
 
 export function schemaOf(table: FlatTable): ArrowSchema {
   if (table.integer(0, 2) !== 0) unsupported('the data is big-endian')
-  return { fields: table.tables(1).map((field) => fieldOf(field, 0)), huggingFace: metadataOf(table, 2).get('huggingface') }
+  return {
+    fields: table.tables(1).map((field) => fieldOf(field, 0)),
+    huggingFace: metadataOf(table, 2).get('huggingface'),
+  }
 }

@@ -28,7 +28,8 @@ interface Contents {
 
 async function fileContents(source: ByteSource): Promise<Contents> {
   const tail = asBuffer(await source.read(Math.max(0, source.size - FOOTER_TAIL), FOOTER_TAIL))
-  if (tail.toString('latin1', 4) !== MAGIC) throw truncatedError(source.name, 'it starts as an Arrow file, and has no footer')
+  if (tail.toString('latin1', 4) !== MAGIC)
+    throw truncatedError(source.name, 'it starts as an Arrow file, and has no footer')
   const length = tail.readInt32LE(0)
   const footer = FlatTable.root(await readMetadata(source, source.size - FOOTER_TAIL - length, length))
   const schema = footer.table(1)
@@ -64,22 +65,31 @@ function holdsNoNull({ children }: ArrowField, data: FieldData): boolean {
   })
 }
 
-async function decodedBytes(source: ByteSource, field: ArrowField, data: FieldData, compressed: boolean, dictionaries: Map<number, number>): Promise<number> {
+async function decodedBytes(
+  source: ByteSource,
+  field: ArrowField,
+  data: FieldData,
+  compressed: boolean,
+  dictionaries: Map<number, number>,
+): Promise<number> {
   const width = widthOf(field.type)
   let bytes = 64 + data.length * (width === undefined ? SLOT_BYTES : width + 1)
-  if (field.dictionary) return bytes + Math.min(dictionaries.get(field.dictionary.id) ?? 0, data.length * DICTIONARY_VALUE_BYTES)
+  if (field.dictionary)
+    return bytes + Math.min(dictionaries.get(field.dictionary.id) ?? 0, data.length * DICTIONARY_VALUE_BYTES)
   const { form } = field.layout
   for (const { offset, length } of data.buffers.slice(form === 'binary' ? 2 : form === 'view' ? 1 : Infinity)) {
     const size = compressed && length > 0 ? Number(viewOf(await source.read(offset, 8)).getBigInt64(0, true)) : length
     bytes += Math.max(size, length)
   }
-  for (const [at, child] of field.children.entries()) bytes += await decodedBytes(source, child, data.children[at], compressed, dictionaries)
+  for (const [at, child] of field.children.entries())
+    bytes += await decodedBytes(source, child, data.children[at], compressed, dictionaries)
   return bytes
 }
 
 function dictionaryField(fields: ArrowField[], id: number): ArrowField | undefined {
   for (const field of fields) {
-    const found = field.dictionary?.id === id ? { ...field, dictionary: undefined } : dictionaryField(field.children, id)
+    const found =
+      field.dictionary?.id === id ? { ...field, dictionary: undefined } : dictionaryField(field.children, id)
     if (found) return found
   }
   return undefined
@@ -88,10 +98,15 @@ function dictionaryField(fields: ArrowField[], id: number): ArrowField | undefin
 async function indexShard(source: ByteSource): Promise<ShardIndex<ArrowDetail>> {
   const head = await readHead(source)
   if (head.text.startsWith('FEA1')) {
-    throw unsupportedError(source.name, 'it is Feather version 1', 'Read it with pyarrow, and write it again as version 2.')
+    throw unsupportedError(
+      source.name,
+      'it is Feather version 1',
+      'Read it with pyarrow, and write it again as version 2.',
+    )
   }
   const stream = !head.text.startsWith(MAGIC)
-  if (stream && !/^(\xff{4}|[^]{3}\0)/.test(head.text)) throw corruptError(source.name, 'it is not an Arrow file or stream')
+  if (stream && !/^(\xff{4}|[^]{3}\0)/.test(head.text))
+    throw corruptError(source.name, 'it is not an Arrow file or stream')
   const { schema, messages } = await (stream ? streamContents(source) : fileContents(source))
   const { fields, huggingFace } = schema
   const columns = fields.map(({ name, type, shape, layout }) => ({ name, type, shape, dense: layout.form !== 'runs' }))
@@ -123,7 +138,14 @@ async function indexShard(source: ByteSource): Promise<ShardIndex<ArrowDetail>> 
     }
   }
   const detail = { fields, batches: Float64Array.from(batches), dictionaries, stream }
-  return { columns, groupRows: Float64Array.from(groupRows), chunkBytes: Float64Array.from(chunkBytes), huggingFace, checksum, detail }
+  return {
+    columns,
+    groupRows: Float64Array.from(groupRows),
+    chunkBytes: Float64Array.from(chunkBytes),
+    huggingFace,
+    checksum,
+    detail,
+  }
 }
 
 export function index(context: IndexContext): Promise<IndexedData> {

@@ -68,11 +68,29 @@ export interface RecordBatch {
 }
 
 const NO_BUFFER: Region = { offset: 0, length: 0 }
-const BUFFER_COUNTS = { null: 0, runs: 0, struct: 1, fixedList: 1, bits: 2, fixed: 2, view: 2, list: 2, union: 1, binary: 3, listView: 3 }
+const BUFFER_COUNTS = {
+  null: 0,
+  runs: 0,
+  struct: 1,
+  fixedList: 1,
+  bits: 2,
+  fixed: 2,
+  view: 2,
+  list: 2,
+  union: 1,
+  binary: 3,
+  listView: 3,
+}
 
 /** Hands out a batch's flat lists of nodes and buffers to the fields, depth first. */
-export function recordBatchOf({ bodyStart, end, version }: Message, table: FlatTable, fields: ArrowField[]): RecordBatch {
-  const [nodes, regions, variadic] = [table.integers(1, 8, 2), table.integers(2, 8, 2), table.integers(4, 8)].map((list) => list.values())
+export function recordBatchOf(
+  { bodyStart, end, version }: Message,
+  table: FlatTable,
+  fields: ArrowField[],
+): RecordBatch {
+  const [nodes, regions, variadic] = [table.integers(1, 8, 2), table.integers(2, 8, 2), table.integers(4, 8)].map(
+    (list) => list.values(),
+  )
   const next = (list: Iterator<number, undefined>): number => {
     const { value } = list.next()
     check(value !== undefined && value >= 0, 'a record batch does not match the schema')
@@ -96,7 +114,10 @@ export function recordBatchOf({ bodyStart, end, version }: Message, table: FlatT
   const rows = table.integer(0, 8)
   const data = fields.map(visit)
   check(nodes.next().done && regions.next().done, 'a record batch does not match the schema')
-  check(data.every(({ length }) => length === rows), 'the columns of a record batch differ in length')
+  check(
+    data.every(({ length }) => length === rows),
+    'the columns of a record batch differ in length',
+  )
   const compression = table.table(3)
   const codec = compression && (['LZ4_FRAME', 'ZSTD'][compression.integer(0, 1)] ?? 'an unknown codec')
   return { rows, codec, fields: data }

@@ -132,11 +132,16 @@ export function readValues(bytes: Uint8Array, encoding: string | undefined, coun
     return fixed(flags, count)
   }
   if (encoding === 'DELTA_BINARY_PACKED' && (physical === 'INT32' || physical === 'INT64')) {
-    return fixed(bytesOf(readDeltas(cursor, physical === 'INT32' ? new Int32Array(count) : new BigInt64Array(count))), count)
+    return fixed(
+      bytesOf(readDeltas(cursor, physical === 'INT32' ? new Int32Array(count) : new BigInt64Array(count))),
+      count,
+    )
   }
   if (encoding === 'DELTA_LENGTH_BYTE_ARRAY' && physical === 'BYTE_ARRAY') return readDeltaLengths(bytes, cursor, count)
-  if (encoding === 'DELTA_BYTE_ARRAY' && physical.endsWith('BYTE_ARRAY')) return readDeltaStrings(bytes, cursor, count, width)
+  if (encoding === 'DELTA_BYTE_ARRAY' && physical.endsWith('BYTE_ARRAY'))
+    return readDeltaStrings(bytes, cursor, count, width)
   if (encoding === 'BYTE_STREAM_SPLIT' && width !== undefined) return readSplitStreams(bytes, count, width)
-  if (encoding === 'ALP') return fixed(bytesOf(alpDecode(cursor, count, physical) as Float32Array | Float64Array), count)
+  if (encoding === 'ALP')
+    return fixed(bytesOf(alpDecode(cursor, count, physical) as Float32Array | Float64Array), count)
   return unsupported(`${physical} values have the encoding ${encoding ?? 'of a later format version'}`)
 }

@@ -72,7 +72,9 @@ function lookUp(bytes: Uint8Array, count: number, dictionary: Vector | undefined
 
 /** Decodes a column chunk's pages, until they have given `entries` values and nulls. */
 export function readPages(bytes: Uint8Array, entries: number, leaf: Leaf, decompress: Decompressor): LeafData {
-  const [definitions, repetitions] = [leaf.definition, leaf.repetition].map((highest) => (highest > 0 ? new Uint8Array(entries) : undefined))
+  const [definitions, repetitions] = [leaf.definition, leaf.repetition].map((highest) =>
+    highest > 0 ? new Uint8Array(entries) : undefined,
+  )
   const cursor = { view: viewOf(bytes), offset: 0 }
   const parts: Vector[] = []
   let dictionary: Vector | undefined
@@ -88,13 +90,19 @@ export function readPages(bytes: Uint8Array, entries: number, leaf: Leaf, decomp
       dictionary = readValues(decompress(stored, header.uncompressed_page_size), 'PLAIN', count, leaf)
       continue
     }
-    const { num_values: count, encoding } = (header.type === 'DATA_PAGE' ? header.data_page_header : header.data_page_header_v2)!
+    const { num_values: count, encoding } = (
+      header.type === 'DATA_PAGE' ? header.data_page_header : header.data_page_header_v2
+    )!
     check(done + checkCount(count) <= entries, 'its pages hold more values than the footer says')
     const page = splitPage(header, stored, leaf, decompress)
     if (repetitions) readLevels(page.repetitions, leaf.repetition, repetitions.subarray(done, done + count))
-    const present = definitions ? readLevels(page.definitions, leaf.definition, definitions.subarray(done, done + count)) : count
+    const present = definitions
+      ? readLevels(page.definitions, leaf.definition, definitions.subarray(done, done + count))
+      : count
     const indexed = present > 0 && (encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY')
-    parts.push(indexed ? lookUp(page.values, present, dictionary, leaf) : readValues(page.values, encoding, present, leaf))
+    parts.push(
+      indexed ? lookUp(page.values, present, dictionary, leaf) : readValues(page.values, encoding, present, leaf),
+    )
     done += count
   }
   return { entries, definitions, repetitions, values: concat(physicalType(leaf), parts) }

@@ -35,7 +35,12 @@ function narrowed(type: ColumnType, values: Vector, { physical }: Leaf): Vector 
   return { ...values, data }
 }
 
-function leafVector({ type, leaf }: ParquetNode, { values }: LeafData, length: number, valid: Uint8Array | undefined): Vector {
+function leafVector(
+  { type, leaf }: ParquetNode,
+  { values }: LeafData,
+  length: number,
+  valid: Uint8Array | undefined,
+): Vector {
   if (type.kind === 'null') return { length, children: [] }
   let spread = values
   if (valid) {
@@ -65,7 +70,13 @@ function slotsOf(node: ParquetNode, { entries, definitions, repetitions }: LeafD
     if (offsets && definitions[entry] > node.definition && repetitions![entry] <= place.repetition + 1) items++
   }
   if (offsets) offsets[length] = items
-  return { length, valid: withoutNulls(valid), starts: offsets?.subarray(0, length), ends: offsets?.subarray(1), children: [] }
+  return {
+    length,
+    valid: withoutNulls(valid),
+    starts: offsets?.subarray(0, length),
+    ends: offsets?.subarray(1),
+    children: [],
+  }
 }
 
 /** Rebuilds nested values from the levels of their leaves. */
@@ -78,7 +89,10 @@ function assemble(node: ParquetNode, leaves: Map<number, LeafData>, place: Place
   const inner = slots.ends ? { repetition: place.repetition + 1, definition: node.definition + 1 } : place
   const children = node.children.map((child) => assemble(child, leaves, inner))
   const expected = slots.ends ? (slots.ends.at(-1) ?? 0) : slots.length
-  check(children.every(({ length }) => length === expected), 'the parts of a nested value do not agree')
+  check(
+    children.every(({ length }) => length === expected),
+    'the parts of a nested value do not agree',
+  )
   return { ...slots, children }
 }
 
@@ -90,7 +104,10 @@ export function chunkDecoder(source: ByteSource, { detail }: ShardIndex<ParquetD
       const at = CHUNK_NUMBERS * (group * detail.leafCount + leaf.position)
       const [offset, length, entries, codec] = detail.chunks.subarray(at, at + CHUNK_NUMBERS)
       const decompress = await decompressorFor(CompressionCodecs[codec] ?? 'an unknown codec')
-      const bytes = await source.read(offset, checkBytes(Math.min(length + UNCOUNTED_HEADER_BYTES, source.size - offset)))
+      const bytes = await source.read(
+        offset,
+        checkBytes(Math.min(length + UNCOUNTED_HEADER_BYTES, source.size - offset)),
+      )
       const data = readPages(bytesOf(bytes), entries, leaf, decompress)
       check(!data.repetitions?.[0], 'its first value goes on from a row that is not there')
       decoded.set(leaf.position, data)

@@ -38,7 +38,10 @@ const DIGITS = { MILLIS: 3, MICROS: 6, NANOS: 9 }
 
 function integerType({ type, logical_type: logical, converted_type: converted = 'UTF8' }: SchemaElement): DType {
   const [, unsigned, bits] = /^(U?)INT_(\d+)$/.exec(converted) ?? []
-  const named = logical?.type === 'INTEGER' ? `${logical.isSigned ? '' : 'u'}int${logical.bitWidth}` : `${unsigned ? 'u' : ''}int${bits}`
+  const named =
+    logical?.type === 'INTEGER'
+      ? `${logical.isSigned ? '' : 'u'}int${logical.bitWidth}`
+      : `${unsigned ? 'u' : ''}int${bits}`
   const wide = type === 'INT64'
   return isDType(named) && named.endsWith('64') === wide ? named : wide ? 'int64' : 'int32'
 }
@@ -52,7 +55,8 @@ function leafType(element: SchemaElement, width: number | undefined): ColumnType
   if (type === 'FLOAT' || type === 'DOUBLE') return { kind: 'number', dtype: type === 'FLOAT' ? 'float32' : 'float64' }
   if (type === 'INT96') return { kind: 'timestamp', width: 12, digits: 9 }
   const whole = type === 'INT32' || type === 'INT64'
-  if (annotation === 'DECIMAL') return decimalType(logical?.type === 'DECIMAL' ? logical.scale : (element.scale ?? 0), width, !whole)
+  if (annotation === 'DECIMAL')
+    return decimalType(logical?.type === 'DECIMAL' ? logical.scale : (element.scale ?? 0), width, !whole)
   if (whole) {
     if (annotation === 'DATE' && type === 'INT32') return { kind: 'date', width: 4, digits: 0 }
     if (!annotation.startsWith('TIME')) return { kind: 'number', dtype: integerType(element) }
@@ -72,7 +76,12 @@ function listOf(item: ParquetNode, definition: number): ParquetNode {
 
 function structOf({ children: trees }: Tree, definition: number, repetition: number, named: boolean): ParquetNode {
   const children = trees.map((child) => fieldNode(child, definition, repetition))
-  const names = named ? uniqueNames(trees.map(({ element }) => element.name), () => undefined) : undefined
+  const names = named
+    ? uniqueNames(
+        trees.map(({ element }) => element.name),
+        () => undefined,
+      )
+    : undefined
   return { type: { kind: 'struct', members: children.map(({ type }) => type), names }, definition, children }
 }
 
@@ -80,7 +89,12 @@ function leafNode({ element, position }: Tree, definition: number, repetition: n
   const physical = element.type!
   const width = physical === 'FIXED_LEN_BYTE_ARRAY' ? element.type_length : WIDTHS[physical]
   check(physical === 'BYTE_ARRAY' || (Number.isInteger(width) && width! > 0), `"${element.name}" has no width`)
-  return { type: leafType(element, width), definition, children: [], leaf: { position, physical, width, definition, repetition } }
+  return {
+    type: leafType(element, width),
+    definition,
+    children: [],
+    leaf: { position, physical, width, definition, repetition },
+  }
 }
 
 /** The node for one value of `tree`, whose own repetition the levels already count. */
@@ -116,7 +130,10 @@ export function columnsOf(elements: SchemaElement[]): { name: string; node: Parq
     if (depth > LIMITS.nesting) tooLarge(`a column is nested deeper than the limit of ${LIMITS.nesting} levels`)
     const element = elements[next++]
     const count = element?.num_children ?? 0
-    check(typeof element?.name === 'string' && count >= 0 && next + count <= elements.length, 'the schema is incomplete')
+    check(
+      typeof element?.name === 'string' && count >= 0 && next + count <= elements.length,
+      'the schema is incomplete',
+    )
     check(count > 0 || depth === 0 || element.type, `"${element.name}" has neither a type nor members`)
     const position = count === 0 ? leaves++ : -1
     return { element, position, children: Array.from({ length: count }, () => read(depth + 1)) }

@@ -33,7 +33,8 @@ async function readFooter(source: ByteSource): Promise<{ footer: FileMetaData; c
   const tail = asBuffer(await source.read(source.size - TAIL_BYTES, TAIL_BYTES))
   const magic = tail.toString('latin1', 4)
   if (magic === 'PARE') throw encryptedError(source.name)
-  if (magic !== 'PAR1' && head.text.startsWith('PAR1')) throw truncatedError(source.name, 'its Parquet footer is missing')
+  if (magic !== 'PAR1' && head.text.startsWith('PAR1'))
+    throw truncatedError(source.name, 'its Parquet footer is missing')
   if (magic !== 'PAR1') throw corruptError(source.name, 'it is not a Parquet file')
   const length = tail.readUInt32LE(0) + TAIL_BYTES
   check(length <= source.size, 'the footer claims more bytes than the file holds')
@@ -52,7 +53,8 @@ function embeddedSchema(encoded: string | undefined): ArrowSchema | undefined {
 }
 
 function refine(type: ColumnType, hint: ColumnType | undefined): void {
-  if (type.kind === 'number' && type.dtype === 'int8' && hint?.kind === 'number' && hint.dtype === 'bool') type.dtype = 'bool'
+  if (type.kind === 'number' && type.dtype === 'int8' && hint?.kind === 'number' && hint.dtype === 'bool')
+    type.dtype = 'bool'
   if (type.kind !== 'list' || hint?.kind !== 'list') return
   type.size = hint.size
   refine(type.item, hint.item)
@@ -76,7 +78,9 @@ function decodedBytes({ width, repetition }: Leaf, rows: number, chunk: ColumnMe
   if (width !== undefined) return slots
   const stored = Math.max(Number(chunk.total_uncompressed_size) || 0, Number(chunk.total_compressed_size))
   if (!chunk.encodings?.includes('DELTA_BYTE_ARRAY')) return slots + stored
-  return slots + Math.max(stored, Number(chunk.size_statistics?.unencoded_byte_array_data_bytes ?? stored * PREFIX_GROWTH))
+  return (
+    slots + Math.max(stored, Number(chunk.size_statistics?.unencoded_byte_array_data_bytes ?? stored * PREFIX_GROWTH))
+  )
 }
 
 /** A chunk's offset, length, entries and codec. */
@@ -91,7 +95,10 @@ function locate(source: ByteSource, chunk: ColumnChunk, leaf: Leaf, rows: number
   // Some writers give an offset of zero for a page that is not there.
   const offset = Math.min(...[meta.dictionary_page_offset, meta.data_page_offset].map((at) => Number(at) || Infinity))
   const length = Number(meta.total_compressed_size)
-  check(offset > 0 && length >= 0 && offset + length <= source.size, 'a column claims bytes that the file does not hold')
+  check(
+    offset > 0 && length >= 0 && offset + length <= source.size,
+    'a column claims bytes that the file does not hold',
+  )
   return [offset, length, entries, CompressionCodecs.indexOf(meta.codec)]
 }
 
@@ -108,7 +115,10 @@ async function indexShard(source: ByteSource): Promise<ShardIndex<ParquetDetail>
   const leafCount = trees.reduce((sum, { leaves }) => sum + leaves.length, 0)
   // The groups' own counts are trusted: some writers leave the file's total at zero.
   const groups = footer.row_groups.filter(({ num_rows: rows }) => rows !== 0n)
-  check(groups.every((group) => group.columns.length === leafCount), 'a row group does not match the schema')
+  check(
+    groups.every((group) => group.columns.length === leafCount),
+    'a row group does not match the schema',
+  )
   const groupRows = Float64Array.from(groups, ({ num_rows: rows }) => checkCount(Number(rows)))
   const chunks = new Float64Array(groups.length * leafCount * CHUNK_NUMBERS)
   const chunkBytes = new Float64Array(groups.length * columns.length)
@@ -127,5 +137,8 @@ async function indexShard(source: ByteSource): Promise<ShardIndex<ParquetDetail>
 }
 
 export function index(context: IndexContext): Promise<IndexedData> {
-  return indexColumnar({ kind: 'parquet-1', indexShard, decoder: new URL('./parquet-decode.js', import.meta.url) }, context)
+  return indexColumnar(
+    { kind: 'parquet-1', indexShard, decoder: new URL('./parquet-decode.js', import.meta.url) },
+    context,
+  )
 }
