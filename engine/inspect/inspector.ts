@@ -73,21 +73,21 @@ export class Inspector {
     return this.urgently(this.runAlone<FindInput, number | undefined>(FIND_TASK, { description, text }))
   }
 
-  /** Statistics over every sample of a split. `onProgress` receives what is known so far. */
-  async statistics(split: string, { signal, onProgress }: WorkOptions<Statistics> = {}): Promise<Statistics> {
+  /** Statistics over every sample of a split. `onProgress` receives each part that has changed. */
+  async statistics(split: string, { signal, onProgress }: WorkOptions<Partial<Statistics>> = {}): Promise<Statistics> {
     const { fields: order } = this.split(split)
     const known = this.finished.get(split)
     if (known) return known
     const byName = new Map<string, Statistics['fields'][number]>()
-    let statistics: Statistics = { balance: [], fields: [] }
-    const merge = ({ progress, balance, fields = [], columns = [] }: StatisticsUpdate): void => {
-      for (const field of fields) byName.set(field.field, field)
-      this.columns.add(split, columns)
-      statistics = {
-        balance: balance ? [...statistics.balance, balance] : statistics.balance,
-        fields: order.flatMap(({ name }) => byName.get(name) ?? []),
-      }
-      onProgress?.({ ...statistics, progress })
+    const statistics: Statistics = { balance: [], fields: [] }
+    const merge = ({ progress, balance, fields, columns }: StatisticsUpdate): void => {
+      const changes: Partial<Statistics> = {}
+      if (balance) changes.balance = [...statistics.balance, balance]
+      for (const field of fields ?? []) byName.set(field.field, field)
+      if (fields) changes.fields = order.flatMap(({ name }) => byName.get(name) ?? [])
+      if (columns) this.columns.add(split, columns)
+      Object.assign(statistics, changes)
+      onProgress?.({ ...changes, progress })
     }
     const input = { splits: this.source.splits, split, decode: this.decode, holds: this.holds }
     await this.runAlone<StatisticsInput, void, StatisticsUpdate>(STATISTICS_TASK, input, { signal, onProgress: merge })

@@ -1,13 +1,14 @@
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { decodeSchema } from '../config/dataset.js'
-import type { Field, RawValue } from '../dataset/sample.js'
+import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { encodePng } from '../media/encode.js'
 import { Tensor } from '../tensor/tensor.js'
 import { realData, scratchFolder } from '../testing/environment.js'
 import type { ImagePreview, TensorPreview } from './preview-types.js'
 import { previewValue } from './preview.js'
 import { allPreviews, inspectPath } from './testing/inspectors.js'
+import { thumbnailOf } from './thumbnail.js'
 
 function preview(value: RawValue, field: Partial<Field>, side = 64) {
   const options = { decode: decodeSchema.parse({}), side }
@@ -49,6 +50,13 @@ describe('previewValue', () => {
     }) as ImagePreview
     expect(shape).toEqual([3, 1, 2])
     expect([...raster.pixels]).toEqual([1, 3, 5, 2, 4, 6])
+  })
+
+  test('colours a mask, whose shape stays that of its indices', () => {
+    const mask = new Encoded('image', encodePng({ width: 3, height: 1, channels: 1, pixels: Uint8Array.of(0, 1, 15) }))
+    const { raster, shape } = thumbnailOf(mask, 'mask', decodeSchema.parse({ indices: ['mask'] }), 64)
+    expect(shape).toEqual([1, 1, 3])
+    expect([...raster.pixels]).toEqual([0, 0, 0, 128, 0, 0, 192, 128, 128])
   })
 
   test('thins a large tensor, but finds its range in all of it', () => {

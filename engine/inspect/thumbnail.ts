@@ -23,16 +23,23 @@ export function tensorToRaster({ shape, bytes }: Tensor): Raster {
   return { width, height, channels, pixels }
 }
 
-/** An image field's pixels, under the same settings as the loader's. */
-export function rasterOf(image: Encoded | Tensor, field: string, { jpeg, exif, indices }: DecodeConfig): Raster {
-  if (!(image instanceof Encoded)) return tensorToRaster(image)
-  return decodeImage(image.bytes, { jpeg, exif, indices: indices?.includes(field) })
+/** Class numbers are all nearly black as grey levels, so they get PASCAL VOC's colours, which deal out their bits. */
+function colourMask({ width, height, pixels: classes }: Raster): Raster {
+  const palette = new Uint8Array(256 * 3).map((_zero, at) => {
+    const bits = Math.floor(at / 3) >> (at % 3)
+    return ((bits & 1) << 7) | ((bits & 8) << 3) | ((bits & 64) >> 1)
+  })
+  const pixels = new Uint8Array(classes.length * 3)
+  for (let at = 0; at < pixels.length; at++) pixels[at] = palette[3 * classes[Math.floor(at / 3)] + (at % 3)]
+  return { width, height, channels: 3, pixels }
 }
 
-/** Shrinks an image to fit a square of `side` pixels. A smaller one is left as it is. */
+/** Decodes an image as the loader does, and shrinks it, if need be, to fit a square of `side` pixels. */
 export function thumbnailOf(image: Encoded | Tensor, field: string, decode: DecodeConfig, side: number): Thumbnail {
-  const original = rasterOf(image, field, decode)
-  const { width, height, channels } = original
+  const indices = image instanceof Encoded && decode.indices?.includes(field)
+  const decoded = image instanceof Encoded ? decodeImage(image.bytes, { ...decode, indices }) : tensorToRaster(image)
+  const original = indices ? colourMask(decoded) : decoded
+  const { width, height, channels } = decoded
   const scale = side / Math.max(width, height)
   const fit = (length: number): number => Math.max(1, Math.round(length * scale))
   const raster = scale < 1 ? resizeRaster(original, fit(width), fit(height)) : original

@@ -18,8 +18,8 @@ function inspectorOf(source: Source, decode: Partial<DecodeConfig> = {}) {
   return inspector
 }
 
-export async function inspectPath(path: string, decode?: Partial<DecodeConfig>) {
-  return inspectorOf(await openSource(datasetSchema.parse({ path })), decode)
+export async function inspectPath(path: string, decode?: Partial<DecodeConfig>, options: object = {}) {
+  return inspectorOf(await openSource(datasetSchema.parse({ path, ...options })), decode)
 }
 
 /** A `train` split whose samples are the rows of these tensors. */

@@ -61,7 +61,7 @@ export const browseCalls = {
   'browse.measures': takes(split).returns<Measure[][]>(),
   'browse.query': takes(z.strictObject({ split, query })).returns<Selection, Progress>(),
   'browse.find': takes(z.strictObject({ split, selection, text: text.min(1) })).returns<Found | undefined>(),
-  'browse.statistics': takes(split).returns<Statistics, Statistics>(),
+  'browse.statistics': takes(split).returns<Statistics, Partial<Statistics>>(),
   /** The statistics wait until this call is cancelled. */
   'browse.holdStatistics': takes(split).returns(),
   'browse.audioClip': takes(z.strictObject({ split, index, field })).returns<AudioClip>(),

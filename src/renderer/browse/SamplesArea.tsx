@@ -16,7 +16,7 @@ const ZOOM_LEVELS = 10
 /** Thumbnails the size of MNIST's start small, and photos larger. */
 function startingZoom(field: BrowseField | undefined): number {
   const width = field?.kind === 'audio' ? undefined : field?.shape.at(-1)
-  return width && width <= 64 ? 1 : 5
+  return width && width <= 64 ? 1 : 4
 }
 
 interface SamplesAreaProps extends SamplesProps {
@@ -55,19 +55,8 @@ export function SamplesArea({ fields, browse, ...samples }: SamplesAreaProps): R
         </EmptyState>
       )
     }
-    // A new order starts from its top.
-    const key = `${selection}:${split}`
-    if (!gridField)
-      return <SampleTable key={key} {...samples} fields={fields} sort={browse.query.sort} onSort={browse.setSort} />
-    return (
-      <SampleGrid
-        key={key}
-        {...samples}
-        field={gridField}
-        tileWidth={SMALLEST_TILE * ZOOM_STEP ** zoom}
-        onZoom={zoomBy}
-      />
-    )
+    if (!gridField) return <SampleTable {...samples} fields={fields} sort={browse.query.sort} onSort={browse.setSort} />
+    return <SampleGrid {...samples} field={gridField} tileWidth={SMALLEST_TILE * ZOOM_STEP ** zoom} onZoom={zoomBy} />
   }
 
   return (

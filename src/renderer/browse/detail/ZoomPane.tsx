@@ -22,6 +22,7 @@ export function ZoomPane({ label, width, height, children }: ZoomPaneProps): Rea
   const anchor = useRef({ x: 0, y: 0, shareX: 0, shareY: 0 })
   const fit = Math.min(view.width / width, view.height / height)
   const scale = fit * zoom
+  const magnification = scale < 10 ? `${Math.round(scale * 100)}%` : `${Math.round(scale)}×`
 
   function zoomBy(factor: number, x = view.width / 2, y = view.height / 2): void {
     if (!pane.current) return
@@ -73,10 +74,10 @@ export function ZoomPane({ label, width, height, children }: ZoomPaneProps): Rea
         <Button
           size="small"
           variant="quiet"
-          aria-label={`${Math.round(scale * 100)}%, fit to the pane`}
+          aria-label={`${magnification}, fit to the pane`}
           onPress={() => setZoom(1)}
         >
-          {Math.round(scale * 100)}%
+          {magnification}
         </Button>
         <IconButton size="small" icon={Plus} label="Zoom in" onPress={() => zoomBy(STEP)} />
       </div>

@@ -32,10 +32,25 @@ function contentOf(preview: Preview): ReactNode {
   }
 }
 
+/** An image whose proportions are within this factor of its box's fills the box, and loses a sliver of its edges. */
+const FILLS_WITHIN = 1.2
+
+function fills(preview: Preview | undefined, proportion: number): boolean {
+  if (preview?.kind !== 'image') return false
+  const mismatch = preview.raster.width / preview.raster.height / proportion
+  return Math.max(mismatch, 1 / mismatch) <= FILLS_WITHIN
+}
+
 /** Any value, drawn to fill a box of this size. */
 export function Picture({ preview, width, height }: { preview?: Preview; width: number; height: number }): ReactNode {
   return (
-    <span className="picture" style={{ width, height }} data-small={height < 72 || undefined} aria-busy={!preview}>
+    <span
+      className="picture"
+      style={{ width, height }}
+      data-small={height < 72 || undefined}
+      data-fills={fills(preview, width / height) || undefined}
+      aria-busy={!preview}
+    >
       {preview && contentOf(preview)}
     </span>
   )

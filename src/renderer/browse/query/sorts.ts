@@ -1,10 +1,10 @@
 import type { Sort } from '../../../../engine/inspect/query-types.js'
-import { isTextual, type BrowseField } from '../fields.js'
+import type { BrowseField } from '../fields.js'
 
 /** The ways to sort by a field, the most natural first. */
 export function sortsOf(field: BrowseField): Omit<Sort, 'descending'>[] {
   const byMeasure = field.measures.map((measure) => ({ field: field.name, measure }))
-  return isTextual(field) && field.kind !== 'any' ? [{ field: field.name }, ...byMeasure] : byMeasure
+  return field.kind === 'text' || field.kind === 'json' ? [{ field: field.name }, ...byMeasure] : byMeasure
 }
 
 /** What a click on a column's header does: ascending, descending, and then back to index order. */

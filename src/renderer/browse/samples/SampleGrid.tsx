@@ -35,7 +35,13 @@ export function SampleGrid({ field, tileWidth, onZoom, ...props }: SampleGridPro
   const width = Math.max(1, Math.floor(room / columns - GAP))
   const height = Math.round(width * proportionOf(field))
   const rowHeight = height + CAPTION_HEIGHT + GAP
-  const virtual = useVirtualRows(scroller, { count, columns, rowHeight, viewHeight: view.height })
+  const virtual = useVirtualRows(scroller, {
+    order: `${selection}:${split}`,
+    count,
+    columns,
+    rowHeight,
+    viewHeight: view.height,
+  })
   const { cursorId, scrollerProps } = useCursor(props, virtual, columns)
   const shared = {
     split,

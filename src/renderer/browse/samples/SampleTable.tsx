@@ -1,12 +1,13 @@
 import { ArrowDown, ArrowUp } from 'lucide-react'
-import { useMemo, useState, type CSSProperties, type ReactNode } from 'react'
+import { useCallback, useMemo, useState, type CSSProperties, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
+import type { Preview } from '../../../../engine/inspect/preview-types.js'
 import type { Sort } from '../../../../engine/inspect/query-types.js'
 import { useDataset } from '../../store/index.js'
 import { isRowKey, type BrowseField } from '../fields.js'
 import { useSamplePreview } from '../preview/index.js'
 import { nextSort, sortsOf } from '../query/sorts.js'
-import { blocksInSight, layOutTable, type Column } from './table-columns.js'
+import { blocksInSight, layOutTable, withRow, type Column, type TextLengths } from './table-columns.js'
 import { TableRow } from './TableRow.js'
 import { useCursor, type SamplesProps } from './use-cursor.js'
 import { useClientSize, useVirtualRows } from './use-virtual-rows.js'
@@ -20,8 +21,6 @@ interface SampleTableProps extends SamplesProps {
 
 const HEADER_HEIGHT = 44
 const KEY_WIDTH = 220
-/** How many fields of the first sample are read to size their columns. */
-const SIZED_FIELDS = 128
 
 function ColumnHeader({
   column,
@@ -45,6 +44,7 @@ function ColumnHeader({
       <button
         className="table-sort"
         tabIndex={-1}
+        onMouseDown={(event) => event.preventDefault()}
         title={field.name}
         disabled={sortsOf(field).length === 0}
         onClick={() => onSort(nextSort(field, own))}
@@ -64,26 +64,42 @@ export function SampleTable({ fields, sort, onSort, ...props }: SampleTableProps
   const { split, length } = useDataset()
   const view = useClientSize(scroller)
   const [scrollLeft, setScrollLeft] = useState(0)
-  const sized = fields.slice(0, SIZED_FIELDS).filter(({ kind }) => kind !== 'image' && kind !== 'audio')
-  const first = useSamplePreview({ split, position: 0, fields: sized.map(({ name }) => name), side: 64 })
+  const [lengths, setLengths] = useState<TextLengths>(new Map())
+  const onLoad = useCallback(
+    (values: ReadonlyMap<string, Preview>) => setLengths((known) => withRow(known, values)),
+    [],
+  )
+  const first = useSamplePreview({ split, position: 0, fields: [], side: 1 })
   const showsKey = first?.identity !== undefined && !isRowKey(first.identity.key)
   const indexWidth = 8 * Math.max(3, formatCount(length).length)
   const headWidth = indexWidth + 44 + (showsKey ? KEY_WIDTH : 0)
   const layout = useMemo(
-    () => layOutTable(fields, first?.values, headWidth, view.width),
-    [fields, first, headWidth, view.width],
+    () => layOutTable(fields, lengths, headWidth, view.width),
+    [fields, lengths, headWidth, view.width],
   )
   const [firstColumn, endColumn] = blocksInSight(layout.columns, scrollLeft, view.width)
   const columns = useMemo(() => layout.columns.slice(firstColumn, endColumn), [layout, firstColumn, endColumn])
   const { rowHeight, width } = layout
   const virtual = useVirtualRows(scroller, {
+    order: `${selection}:${split}`,
     count,
     columns: 1,
     rowHeight,
-    viewHeight: first ? view.height - HEADER_HEIGHT : 0,
+    viewHeight: view.height - HEADER_HEIGHT,
   })
   const { cursorId, scrollerProps } = useCursor(props, virtual, 1)
-  const shared = { split, selection, excluded, onOpen, columns, firstColumn, headWidth, showsKey, height: rowHeight }
+  const shared = {
+    split,
+    selection,
+    excluded,
+    onOpen,
+    onLoad,
+    columns,
+    firstColumn,
+    headWidth,
+    showsKey,
+    height: rowHeight,
+  }
 
   return (
     <div
@@ -92,7 +108,6 @@ export function SampleTable({ fields, sort, onSort, ...props }: SampleTableProps
       style={{ '--index-width': `${indexWidth}px`, '--lines': rowHeight > 60 ? 3 : 1 } as CSSProperties}
       aria-rowcount={count + 1}
       aria-colcount={fields.length + 1}
-      aria-busy={!first}
       onScroll={({ currentTarget }) => setScrollLeft(currentTarget.scrollLeft)}
     >
       <div role="row" aria-rowindex={1} className="table-row table-header" style={{ width, height: HEADER_HEIGHT }}>

@@ -1,5 +1,5 @@
 import { EyeOff } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import { memo, useEffect, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
 import type { Preview } from '../../../../engine/inspect/preview-types.js'
 import { Picture, sideFor, useSamplePreview } from '../preview/index.js'
@@ -16,11 +16,12 @@ interface TableRowProps extends Pick<SamplesProps, 'selection' | 'excluded' | 'o
   height: number
   headWidth: number
   showsKey: boolean
+  onLoad: (values: ReadonlyMap<string, Preview>) => void
   /** Given to the row under the cursor, and to no other. */
   id?: string
 }
 
-export const TABLE_PREVIEW_WIDTH = 96
+const PREVIEW_WIDTH = 128
 
 function Cell({ preview, width, height }: { preview: Preview; width: number; height: number }): ReactNode {
   if (preview.kind === 'image')
@@ -37,10 +38,24 @@ function Cell({ preview, width, height }: { preview: Preview; width: number; hei
 }
 
 export const TableRow = memo(function TableRow(props: TableRowProps): ReactNode {
-  const { split, selection, position, columns, firstColumn, height, headWidth, showsKey, id, excluded, onOpen } = props
+  const {
+    split,
+    selection,
+    position,
+    columns,
+    firstColumn,
+    height,
+    headWidth,
+    showsKey,
+    id,
+    excluded,
+    onOpen,
+    onLoad,
+  } = props
   const fields = columns.map(({ field }) => field.name)
-  const sample = useSamplePreview({ split, selection, position, fields, side: sideFor(TABLE_PREVIEW_WIDTH) })
+  const sample = useSamplePreview({ split, selection, position, fields, side: sideFor(PREVIEW_WIDTH) })
   const { index, key = '' } = sample?.identity ?? {}
+  useEffect(() => sample && onLoad(sample.values), [sample, onLoad])
   return (
     <div
       id={id}

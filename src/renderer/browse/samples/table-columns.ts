@@ -13,31 +13,40 @@ export interface TableLayout {
   rowHeight: number
 }
 
-const CHARACTER_WIDTH = 7
+const LETTER_WIDTH = 7
+const DIGIT_WIDTH = 8
+const SWATCH_WIDTH = 14
 const CELL_PADDING = 26
-/** Text longer than this wraps onto several lines, and shares the room that other columns leave. */
+/** Text this long wraps onto several lines, and shares the room that other columns leave. */
 const LONG_TEXT = 60
-const WIDTHS = { image: 84, audio: 220, tensor: 300, label: 120, number: 72, text: 88, bytes: 240, json: 200, any: 160 }
+const WIDTHS = { image: 84, audio: 220, tensor: 300, label: 96, number: 80, text: 88, bytes: 240, json: 200, any: 160 }
 
-function textLength(preview: Preview | undefined): number {
-  return preview && 'text' in preview ? preview.text.length : 0
+/** The longest text seen so far in each field. */
+export type TextLengths = ReadonlyMap<string, number>
+
+/** Takes in a row that has loaded. Gives back the same map unless a column has to grow. */
+export function withRow(lengths: TextLengths, values: ReadonlyMap<string, Preview>): TextLengths {
+  const longer = [...values].flatMap(([name, value]) => {
+    const length = 'text' in value ? Math.min(LONG_TEXT, value.text.length) : 0
+    return length > (lengths.get(name) ?? 0) ? [[name, length] as const] : []
+  })
+  return longer.length > 0 ? new Map([...lengths, ...longer]) : lengths
 }
 
-/** Sizes the columns by their kind, their name and the values of the first sample, after `start` pixels of row head. */
+/** Sizes the columns by their kind, their name and their values, after `start` pixels of row head. */
 export function layOutTable(
   fields: BrowseField[],
-  first: ReadonlyMap<string, Preview> | undefined,
+  lengths: TextLengths,
   start: number,
   viewWidth: number,
 ): TableLayout {
-  const lengths = fields.map(({ name }) => textLength(first?.get(name)))
-  const widths = fields.map(({ name, kind, dtype }, at) => {
-    // Later values are often longer than the first, and numbers must never be cut.
-    const digits = kind !== 'number' ? 0 : dtype === 'float32' ? 10 : dtype === 'float64' && lengths[at] > 8 ? 20 : 9
-    const characters = Math.min(44, Math.max(name.length + 1, lengths[at] + 3, digits))
-    return Math.max(WIDTHS[kind], characters * CHARACTER_WIDTH + CELL_PADDING)
+  const long = fields.map(({ name }) => lengths.get(name) === LONG_TEXT)
+  const widths = fields.map(({ name, kind }, at) => {
+    const characters = long[at] ? 30 : Math.min(44, lengths.get(name) ?? 0)
+    const content = characters * (kind === 'number' ? DIGIT_WIDTH : LETTER_WIDTH)
+    const header = Math.min(32, name.length + 1) * LETTER_WIDTH
+    return Math.max(WIDTHS[kind], Math.max(content, header) + CELL_PADDING + (kind === 'label' ? SWATCH_WIDTH : 0))
   })
-  const long = lengths.map((length) => length > LONG_TEXT)
   const growing = long.includes(true) ? long : long.map(() => true)
   const spare = Math.max(0, viewWidth - start - widths.reduce((sum, width) => sum + width, 0))
   const share = Math.floor(spare / growing.filter(Boolean).length)

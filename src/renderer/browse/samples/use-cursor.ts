@@ -31,8 +31,10 @@ export function useCursor(
   const measured = rows.length > 0
   useLayoutEffect(() => {
     if (measured) follow()
+  }, [cursor, measured, rowsPerPage, columns])
+  useLayoutEffect(() => {
     if (cursor?.jumped) scroller.current?.focus()
-  }, [cursor, measured, scroller])
+  }, [cursor, scroller])
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget || event.altKey) return

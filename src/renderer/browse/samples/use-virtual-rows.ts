@@ -25,6 +25,8 @@ export function useClientSize(element: RefObject<HTMLElement | null>): Size {
 }
 
 interface Geometry {
+  /** Names what is listed. When it changes, the scroll goes back to the top. */
+  order: string
   count: number
   columns: number
   rowHeight: number
@@ -49,7 +51,7 @@ export interface VirtualRows {
  * wheel and the keys move it pixel for pixel.
  */
 export function useVirtualRows(scroller: RefObject<HTMLElement | null>, geometry: Geometry): VirtualRows {
-  const { count, columns, rowHeight, viewHeight } = geometry
+  const { order, count, columns, rowHeight, viewHeight } = geometry
   const rowCount = Math.ceil(count / columns)
   const height = Math.min(MOST_PIXELS, rowCount * rowHeight)
   const lastOffset = Math.max(0, rowCount * rowHeight - viewHeight)
@@ -57,10 +59,10 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, geometry
   const scaled = lastOffset > lastScroll
   const [{ offset, scrollTop }, setPlace] = useState({ offset: 0, scrollTop: 0 })
   /** Ahead of the state between renders. `topItem` keeps the place when the rows change size. */
-  const live = useRef({ offset: 0, scrollTop: 0, topItem: 0 })
+  const live = useRef({ offset: 0, scrollTop: 0, topItem: 0, atEnd: false })
 
   function record(element: HTMLElement, to: number, topItem = (to / rowHeight) * columns): void {
-    live.current = { offset: to, scrollTop: element.scrollTop, topItem }
+    live.current = { offset: to, scrollTop: element.scrollTop, topItem, atEnd: topItem > 0 && to >= lastOffset - 1 }
     setPlace(live.current)
   }
 
@@ -84,8 +86,9 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, geometry
     scrollTo(live.current.offset + event.deltaY)
   })
   const keepPlace = useEffectEvent(() => {
-    const { topItem } = live.current
-    scrollTo(Math.round(topItem / columns) * rowHeight, topItem)
+    const { topItem, atEnd } = live.current
+    // At the very end, resizing must not push the last row out of sight.
+    scrollTo(atEnd ? lastOffset : Math.round(topItem / columns) * rowHeight, topItem)
   })
 
   useLayoutEffect(() => {
@@ -96,7 +99,8 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, geometry
     if (scaled) element?.addEventListener('wheel', onWheel, { signal, passive: false })
     return () => listeners.abort()
   }, [scroller, scaled])
-  useLayoutEffect(() => keepPlace(), [columns, rowHeight, lastOffset])
+  useLayoutEffect(() => void (live.current = { ...live.current, topItem: 0, atEnd: false }), [order])
+  useLayoutEffect(() => keepPlace(), [order, columns, rowHeight, lastOffset])
 
   const first = Math.max(0, Math.floor(Math.min(offset, lastOffset) / rowHeight) - SPARE_ROWS)
   const end = viewHeight > 0 ? Math.min(rowCount, Math.ceil((offset + viewHeight) / rowHeight) + SPARE_ROWS) : 0

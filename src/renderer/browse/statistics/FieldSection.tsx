@@ -68,7 +68,7 @@ export function FieldSection({ field, statistics, balance, ...filtering }: Field
   return (
     <Section
       title={field.name}
-      detail={balance ? plural(balance.classes.length, 'class', 'classes') : field.kind}
+      detail={balance ? plural(balance.classes.length, 'class', 'classes') : field.kind !== field.name && field.kind}
       actions={missingCount}
       className="field-section"
     >

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import { Button, Toolbar } from 'react-aria-components'
 import type { Field } from '../../../../engine/dataset/sample.js'
-import { formatCount, plural } from '../../../../engine/errors/wording.js'
+import { plural } from '../../../../engine/errors/wording.js'
 import type { Filter, RangeFilter } from '../../../../engine/inspect/query-types.js'
 import type { Distribution } from '../../../../engine/inspect/statistics-types.js'
 import { measureName, measureUnit } from '../fields.js'
@@ -62,6 +62,7 @@ export function HistogramChart({
           {pointedBar ? words(pointedBar) : `mean ${formatNumber(mean)} · std ${formatNumber(std)}`}
         </span>
       </p>
+      <p className="histogram-scale">{plural(tallest, noun)}</p>
       <Toolbar className="histogram-bars" aria-label={`Histogram of ${measureName(field.name, measure)}`}>
         {bars.map((bar, at) =>
           bar.count === 0 ? (
@@ -82,7 +83,6 @@ export function HistogramChart({
       </Toolbar>
       <p className="histogram-axis">
         <span>min {formatNumber(min)}</span>
-        <span className="truncate">peak {formatCount(tallest)}</span>
         <span>max {withUnit(formatNumber(max))}</span>
       </p>
     </div>

@@ -21,9 +21,13 @@ export function useStatistics(): StatisticsState {
   const active = useViewActive('Browse')
   const [paused, setPaused] = useState(false)
   const key = [split, settings.decode]
-  const { data, progress, error, loading, retry } = useQuery<Statistics, Statistics>(key, (options) =>
-    call('browse.statistics', split, options),
-  )
+  const { data, progress, error, loading, retry } = useQuery<Statistics, Statistics>(key, ({ signal, onProgress }) => {
+    let known: Statistics = { balance: [], fields: [] }
+    return call('browse.statistics', split, {
+      signal,
+      onProgress: (changes) => onProgress((known = { ...known, ...changes })),
+    })
+  })
   useQuery(loading && (paused || !active) ? key : null, ({ signal }) =>
     call('browse.holdStatistics', split, { signal }),
   )
