@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto'
 import type { Raster } from '../../media/raster.js'
+import { Generator } from '../../sampling/generator.js'
 import { resizeRaster } from '../../transforms/resize-raster.js'
 
 // A sketch is what survives resizing and recompression: brightness on a 16×16 grid, then two colour differences on
@@ -21,7 +21,7 @@ const MOST_COLOUR_DIFFERENCE = 5
 /** Below this standard deviation, any two pictures would count as alike. */
 const LEAST_CONTRAST = 2
 
-const SIGNS = Array.from(createHash('shake128', { outputLength: CELLS }).digest(), (byte) => (byte & 1 ? 1 : -1))
+const SIGNS = Array.from(new Generator(0).permutation(CELLS), (rank) => (rank % 2 ? 1 : -1))
 
 /** The standard deviation of the brightness. */
 export function contrastOf(sketch: Uint8Array): number {
