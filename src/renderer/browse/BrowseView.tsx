@@ -42,7 +42,8 @@ export function BrowseView(): ReactNode {
   const [lastCursor, setCursor] = useState<Cursor & { split: string; selection?: number }>()
   // A position means nothing in another order.
   const cursor = lastCursor?.split === split && lastCursor.selection === selection ? lastCursor : undefined
-  const large = panel.large && cursor !== undefined
+  const { large } = panel
+  if (large && !cursor) setPanel({ ...panel, large: false })
 
   const onMove = (position: number, jumped?: boolean): void => setCursor({ split, selection, position, jumped })
   const onOpen = useCallback(
@@ -123,7 +124,8 @@ export function BrowseView(): ReactNode {
       </div>
       {panel.open && (
         <SidePanel
-          state={{ ...panel, large }}
+          state={panel}
+          canEnlarge={cursor !== undefined}
           onChange={(changes) => setPanel({ ...panel, ...changes })}
           statistics={
             <StatisticsPanel

@@ -12,12 +12,19 @@ export interface PanelState {
 
 interface SidePanelProps {
   state: PanelState
+  canEnlarge: boolean
   onChange: (changes: Partial<PanelState>) => void
   statistics: ReactNode
   sample: ReactNode
 }
 
-export function SidePanel({ state: { tab, large }, onChange, statistics, sample }: SidePanelProps): ReactNode {
+export function SidePanel({
+  state: { tab, large },
+  canEnlarge,
+  onChange,
+  statistics,
+  sample,
+}: SidePanelProps): ReactNode {
   return (
     <section className="browse-panel" aria-label="Statistics and sample" data-large={large || undefined}>
       <Tabs
@@ -34,7 +41,7 @@ export function SidePanel({ state: { tab, large }, onChange, statistics, sample 
               Sample
             </Tab>
           </TabList>
-          {tab === 'sample' && (
+          {tab === 'sample' && canEnlarge && (
             <IconButton
               icon={large ? Minimize2 : Maximize2}
               label={large ? 'Back to the samples' : 'Enlarge the sample'}

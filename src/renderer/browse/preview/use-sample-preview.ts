@@ -8,7 +8,7 @@ export type PreviewRequest = Omit<PreviewGroup, 'version'> & {
   position: number
 }
 
-const SIDES = [64, 96, 128, 192, 256, 384, 512, 768]
+const SIDES = [64, 96, 128, 160, 192, 256, 384, 512, 768]
 
 /** The side to ask for to fill this many CSS pixels. There are few, so that zooming mostly finds them cached. */
 export function sideFor(cssPixels: number): number {
