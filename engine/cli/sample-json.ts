@@ -15,14 +15,22 @@ function summary({ dtype, shape }: Tensor): unknown {
   return { dtype, shape }
 }
 
+/** Some writers store text as plain bytes, so short bytes are shown too. */
+function shownBytes(bytes: Uint8Array): unknown {
+  const size = { dtype: 'bytes', shape: [bytes.length] }
+  if (bytes.length > MOST_ELEMENTS) return size
+  const text = Buffer.from(bytes).toString()
+  return /[\p{Cc}\ufffd]/u.test(text) ? { ...size, hex: Buffer.from(bytes).toString('hex') } : { ...size, text }
+}
+
 function plain(value: unknown): unknown {
   if (value instanceof Tensor) {
     // An empty tensor's other dimensions are bounded by nothing.
     const cells = value.shape.reduce((count, size) => count * (size || 1), 1)
     return cells > MOST_ELEMENTS ? summary(value) : nested(value.toArray(), value.shape)
   }
-  if (value instanceof Uint8Array) return { dtype: 'bytes', shape: [value.length] }
-  if (value instanceof Encoded) return { dtype: 'bytes', shape: [value.bytes.length] }
+  if (value instanceof Uint8Array) return shownBytes(value)
+  if (value instanceof Encoded) return shownBytes(value.bytes)
   if (Array.isArray(value)) return value.map(plain)
   if (typeof value !== 'object' || value === null) return value
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, plain(inner)]))

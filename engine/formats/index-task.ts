@@ -9,6 +9,7 @@ import { detectFormat, METADATA } from './detect.js'
 import type { IndexContext, IndexedData } from './format.js'
 import { listFiles } from './listing/list.js'
 import type { Source } from './source.js'
+import { DEFAULT_SPLIT } from './splits.js'
 import { findFile } from './storage/storage.js'
 
 const PROGRESS_INTERVAL_MS = 50
@@ -39,10 +40,21 @@ function nameClasses({ splits, classes }: IndexedData, pinned: DatasetConfig['cl
   return labels.length > 0 ? names : []
 }
 
+async function openModule(location: string, pinned: DatasetConfig['classes']): Promise<Source> {
+  const { describeModuleDataset } = await import('../dataset/module-dataset.js')
+  const data = {
+    splits: { [DEFAULT_SPLIT]: await describeModuleDataset(location) },
+    files: { [DEFAULT_SPLIT]: [path.basename(location)] },
+  }
+  return { format: 'module', root: path.dirname(location), ...data, classes: nameClasses(data, pinned), warnings: [] }
+}
+
 /** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
 export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
   const report = throttled(send)
   const location = path.resolve(options.path)
+  // Opening a module runs it, so it is never detected.
+  if (options.format === 'module') return openModule(location, options.classes)
   report({ label: 'Listing files', done: 0 })
   const listing = listFiles(location, (done) => report({ label: 'Listing files', done }))
   const { root, origin, folders } = listing

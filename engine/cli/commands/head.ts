@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { DecodeConfig } from '../../config/dataset.js'
 import { checkIndex, openReader, type SampleReader } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
-import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { sampleError } from '../../loader/sample-error.js'
 import { terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
 import { FORMAT_HELP, openPath, PATH_HELP, type PathFlags } from '../open-path.js'
 import { printJson, warn } from '../output.js'
@@ -16,24 +16,18 @@ const DEFAULT_DECODE: DecodeConfig = { jpeg: 'fast', exif: 'ignore' }
 
 async function showSample(reader: SampleReader, index: number, fields: Field[], decode: DecodeConfig): Promise<object> {
   const { shownValue } = await import('../sample-json.js')
+  const entries: [string, unknown][] = []
+  let field: Field | undefined
   try {
     const sample = await reader.read(
       index,
       fields.map(({ name }) => name),
     )
-    const entries: [string, unknown][] = []
-    for (const field of fields) entries.push([field.name, await shownValue(sample[field.name], field, decode)])
-    return Object.fromEntries(entries)
-  } catch (thrown) {
-    const { code, message, details } = toBatchscopeError(thrown)
-    const key = reader.key(index)
-    throw new BatchscopeError(
-      code,
-      `Sample ${index} (${key}): ${message}`,
-      { ...details, index, key },
-      { cause: thrown },
-    )
+    for (field of fields) entries.push([field.name, await shownValue(sample[field.name], field, decode)])
+  } catch (error) {
+    throw sampleError(error, reader, index, field ? 'decode' : 'read', field?.name)
   }
+  return Object.fromEntries(entries)
 }
 
 export const headCommand: CommandDefinition = (program) => {
@@ -45,7 +39,7 @@ export const headCommand: CommandDefinition = (program) => {
     .option('--start <index>', 'the index of the first', wholeNumber(0), 0)
     .option('--split <name>', 'the split to read')
     .option('--format <name>', FORMAT_HELP)
-    .option('--json', 'accepted for likeness with other commands: the output is always JSON')
+    .option('--json', 'has no effect: the output is always JSON')
     .action(async (location: string, { count, start, ...flags }: HeadFlags) => {
       const work = terminalWork()
       const { config, source, split, description, fields } = await openPath(location, flags, work)

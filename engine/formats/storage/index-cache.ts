@@ -9,6 +9,7 @@ import type { FileRef } from './file-ref.js'
 /** An index file is this line, a SHA-256 of the sources' stamps and the body, then the body. */
 const SIGNATURE = Buffer.from('batchscope index 1\n')
 const BODY_START = SIGNATURE.length + 32
+const COARSEST_CLOCK_MS = 2000
 
 export interface IndexIdentity {
   /** The kind of index and the version of its layout, such as `tar-1`. Raise the version when either changes. */
@@ -63,7 +64,13 @@ export function loadIndex<Index>(identity: IndexIdentity): Index | undefined {
   }
 }
 
+/** Where times are in whole seconds, a file this new can change again and keep its stamp. */
+function isUnsettled({ modified }: FileRef): boolean {
+  return modified % 1000 === 0 && Math.abs(Date.now() - modified) < COARSEST_CLOCK_MS
+}
+
 export async function saveIndex(identity: IndexIdentity, index: unknown): Promise<void> {
+  if (identity.files.some(({ content, ...file }) => !content && isUnsettled(file))) return
   const { default: writeFileAtomic } = await import('write-file-atomic')
   try {
     const location = locationOf(identity)

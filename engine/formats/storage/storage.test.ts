@@ -109,6 +109,14 @@ describe('gzip', () => {
     expect(await textOf(await unpacked(file))).toBe(text)
   })
 
+  it('keeps reading a copy that another process has made again', async () => {
+    const file = fileOf(gzipSync('text'))
+    const first = await unpacked(file)
+    rmSync(path.join(cache, 'indexes'), { recursive: true })
+    expect((await unpacked(file)).revision).not.toBe(first.revision)
+    expect(await textOf(first)).toBe('text')
+  })
+
   it('reads every member of a file that has several', async () => {
     expect(await textOf(await unpacked(fileOf(Buffer.concat([gzipSync('a'), gzipSync('b')]))))).toBe('ab')
   })

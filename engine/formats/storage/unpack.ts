@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { createWriteStream, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs'
+import { createWriteStream, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs'
 import path from 'node:path'
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
@@ -14,6 +14,7 @@ import { corruptError, truncatedError } from '../data-errors.js'
 import { limitError, unpackedLimit } from '../limits.js'
 import type { FileRef, FileStamp } from './file-ref.js'
 import { digestOf, loadIndex, saveIndex } from './index-cache.js'
+import { statLocal } from './local.js'
 import { findFile, openBytes, readChunks, withBytes } from './storage.js'
 
 const MEMORY_SEGMENT_BYTES = 2 ** 20
@@ -44,7 +45,8 @@ export async function* inflateChunks(
   let size = 0
   try {
     for await (const chunk of inflater as AsyncIterable<Buffer>) {
-      checkUnpackedSize(source.name, end - start, (size += chunk.length))
+      // Measured against what has been read so far, so that a large bomb is refused as soon as a small one.
+      checkUnpackedSize(source.name, inflater.bytesWritten, (size += chunk.length))
       report?.({ label, done: inflater.bytesWritten, total: end - start })
       yield chunk
     }
@@ -60,17 +62,19 @@ export async function* inflateChunks(
 /** Cancelling ends the thread, which leaves its part-written file behind. */
 function removeAbandoned(folder: string): void {
   for (const name of readdirSync(folder)) {
-    const file = findFile(path.join(folder, name))
-    if (file && Date.now() - file.modified > ABANDONED_AFTER_MS) rmSync(file.path, { force: true })
+    const changed = statLocal(path.join(folder, name))?.ctimeMs ?? Infinity
+    if (Date.now() - changed > ABANDONED_AFTER_MS) rmSync(path.join(folder, name), { force: true })
   }
 }
 
-async function writeCopy(location: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+async function writeCopy(location: string, modified: number, chunks: AsyncIterable<Uint8Array>): Promise<void> {
   const partial = path.join(path.dirname(location), 'partial', randomUUID())
   mkdirSync(path.dirname(partial), { recursive: true, mode: 0o700 })
   removeAbandoned(path.dirname(partial))
   try {
     await pipeline(chunks, createWriteStream(partial))
+    // Several ranks may unpack one file at once. With the source's time, each accepts the copy that replaces its own.
+    utimesSync(partial, new Date(), new Date(modified))
     renameSync(partial, location)
   } finally {
     rmSync(partial, { force: true })
@@ -130,7 +134,7 @@ export async function derivedFile<File extends FileRef>(
     const stored = loadIndex<FileStamp>(identity)
     const existing = stored && findFile(location)
     if (existing && existing.revision === stored.revision && existing.size === stored.size) return asFile(existing)
-    await writeCopy(location, produce(source))
+    await writeCopy(location, file.modified, produce(source))
     const copy = findFile(location)!
     await saveIndex(identity, copy)
     return asFile(copy)

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers'
 import { Readable } from 'node:stream'
-import tarStream from 'tar-stream'
+import tarStream, { type Header } from 'tar-stream'
 
 export function idxFile(shape: number[], data: ArrayLike<number>, type = 0x08) {
   const header = Buffer.alloc(4 + 4 * shape.length)
@@ -25,7 +25,7 @@ export function safetensorsFile(header: object, data: ArrayLike<number>) {
   return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(json.length)).buffer), json, Uint8Array.from(data)])
 }
 
-export type TarMember = [name: string, content: string | Buffer, header?: Partial<tarStream.Headers>]
+export type TarMember = [name: string, content: string | Buffer, header?: Partial<Header>]
 
 /** A tar file as tar-stream writes it: ustar, with PAX headers for long or non-ASCII names. */
 export async function tarFile(members: TarMember[]) {
