@@ -1,9 +1,10 @@
 import path from 'node:path'
-import { parseConfig } from '../config/parse.js'
+import { parseConfig, settingsFor } from '../config/parse.js'
 import { mapConfigPaths } from '../config/paths.js'
 import type { Config } from '../config/schema.js'
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
+import { makeRecipe } from '../loader/recipe.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
 import { placeFrom } from './places.js'
 import { pytorchTarget } from './pytorch/target.js'
@@ -17,7 +18,9 @@ const TARGETS: Record<ExportTarget, (input: ExportInput) => Promise<ExportFile[]
 
 /** Writes out what the config left to the dataset, so that a new class folder cannot renumber the labels. */
 function pin(config: Config, source: Source, chosenSplit: string | undefined): ExportInput['config'] {
-  const { split } = selectSplit(source, chosenSplit ?? config.dataset.split)
+  const { split, description } = selectSplit(source, chosenSplit ?? config.dataset.split)
+  // A config that does not fit its dataset fails now, and not in the training script.
+  makeRecipe(description, settingsFor(config, split), {}, { fields: config.dataset.fields, kept: new Uint32Array() })
   const [fields, ...others] = Object.values(source.splits).map((each) => each.fields.map(({ name }) => name))
   const shared = fields.length > 0 && others.every((names) => String(names) === String(fields))
   const dataset = {

@@ -85,6 +85,11 @@ describe('batchscope export', () => {
     expect(readdirSync(path.join(cwd, 'data'), { recursive: true })).toHaveLength(8)
   })
 
+  test('refuses a config that does not fit its dataset', async () => {
+    const folder = project({ transforms: { img: [{ op: 'randomHorizontalFlip' }] } })
+    await expect(exportTo(folder, 'node')).rejects.toMatchObject({ code: 'CONFIG_INVALID' })
+  })
+
   test('writes nothing when one of the files cannot be written', async () => {
     const folder = scratchFolder({ 'loader.py': 'mine', batchscope: 'a file' })
     const files = await build(path.join(project(), 'config.json'), { target: 'python', folder })
@@ -106,15 +111,16 @@ describe('plain PyTorch', () => {
     })
   })
 
-  test('carries measured settings, marks the others, and says that it has no cache', async () => {
+  test('carries measured settings, marks the others, and warns of its lack of a cache and of stray exclusions', async () => {
+    const dataset = { path: 'data', exclude: ['val/dog/3.png', 'gone.png'] }
     const splits = { val: { pytorch: { numWorkers: 5, prefetchFactor: 7 } } }
-    const folder = project({ workers: 2, prefetch: 5, cache: 'decoded', splits })
+    const folder = project({ workers: 2, prefetch: 5, cache: 'decoded', splits, dataset })
     const warnings: string[] = []
     const onWarning = (message: string) => void warnings.push(message)
     const [{ text }] = await build(path.join(folder, 'config.json'), { target: 'pytorch', onWarning })
     expect(text).toMatch(/# These two are not measured on PyTorch.*\s+num_workers=2,\s+prefetch_factor=3,/)
     expect(text).toMatch(/# Measured on PyTorch.*\s+num_workers=5,\s+prefetch_factor=7,/)
-    expect(warnings).toEqual([expect.stringContaining('cache "decoded"')])
+    expect(warnings).toEqual([expect.stringMatching(/sample: gone.png.$/), expect.stringContaining('cache "decoded"')])
   })
 })
 

@@ -4,6 +4,9 @@ import type { SamplerConfig } from '../../config/sampler.js'
 import type { CollateConfig, Settings } from '../../config/schema.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { FieldKind } from '../../dataset/sample.js'
+import { measureSamples } from '../../loader/measure-samples.js'
+import { selectFields } from '../../loader/recipe.js'
+import { keptIndices } from '../../sampling/kept.js'
 import { checkFieldName, planTransforms, type FieldPlan } from '../../transforms/plan.js'
 import { call, dictionary, type Code } from '../literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
@@ -77,9 +80,18 @@ function workerSettings({ pytorch, workers, prefetch }: Settings): Record<string
   }
 }
 
-function samplerField(sampler: SamplerConfig): string | undefined {
-  if (sampler.kind === 'weighted') return typeof sampler.weights === 'string' ? sampler.weights : undefined
-  return 'field' in sampler ? sampler.field : undefined
+/** The field that the sampler reads, if any. It refuses what the engine's sampler would. */
+async function checkedSamplerField(
+  { sampler, decode }: Settings,
+  description: DatasetDescription,
+  { config, signal }: ExportInput,
+): Promise<string | undefined> {
+  const given = sampler.kind === 'weighted' ? sampler.weights : 'field' in sampler ? sampler.field : undefined
+  if (typeof given === 'string') checkFieldName(given, description.fields, 'sampler')
+  if (!Array.isArray(given)) return given
+  const { kept } = await keptIndices(description, config.dataset.exclude, { signal })
+  await measureSamples(sampler, { description, kept, decode }, { signal })
+  return undefined
 }
 
 /** One entry of the script's SPLITS, and any files that it needs beside the script. */
@@ -91,13 +103,9 @@ export async function describeSplit(
   const description = source.splits[split]
   const settings = settingsFor(config, split)
   const { sampler, decode } = settings
-  const fieldNamed = (name: string, key: string): DatasetDescription['fields'][number] => {
-    checkFieldName(name, description.fields, key)
-    return description.fields.find((field) => field.name === name)!
-  }
-  const loaded = config.dataset.fields?.map((name) => fieldNamed(name, 'dataset.fields')) ?? description.fields
-  const measured = samplerField(sampler)
-  const fields = [...new Set([...loaded, ...(measured === undefined ? [] : [fieldNamed(measured, 'sampler')])])]
+  const loaded = selectFields(description, config.dataset.fields)
+  const measured = await checkedSamplerField(settings, description, input)
+  const fields = description.fields.filter((field) => loaded.includes(field) || field.name === measured)
   const reader = await pythonReader({ ...input, split, description, fields })
   const plans = planTransforms(loaded, settings).fields
   const steps = plans.map(

@@ -1,13 +1,14 @@
 import { settingsFor } from '../../config/parse.js'
 import { BatchscopeError } from '../../errors/errors.js'
-import { pinnedClasses } from '../../formats/classes.js'
+import { listOf } from '../../errors/wording.js'
+import { keptIndices } from '../../sampling/kept.js'
 import { Code, dictionary, python, pythonString, type PythonValue } from '../literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { link } from './link.js'
 import { pythonPath } from './python-code.js'
 import { describeSplit } from './split.js'
 
-const INTRODUCTION = `Exported by Batchscope: a plain PyTorch loader with the order, labels and random crops of loader.json.
+const INTRODUCTION = `Exported by Batchscope: plain PyTorch, with the order, labels and crops of loader.json.
 
     from loader import make_loader
 
@@ -17,8 +18,8 @@ const INTRODUCTION = `Exported by Batchscope: a plain PyTorch loader with the or
         for batch in loader:
             ...
 
-Rank and world size come from RANK and WORLD_SIZE, which torchrun sets. This file does not read loader.json:
-to change a setting, edit SPLITS below, or export again.`
+Rank and world size come from RANK and WORLD_SIZE, which torchrun sets.
+This file does not read loader.json: to change a setting, edit SPLITS below, or export again.`
 
 const MAIN = `if __name__ == "__main__":
     for number, batch in enumerate(make_loader()):
@@ -32,14 +33,25 @@ function cacheNotes({ config, source }: ExportInput): string[] {
   )
 }
 
+/** The engine says this as it opens, which the script has no other chance to. */
+async function warnOfStrayExclusions({ config, source, signal, onWarning }: ExportInput): Promise<void> {
+  let unmatched = config.dataset.exclude
+  for (const description of Object.values(source.splits)) {
+    if (unmatched.length > 0) ({ unmatched } = await keptIndices(description, unmatched, { signal }))
+  }
+  if (unmatched.length > 0) onWarning?.(`These exclusions match no sample: ${listOf(unmatched)}.`)
+}
+
 function constants({ config: { dataset }, source, place, withinRoot }: ExportInput): string {
-  const classes = dataset.classes ? [...pinnedClasses(dataset.classes).labels] : []
-  const excluded = dataset.exclude.map((key) => ['', key] as const)
+  const { classes = [] } = dataset
+  // A table's own list may repeat a name, as ImageNet's does.
+  const labels = new Map(Array.isArray(classes) ? classes.map((name, at) => [name, at]) : Object.entries(classes))
+  const excluded = [...new Set(dataset.exclude)].map((key) => ['', key] as const)
   return [
     python('ROOT = ', pythonPath(place(source.root))),
     `WITHIN_ROOT = ${pythonString(withinRoot)}`,
     `DEFAULT_SPLIT = ${pythonString(dataset.split)}`,
-    python('CLASSES = ', dictionary(classes)),
+    python('CLASSES = ', dictionary([...labels])),
     python('EXCLUDE = ', excluded.length > 0 ? new Code('{', excluded, '}') : new Code('set()')),
   ].join('\n')
 }
@@ -60,6 +72,7 @@ export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
       onWarning?.(`Split "${name}" is left out. ${error.message}`)
     }
   }
+  await warnOfStrayExclusions(input)
   const notes = cacheNotes(input)
   for (const note of notes) onWarning?.(note)
   const head = constants(input)

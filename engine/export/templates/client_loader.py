@@ -1,4 +1,4 @@
-"""Exported by Batchscope. Its engine builds the batches that loader.json, beside this file, describes.
+"""Exported by Batchscope. Its engine builds the batches of loader.json, beside this file.
 
     from loader import make_loader
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import socket
 import subprocess
 import threading
@@ -15,6 +16,7 @@ from ._ring import Ring
 
 PROTOCOL_VERSION = 1
 _EXIT_SECONDS = 5
+_ALIVE_CHECK_MS = 500
 
 _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
 
@@ -78,6 +80,7 @@ class Engine:
         searched = 0
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
+            self._wait_for_reply()
             self._received += self._channel.recv(1 << 16)
             if len(self._received) == searched:
                 raise EOFError
@@ -85,6 +88,14 @@ class Engine:
         del self._received[: end + 1]
         reply: dict[str, Any] = json.loads(line)
         return reply
+
+    def _wait_for_reply(self) -> None:
+        """A process that the engine started may keep the socket open after the engine has died."""
+        poller = select.poll()
+        poller.register(self._channel, select.POLLIN)
+        while not poller.poll(_ALIVE_CHECK_MS):
+            if self._process.poll() is not None:
+                raise EOFError
 
     def _stopped(self) -> BatchscopeError:
         self.close()

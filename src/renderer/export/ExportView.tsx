@@ -39,7 +39,7 @@ function NotMeasured(): ReactNode {
   )
   return (
     <Callout tone="info" actions={toTune}>
-      num_workers and prefetch_factor are not measured on PyTorch, whose best values differ from the engine’s.
+      num_workers and prefetch_factor are not measured on PyTorch yet.
     </Callout>
   )
 }
