@@ -1,0 +1,38 @@
+import { abortedError } from '../../errors/errors.js'
+import type { LentBatch, LoaderCore } from '../../loader/types.js'
+import type { Pacer } from './pacer.js'
+import { wallClockMs, type Trace } from './trace.js'
+
+export interface Consumer {
+  pacer: Pacer
+  trace?: Trace
+  signal?: AbortSignal
+  /** Returning false ends the epoch early. */
+  onBatch(batch: LentBatch): boolean | void
+}
+
+/** Takes one epoch's batches as a training loop would: each is held for one step. */
+export async function consumeEpoch(loader: LoaderCore, consumer: Consumer): Promise<void> {
+  const { pacer, trace, signal } = consumer
+  // Closing is the only way to end a wait for a slow batch.
+  const close = (): void => void loader.close().catch(() => undefined)
+  signal?.throwIfAborted()
+  signal?.addEventListener('abort', close)
+  try {
+    for await (const batch of loader.lend()) {
+      try {
+        const atMs = trace ? wallClockMs() : 0
+        if (consumer.onBatch(batch) === false) break
+        await pacer.step(signal)
+        trace?.addTake(batch, atMs)
+      } finally {
+        batch.release()
+      }
+    }
+  } catch (error) {
+    if (!signal?.aborted) throw error
+  } finally {
+    signal?.removeEventListener('abort', close)
+  }
+  if (signal?.aborted) throw abortedError()
+}

@@ -1,0 +1,79 @@
+import type { LentBatch, LoaderCore } from '../../loader/types.js'
+import { memoryLimit } from '../../runtime/memory.js'
+import { fullCacheBytes } from '../memory.js'
+import { Stretch, takeSnapshot, type Snapshot } from './stretch.js'
+import { usableCores } from './system.js'
+import type { Phases, Summary, Verdict } from './types.js'
+import { judge } from './verdict.js'
+
+/** Follows a loader, and keeps its warm-up, its first epoch and its steady state apart. */
+export class Monitor {
+  private readonly cores = usableCores()
+  private readonly opened: Snapshot
+  private whole: Stretch
+  private phase?: Stretch
+  private warmUpSeconds: number | null = null
+  private firstEpoch: Summary | null = null
+  private inFirstEpoch = true
+
+  constructor(private readonly loader: LoaderCore) {
+    this.opened = takeSnapshot(loader)
+    this.whole = new Stretch(this.opened)
+  }
+
+  /** Call as each batch arrives. */
+  arrived(batch: LentBatch): void {
+    this.whole.add(batch)
+    if (this.phase) return this.phase.add(batch)
+    const now = takeSnapshot(this.loader)
+    this.warmUpSeconds ??= (now.atMs - this.opened.atMs) / 1000
+    this.phase = new Stretch(now)
+  }
+
+  /** Call as the last batch of an epoch arrives, after `arrived`. Phases thus hold as many steps as batches. */
+  epochDelivered(): void {
+    if (!this.inFirstEpoch) return
+    const now = takeSnapshot(this.loader)
+    if (this.phase?.batches) this.firstEpoch = this.phase.summarise(now)
+    this.phase = new Stretch(now)
+    this.inFirstEpoch = false
+  }
+
+  /** After a change of settings, what was measured before it no longer counts. */
+  restart(): void {
+    this.whole = new Stretch(takeSnapshot(this.loader))
+    this.phase = undefined
+  }
+
+  phases(now = takeSnapshot(this.loader)): Phases {
+    const current = this.phase?.batches ? this.phase.summarise(now) : null
+    return {
+      warmUpSeconds: this.warmUpSeconds,
+      firstEpoch: this.inFirstEpoch ? current : this.firstEpoch,
+      steady: this.inFirstEpoch ? null : current,
+    }
+  }
+
+  /** The verdict on the latest phase, and the figures behind it. Undefined until a batch has arrived. */
+  assess(
+    stepMs: number,
+    memoryBudget: number,
+    now = takeSnapshot(this.loader),
+  ): { phases: Phases; summary: Summary; verdict: Verdict } | undefined {
+    if (this.whole.batches === 0) return undefined
+    const phases = this.phases(now)
+    const summary = phases.steady ?? phases.firstEpoch ?? this.whole.summarise(now)
+    const verdict = judge(summary, {
+      settings: this.loader.settings,
+      stepMs,
+      cores: this.cores,
+      memoryBudget,
+      machineBytes: memoryLimit(),
+      loaderBytes: this.loader.estimateMemory(),
+      fullCacheBytes: fullCacheBytes(this.loader),
+      keptSamples: this.loader.keptSamples,
+      firstEpoch: !phases.steady,
+    })
+    return { phases, summary, verdict }
+  }
+}

@@ -1,0 +1,55 @@
+import type { AdapterSummary } from '../../collate/device.js'
+import type { Stage } from '../../errors/errors.js'
+
+export type Bottleneck = Stage | 'consumer'
+
+/** A collate device's times for one batch. */
+export interface DeviceTimes {
+  adapter: AdapterSummary
+  uploadMs: number
+  computeMs: number
+  readbackMs: number
+}
+
+/** What was measured over one stretch of a run. */
+export interface Summary {
+  seconds: number
+  samples: number
+  batches: number
+  samplesPerSecond: number
+  /** The share of the time, from 0 to 1, that the consumer waited for a batch. */
+  waitShare: number
+  waitMedianMs: number
+  waitP95Ms: number
+  /** The mean count of finished batches at the moments that the consumer asked for one. */
+  queueDepth: number
+  /** The whole process's CPU time over the wall time. */
+  cpuCores: number
+  memoryBytes: number
+  /** Wall time for one sample, summed over threads. */
+  stageMs: Record<Stage, number>
+  /** The share of samples that came from the loader's cache. */
+  cacheHitShare: number
+  bytesPerSample: number
+  /** The share of the bytes read from files that came from the operating system's cache. Null where unknown. */
+  osCacheShare: number | null
+  device?: DeviceTimes
+}
+
+export interface Verdict {
+  bottleneck: Bottleneck
+  /** Whether the loader holds training back. */
+  headline: string
+  evidence: string
+  nextStep: string
+  /** What limits how far the figures can be trusted. */
+  notes: string[]
+}
+
+/** A run's phases. `firstEpoch` leaves out the warm-up, and `steady` covers every later epoch. */
+export interface Phases {
+  /** Until the first batch arrived. */
+  warmUpSeconds: number | null
+  firstEpoch: Summary | null
+  steady: Summary | null
+}

@@ -1,0 +1,131 @@
+import type { Settings } from '../../config/schema.js'
+import type { Stage } from '../../errors/errors.js'
+import { formatBytes, plural } from '../../errors/wording.js'
+import { describeDevice, figure, percent, STAGE_NAMES } from '../wording.js'
+import { STAGES, totalMs } from './stretch.js'
+import type { Summary, Verdict } from './types.js'
+
+/** What a verdict needs to know beside the measurements. */
+export interface Situation {
+  settings: Pick<Settings, 'workers' | 'prefetch' | 'batchSize' | 'cache'>
+  /** 0 is flat out. */
+  stepMs: number
+  cores: number
+  /** The loader's share of the memory, and the whole machine's. */
+  memoryBudget: number
+  machineBytes: number
+  /** What the loader takes with these settings, and what a cache of every sample would add. */
+  loaderBytes: number
+  fullCacheBytes: { encoded: number; decoded: number }
+  keptSamples: number
+  firstEpoch: boolean
+}
+
+/** Below this share of waiting, the loader counts as keeping up. */
+const WAITING = 0.05
+const BUSY = 0.8
+
+function cacheAdvice(stage: Stage, summary: Summary, situation: Situation): string | undefined {
+  const kind = stage === 'read' ? 'encoded' : 'decoded'
+  const { settings, fullCacheBytes, memoryBudget, loaderBytes, firstEpoch } = situation
+  const bytes = fullCacheBytes[kind]
+  if ((stage !== 'read' && stage !== 'decode') || bytes === 0) return undefined
+  if (settings.cache === kind || settings.cache === 'decoded') {
+    if (firstEpoch) return 'The cache is still filling, and helps from the second epoch.'
+    if (summary.cacheHitShare > 0.98) return undefined
+    const whole = formatBytes(fullCacheBytes[settings.cache])
+    return `The cache serves ${percent(summary.cacheHitShare)} of the samples. Set cacheBytes to ${whole} to hold them all.`
+  }
+  const needs = `${kind === 'encoded' ? 'An encoded' : 'A decoded'} cache needs ${formatBytes(bytes)}`
+  const share = Math.max(0, memoryBudget - loaderBytes) / bytes
+  return share >= 1
+    ? `${needs}, and helps from the second epoch.`
+    : `${needs}, and only ${percent(share)} of that fits the memory budget.`
+}
+
+const CHEAPER: Record<Stage, string> = {
+  read: 'Move the data to faster storage, or pack small files into shards.',
+  decode: 'Store the data smaller, or use more cores.',
+  transform: 'Make the transforms cheaper, or use more cores.',
+  collate: 'Use a smaller output size or dtype, or larger batches.',
+}
+
+function explainWaiting(stage: Stage, summary: Summary, situation: Situation): Pick<Verdict, 'evidence' | 'nextStep'> {
+  const { cores, stepMs, settings } = situation
+  const sampleMs = totalMs(summary.stageMs)
+  const cost = `${STAGE_NAMES[stage]} takes ${percent(summary.stageMs[stage] / (sampleMs || 1))} of worker time`
+  const cache = cacheAdvice(stage, summary, situation)
+  const thenCache = (step: string): string => (cache ? `${step} ${cache}` : step)
+  if (summary.cpuCores >= BUSY * cores) {
+    const all = cores === 1 ? 'the one core is' : cores === 2 ? 'both cores are' : `all ${cores} cores are`
+    return { evidence: `${cost} and ${all} busy, so more workers will not help.`, nextStep: cache ?? CHEAPER[stage] }
+  }
+  const workersBusy = (sampleMs * summary.samplesPerSecond) / 1000 / Math.max(1, settings.workers)
+  if (settings.workers > 0 && workersBusy < 0.6) {
+    const step =
+      sampleMs * settings.batchSize < 1
+        ? 'Batches are so cheap that handing them over costs more than building them. Use larger batches.'
+        : `Raise prefetch to ${2 * settings.prefetch}, so that the workers can run further ahead.`
+    return { evidence: `${cost}, but the workers are idle ${percent(1 - workersBusy)} of the time.`, nextStep: step }
+  }
+  const cpuMs = (1000 * summary.cpuCores) / summary.samplesPerSecond
+  const useful = Math.round((cores * sampleMs) / cpuMs)
+  const needed = stepMs > 0 ? Math.ceil((1.1 * sampleMs * settings.batchSize) / stepMs) : 4 * (settings.workers || 1)
+  return {
+    evidence: `${cost}, with ${figure(summary.cpuCores)} of ${plural(cores, 'core')} in use.`,
+    nextStep: thenCache(`Try ${plural(Math.max(settings.workers + 1, Math.min(useful || 0, needed, 256)), 'worker')}.`),
+  }
+}
+
+/** What the operating system's cache does to a measurement of reads. */
+export function readNotes(summary: Summary, keptSamples: number, machineBytes: number): string[] {
+  const { osCacheShare, bytesPerSample, stageMs, cacheHitShare } = summary
+  const notes: string[] = []
+  const fasterThanDisks = bytesPerSample / stageMs.read > 1e6
+  if (osCacheShare !== null && osCacheShare > 0.2) {
+    notes.push(`${percent(osCacheShare)} of the reads came from the operating system's cache, which is not disk speed.`)
+  } else if (osCacheShare === null && fasterThanDisks && process.platform !== 'linux') {
+    notes.push("Reads were fast enough to have come from the operating system's cache, which is not disk speed.")
+  }
+  const datasetBytes = cacheHitShare < 1 ? (bytesPerSample * keptSamples) / (1 - cacheHitShare) : 0
+  if (datasetBytes > 0.8 * machineBytes) {
+    notes.push(
+      `The dataset, about ${formatBytes(datasetBytes)}, is too big to stay in the operating system's cache ` +
+        `(${formatBytes(machineBytes)} of memory), so a whole epoch will read at disk speed.`,
+    )
+  }
+  return notes
+}
+
+/** Says whether the loader holds training back, why, and what to do next. */
+export function judge(summary: Summary, situation: Situation): Verdict {
+  const { stepMs, settings, loaderBytes, memoryBudget } = situation
+  const notes = readNotes(summary, situation.keptSamples, situation.machineBytes)
+  if (situation.firstEpoch) notes.unshift('These figures are from the first epoch, and the steady state may differ.')
+  if (summary.device) notes.push(describeDevice(summary.device))
+  if (loaderBytes > memoryBudget) {
+    notes.push(`These settings need about ${formatBytes(loaderBytes)}, over the budget of ${formatBytes(memoryBudget)}.`)
+  }
+  const waits = `Training waits ${percent(summary.waitShare)} of the time.`
+  // An epoch's first batch may start from an empty queue, which weighs on very short epochs whatever the settings.
+  const rarelyWaits = summary.waitShare < 3 * WAITING && summary.queueDepth >= 0.6 * settings.prefetch
+  if (stepMs > 0 && (summary.waitShare < WAITING || rarelyWaits)) {
+    return {
+      bottleneck: 'consumer',
+      headline: `The loader keeps up. ${waits}`,
+      evidence: `The queue holds ${figure(summary.queueDepth)} of ${plural(settings.prefetch, 'batch', 'batches')} on average, so the training step sets the pace.`,
+      nextStep:
+        settings.workers > 1 || settings.prefetch > 2 || settings.cache !== 'none'
+          ? 'Auto-tune can look for cheaper settings that still keep up.'
+          : 'There is nothing to change.',
+      notes,
+    }
+  }
+  const stage = STAGES.reduce((most, other) => (summary.stageMs[other] > summary.stageMs[most] ? other : most))
+  return {
+    bottleneck: stage,
+    headline: stepMs > 0 ? waits : `Flat out, the loader gives ${figure(summary.samplesPerSecond)} samples a second.`,
+    ...explainWaiting(stage, summary, situation),
+    notes,
+  }
+}

@@ -1,0 +1,31 @@
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
+import type { Settings } from '../config/schema.js'
+import type { LoaderCore } from '../loader/types.js'
+import { memoryLimit } from '../runtime/memory.js'
+
+/** A Node process with the engine loaded, before any loader opens. Each rank has one. */
+export const PROCESS_BYTES = 72 * 2 ** 20
+
+/** Leaves half of the machine to the model and to the operating system's cache. */
+export function defaultMemoryBudget(): number {
+  return Math.floor(memoryLimit() / 2)
+}
+
+/** What a cache of every sample would take. It is known once a batch has been built. */
+export function fullCacheBytes(loader: Pick<LoaderCore, 'estimateMemory'>): { encoded: number; decoded: number } {
+  const withCache = (cache: Settings['cache']): number =>
+    loader.estimateMemory({ cache, cacheBytes: Number.MAX_SAFE_INTEGER })
+  return { encoded: withCache('encoded') - withCache('none'), decoded: withCache('decoded') - withCache('none') }
+}
+
+let collect: (() => void) | undefined
+
+/** V8 does not count shared buffers as pressure, so a closed loader's slots and cache would add to the next one's. */
+export function freeSharedMemory(): void {
+  if (!collect) {
+    setFlagsFromString('--expose-gc')
+    collect = runInNewContext('gc') as () => void
+  }
+  collect()
+}

@@ -1,0 +1,63 @@
+import type { Goal, Trial } from './types.js'
+
+/** Short trials are noisy and training takes CPU too, so keeping up means having this much to spare. */
+export const HEADROOM = 1.05
+/** Rates this close count as equal. */
+export const TIE = 0.03
+
+/** In samples a second. Other batch sizes are taken to train at the same rate. */
+export function neededRate({ stepMs, batchSize }: Pick<Goal, 'stepMs' | 'batchSize'>): number {
+  return stepMs > 0 ? (1000 * batchSize) / stepMs : Infinity
+}
+
+/** A software adapter is timed and shown, but it never wins. */
+export function eligible(trials: readonly Trial[]): Trial[] {
+  return trials.filter((trial) => !trial.deviceTimes?.adapter.software)
+}
+
+export function fastest(trials: readonly Trial[]): Trial {
+  return eligible(trials).reduce((best, trial) => (trial.samplesPerSecond > best.samplesPerSecond ? trial : best))
+}
+
+/** Close medians are a tie, and so are ones a little further apart whose spreads overlap. */
+export function ties(trial: Trial, best: Trial): boolean {
+  const share = trial.samplesPerSecond / best.samplesPerSecond
+  return share >= 1 - TIE || (share >= 0.95 && Math.max(...trial.repeats) >= Math.min(...best.repeats))
+}
+
+/** Cheapest first. The GPU is the model's, and a cache costs memory yet does nothing for the first epoch. */
+export function byCost(goal: Goal): (a: Trial, b: Trial) => number {
+  const costs = (trial: Trial): number[] => [
+    Number(trial.batchSize !== goal.batchSize),
+    Number(trial.device !== 'cpu'),
+    Number(trial.cache !== 'none'),
+    trial.workers,
+    trial.memoryBytes,
+    trial.prefetch,
+  ]
+  return (a, b) => {
+    const theirs = costs(b)
+    return (
+      costs(a)
+        .map((cost, at) => cost - theirs[at])
+        .find((difference) => difference !== 0) ?? 0
+    )
+  }
+}
+
+/** The cheapest that keeps up, or else the cheapest of those that tie for the fastest. */
+export function choose(trials: readonly Trial[], goal: Goal): Trial {
+  const ranked = eligible(trials).sort(byCost(goal))
+  return ranked.find((trial) => trial.keepsUp) ?? ranked.find((trial) => trial.tiedWithBest) ?? fastest(trials)
+}
+
+/** The choice, and the trials that one more measurement could put in its place. */
+export function finalists(trials: readonly Trial[], goal: Goal): Trial[] {
+  const choice = choose(trials, goal)
+  const bar = choice.keepsUp ? HEADROOM * neededRate(goal) : fastest(trials).samplesPerSecond
+  const rivals = eligible(trials)
+    .filter((trial) => trial !== choice && trial.samplesPerSecond >= 0.88 * bar)
+    .filter((trial) => !choice.keepsUp || byCost(goal)(trial, choice) < 0)
+    .sort((a, b) => b.samplesPerSecond - a.samplesPerSecond)
+  return [choice, ...rivals.slice(0, 2)]
+}

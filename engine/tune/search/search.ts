@@ -1,0 +1,167 @@
+import { choose, fastest, HEADROOM, neededRate, TIE } from './choice.js'
+import type { Ledger } from './ledger.js'
+import { coresBusy, predict, workMs } from './predict.js'
+import type { Candidate, Trial } from './types.js'
+
+const MOST_PREFETCH = 32
+/** Below this much work in a batch, handing it between threads costs about as much as building it. */
+const CHEAP_BATCH_MS = 0.5
+
+/** Enough batches ahead to give every worker a sample, and one more to hide the handover. */
+function prefetchFor(workers: number, batchSize: number): number {
+  return Math.ceil(workers / batchSize) + 1
+}
+
+/** Tries a candidate, giving up prefetch and then workers until it fits the memory budget. */
+export function tryWithinBudget(ledger: Ledger, wanted: Candidate): Promise<Trial | undefined> {
+  const candidate = { ...wanted }
+  while (ledger.spareBytes(candidate) < 0 && (candidate.prefetch > 1 || candidate.workers > 1)) {
+    ledger.memoryBound = true
+    const slotIsLarger =
+      ledger.spareBytes({ ...candidate, prefetch: candidate.prefetch - 1 }) >
+      ledger.spareBytes({ ...candidate, workers: Math.max(0, candidate.workers - 1) })
+    if (candidate.prefetch > 1 && (slotIsLarger || candidate.workers <= 1)) candidate.prefetch--
+    else candidate.workers--
+  }
+  return ledger.trial(candidate)
+}
+
+function withWorkers(from: Candidate, workers: number): Candidate {
+  return { ...from, workers, prefetch: Math.max(from.prefetch, prefetchFor(workers, from.batchSize)) }
+}
+
+function stepsUp(ledger: Ledger, from: Trial): Candidate[] {
+  const { cores, maxWorkers } = ledger.goal
+  if (from.workers === 0) return []
+  const steps: Candidate[] = []
+  if (from.workers < maxWorkers && !coresBusy(ledger, from)) {
+    steps.push(withWorkers(from, Math.max(from.workers + 1, predict(ledger, from).workers)))
+  } else if (from.workers < maxWorkers && from.workers <= cores) {
+    steps.push(withWorkers(from, from.workers + 1))
+  }
+  if (from.prefetch < MOST_PREFETCH) steps.push({ ...from, prefetch: 2 * from.prefetch })
+  // When the mean keeps up and training still waits, the batches are uneven, and a deeper queue is the cheaper cure.
+  return from.samplesPerSecond >= HEADROOM * neededRate(ledger.goal) ? steps.reverse() : steps
+}
+
+function stepsDown(ledger: Ledger, from: Trial): Candidate[] {
+  const { workers, prefetch, samplesPerSecond } = from
+  const steps: Candidate[] = []
+  const enough = Math.ceil((0.95 * workers * neededRate(ledger.goal)) / samplesPerSecond)
+  const idle = (workMs(from) * samplesPerSecond) / 1000 < 0.7 * workers
+  const crowded = workers > ledger.goal.cores && coresBusy(ledger, from)
+  if (from.keepsUp && enough < workers) steps.push({ ...from, workers: Math.max(enough, workers - (workers >> 2 || 1)) })
+  else if (workers > 1 && (idle || crowded)) steps.push({ ...from, workers: workers - (workers >> 2 || 1) })
+  const leastPrefetch = samplesPerSecond >= 1.5 * neededRate(ledger.goal) ? 1 : 2
+  if (workers > 0 && prefetch >= 2 * leastPrefetch) steps.push({ ...from, prefetch: prefetch >> 1 })
+  return steps
+}
+
+/** Moves to the first neighbour that `accept` likes, until there is none. */
+async function walk(
+  ledger: Ledger,
+  from: Trial,
+  neighbours: (from: Trial) => Candidate[],
+  accept: (next: Trial, from: Trial) => boolean,
+): Promise<void> {
+  for (const candidate of neighbours(from)) {
+    const next = await tryWithinBudget(ledger, candidate)
+    const moved = next && (next.workers !== from.workers || next.prefetch !== from.prefetch)
+    if (moved && accept(next, from)) return walk(ledger, next, neighbours, accept)
+  }
+}
+
+function climb(ledger: Ledger, from: Trial): Promise<void> {
+  const enough = HEADROOM * neededRate(ledger.goal)
+  return walk(
+    ledger,
+    from,
+    (trial) => (trial.keepsUp ? [] : stepsUp(ledger, trial)),
+    (next, last) =>
+      next.keepsUp === true ||
+      (last.samplesPerSecond < enough
+        ? next.samplesPerSecond > (1 + TIE) * last.samplesPerSecond
+        : next.waitShare < last.waitShare - 0.005),
+  )
+}
+
+/** Tries each cache that is predicted to be worth it, at its predicted workers. */
+async function survey(ledger: Ledger, profile: Trial): Promise<void> {
+  const { goal, runner } = ledger
+  const paced = goal.stepMs > 0
+  const keepsUp = (): boolean => ledger.trials().some((trial) => trial.keepsUp && trial.batchSize === profile.batchSize)
+  const uncached = predict(ledger, profile).ceiling
+  const caches = (['none', 'encoded', 'decoded'] as const)
+    .filter((cache) => cache === 'none' || runner.fullCacheBytes(cache) > 0)
+    .map((cache) => ({ cache, ...predict(ledger, profile, cache) }))
+    .filter(({ cache, ceiling }) => cache === 'none' || ceiling > 1.05 * uncached)
+  const highest = Math.max(...caches.map(({ ceiling }) => ceiling))
+  for (const { cache, workers, ceiling } of caches) {
+    if (keepsUp()) return
+    const mayKeepUp = ceiling >= 0.8 * neededRate(goal)
+    if (cache !== 'none' && !mayKeepUp && ceiling < 0.75 * highest) continue
+    const start = withWorkers({ ...profile, cache, prefetch: paced && mayKeepUp ? 2 : 4 }, workers)
+    const trial = await tryWithinBudget(ledger, start)
+    if (trial && mayKeepUp) await climb(ledger, trial)
+  }
+  // With no workers, loading cannot overlap a training step, so that is only ever the best flat out.
+  if (!paced && workMs(profile) * profile.batchSize < CHEAP_BATCH_MS) await ledger.trial({ ...profile, workers: 0 })
+}
+
+async function refine(ledger: Ledger): Promise<void> {
+  const choice = (): Trial => choose(ledger.trials(), ledger.goal)
+  if (!choice().keepsUp) await climb(ledger, fastest(ledger.trials()))
+  await walk(
+    ledger,
+    choice(),
+    (trial) => stepsDown(ledger, trial),
+    (next, last) => (last.keepsUp ? next.keepsUp === true : next.tiedWithBest),
+  )
+}
+
+/** The one-worker trial that gives the stage costs. */
+export function profile(ledger: Ledger, batchSize: number): Promise<Trial | undefined> {
+  return tryWithinBudget(ledger, { batchSize, workers: 1, prefetch: 2, cache: 'none', device: 'cpu' })
+}
+
+/** Times WebGPU on the same settings as a CPU trial. */
+export async function timeWebGpu(ledger: Ledger, like: Trial): Promise<Trial | undefined> {
+  const candidate: Candidate = { ...like, workers: Math.max(1, like.workers), device: 'webgpu' }
+  if (ledger.spareBytes(candidate) >= 0) return ledger.trial(candidate)
+  ledger.notes.add('WebGPU was not timed: it would not fit the memory budget.')
+  return undefined
+}
+
+/** Predicts from measured stage costs, tries what looks best, and confirms the finalists with repeats. */
+export async function search(ledger: Ledger, batchSizes: readonly number[], withWebGpu: boolean): Promise<void> {
+  const profiles: Trial[] = []
+  for (const batchSize of batchSizes) {
+    const trial = await profile(ledger, batchSize)
+    if (trial) profiles.push(trial)
+    else if (!ledger.outOfTime) ledger.notes.add(`Batches of ${batchSize} do not fit the memory budget.`)
+  }
+  if (profiles.length === 0) return
+  const settle = async (): Promise<void> => {
+    // Repeats can unseat a choice. Trials are remembered, so going round again measures only what is new.
+    do {
+      for (const first of profiles) await survey(ledger, first)
+      await refine(ledger)
+    } while (await ledger.confirmOnce())
+  }
+  await settle()
+  if (!withWebGpu) return
+  const onGpu = await timeWebGpu(ledger, choose(ledger.trials(), ledger.goal))
+  if (onGpu && !onGpu.deviceTimes?.adapter.software) await settle()
+}
+
+/** Measures every pair of workers and prefetch once. */
+export async function sweep(
+  ledger: Ledger,
+  base: Candidate,
+  workerCounts: readonly number[],
+  prefetches: readonly number[],
+): Promise<void> {
+  for (const workers of workerCounts) {
+    for (const prefetch of prefetches) await ledger.trial({ ...base, workers, prefetch })
+  }
+}

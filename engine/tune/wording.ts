@@ -1,0 +1,24 @@
+import type { Stage } from '../errors/errors.js'
+import type { DeviceTimes } from './measure/types.js'
+
+export const STAGE_NAMES: Record<Stage, string> = {
+  read: 'Reading',
+  decode: 'Decoding',
+  transform: 'Transforming',
+  collate: 'Collating',
+}
+
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`
+}
+
+/** Three significant digits, which is all that a timing holds. */
+export function figure(value: number): string {
+  return value.toLocaleString('en-US', { maximumSignificantDigits: 3 })
+}
+
+export function describeDevice({ adapter, uploadMs, computeMs, readbackMs }: DeviceTimes): string {
+  const times = `upload ${figure(uploadMs)} ms, compute ${figure(computeMs)} ms and readback ${figure(readbackMs)} ms a batch`
+  const caveat = adapter.software ? ' It is a software adapter: it runs on the CPU and says nothing about a GPU.' : ''
+  return `WebGPU on ${adapter.name}: ${times}.${caveat}`
+}
