@@ -1,0 +1,25 @@
+import { nonNegativeNumber, terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
+
+export interface RunFlags {
+  epochs: number
+  stepMs: number
+  split?: string
+  trace?: string
+  json?: boolean
+}
+
+export const runCommand: CommandDefinition = (program) => {
+  program
+    .command('run')
+    .description('Load whole epochs at the pace of a training step, and name the bottleneck.')
+    .argument('<config>', 'a loader.json')
+    .option('--epochs <n>', 'how many epochs to load', wholeNumber(1), 1)
+    .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)
+    .option('--split <name>', 'the split to load')
+    .option('--trace <file>', 'save a Chrome trace, which Perfetto opens')
+    .option('--json', 'print JSON')
+    .action(async (file: string, flags: RunFlags) => {
+      const { runAndReport } = await import('../tuning/run.js')
+      await runAndReport(file, flags, terminalWork())
+    })
+}

@@ -1,0 +1,62 @@
+import { InvalidArgumentError, Option } from 'commander'
+import { nonNegativeNumber, terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
+
+export interface TuneFlags {
+  stepMs: number
+  memory?: number
+  budget: number
+  ranks: number
+  maxWorkers?: number
+  batchSizes?: number[]
+  workers?: number[]
+  prefetch?: number[]
+  webgpu: boolean
+  engine: 'batchscope' | 'pytorch'
+  python?: string
+  split?: string
+  out?: string
+  json?: boolean
+}
+
+/** `4GiB` and `4G` count in 1024s, `4GB` in 1000s, and a bare number is bytes. */
+export function byteCount(text: string): number {
+  const [, amount, prefix, suffix] = /^(\d+(?:\.\d+)?) ?(?:([kmgt])(ib|i|b)?|b)?$/.exec(text.toLowerCase()) ?? []
+  const bytes = Math.floor(Number(amount) * (suffix === 'b' ? 1000 : 1024) ** (prefix ? 'kmgt'.indexOf(prefix) + 1 : 0))
+  if (bytes > 0) return bytes
+  throw new InvalidArgumentError('Give a size such as 4GiB or 512MiB.')
+}
+
+function seconds(text: string): number {
+  const value = Number(text.replace(/s$/, ''))
+  if (value > 0 && Number.isFinite(value)) return value
+  throw new InvalidArgumentError('Give a number of seconds above 0.')
+}
+
+function listOf(minimum: number): (text: string) => number[] {
+  return (text) => text.split(',').map((item) => wholeNumber(minimum)(item.trim()))
+}
+
+export const tuneCommand: CommandDefinition = (program) => {
+  program
+    .command('tune')
+    .description('Find the cheapest settings that keep up with a training step.')
+    .argument('<config>', 'a loader.json')
+    .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)
+    .option('--memory <size>', "the memory budget of all ranks, such as 4GiB (default: half the machine's)", byteCount)
+    .option('--budget <seconds>', 'the most time to take', seconds, 60)
+    .option('--ranks <n>', 'how many ranks share this machine', wholeNumber(1), 1)
+    .option('--max-workers <n>', 'the most workers to try (default: 32, or twice the cores)', wholeNumber(1))
+    .option('--batch-sizes <list>', "batch sizes to try, such as 32,64 (default: only the config's)", listOf(1))
+    .option('--workers <list>', 'sweep these worker counts instead of searching', listOf(0))
+    .option('--prefetch <list>', 'sweep these prefetch depths instead of searching', listOf(1))
+    .option('--no-webgpu', 'do not time WebGPU')
+    .addOption(new Option('--engine <name>', 'what to measure').choices(['batchscope', 'pytorch']).default('batchscope'))
+    .option('--python <file>', 'a Python with torch, for --engine pytorch')
+    .option('--split <name>', 'the split to tune')
+    .option('--out <file>', 'save the config with the chosen settings')
+    .option('--json', 'print JSON')
+    .action(async (file: string, flags: TuneFlags) => {
+      const { tuneAndReport } = await import('../tuning/tune.js')
+      await tuneAndReport(file, flags, terminalWork())
+    })
+}

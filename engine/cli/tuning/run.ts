@@ -1,0 +1,60 @@
+import { readConfigFile } from '../../config/file.js'
+import { formatBytes, formatCount } from '../../errors/wording.js'
+import { openCore } from '../../loader/open.js'
+import type { WorkOptions } from '../../runtime/task.js'
+import { STAGES } from '../../tune/measure/stretch.js'
+import { Trace } from '../../tune/measure/trace.js'
+import type { Summary } from '../../tune/measure/types.js'
+import { runEpochs, type RunReport } from '../../tune/run.js'
+import { openTarget } from '../../tune/target.js'
+import { figure, percent } from '../../tune/wording.js'
+import type { RunFlags } from '../commands/run.js'
+import { note, print, printJson, table, warn } from '../output.js'
+import { prepareOutput } from './output-file.js'
+
+function phaseRow(name: string, phase: Summary | null): string[][] {
+  if (!phase) return []
+  const waits = [percent(phase.waitShare), `${figure(phase.waitMedianMs)} ms`, `${figure(phase.waitP95Ms)} ms`]
+  const stages = STAGES.map((stage) => `${phase.stageMs[stage].toFixed(3)} ms`)
+  return [[name, figure(phase.samplesPerSecond), ...waits, phase.cpuCores.toFixed(2), ...stages]]
+}
+
+function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, verdict }: RunReport): string {
+  const epochRows = epochs.map(({ samples, batches, seconds, skipped }, epoch) => [
+    ...[epoch, samples, batches].map(formatCount),
+    seconds.toFixed(2),
+    formatCount(skipped),
+  ])
+  const phaseRows = [...phaseRow('First epoch', firstEpoch), ...phaseRow('Steady state', steady)]
+  const phaseHead = ['', 'samples/s', 'waiting', 'median', 'p95', 'cores', ...STAGES]
+  return [
+    table([['epoch', 'samples', 'batches', 'seconds', 'skipped'], ...epochRows]),
+    ...(phaseRows.length > 0 ? [table([phaseHead, ...phaseRows])] : []),
+    `Warm-up took ${figure(warmUpSeconds ?? 0)} s. Peak memory was ${formatBytes(peakMemoryBytes)}.`,
+    [`Bottleneck: ${verdict.bottleneck}`, `${verdict.headline} ${verdict.evidence} ${verdict.nextStep}`].join('\n'),
+    ...(verdict.notes.length > 0 ? [verdict.notes.join('\n')] : []),
+  ].join('\n\n')
+}
+
+export async function runAndReport(file: string, flags: RunFlags, work: WorkOptions): Promise<void> {
+  const target = await openTarget(await readConfigFile(file), flags.split, work)
+  const traceFile = flags.trace === undefined ? undefined : await prepareOutput(flags.trace, target)
+  const trace = traceFile === undefined ? undefined : new Trace()
+  const { config, source, split } = target
+  const loader = await openCore(config, { ...work, source, split, onSpans: trace?.addSpans })
+  try {
+    warn(loader.warnings)
+    const report = await runEpochs(loader, {
+      ...work,
+      epochs: flags.epochs,
+      stepMs: flags.stepMs,
+      trace,
+      onSkipped: ({ key, message }) => note(`Skipped ${key}: ${message.split('\n')[0]}`),
+    })
+    if (traceFile !== undefined) await trace?.save(traceFile)
+    if (flags.json) printJson(report)
+    else print(describe(report))
+  } finally {
+    await loader.close()
+  }
+}

@@ -1,0 +1,80 @@
+import { withSettings } from '../../config/parse.js'
+import { TIE } from '../search/choice.js'
+import { EngineRunner } from '../search/engine-runner.js'
+import type { Ledger } from '../search/ledger.js'
+import { coresBusy } from '../search/predict.js'
+import { tryWithinBudget } from '../search/search.js'
+import { SearchSession, type SearchOptions } from '../search/session.js'
+import type { Candidate, Trial, TuneResult } from '../search/types.js'
+import type { Target } from '../target.js'
+import { currentCandidate } from '../tune.js'
+import { findPython } from './find-python.js'
+import { PyTorchRunner } from './runner.js'
+
+export interface PyTorchOptions extends SearchOptions {
+  python?: string
+}
+
+const WORKER_COUNTS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128]
+const PREFETCH_FACTORS = [2, 4]
+
+/** Raises num_workers until training is fed or more stops helping, at each prefetch_factor. */
+export async function sweepPyTorch(ledger: Ledger): Promise<void> {
+  const { batchSize, maxWorkers, cores } = ledger.goal
+  const base: Candidate = { batchSize, workers: 0, prefetch: 2, cache: 'none', device: 'cpu' }
+  await ledger.trial(base)
+  let bestRate = 0
+  for (const workers of WORKER_COUNTS.filter((count) => count <= maxWorkers)) {
+    const row: Trial[] = []
+    for (const prefetch of PREFETCH_FACTORS) {
+      const trial = await ledger.trial({ ...base, workers, prefetch })
+      if (trial) row.push(trial)
+    }
+    const fed = row.some((trial) => trial.keepsUp)
+    if (fed || row.length === 0) return void (await ledger.trial({ ...base, workers, prefetch: 1 }))
+    const rate = Math.max(...row.map((trial) => trial.samplesPerSecond))
+    if (workers > cores && (rate < (1 + TIE) * bestRate || coresBusy(ledger, row[0]))) return
+    bestRate = Math.max(bestRate, rate)
+  }
+}
+
+/** Our own loader at the same worker counts, with no cache, as PyTorch has none. */
+async function measureEngine(target: Target, session: SearchSession, like: readonly Trial[]): Promise<Trial[]> {
+  const runner = await EngineRunner.open(target, session.goal, session.windowMs, session.stop)
+  try {
+    const ledger = session.ledger(runner, 'batchscope')
+    for (const workers of new Set(like.map((trial) => Math.max(1, trial.workers)))) {
+      await tryWithinBudget(ledger, { ...currentCandidate(target), workers, cache: 'none', device: 'cpu' })
+    }
+    return ledger.trials()
+  } finally {
+    await runner.close()
+  }
+}
+
+/** Measures the plain PyTorch export itself: what suits our threads says nothing about its processes. */
+export async function tunePyTorch(target: Target, options: PyTorchOptions = {}): Promise<TuneResult> {
+  const python = await findPython(options.python, options.signal)
+  const session = new SearchSession(target, options)
+  const { goal, windowMs } = session
+  const runner = await session.prepare('Starting PyTorch', (signal) =>
+    PyTorchRunner.open(target, { python, goal, windowMs }, signal),
+  )
+  const ledger = session.ledger(runner, 'pytorch')
+  try {
+    await sweepPyTorch(ledger)
+    while (ledger.trials().length > 0 && (await ledger.confirmOnce()));
+  } finally {
+    await runner.close()
+  }
+  ledger.notes.add(`Measured on torch ${runner.description.torch}, with ${python}.`)
+  const result = session.conclude(ledger, 'pytorch', ({ workers, prefetch }) =>
+    withSettings(target.config, target.split, { pytorch: { numWorkers: workers, prefetchFactor: prefetch } }),
+  )
+  const engineTrials = await measureEngine(target, session, result.trials).catch((error: unknown) => {
+    if (session.stop.aborted && !options.signal?.aborted) return []
+    throw error
+  })
+  if (engineTrials.length === 0) result.notes.push("The budgets left no room to measure Batchscope's loader beside it.")
+  return { ...result, engineTrials }
+}

@@ -1,0 +1,203 @@
+import { settingsFor, withSettings } from '../../config/parse.js'
+import type { Config, Settings } from '../../config/schema.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { plural } from '../../errors/wording.js'
+import { openCore } from '../../loader/open.js'
+import type { LoaderCore } from '../../loader/types.js'
+import { memoryLimit } from '../../runtime/memory.js'
+import { totalMs } from '../measure/stretch.js'
+import { readNotes } from '../measure/verdict.js'
+import { freeSharedMemory, fullCacheBytes, PROCESS_BYTES } from '../memory.js'
+import { checkHasBatches } from '../run.js'
+import type { Target } from '../target.js'
+import { runFlatOut } from './flat-out.js'
+import { replayWaitShare } from './replay.js'
+import type { Candidate, Goal, Measurement, TrialRunner } from './types.js'
+
+/** What a WebGPU device takes in this process, beside the loader's own estimate. */
+const DEVICE_BYTES = 256 * 2 ** 20
+/** A cached trial needs a weight for each sample, which stops being cheap about here. */
+const MOST_CACHED_SAMPLES = 2 ** 24
+const SIZING_SAMPLES = 8
+
+/** The config with a candidate's settings in force for the split. */
+export function applyCandidate(config: Config, split: string, candidate: Candidate): Config {
+  const { batchSize, workers, prefetch, cache, cacheBytes, device } = candidate
+  const collate = { ...settingsFor(config, split).collate, device }
+  const budget = cacheBytes === undefined ? {} : { cacheBytes }
+  return withSettings(config, split, { batchSize, workers, prefetch, cache, ...budget, collate })
+}
+
+/** Runs trials on the real loader. Only one is open at a time, and it is kept while only live settings change. */
+export class EngineRunner implements TrialRunner {
+  private loader!: LoaderCore
+  private openAs?: string
+  private cacheSizes = { none: 0, encoded: 0, decoded: 0 }
+  private readonly startBytes = process.memoryUsage.rss()
+  /** One worker's uncached time for a sample. */
+  private sampleMs = 0
+  /** What the operating system's cache did to the uncached trials. */
+  notes: string[] = []
+
+  private constructor(
+    private readonly target: Target,
+    private readonly goal: Goal,
+    private readonly windowMs: number,
+  ) {}
+
+  /** Builds a few samples to learn their size, so that no whole batch is built before it is known to fit. */
+  static async open(target: Target, goal: Goal, windowMs: number, signal?: AbortSignal): Promise<EngineRunner> {
+    const runner = new EngineRunner(target, goal, windowMs)
+    const batchSize = Math.min(SIZING_SAMPLES, goal.batchSize)
+    try {
+      await runner.reopen({ batchSize, workers: 1, prefetch: 1, cache: 'none', device: 'cpu' }, {}, signal)
+      await runFlatOut(runner.loader, { warmUpMs: 0, windowMs: 0, signal })
+      runner.learn()
+      runner.openAs = 'sizing'
+      return runner
+    } catch (error) {
+      await runner.close()
+      throw error
+    }
+  }
+
+  get warnings(): readonly string[] {
+    return this.loader.warnings
+  }
+
+  memoryBytes({ batchSize, workers, prefetch, device }: Candidate): number {
+    const collate = { ...this.loader.settings.collate, device }
+    const loader = this.loader.estimateMemory({ batchSize, workers, prefetch, collate, cache: 'none' })
+    return PROCESS_BYTES + loader + (device === 'webgpu' ? DEVICE_BYTES : 0)
+  }
+
+  fullCacheBytes(cache: Settings['cache']): number {
+    return this.cacheSizes[cache]
+  }
+
+  async measure(candidate: Candidate, signal: AbortSignal): Promise<Measurement> {
+    try {
+      const share = Math.min(1, (candidate.cacheBytes ?? 0) / (this.fullCacheBytes(candidate.cache) || 1))
+      if (share === 0 || share === 1) return await this.measureOnce(candidate, share, signal)
+      const cached = await this.measureOnce(candidate, share, signal)
+      const uncached = await this.measureOnce({ ...candidate, cache: 'none' }, 0, signal)
+      return blend(cached, uncached, share)
+    } catch (error) {
+      await this.close()
+      throw error
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.openAs === undefined) return
+    this.openAs = undefined
+    await this.loader.close()
+    freeSharedMemory()
+  }
+
+  private async measureOnce(candidate: Candidate, cacheShare: number, signal: AbortSignal): Promise<Measurement> {
+    const { workers, prefetch, cache, device } = candidate
+    const fresh = this.openAs !== kindOf(candidate)
+    const newThreads = fresh || workers > this.loader.settings.workers
+    if (!fresh) await this.loader.update({ workers, prefetch })
+    else if (cache === 'none') await this.reopen(candidate, {}, signal)
+    else await this.reopenFilled(candidate, cacheShare, signal)
+    const { summary, intervalsMs, starvedMs } = await runFlatOut(this.loader, {
+      warmUpMs: this.windowMs * (newThreads ? 0.6 : 0.1),
+      windowMs: this.windowMs,
+      signal,
+      check: () => this.checkMemory(candidate),
+    })
+    if (cache === 'none' && device === 'cpu' && workers === 1) {
+      if (this.notes.length === 0) this.notes = readNotes(summary, this.loader.keptSamples, memoryLimit())
+      if (this.sampleMs === 0) this.learn()
+      this.sampleMs = totalMs(summary.stageMs)
+    }
+    const cpuMs = (1000 * summary.cpuCores) / summary.samplesPerSecond
+    const stepMs = (this.goal.stepMs * candidate.batchSize) / this.goal.batchSize
+    return {
+      samplesPerSecond: summary.samplesPerSecond,
+      waitShare: replayWaitShare(intervalsMs, stepMs, workers === 0 ? 0 : prefetch),
+      cpuMs,
+      demandMs: cpuMs + starvedMs / summary.samples,
+      stageMs: summary.stageMs,
+      device: summary.device,
+    }
+  }
+
+  private learn(): void {
+    if (this.splitLength <= MOST_CACHED_SAMPLES) this.cacheSizes = { none: 0, ...fullCacheBytes(this.loader) }
+  }
+
+  private get splitLength(): number {
+    return this.target.source.splits[this.target.split].length
+  }
+
+  /** The estimate cannot know what the user's own modules take, so a trial that outgrows the budget is stopped. */
+  private checkMemory({ workers, prefetch }: Candidate): void {
+    const used = (): number => process.memoryUsage.rss() - this.startBytes
+    if (used() <= this.goal.memoryBudget) return
+    freeSharedMemory()
+    if (used() <= this.goal.memoryBudget) return
+    throw new BatchscopeError(
+      'MEMORY_LIMIT',
+      `A trial of ${plural(workers, 'worker')} and prefetch ${prefetch} reached the memory budget, and was stopped.\nRaise the budget.`,
+    )
+  }
+
+  private async reopen(candidate: Candidate, changes: Partial<Settings>, signal?: AbortSignal): Promise<void> {
+    const { config, source, split, openDevice } = this.target
+    await this.close()
+    const changed = withSettings(applyCandidate(config, split, candidate), split, changes)
+    const loader = await openCore(changed, { source, split, openDevice, signal, rank: 0, worldSize: 1 })
+    this.loader = loader
+    this.openAs = kindOf(candidate)
+    checkHasBatches(loader)
+  }
+
+  /**
+   * A cache shows its worth in the second epoch, which may be hours away. So the trial fills it with about a second's
+   * worth of samples, and then draws only those.
+   */
+  private async reopenFilled(candidate: Candidate, share: number, signal: AbortSignal): Promise<void> {
+    const { batchSize, workers } = candidate
+    if (this.openAs === undefined || this.loader.settings.sampler.kind === 'weighted') {
+      await this.reopen({ ...candidate, cache: 'none', device: 'cpu' }, {}, signal)
+    }
+    const { indices } = await this.loader.plan(0)
+    const quick = Math.max(batchSize, (this.windowMs * Math.min(workers, 2)) / this.sampleMs)
+    const fitting = Math.max(1, this.loader.keptSamples * (share < 1 ? share / 2 : 1))
+    const chosen = [...new Set(indices.subarray(0, Math.min(quick, fitting)))]
+    const weights = new Array<number>(this.splitLength).fill(0)
+    for (const index of chosen) weights[index] = 1
+    const numSamples = Math.max(2 ** 15, 8 * batchSize)
+    const sampler = { kind: 'weighted', weights, replacement: true, numSamples, shard: 'pad' } as const
+    await this.reopen(candidate, { sampler }, signal)
+    for (let from = 0; from < chosen.length; from += batchSize) {
+      signal.throwIfAborted()
+      const batch = await this.loader.peek(0, chosen.slice(from, from + batchSize))
+      batch.release()
+    }
+  }
+}
+
+function kindOf({ batchSize, cache, device }: Candidate): string {
+  return [batchSize, cache, device].join()
+}
+
+/** An epoch in which `share` of the samples come from the cache. Times add up; rates do not. */
+export function blend(cached: Measurement, uncached: Measurement, share: number): Measurement {
+  const mix = (pick: (from: Measurement) => number): number => share * pick(cached) + (1 - share) * pick(uncached)
+  return {
+    ...cached,
+    samplesPerSecond: 1 / mix((from) => 1 / from.samplesPerSecond),
+    cpuMs: mix((from) => from.cpuMs),
+    demandMs: mix((from) => from.demandMs),
+    stageMs: {
+      read: mix((from) => from.stageMs?.read ?? 0),
+      decode: mix((from) => from.stageMs?.decode ?? 0),
+      transform: mix((from) => from.stageMs?.transform ?? 0),
+      collate: mix((from) => from.stageMs?.collate ?? 0),
+    },
+  }
+}

@@ -1,0 +1,76 @@
+import { settingsFor } from '../config/parse.js'
+import { applyCandidate, EngineRunner } from './search/engine-runner.js'
+import type { Ledger } from './search/ledger.js'
+import { profile, search, sweep, timeWebGpu, tryWithinBudget } from './search/search.js'
+import { SearchSession, type SearchOptions } from './search/session.js'
+import type { Candidate, TuneResult } from './search/types.js'
+import type { Target } from './target.js'
+
+export interface TuneOptions extends SearchOptions {
+  /** Defaults to the config's alone, because batch size changes the training. */
+  batchSizes?: readonly number[]
+  /** Whether to time WebGPU as well. Defaults to true. */
+  webGpu?: boolean
+}
+
+export interface SweepOptions extends SearchOptions {
+  workers: readonly number[]
+  prefetch: readonly number[]
+}
+
+/** The settings that the config has now. */
+export function currentCandidate({ config, split }: Target): Candidate {
+  const { batchSize, workers, prefetch, cache, collate } = settingsFor(config, split)
+  return { batchSize, workers, prefetch, cache, device: collate.device }
+}
+
+async function onEngine(
+  target: Target,
+  options: SearchOptions,
+  runTrials: (ledger: Ledger) => Promise<unknown>,
+): Promise<TuneResult> {
+  const session = new SearchSession(target, options)
+  const { goal, windowMs } = session
+  const runner = await session.prepare('Sizing samples', (signal) => EngineRunner.open(target, goal, windowMs, signal))
+  try {
+    const ledger = session.ledger(runner, 'batchscope')
+    for (const warning of runner.warnings) ledger.notes.add(warning)
+    await runTrials(ledger)
+    for (const note of runner.notes) ledger.notes.add(note)
+    return session.conclude(ledger, 'batchscope', (choice) => applyCandidate(target.config, target.split, choice))
+  } finally {
+    await runner.close()
+  }
+}
+
+/** Finds the cheapest workers, prefetch, cache and collate device that keep up with a training step. */
+export function autoTune(target: Target, options: TuneOptions = {}): Promise<TuneResult> {
+  const { batchSize } = currentCandidate(target)
+  const batchSizes = options.batchSizes?.length ? [...new Set(options.batchSizes)] : [batchSize]
+  return onEngine(target, options, (ledger) => search(ledger, batchSizes, options.webGpu ?? true))
+}
+
+/** Measures a grid of workers by prefetch, with the config's other settings. */
+export function sweepGrid(target: Target, options: SweepOptions): Promise<TuneResult> {
+  const base = currentCandidate(target)
+  return onEngine(target, options, async (ledger) => {
+    // A cached trial is sized from uncached costs, and a software adapter alone would leave nothing to choose.
+    if (base.cache !== 'none' || base.device !== 'cpu') await profile(ledger, base.batchSize)
+    const cache = ledger.runner.fullCacheBytes(base.cache) > 0 ? base.cache : 'none'
+    await sweep(ledger, { ...base, cache }, options.workers, options.prefetch)
+    if (ledger.memoryBound) ledger.notes.add('Settings that would pass the memory budget were not run.')
+    while (await ledger.confirmOnce());
+  })
+}
+
+/** Times both collate devices with the config's workers and prefetch. */
+export function compareDevices(target: Target, options: SearchOptions): Promise<TuneResult> {
+  return onEngine(target, options, async (ledger) => {
+    const current = currentCandidate(target)
+    const workers = Math.max(1, current.workers)
+    const onCpu = await tryWithinBudget(ledger, { ...current, workers, cache: 'none', device: 'cpu' })
+    if (!onCpu) return
+    await timeWebGpu(ledger, onCpu)
+    while (await ledger.confirmOnce());
+  })
+}
