@@ -10,7 +10,7 @@ import { openTarget } from '../../tune/target.js'
 import { figure, percent } from '../../tune/wording.js'
 import type { RunFlags } from '../commands/run.js'
 import { note, print, printJson, table, warn } from '../output.js'
-import { prepareOutput } from './output-file.js'
+import { prepareOutput } from '../../tune/output-file.js'
 
 function phaseRow(name: string, phase: Summary | null): string[][] {
   if (!phase) return []
@@ -38,7 +38,7 @@ function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, 
 
 export async function runAndReport(file: string, flags: RunFlags, work: WorkOptions): Promise<void> {
   const target = await openTarget(await readConfigFile(file), flags.split, work)
-  const traceFile = flags.trace === undefined ? undefined : await prepareOutput(flags.trace, target)
+  const traceFile = flags.trace === undefined ? undefined : await prepareOutput(flags.trace, target.config.dataset.path)
   const trace = traceFile === undefined ? undefined : new Trace()
   const { config, source, split } = target
   const loader = await openCore(config, { ...work, source, split, onSpans: trace?.addSpans })

@@ -12,7 +12,7 @@ import { autoTune, currentCandidate, sweepGrid } from '../../tune/tune.js'
 import { figure } from '../../tune/wording.js'
 import type { TuneFlags } from '../commands/tune.js'
 import { note, print, printJson, table } from '../output.js'
-import { prepareOutput } from './output-file.js'
+import { prepareOutput } from '../../tune/output-file.js'
 
 function outcome(trial: Trial): string {
   if (trial.deviceTimes?.adapter.software) return 'software adapter'
@@ -64,7 +64,7 @@ async function runSearch(target: Target, flags: TuneFlags, work: WorkOptions): P
 export async function tuneAndReport(file: string, flags: TuneFlags, work: WorkOptions): Promise<void> {
   checkFlags(flags)
   const target = await openTarget(await readConfigFile(file), flags.split, work)
-  const out = flags.out === undefined ? undefined : await prepareOutput(flags.out, target, file)
+  const out = flags.out === undefined ? undefined : await prepareOutput(flags.out, target.config.dataset.path)
   const result = await runSearch(target, flags, work)
   // Printed paths are absolute, so that the config works wherever it is saved.
   if (flags.json) printJson(result)

@@ -1,41 +1,16 @@
 import { withSettings } from '../../config/parse.js'
-import { TIE } from '../search/choice.js'
 import { EngineRunner } from '../search/engine-runner.js'
-import type { Ledger } from '../search/ledger.js'
-import { coresBusy } from '../search/predict.js'
 import { tryWithinBudget } from '../search/search.js'
 import { SearchSession, type SearchOptions } from '../search/session.js'
-import type { Candidate, Trial, TuneResult } from '../search/types.js'
+import type { Trial, TuneResult } from '../search/types.js'
 import type { Target } from '../target.js'
 import { currentCandidate } from '../tune.js'
 import { findPython } from './find-python.js'
 import { PyTorchRunner } from './runner.js'
+import { sweepPyTorch } from './sweep.js'
 
 export interface PyTorchOptions extends SearchOptions {
   python?: string
-}
-
-const WORKER_COUNTS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128]
-const PREFETCH_FACTORS = [2, 4]
-
-/** Raises num_workers until training is fed or more stops helping, at each prefetch_factor. */
-export async function sweepPyTorch(ledger: Ledger): Promise<void> {
-  const { batchSize, maxWorkers, cores } = ledger.goal
-  const base: Candidate = { batchSize, workers: 0, prefetch: 2, cache: 'none', device: 'cpu' }
-  await ledger.trial(base)
-  let bestRate = 0
-  for (const workers of WORKER_COUNTS.filter((count) => count <= maxWorkers)) {
-    const row: Trial[] = []
-    for (const prefetch of PREFETCH_FACTORS) {
-      const trial = await ledger.trial({ ...base, workers, prefetch })
-      if (trial) row.push(trial)
-    }
-    const fed = row.some((trial) => trial.keepsUp)
-    if (fed || row.length === 0) return void (await ledger.trial({ ...base, workers, prefetch: 1 }))
-    const rate = Math.max(...row.map((trial) => trial.samplesPerSecond))
-    if (workers > cores && (rate < (1 + TIE) * bestRate || coresBusy(ledger, row[0]))) return
-    bestRate = Math.max(bestRate, rate)
-  }
 }
 
 /** Our own loader at the same worker counts, with no cache, as PyTorch has none. */

@@ -1,4 +1,4 @@
-import { choose, fastest, HEADROOM, neededRate, TIE } from './choice.js'
+import { choose, HEADROOM, neededRate, TIE } from './choice.js'
 import type { Ledger } from './ledger.js'
 import { coresBusy, predict, workMs } from './predict.js'
 import type { Candidate, Trial } from './types.js'
@@ -110,7 +110,7 @@ async function survey(ledger: Ledger, profile: Trial): Promise<void> {
 
 async function refine(ledger: Ledger): Promise<void> {
   const choice = (): Trial => choose(ledger.trials(), ledger.goal)
-  if (!choice().keepsUp) await climb(ledger, fastest(ledger.trials()))
+  if (!choice().keepsUp) await climb(ledger, choice())
   await walk(
     ledger,
     choice(),
