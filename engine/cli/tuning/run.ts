@@ -1,6 +1,5 @@
 import { readConfigFile } from '../../config/file.js'
 import { formatBytes, formatCount } from '../../errors/wording.js'
-import { openCore } from '../../loader/open.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { STAGES } from '../../tune/measure/stretch.js'
 import { Trace } from '../../tune/measure/trace.js'
@@ -40,8 +39,7 @@ export async function runAndReport(file: string, flags: RunFlags, work: WorkOpti
   const target = await openTarget(await readConfigFile(file), flags.split, work)
   const traceFile = flags.trace === undefined ? undefined : await prepareOutput(flags.trace, target.config.dataset.path)
   const trace = traceFile === undefined ? undefined : new Trace()
-  const { config, source, split } = target
-  const loader = await openCore(config, { ...work, source, split, onSpans: trace?.addSpans })
+  const loader = await target.open(target.config, { ...work, onSpans: trace?.addSpans })
   try {
     warn(loader.warnings)
     const report = await runEpochs(loader, {

@@ -3,7 +3,7 @@ import { memoryLimit } from '../../runtime/memory.js'
 import { fullCacheBytes } from '../memory.js'
 import { Stretch, takeSnapshot, type Snapshot } from './stretch.js'
 import { usableCores } from './system.js'
-import type { Phases, Summary, Verdict } from './types.js'
+import type { Assessment, Phases, Summary } from './types.js'
 import { judge } from './verdict.js'
 
 /** Follows a loader, and keeps its warm-up, its first epoch and its steady state apart. */
@@ -59,7 +59,7 @@ export class Monitor {
     stepMs: number,
     memoryBudget: number,
     now = takeSnapshot(this.loader),
-  ): { phases: Phases; summary: Summary; verdict: Verdict } | undefined {
+  ): Assessment | undefined {
     if (this.whole.batches === 0) return undefined
     const phases = this.phases(now)
     const summary = phases.steady ?? phases.firstEpoch ?? this.whole.summarise(now)
@@ -74,6 +74,7 @@ export class Monitor {
       keptSamples: this.loader.keptSamples,
       firstEpoch: !phases.steady,
     })
-    return { phases, summary, verdict }
+    const { batchSize, workers, prefetch, cache, collate } = this.loader.settings
+    return { phases, summary, verdict, stepMs, settings: { batchSize, workers, prefetch, cache, device: collate.device } }
   }
 }

@@ -54,7 +54,7 @@ export class Trace {
   }
 
   /** In pieces, so that saving a long run never holds up the event loop. */
-  private *chunks(): Generator<string> {
+  *chunks(): Generator<string> {
     let text = '{"displayTimeUnit":"ms","traceEvents":['
     let separator = ''
     for (const event of this.events()) {

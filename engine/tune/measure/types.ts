@@ -1,4 +1,5 @@
 import type { AdapterSummary } from '../../collate/device.js'
+import type { CollateConfig, Settings } from '../../config/schema.js'
 import type { Stage } from '../../errors/errors.js'
 
 export type Bottleneck = Stage | 'consumer'
@@ -52,4 +53,13 @@ export interface Phases {
   warmUpSeconds: number | null
   firstEpoch: Summary | null
   steady: Summary | null
+}
+
+/** A verdict, the phase that it is about, and the settings that were in force. */
+export interface Assessment {
+  phases: Phases
+  summary: Summary
+  verdict: Verdict
+  stepMs: number
+  settings: Pick<Settings, 'batchSize' | 'workers' | 'prefetch' | 'cache'> & { device: CollateConfig['device'] }
 }

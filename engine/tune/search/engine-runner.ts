@@ -2,7 +2,6 @@ import { settingsFor, withSettings } from '../../config/parse.js'
 import type { Config, Settings } from '../../config/schema.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
-import { openCore } from '../../loader/open.js'
 import type { LoaderCore } from '../../loader/types.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { totalMs } from '../measure/stretch.js'
@@ -146,10 +145,10 @@ export class EngineRunner implements TrialRunner {
   }
 
   private async reopen(candidate: Candidate, changes: Partial<Settings>, signal?: AbortSignal): Promise<void> {
-    const { config, source, split, openDevice } = this.target
+    const { config, split, open } = this.target
     await this.close()
     const changed = withSettings(applyCandidate(config, split, candidate), split, changes)
-    const loader = await openCore(changed, { source, split, openDevice, signal, rank: 0, worldSize: 1 })
+    const loader = await open(changed, { signal, rank: 0, worldSize: 1 })
     this.loader = loader
     this.openAs = kindOf(candidate)
     checkHasBatches(loader)

@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto'
+import { z } from 'zod'
+import type { LivePoint } from './live/types.js'
+import type { Assessment } from './measure/types.js'
+import type { TuneResult } from './search/types.js'
+
+const recordSchema = z.object({
+  id: z.string(),
+  at: z.iso.datetime(),
+  kind: z.enum(['live', 'auto', 'sweep', 'devices', 'pytorch']),
+  dataset: z.string(),
+  split: z.string(),
+  stepMs: z.number(),
+  settings: z.object({
+    batchSize: z.int(),
+    workers: z.int(),
+    prefetch: z.int(),
+    cache: z.enum(['none', 'encoded', 'decoded']),
+    device: z.enum(['cpu', 'webgpu']),
+  }),
+  /** For a search, the most that its choice can give. For a live run, what it gave at the training's pace. */
+  samplesPerSecond: z.number(),
+  /** The lowest and highest of its repeats or its windows. */
+  spread: z.tuple([z.number(), z.number()]),
+  waitShare: z.number(),
+  cpuCores: z.number(),
+  memoryBytes: z.number(),
+  stageMs: z.object({ read: z.number(), decode: z.number(), transform: z.number(), collate: z.number() }).nullable(),
+  conclusion: z.string(),
+  /** A live run's throughput, as seconds and samples a second. */
+  series: z.array(z.tuple([z.number(), z.number()])),
+})
+
+/** A finished run or search, as it is kept across restarts. */
+export type RunRecord = z.output<typeof recordSchema>
+export type RunOrigin = Pick<RunRecord, 'dataset' | 'split'>
+
+/** Newest first. Raise the version for any change that an older file would not satisfy. */
+export const historyFormat = { version: 1, schema: z.array(recordSchema), initial: [] as RunRecord[] }
+
+const MOST_RECORDS = 200
+const MOST_POINTS = 120
+
+export function withRecord(history: readonly RunRecord[], record: RunRecord): RunRecord[] {
+  return [record, ...history].slice(0, MOST_RECORDS)
+}
+
+function stamp(): Pick<RunRecord, 'id' | 'at'> {
+  return { id: randomUUID(), at: new Date().toISOString() }
+}
+
+function spreadOf(values: readonly number[]): [number, number] {
+  const sorted = values.toSorted((a, b) => a - b)
+  return [sorted[0], sorted[sorted.length - 1]]
+}
+
+/** The figures are those of the last settings, and the series covers the whole run. */
+export function liveRecord(origin: RunOrigin, assessment: Assessment, points: readonly LivePoint[]): RunRecord {
+  const { summary, verdict, stepMs, settings } = assessment
+  const { samplesPerSecond, waitShare, cpuCores, memoryBytes, stageMs } = summary
+  const end = points.at(-1)?.seconds ?? 0
+  const assessed = points.filter(({ seconds }) => seconds > end - summary.seconds)
+  const every = Math.ceil(points.length / MOST_POINTS)
+  return {
+    ...stamp(),
+    ...origin,
+    ...{ kind: 'live', stepMs, settings, samplesPerSecond, waitShare, cpuCores, memoryBytes, stageMs },
+    spread: spreadOf([samplesPerSecond, ...assessed.map((point) => point.samplesPerSecond)]),
+    conclusion: `${verdict.headline} ${verdict.evidence}`,
+    series: points
+      .filter((_, at) => at % every === 0)
+      .map((point) => [Number(point.seconds.toFixed(1)), Number(point.samplesPerSecond.toPrecision(4))]),
+  }
+}
+
+export function searchRecord(origin: RunOrigin, kind: RunRecord['kind'], stepMs: number, result: TuneResult): RunRecord {
+  const { batchSize, workers, prefetch, cache, device } = result.choice
+  const { samplesPerSecond, repeats, waitShare, cpuCores, memoryBytes, stageMs } = result.choice
+  return {
+    ...stamp(),
+    ...origin,
+    ...{ kind, stepMs, samplesPerSecond, waitShare, cpuCores, memoryBytes, stageMs },
+    settings: { batchSize, workers, prefetch, cache, device },
+    spread: spreadOf(repeats),
+    conclusion: result.reason,
+    series: [],
+  }
+}

@@ -1,0 +1,132 @@
+import { abortedError, BatchscopeError } from '../../../engine/errors/errors.js'
+import { liveRecord, searchRecord, withRecord, type RunRecord } from '../../../engine/tune/history.js'
+import type { LiveRun } from '../../../engine/tune/live/live-run.js'
+import type { LiveGoal, LivePoint, LiveUpdate } from '../../../engine/tune/live/types.js'
+import type { Trace } from '../../../engine/tune/measure/trace.js'
+import type { Assessment } from '../../../engine/tune/measure/types.js'
+import type { SearchProgress, TuneResult } from '../../../engine/tune/search/types.js'
+import type { Target } from '../../../engine/tune/target.js'
+import type { SearchRequest, TuneGoal } from '../../preload/calls/tune.js'
+import type { AppContext } from '../context.js'
+import type { CallContext } from '../ipc.js'
+import type { JsonStore } from '../storage/json-store.js'
+
+function liveGoal({ flatOut, stepMs, memoryGiB }: TuneGoal): LiveGoal {
+  return { stepMs: flatOut ? 0 : stepMs, memoryBudget: memoryGiB * 2 ** 30 }
+}
+
+/** The Tune view's runs and searches. Only one runs at a time, since two would measure each other. */
+export class TuneJobs {
+  private current?: { controller: AbortController; ended: Promise<unknown> }
+  private live?: LiveRun
+  private goal?: LiveGoal
+  private trace?: Trace
+
+  constructor(
+    private readonly app: AppContext,
+    private readonly history: JsonStore<RunRecord[]>,
+  ) {
+    app.workspace.onChange((dataset) => {
+      if (dataset) this.live?.setPipeline(dataset)
+      else void this.stop()
+    })
+  }
+
+  async stop(): Promise<void> {
+    this.current?.controller.abort()
+    await this.current?.ended
+  }
+
+  setGoal(goal: TuneGoal): void {
+    this.goal = liveGoal(goal)
+    this.live?.setGoal(this.goal)
+  }
+
+  runLive(goal: TuneGoal, context: CallContext<LiveUpdate>): Promise<void> {
+    this.goal = liveGoal(goal)
+    return this.alone(context.signal, async (signal) => {
+      const { LiveRun } = await import('../../../engine/tune/live/live-run.js')
+      const { workspace } = this.app
+      const dataset = workspace.current()
+      const origin = { dataset: dataset.config.dataset.path, split: dataset.split }
+      const points: LivePoint[] = []
+      let latest: Assessment | undefined
+      const live = new LiveRun(
+        dataset,
+        this.goal ?? liveGoal(goal),
+        ({ config }, options) => workspace.openLoader({ ...options, config }),
+        (update) => {
+          if (update.point) points.push(update.point)
+          if (update.assessment) {
+            latest = update.assessment
+            origin.split = workspace.current().split
+          }
+          context.onProgress(update)
+        },
+      )
+      this.live = live
+      this.trace = live.trace
+      try {
+        await live.run(signal)
+      } finally {
+        this.live = undefined
+        if (latest) await this.keep(liveRecord(origin, latest, points))
+      }
+    })
+  }
+
+  search(
+    request: SearchRequest,
+    goal: TuneGoal,
+    python: string | undefined,
+    context: CallContext<SearchProgress>,
+  ): Promise<TuneResult> {
+    return this.alone(context.signal, async (signal) => {
+      const { workspace } = this.app
+      const { config, source, split } = workspace.current()
+      await workspace.confirmModules(config)
+      const open: Target['open'] = (changed, options) => workspace.openLoader({ ...options, config: changed })
+      const target = { config, source, split, open }
+      const { ranks, budgetSeconds } = goal
+      const options = { ...liveGoal(goal), ranks, budgetSeconds, signal, onProgress: context.onProgress }
+      // Loaders open on the workspace's split, so a search cannot outlive a change of it.
+      const unsubscribe = workspace.onChange((dataset) => void (dataset?.split !== split && this.stop()))
+      try {
+        const { autoTune, compareDevices, sweepGrid } = await import('../../../engine/tune/tune.js')
+        const { tunePyTorch } = await import('../../../engine/tune/pytorch/tune.js')
+        const run = { auto: autoTune, devices: compareDevices, pytorch: tunePyTorch }
+        const result = await (request.kind === 'sweep'
+          ? sweepGrid(target, { ...options, ...request })
+          : run[request.kind](target, { ...options, ...request, ...{ python } }))
+        await this.keep(searchRecord({ dataset: config.dataset.path, split }, request.kind, options.stepMs, result))
+        return result
+      } finally {
+        unsubscribe()
+      }
+    })
+  }
+
+  saveTrace(): Promise<string | undefined> {
+    const { trace } = this
+    if (!trace) throw new BatchscopeError('USAGE', 'There is no run to save.\nStart one first.')
+    const filters = [{ name: 'Chrome trace', extensions: ['json'] }]
+    return this.app.dialogs.saveAs({ title: 'Save trace', defaultName: 'trace.json', filters }, () => trace.chunks())
+  }
+
+  /** A history that cannot be saved must not cost the user the result on screen. */
+  private async keep(record: RunRecord): Promise<void> {
+    await this.history
+      .update((runs) => withRecord(runs, record))
+      .catch((error: Error) => {
+        this.app.window.notify({ tone: 'warning', message: `The run was not kept.\n${error.message}` })
+      })
+  }
+
+  private alone<Result>(cancelled: AbortSignal, job: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const controller = new AbortController()
+    const signal = AbortSignal.any([cancelled, controller.signal])
+    const result = this.stop().then(() => (signal.aborted ? Promise.reject(abortedError()) : job(signal)))
+    this.current = { controller, ended: result.catch(() => undefined) }
+    return result
+  }
+}
