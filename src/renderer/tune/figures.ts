@@ -1,0 +1,13 @@
+import type { Stage } from '../../../engine/errors/errors.js'
+
+export const STAGES: readonly Stage[] = ['read', 'decode', 'transform', 'collate']
+
+export function compact(value: number): string {
+  return value.toLocaleString('en-US', { notation: value >= 10_000 ? 'compact' : 'standard', maximumSignificantDigits: 3 })
+}
+
+/** The round number at or above `value`, so that an axis moves rarely. */
+export function roundUp(value: number): number {
+  const unit = 10 ** Math.floor(Math.log10(value > 0 ? value : 1))
+  return unit * ([1, 2, 3, 4, 6, 8].find((step) => step * unit >= value) ?? 10)
+}

@@ -1,0 +1,85 @@
+import { Activity, Download } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import { figure, formatCount, percent } from '../../../../engine/errors/wording.js'
+import type { Assessment, Summary } from '../../../../engine/tune/measure/types.js'
+import { call } from '../../ipc.js'
+import { showError, showToast, useViewActive } from '../../store/index.js'
+import { Button, Callout, EmptyState, ErrorState } from '../../ui/index.js'
+import { Notes } from '../Notes.js'
+import { StageBar } from '../StageBar.js'
+import { startLive, useTune } from '../store.js'
+import { Tracks } from './Tracks.js'
+
+export function SaveTraceButton(): ReactNode {
+  const recorded = useTune(({ live }) => live?.assessment !== undefined)
+  const save = async (): Promise<void> => {
+    const file = await call('tune.saveTrace')
+    if (file) showToast({ tone: 'success', message: `Saved the trace, which Perfetto opens.\n${file}` })
+  }
+  return (
+    <Button variant="quiet" icon={Download} isDisabled={!recorded} onPress={() => void save().catch(showError)}>
+      Save trace
+    </Button>
+  )
+}
+
+function Phases({ assessment: { phases, stepMs }, epoch = 0 }: { assessment: Assessment; epoch?: number }): ReactNode {
+  const rate = (phase: Summary | null): string =>
+    phase ? `${figure(phase.samplesPerSecond)}/s${stepMs > 0 ? `, waits ${percent(phase.waitShare)}` : ''}` : '–'
+  const items = {
+    'Warm-up': phases.warmUpSeconds === null ? '–' : `${phases.warmUpSeconds.toFixed(2)} s`,
+    'First epoch': rate(phases.firstEpoch),
+    'Steady state': rate(phases.steady),
+    'Now in epoch': formatCount(epoch),
+  }
+  return (
+    <ul className="tune-legend" aria-label="Phases">
+      {Object.entries(items).map(([name, value]) => (
+        <li key={name}>
+          <span className="muted">{name}</span> {value}
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+export function LivePanel(): ReactNode {
+  // Behind another view nothing is drawn, so that the run loses no CPU to it.
+  const visible = useViewActive('Tune')
+  const [shown, setShown] = useState(useTune.getState().live)
+  const live = useTune((state) => (visible ? state.live : shown))
+  if (live !== shown) setShown(live)
+  const running = useTune(({ job }) => job?.kind === 'live')
+
+  if (live?.error) return <ErrorState title="The run stopped" error={live.error} onRetry={() => void startLive()} />
+  if (!live || (!running && live.points.length === 0)) {
+    return (
+      <EmptyState icon={Activity} title="Is the loader holding training back?">
+        Give the time of one training step, and run. A simulated consumer takes batches at that pace, and changes to the
+        config apply as it goes.
+      </EmptyState>
+    )
+  }
+  const { assessment } = live
+  const verdict = assessment?.verdict
+  const tone = !assessment?.stepMs ? 'info' : verdict?.bottleneck === 'consumer' ? 'success' : 'warning'
+  return (
+    <>
+      <div className="tune-verdict" role="group" aria-label="Verdict">
+        <Callout tone={tone}>
+          <strong>{verdict?.headline ?? 'Warming up…'}</strong> {verdict?.evidence} {verdict?.nextStep}
+        </Callout>
+      </div>
+      <Tracks points={live.points} marks={live.marks} />
+      <div className="tune-footer">
+        {assessment && (
+          <>
+            <StageBar stageMs={assessment.summary.stageMs} />
+            <Phases assessment={assessment} epoch={live.epoch} />
+            <Notes notes={assessment.verdict.notes} />
+          </>
+        )}
+      </div>
+    </>
+  )
+}

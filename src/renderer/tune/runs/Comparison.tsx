@@ -1,0 +1,80 @@
+import type { ReactNode } from 'react'
+import { Line, LineChart, XAxis } from 'recharts'
+import { figure, formatBytes, percent } from '../../../../engine/errors/wording.js'
+import type { RunRecord } from '../../../../engine/tune/history.js'
+import { chartTheme, Section, seriesColour } from '../../ui/index.js'
+import { STAGES } from '../figures.js'
+import { CHART_MARGIN, RateAxis } from '../RateAxis.js'
+import { datasetName, KIND_NAMES, settingsText, timeText } from './wording.js'
+
+function change(before: number, after: number): string {
+  return before > 0 ? `${after >= before ? '+' : '−'}${percent(Math.abs(after / before - 1))}` : ''
+}
+
+/** A search's rate is the most that it can give, and a paced live run's is what was asked of it. */
+const isPaced = ({ kind, stepMs }: RunRecord): boolean => kind === 'live' && stepMs > 0
+
+function rateChange(first: RunRecord, second: RunRecord): string {
+  if (isPaced(first) !== isPaced(second)) return 'one is paced'
+  const overlap = first.spread[0] <= second.spread[1] && second.spread[0] <= first.spread[1]
+  return `${change(first.samplesPerSecond, second.samplesPerSecond)}${overlap ? ', within the spread' : ''}`
+}
+
+export function Comparison({ first, second }: { first: RunRecord; second: RunRecord }): ReactNode {
+  const runs = [first, second]
+  const rows: [string, (run: RunRecord) => string, string?][] = [
+    ['Dataset', datasetName],
+    ['Settings', settingsText],
+    ['Step time', ({ stepMs }) => (stepMs > 0 ? `${stepMs} ms` : 'flat out')],
+    [
+      'Samples/s',
+      ({ samplesPerSecond, spread }) => `${figure(samplesPerSecond)} (${spread.map(figure).join('–')})`,
+      rateChange(first, second),
+    ],
+    ['Training waits', ({ stepMs, waitShare }) => (stepMs > 0 ? percent(waitShare) : '–')],
+    ['Cores', ({ cpuCores }) => cpuCores.toFixed(2), change(first.cpuCores, second.cpuCores)],
+    ['Memory', ({ memoryBytes }) => formatBytes(memoryBytes), change(first.memoryBytes, second.memoryBytes)],
+    ['Ms a sample', ({ stageMs }) => (stageMs ? STAGES.map((stage) => `${stage} ${stageMs[stage].toFixed(2)}`).join(', ') : '–')],
+    ['Conclusion', ({ conclusion }) => conclusion],
+  ]
+  return (
+    <Section title="Comparison" card>
+      <table className="tune-table tune-comparison">
+        <thead>
+          <tr>
+            <td />
+            {runs.map((run, at) => (
+              <th key={run.id} scope="col">
+                <span className="swatch" style={{ background: seriesColour(at) }} /> {KIND_NAMES[run.kind]}, {timeText(run)}
+              </th>
+            ))}
+            <th scope="col">Change</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([name, show, difference]) => (
+            <tr key={name}>
+              <th scope="row">{name}</th>
+              <td>{show(first)}</td>
+              <td>{show(second)}</td>
+              <td>{difference}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {runs.every(({ series }) => series.length > 1) && (
+        <LineChart responsive className="tune-plot" margin={CHART_MARGIN} accessibilityLayer={false}>
+          <RateAxis />
+          <XAxis {...chartTheme.axis} type="number" dataKey="seconds" height={36} label={chartTheme.xLabel('Time (s)')} />
+          {runs.map(({ id, series }, at) => (
+            <Line
+              key={id}
+              data={series.map(([seconds, rate]) => ({ seconds, rate }))}
+              {...{ dataKey: 'rate', dot: false, strokeWidth: 1.5, stroke: seriesColour(at), isAnimationActive: false }}
+            />
+          ))}
+        </LineChart>
+      )}
+    </Section>
+  )
+}

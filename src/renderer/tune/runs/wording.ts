@@ -1,0 +1,24 @@
+import { plural } from '../../../../engine/errors/wording.js'
+import type { RunRecord } from '../../../../engine/tune/history.js'
+
+export const KIND_NAMES: Record<RunRecord['kind'], string> = {
+  live: 'Live',
+  auto: 'Auto-tune',
+  sweep: 'Sweep',
+  devices: 'Devices',
+  pytorch: 'PyTorch',
+}
+
+export function timeText({ at }: RunRecord): string {
+  const date = new Date(at)
+  return `${date.toLocaleDateString('en-GB', { day: 'numeric', month: 'short' })}, ${date.toLocaleTimeString('en-GB')}`
+}
+
+export function datasetName({ dataset, split }: RunRecord): string {
+  return `${dataset.split(/[\\/]/).at(-1)} · ${split}`
+}
+
+export function settingsText({ settings: { batchSize, workers, prefetch, cache, device } }: RunRecord): string {
+  const extras = [cache !== 'none' && `${cache} cache`, device === 'webgpu' && 'WebGPU'].filter(Boolean)
+  return [`batch ${batchSize}`, plural(workers, 'worker'), `prefetch ${prefetch}`, ...extras].join(', ')
+}

@@ -1,0 +1,130 @@
+import { create } from 'zustand'
+import { toBatchscopeError, type SerialisedError } from '../../../engine/errors/errors.js'
+import type { LivePoint, LiveUpdate, Mark } from '../../../engine/tune/live/types.js'
+import type { Assessment } from '../../../engine/tune/measure/types.js'
+import type { SearchProgress, TuneResult } from '../../../engine/tune/search/types.js'
+import type { SearchRequest, TuneGoal } from '../../preload/calls/tune.js'
+import { call } from '../ipc.js'
+import { editSettings, showError } from '../store/index.js'
+
+export type SearchKind = SearchRequest['kind']
+export type JobKind = SearchKind | 'live'
+
+export interface LiveState {
+  points: LivePoint[]
+  marks: Mark[]
+  epoch?: number
+  assessment?: Assessment
+  error?: SerialisedError
+}
+
+export interface SearchState {
+  /** The pipeline that was measured, to tell when the result no longer speaks for the config. */
+  pipeline: string
+  request: SearchRequest
+  progress?: SearchProgress
+  result?: TuneResult
+  error?: SerialisedError
+}
+
+/** Lists of numbers, as typed. */
+export type TypedLists = Record<'batchSizes' | 'workers' | 'prefetch', string>
+
+interface TuneState {
+  goal?: TuneGoal
+  cores: number
+  job?: { kind: JobKind; controller: AbortController }
+  /** Rises as each job ends, and with it the saved runs change. */
+  jobsEnded: number
+  live?: LiveState
+  searches: Partial<Record<SearchKind, SearchState>>
+  lists: TypedLists
+}
+
+export const useTune = create<TuneState>(() => ({
+  cores: 1,
+  jobsEnded: 0,
+  searches: {},
+  lists: { batchSizes: '', workers: '1, 2, 4, 8', prefetch: '1, 2, 4, 8' },
+}))
+
+/** The charts show this much of a run's end. */
+export const VISIBLE_SECONDS = 90
+
+export function setGoal(changes: Partial<TuneGoal>): void {
+  const { goal: before } = useTune.getState()
+  if (!before) return
+  const goal = { ...before, ...changes }
+  useTune.setState({ goal })
+  call('tune.setGoal', goal).catch(showError)
+}
+
+export function setList(name: keyof TypedLists, text: string): void {
+  useTune.setState(({ lists }) => ({ lists: { ...lists, [name]: text } }))
+}
+
+export function stopJob(): void {
+  useTune.getState().job?.controller.abort()
+}
+
+/** For when the dataset closes. */
+export function forgetResults(): void {
+  stopJob()
+  useTune.setState({ job: undefined, live: undefined, searches: {} })
+}
+
+/** Runs one job in place of any other. */
+async function runJob(
+  kind: JobKind,
+  work: (goal: TuneGoal, signal: AbortSignal) => Promise<void>,
+  failed: (error: SerialisedError) => void,
+): Promise<void> {
+  const { goal } = useTune.getState()
+  if (!goal) return
+  stopJob()
+  const job = { kind, controller: new AbortController() }
+  useTune.setState({ job })
+  try {
+    await work(goal, job.controller.signal)
+  } catch (error) {
+    failed(toBatchscopeError(error).toJSON())
+  }
+  useTune.setState((state) => ({ job: state.job === job ? undefined : state.job, jobsEnded: state.jobsEnded + 1 }))
+}
+
+function withUpdate(live: LiveState, { point, mark, epoch, assessment }: LiveUpdate): LiveState {
+  if (mark) return { ...live, marks: [...live.marks, mark] }
+  if (!point) return live
+  const points = [...live.points.filter(({ seconds }) => seconds > point.seconds - VISIBLE_SECONDS), point]
+  return { ...live, points, epoch, assessment: assessment ?? live.assessment }
+}
+
+export function startLive(): Promise<void> {
+  const change = (next: (live: LiveState) => LiveState): void => useTune.setState(({ live }) => ({ live: live && next(live) }))
+  useTune.setState({ live: { points: [], marks: [] } })
+  return runJob(
+    'live',
+    (goal, signal) => call('tune.live', goal, { signal, onProgress: (update) => change((live) => withUpdate(live, update)) }),
+    (error) => change((live) => (error.code === 'ABORTED' ? live : { ...live, error })),
+  )
+}
+
+export async function startSearch(request: SearchRequest, pipeline: string): Promise<void> {
+  const { kind } = request
+  const change = (changes: Partial<SearchState>): void =>
+    useTune.setState(({ searches }) => ({
+      searches: searches[kind] ? { ...searches, [kind]: { ...searches[kind], ...changes } } : searches,
+    }))
+  useTune.setState(({ searches }) => ({ searches: { ...searches, [kind]: { pipeline, request } } }))
+  await runJob(
+    kind,
+    async (goal, signal) => {
+      const result = await call('tune.search', { goal, request }, { signal, onProgress: (progress) => change({ progress }) })
+      change({ result })
+      // These touch only the PyTorch export, which should carry them from now on.
+      const { workers: numWorkers, prefetch: prefetchFactor } = result.choice
+      if (kind === 'pytorch' && !signal.aborted) editSettings({ pytorch: { numWorkers, prefetchFactor } })
+    },
+    (error) => change({ error }),
+  )
+}
