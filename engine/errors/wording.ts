@@ -28,6 +28,15 @@ export function formatCount(count: number): string {
   return count.toLocaleString('en-US')
 }
 
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`
+}
+
+/** Three significant digits, which is all that a timing holds. */
+export function figure(value: number): string {
+  return value.toLocaleString('en-US', { maximumSignificantDigits: 3 })
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`
 }

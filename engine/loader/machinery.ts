@@ -132,6 +132,7 @@ export class Machinery {
         budget: cacheBudget(this.current.settings),
       },
       workerRestarts: factory?.workers.restarts ?? 0,
+      startingWorkers: factory?.workers.starting ?? 0,
       device: factory?.device?.metrics(),
     }
   }

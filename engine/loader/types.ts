@@ -106,6 +106,8 @@ export interface LoaderMetrics {
   slotBytes: number
   cache: { hits: number; misses: number; bytes: number; budget: number; samples: number }
   workerRestarts: number
+  /** Threads that take no work yet. A rate measured while there are any is too low. */
+  startingWorkers: number
   device?: DeviceMetrics
 }
 

@@ -64,6 +64,10 @@ export class WorkerPool {
     private readonly onReport: (report: Report, worker: number) => void,
   ) {}
 
+  get starting(): number {
+    return [...this.members].filter(({ ready }) => !ready).length
+  }
+
   /** Workers that are no longer wanted finish their sample first, so no job is disturbed. */
   resize(workers: number): void {
     this.workers = workers

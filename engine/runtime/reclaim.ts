@@ -6,7 +6,8 @@ const THRESHOLD_BYTES = 32 * 2 ** 20
 let abandoned = 0
 let collect: (() => void) | undefined
 
-function collectGarbage(): void {
+/** Frees abandoned shared memory now, for a caller that is about to take more. */
+export function collectGarbage(): void {
   abandoned = 0
   if (!collect) {
     setFlagsFromString('--expose-gc')

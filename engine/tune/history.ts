@@ -73,7 +73,12 @@ export function liveRecord(origin: RunOrigin, assessment: Assessment, points: re
   }
 }
 
-export function searchRecord(origin: RunOrigin, kind: RunRecord['kind'], stepMs: number, result: TuneResult): RunRecord {
+export function searchRecord(
+  origin: RunOrigin,
+  kind: RunRecord['kind'],
+  stepMs: number,
+  result: TuneResult,
+): RunRecord {
   const { batchSize, workers, prefetch, cache, device } = result.choice
   const { samplesPerSecond, repeats, waitShare, cpuCores, memoryBytes, stageMs } = result.choice
   return {

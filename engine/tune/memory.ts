@@ -1,5 +1,3 @@
-import { setFlagsFromString } from 'node:v8'
-import { runInNewContext } from 'node:vm'
 import type { Settings } from '../config/schema.js'
 import type { LoaderCore } from '../loader/types.js'
 import { memoryLimit } from '../runtime/memory.js'
@@ -17,15 +15,4 @@ export function fullCacheBytes(loader: Pick<LoaderCore, 'estimateMemory'>): { en
   const withCache = (cache: Settings['cache']): number =>
     loader.estimateMemory({ cache, cacheBytes: Number.MAX_SAFE_INTEGER })
   return { encoded: withCache('encoded') - withCache('none'), decoded: withCache('decoded') - withCache('none') }
-}
-
-let collect: (() => void) | undefined
-
-/** V8 does not count shared buffers as pressure, so a closed loader's slots and cache would add to the next one's. */
-export function freeSharedMemory(): void {
-  if (!collect) {
-    setFlagsFromString('--expose-gc')
-    collect = runInNewContext('gc') as () => void
-  }
-  collect()
 }

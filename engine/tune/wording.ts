@@ -1,4 +1,5 @@
 import type { Stage } from '../errors/errors.js'
+import { figure } from '../errors/wording.js'
 import type { DeviceTimes } from './measure/types.js'
 
 export const STAGE_NAMES: Record<Stage, string> = {
@@ -6,15 +7,6 @@ export const STAGE_NAMES: Record<Stage, string> = {
   decode: 'Decoding',
   transform: 'Transforming',
   collate: 'Collating',
-}
-
-export function percent(share: number): string {
-  return `${Math.round(100 * share)}%`
-}
-
-/** Three significant digits, which is all that a timing holds. */
-export function figure(value: number): string {
-  return value.toLocaleString('en-US', { maximumSignificantDigits: 3 })
 }
 
 export function describeDevice({ adapter, uploadMs, computeMs, readbackMs }: DeviceTimes): string {

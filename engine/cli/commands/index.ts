@@ -4,6 +4,8 @@ import { exportCommand } from './export.js'
 import { headCommand } from './head.js'
 import { inspectCommand } from './inspect.js'
 import { openCommand } from './open.js'
+import { runCommand } from './run.js'
 import { serveCommand } from './serve.js'
+import { tuneCommand } from './tune.js'
 
 export const commands: CommandDefinition[] = [inspectCommand, headCommand, checkCommand, exportCommand, serveCommand, openCommand]

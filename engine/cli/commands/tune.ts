@@ -50,7 +50,9 @@ export const tuneCommand: CommandDefinition = (program) => {
     .option('--workers <list>', 'sweep these worker counts instead of searching', listOf(0))
     .option('--prefetch <list>', 'sweep these prefetch depths instead of searching', listOf(1))
     .option('--no-webgpu', 'do not time WebGPU')
-    .addOption(new Option('--engine <name>', 'what to measure').choices(['batchscope', 'pytorch']).default('batchscope'))
+    .addOption(
+      new Option('--engine <name>', 'what to measure').choices(['batchscope', 'pytorch']).default('batchscope'),
+    )
     .option('--python <file>', 'a Python with torch, for --engine pytorch')
     .option('--split <name>', 'the split to tune')
     .option('--out <file>', 'save the config with the chosen settings')

@@ -1,12 +1,12 @@
+import { writeFile } from 'node:fs/promises'
 import { readConfigFile } from '../../config/file.js'
-import { formatBytes, formatCount } from '../../errors/wording.js'
+import { figure, formatBytes, formatCount, percent } from '../../errors/wording.js'
+import { STAGES } from '../../loader/protocol.js'
 import type { WorkOptions } from '../../runtime/task.js'
-import { STAGES } from '../../tune/measure/stretch.js'
 import { Trace } from '../../tune/measure/trace.js'
 import type { Summary } from '../../tune/measure/types.js'
 import { runEpochs, type RunReport } from '../../tune/run.js'
 import { openTarget } from '../../tune/target.js'
-import { figure, percent } from '../../tune/wording.js'
 import type { RunFlags } from '../commands/run.js'
 import { note, print, printJson, table, warn } from '../output.js'
 import { prepareOutput } from '../../tune/output-file.js'
@@ -49,7 +49,7 @@ export async function runAndReport(file: string, flags: RunFlags, work: WorkOpti
       trace,
       onSkipped: ({ key, message }) => note(`Skipped ${key}: ${message.split('\n')[0]}`),
     })
-    if (traceFile !== undefined) await trace?.save(traceFile)
+    if (traceFile && trace) await writeFile(traceFile, await trace.encode())
     if (flags.json) printJson(report)
     else print(describe(report))
   } finally {

@@ -3,13 +3,12 @@ import writeFileAtomic from 'write-file-atomic'
 import { formatConfig, readConfigFile } from '../../config/file.js'
 import { parseSettings } from '../../config/parse.js'
 import { BatchscopeError } from '../../errors/errors.js'
-import { formatBytes } from '../../errors/wording.js'
+import { figure, formatBytes } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { describeCandidate } from '../../tune/search/explain.js'
 import type { Trial, TuneResult } from '../../tune/search/types.js'
 import { openTarget, type Target } from '../../tune/target.js'
 import { autoTune, currentCandidate, sweepGrid } from '../../tune/tune.js'
-import { figure } from '../../tune/wording.js'
 import type { TuneFlags } from '../commands/tune.js'
 import { note, print, printJson, table } from '../output.js'
 import { prepareOutput } from '../../tune/output-file.js'
@@ -40,7 +39,8 @@ function checkFlags({ engine, python, workers, prefetch, batchSizes, maxWorkers 
     throw usage('--engine pytorch sweeps its own settings.\nLeave out --workers, --prefetch and --batch-sizes.')
   }
   if (engine !== 'pytorch' && python) throw usage('--python is only for measuring PyTorch.\nAdd --engine pytorch.')
-  if ((workers ?? prefetch) && batchSizes) throw usage("A sweep uses the config's batch size.\nLeave out --batch-sizes.")
+  if ((workers ?? prefetch) && batchSizes)
+    throw usage("A sweep uses the config's batch size.\nLeave out --batch-sizes.")
   const largest = (values: number[] = []): number => Math.max(1, ...values)
   parseSettings({
     workers: Math.max(largest(workers), maxWorkers ?? 1),
@@ -58,7 +58,11 @@ async function runSearch(target: Target, flags: TuneFlags, work: WorkOptions): P
   }
   if (!workers && !prefetch) return autoTune(target, { ...options, batchSizes, webGpu: flags.webgpu })
   const current = currentCandidate(target)
-  return sweepGrid(target, { ...options, workers: workers ?? [current.workers], prefetch: prefetch ?? [current.prefetch] })
+  return sweepGrid(target, {
+    ...options,
+    workers: workers ?? [current.workers],
+    prefetch: prefetch ?? [current.prefetch],
+  })
 }
 
 export async function tuneAndReport(file: string, flags: TuneFlags, work: WorkOptions): Promise<void> {

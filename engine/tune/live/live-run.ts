@@ -5,7 +5,6 @@ import { Monitor } from '../measure/monitor.js'
 import { Pacer } from '../measure/pacer.js'
 import { Stretch, takeSnapshot } from '../measure/stretch.js'
 import { Trace } from '../measure/trace.js'
-import { freeSharedMemory } from '../memory.js'
 import { checkHasBatches } from '../run.js'
 import { changeBetween, type Pipeline } from './changes.js'
 import type { LiveGoal, LiveUpdate } from './types.js'
@@ -52,7 +51,6 @@ export class LiveRun {
         await this.runLoader(stop).catch((error: unknown) => {
           if (!stop.aborted) throw error
         })
-        freeSharedMemory()
       }
     } finally {
       clearInterval(watchdog)

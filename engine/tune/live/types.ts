@@ -1,8 +1,10 @@
 import type { Assessment, Summary } from '../measure/types.js'
 
 /** One point of the live charts. */
-export interface LivePoint
-  extends Pick<Summary, 'samplesPerSecond' | 'queueDepth' | 'waitMedianMs' | 'waitP95Ms' | 'cpuCores' | 'memoryBytes'> {
+export interface LivePoint extends Pick<
+  Summary,
+  'samplesPerSecond' | 'queueDepth' | 'waitMedianMs' | 'waitP95Ms' | 'cpuCores' | 'memoryBytes'
+> {
   /** Since the run began. */
   seconds: number
   /** The rate that training needs, or null when flat out. */

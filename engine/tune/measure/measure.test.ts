@@ -1,7 +1,4 @@
-import { readFileSync } from 'node:fs'
-import path from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { scratchFolder } from '../../testing/environment.js'
 import { Histogram } from './histogram.js'
 import { Pacer } from './pacer.js'
 import { Stretch, type Snapshot } from './stretch.js'
@@ -55,6 +52,7 @@ it('turns two snapshots into rates', () => {
   const after = (seconds: number): Snapshot => ({
     atMs: 1000 * seconds,
     cpuMs: 1500 * seconds,
+    starvedMs: 0,
     memoryBytes: seconds,
     io: { returned: 5000 * seconds, fetched: 1000 * seconds },
     loader: {
@@ -64,6 +62,7 @@ it('turns two snapshots into rates', () => {
       bytesRead: 4000 * seconds,
       cache: { hits: 10 * seconds, misses: 90 * seconds, bytes: 0, budget: 0, samples: 0 },
       workerRestarts: 0,
+      startingWorkers: 0,
     },
   })
   const stretch = new Stretch(after(1))
@@ -82,9 +81,8 @@ it('keeps the end of a long trace, with no overlap on a track', async () => {
   for (let index = 0; index < 10_500; index++) {
     trace.addSpans([{ stage: 'decode', worker: 1, startMs: startMs + index, durationMs: 1.004, index }])
   }
-  const file = path.join(scratchFolder(), 'trace.json')
-  await trace.save(file)
-  const slices = JSON.parse(readFileSync(file, 'utf8')).traceEvents.filter(({ ph }: { ph: string }) => ph === 'X')
+  const { traceEvents } = JSON.parse(Buffer.concat(await trace.encode()).toString())
+  const slices = traceEvents.filter(({ ph }: { ph: string }) => ph === 'X')
   expect([slices.length, slices.at(-1).args.index]).toEqual([1500, 10_499])
   for (let at = 1; at < slices.length; at++) expect(slices[at].ts).toBe(slices[at - 1].ts + slices[at - 1].dur)
 })

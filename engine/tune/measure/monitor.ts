@@ -55,11 +55,7 @@ export class Monitor {
   }
 
   /** The verdict on the latest phase, and the figures behind it. Undefined until a batch has arrived. */
-  assess(
-    stepMs: number,
-    memoryBudget: number,
-    now = takeSnapshot(this.loader),
-  ): Assessment | undefined {
+  assess(stepMs: number, memoryBudget: number, now = takeSnapshot(this.loader)): Assessment | undefined {
     if (this.whole.batches === 0) return undefined
     const phases = this.phases(now)
     const summary = phases.steady ?? phases.firstEpoch ?? this.whole.summarise(now)
@@ -75,6 +71,12 @@ export class Monitor {
       firstEpoch: !phases.steady,
     })
     const { batchSize, workers, prefetch, cache, collate } = this.loader.settings
-    return { phases, summary, verdict, stepMs, settings: { batchSize, workers, prefetch, cache, device: collate.device } }
+    return {
+      phases,
+      summary,
+      verdict,
+      stepMs,
+      settings: { batchSize, workers, prefetch, cache, device: collate.device },
+    }
   }
 }

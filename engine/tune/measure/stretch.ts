@@ -1,10 +1,9 @@
 import type { Stage } from '../../errors/errors.js'
+import { STAGES } from '../../loader/protocol.js'
 import type { LentBatch, LoaderMetrics } from '../../loader/types.js'
 import { Histogram } from './histogram.js'
 import { readSystemCounters, type SystemCounters } from './system.js'
 import type { DeviceTimes, Summary } from './types.js'
-
-export const STAGES: readonly Stage[] = ['read', 'decode', 'transform', 'collate']
 
 /** Every running total at one moment. */
 export interface Snapshot extends SystemCounters {
@@ -13,11 +12,15 @@ export interface Snapshot extends SystemCounters {
 }
 
 export function takeSnapshot(loader: { metrics(): LoaderMetrics }): Snapshot {
-  return { atMs: performance.now(), loader: structuredClone(loader.metrics()), ...readSystemCounters() }
+  return { atMs: performance.now(), loader: loader.metrics(), ...readSystemCounters() }
 }
 
 export function totalMs(stageMs: Record<Stage, number>): number {
   return STAGES.reduce((total, stage) => total + stageMs[stage], 0)
+}
+
+export function slowestStage(stageMs: Record<Stage, number>): Stage {
+  return STAGES.reduce((most, other) => (stageMs[other] > stageMs[most] ? other : most))
 }
 
 const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0)
@@ -83,6 +86,8 @@ export class Stretch {
       waitP95Ms: this.waits.percentile(0.95),
       queueDepth: batches > 0 ? this.depths / batches : after.queueDepth,
       cpuCores: ratio(to.cpuMs - from.cpuMs, elapsedMs),
+      // A thread that ends takes its total with it.
+      starvedCores: Math.max(0, ratio(to.starvedMs - from.starvedMs, elapsedMs)),
       memoryBytes: Math.max(from.memoryBytes, to.memoryBytes),
       stageMs: {
         read: stageMs('read'),

@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 
 /** This process's counters. */
 export interface SystemCounters {
   cpuMs: number
+  starvedMs: number
   memoryBytes: number
   /** Bytes that read calls returned, and bytes fetched from storage. Only Linux tells. */
   io?: { returned: number; fetched: number }
@@ -22,14 +23,15 @@ export function readSystemCounters(): SystemCounters {
   const io = /^rchar: (\d+)$.*^read_bytes: (\d+)$/ms.exec(readIfPresent('/proc/self/io'))
   return {
     cpuMs: (user + system) / 1000,
+    starvedMs: readStarvedMs(),
     memoryBytes: process.memoryUsage.rss(),
     io: io ? { returned: Number(io[1]), fetched: Number(io[2]) } : undefined,
   }
 }
 
 /** How long this process's threads were ready to run but had no core. Zero where the system does not tell. */
-export function readStarvedMs(): number {
-  if (process.platform !== 'linux') return 0
+function readStarvedMs(): number {
+  if (!existsSync('/proc/self/task')) return 0
   const starved = (thread: string): number => Number(readIfPresent(`/proc/self/task/${thread}/schedstat`).split(' ')[1])
   return readdirSync('/proc/self/task').reduce((total, thread) => total + (starved(thread) || 0) / 1e6, 0)
 }

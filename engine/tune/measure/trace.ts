@@ -1,5 +1,4 @@
-import { createWriteStream } from 'node:fs'
-import { pipeline } from 'node:stream/promises'
+import { setImmediate } from 'node:timers/promises'
 import type { LentBatch, Span } from '../../loader/types.js'
 
 interface Take extends Pick<LentBatch, 'epoch' | 'number' | 'waitMs' | 'queueDepth'> {
@@ -49,22 +48,20 @@ export class Trace {
     this.takes.push({ epoch, number, waitMs, queueDepth, atMs, stepMs: wallClockMs() - atMs })
   }
 
-  async save(file: string): Promise<void> {
-    await pipeline(this.chunks(), createWriteStream(file))
-  }
-
-  /** In pieces, so that saving a long run never holds up the event loop. */
-  *chunks(): Generator<string> {
+  /** The file, made in pieces so that a long run never holds up the event loop. */
+  async encode(): Promise<Uint8Array[]> {
+    const chunks: Uint8Array[] = []
     let text = '{"displayTimeUnit":"ms","traceEvents":['
     let separator = ''
     for (const event of this.events()) {
       text += `${separator}\n${JSON.stringify(event)}`
       separator = ','
       if (text.length < 65_536) continue
-      yield text
+      chunks.push(Buffer.from(text))
       text = ''
+      await setImmediate()
     }
-    yield `${text}\n]}\n`
+    return [...chunks, Buffer.from(`${text}\n]}\n`)]
   }
 
   private *events(): Generator<object> {

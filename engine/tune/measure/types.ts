@@ -26,6 +26,8 @@ export interface Summary {
   queueDepth: number
   /** The whole process's CPU time over the wall time. */
   cpuCores: number
+  /** How many more cores its threads were waiting for. Only Linux tells. */
+  starvedCores: number
   memoryBytes: number
   /** Wall time for one sample, summed over threads. */
   stageMs: Record<Stage, number>

@@ -9,7 +9,7 @@ function verdict(summary: Partial<Summary> = {}, situation: Partial<Situation> =
   const { bottleneck, headline, evidence, nextStep, notes } = judge(
     {
       ...{ seconds: 2, samples: 2000, batches: 32, samplesPerSecond: 1000, queueDepth: 0, cpuCores: 1.95 },
-      ...{ waitShare: 0.38, waitMedianMs: 20, waitP95Ms: 30, memoryBytes: GiB },
+      ...{ waitShare: 0.38, waitMedianMs: 20, waitP95Ms: 30, memoryBytes: GiB, starvedCores: 0 },
       ...{ cacheHitShare: 0, bytesPerSample: 50_000, osCacheShare: 0 },
       stageMs: { read: 0.08, decode: 1.42, transform: 0.5, collate: 0 },
       ...summary,
@@ -46,6 +46,10 @@ it('asks for more workers when they wait, and for more prefetch when they idle',
   const waiting = verdict({ ...slowReads, samplesPerSecond: 200 })
   expect(waiting).toMatchObject({ bottleneck: 'read', text: expect.stringMatching(/Try 18 workers\. An encoded/) })
   expect(verdict({ ...slowReads, samplesPerSecond: 80 }).text).toMatch(/idle 60% of the time\. Raise prefetch to 8/)
+})
+
+it('does not ask for workers when other programs hold the cores', () => {
+  expect(verdict({ cpuCores: 0.5, starvedCores: 1.5 }).text).toMatch(/gets only 0.5 of 2 cores\. Free some cores/)
 })
 
 it('blames the consumer only when there is a step and little waiting', () => {

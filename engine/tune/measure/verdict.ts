@@ -1,8 +1,8 @@
 import type { Settings } from '../../config/schema.js'
 import type { Stage } from '../../errors/errors.js'
-import { formatBytes, plural } from '../../errors/wording.js'
-import { describeDevice, figure, percent, STAGE_NAMES } from '../wording.js'
-import { STAGES, totalMs } from './stretch.js'
+import { figure, formatBytes, percent, plural } from '../../errors/wording.js'
+import { describeDevice, STAGE_NAMES } from '../wording.js'
+import { slowestStage, totalMs } from './stretch.js'
 import type { Summary, Verdict } from './types.js'
 
 /** What a verdict needs to know beside the measurements. */
@@ -60,6 +60,10 @@ function explainWaiting(stage: Stage, summary: Summary, situation: Situation): P
     const all = cores === 1 ? 'the one core is' : cores === 2 ? 'both cores are' : `all ${cores} cores are`
     return { evidence: `${cost} and ${all} busy, so more workers will not help.`, nextStep: cache ?? CHEAPER[stage] }
   }
+  if (summary.cpuCores + summary.starvedCores >= BUSY * cores && summary.starvedCores > 0.2 * cores) {
+    const got = `the loader gets only ${figure(summary.cpuCores)} of ${plural(cores, 'core')}`
+    return { evidence: `${cost}, and other work is taking the CPU: ${got}.`, nextStep: thenCache('Free some cores.') }
+  }
   const workersBusy = (sampleMs * summary.samplesPerSecond) / 1000 / Math.max(1, settings.workers)
   if (settings.workers > 0 && workersBusy < 0.6) {
     const step =
@@ -104,7 +108,9 @@ export function judge(summary: Summary, situation: Situation): Verdict {
   if (situation.firstEpoch) notes.unshift('These figures are from the first epoch, and the steady state may differ.')
   if (summary.device) notes.push(describeDevice(summary.device))
   if (loaderBytes > memoryBudget) {
-    notes.push(`These settings need about ${formatBytes(loaderBytes)}, over the budget of ${formatBytes(memoryBudget)}.`)
+    notes.push(
+      `These settings need about ${formatBytes(loaderBytes)}, over the budget of ${formatBytes(memoryBudget)}.`,
+    )
   }
   const waits = `Training waits ${percent(summary.waitShare)} of the time.`
   // An epoch's first batch may start from an empty queue, which weighs on very short epochs whatever the settings.
@@ -121,7 +127,7 @@ export function judge(summary: Summary, situation: Situation): Verdict {
       notes,
     }
   }
-  const stage = STAGES.reduce((most, other) => (summary.stageMs[other] > summary.stageMs[most] ? other : most))
+  const stage = slowestStage(summary.stageMs)
   return {
     bottleneck: stage,
     headline: stepMs > 0 ? waits : `Flat out, the loader gives ${figure(summary.samplesPerSecond)} samples a second.`,

@@ -19,7 +19,9 @@ export class PythonChild {
     this.child.on('error', (error) => (this.errors += `\n${error.message}`))
     this.child.once('exit', this.kill)
     this.child.stdin.on('error', () => undefined)
-    this.child.stderr.setEncoding('utf8').on('data', (text: string) => (this.errors = (this.errors + text).slice(-4000)))
+    this.child.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => (this.errors = (this.errors + text).slice(-4000)))
     process.once('exit', this.kill)
   }
 

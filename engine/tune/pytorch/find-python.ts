@@ -4,7 +4,8 @@ import { promisify } from 'node:util'
 import { BatchscopeError } from '../../errors/errors.js'
 
 /** Looks for the package without importing it, which would take seconds. */
-const PROBE = 'import importlib.util, sys; sys.exit(3) if not importlib.util.find_spec("torch") else print(sys.executable)'
+const PROBE =
+  'import importlib.util, sys; sys.exit(3) if not importlib.util.find_spec("torch") else print(sys.executable)'
 
 async function probe(command: string, signal?: AbortSignal): Promise<{ executable?: string; problem?: string }> {
   try {
@@ -23,7 +24,9 @@ async function probe(command: string, signal?: AbortSignal): Promise<{ executabl
 export async function findPython(chosen?: string, signal?: AbortSignal): Promise<string> {
   const { BATCHSCOPE_PYTHON, VIRTUAL_ENV, CONDA_PREFIX } = process.env
   const inside = process.platform === 'win32' ? ['Scripts/python.exe', 'python.exe'] : ['bin/python']
-  const environments = [VIRTUAL_ENV, CONDA_PREFIX].flatMap((root) => (root ? inside.map((file) => path.join(root, file)) : []))
+  const environments = [VIRTUAL_ENV, CONDA_PREFIX].flatMap((root) =>
+    root ? inside.map((file) => path.join(root, file)) : [],
+  )
   const named = chosen || BATCHSCOPE_PYTHON
   for (const command of named ? [named] : [...environments, 'python3', 'python']) {
     const { executable, problem } = await probe(/[\\/]/.test(command) ? path.resolve(command) : command, signal)

@@ -1,6 +1,7 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
+import { settingsFor, withSettings } from '../../config/parse.js'
 import { buildExport } from '../../export/build.js'
 import { saveExport } from '../../export/save.js'
 import { packageRoot } from '../../runtime/locations.js'
@@ -49,7 +50,9 @@ export class PyTorchRunner implements TrialRunner {
     const folder = await mkdtemp(path.join(tmpdir(), 'batchscope-pytorch-'))
     let child: PythonChild | undefined
     try {
-      await saveExport(await buildExport(config, source, { target: 'pytorch', folder, split }), folder, { overwrite: true })
+      // Plain PyTorch has no WebGPU collator.
+      const onCpu = withSettings(config, split, { collate: { ...settingsFor(config, split).collate, device: 'cpu' } })
+      await saveExport(await buildExport(onCpu, source, { target: 'pytorch', folder, split }), folder)
       // Copied, because Python cannot read inside the packaged app's archive.
       const script = path.join(folder, 'measure.py')
       await writeFile(script, await readFile(path.join(packageRoot, 'engine/tune/pytorch/measure.py')))

@@ -4,9 +4,10 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
 import type { LoaderCore } from '../../loader/types.js'
 import { memoryLimit } from '../../runtime/memory.js'
+import { collectGarbage } from '../../runtime/reclaim.js'
 import { totalMs } from '../measure/stretch.js'
 import { readNotes } from '../measure/verdict.js'
-import { freeSharedMemory, fullCacheBytes, PROCESS_BYTES } from '../memory.js'
+import { fullCacheBytes, PROCESS_BYTES } from '../memory.js'
 import { checkHasBatches } from '../run.js'
 import type { Target } from '../target.js'
 import { runFlatOut } from './flat-out.js'
@@ -91,7 +92,7 @@ export class EngineRunner implements TrialRunner {
     if (this.openAs === undefined) return
     this.openAs = undefined
     await this.loader.close()
-    freeSharedMemory()
+    collectGarbage()
   }
 
   private async measureOnce(candidate: Candidate, cacheShare: number, signal: AbortSignal): Promise<Measurement> {
@@ -101,8 +102,8 @@ export class EngineRunner implements TrialRunner {
     if (!fresh) await this.loader.update({ workers, prefetch })
     else if (cache === 'none') await this.reopen(candidate, {}, signal)
     else await this.reopenFilled(candidate, cacheShare, signal)
-    const { summary, intervalsMs, starvedMs } = await runFlatOut(this.loader, {
-      warmUpMs: this.windowMs * (newThreads ? 0.6 : 0.1),
+    const { summary, intervalsMs } = await runFlatOut(this.loader, {
+      warmUpMs: this.windowMs * (newThreads ? 0.5 : 0.1),
       windowMs: this.windowMs,
       signal,
       check: () => this.checkMemory(candidate),
@@ -118,7 +119,7 @@ export class EngineRunner implements TrialRunner {
       samplesPerSecond: summary.samplesPerSecond,
       waitShare: replayWaitShare(intervalsMs, stepMs, workers === 0 ? 0 : prefetch),
       cpuMs,
-      demandMs: cpuMs + starvedMs / summary.samples,
+      demandMs: cpuMs + (1000 * summary.starvedCores) / summary.samplesPerSecond,
       stageMs: summary.stageMs,
       device: summary.device,
     }
@@ -136,7 +137,7 @@ export class EngineRunner implements TrialRunner {
   private checkMemory({ workers, prefetch }: Candidate): void {
     const used = (): number => process.memoryUsage.rss() - this.startBytes
     if (used() <= this.goal.memoryBudget) return
-    freeSharedMemory()
+    collectGarbage()
     if (used() <= this.goal.memoryBudget) return
     throw new BatchscopeError(
       'MEMORY_LIMIT',

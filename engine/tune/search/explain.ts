@@ -1,6 +1,6 @@
-import { formatBytes, plural } from '../../errors/wording.js'
-import { STAGES, totalMs } from '../measure/stretch.js'
-import { describeDevice, figure, percent, STAGE_NAMES } from '../wording.js'
+import { figure, formatBytes, percent, plural } from '../../errors/wording.js'
+import { slowestStage, totalMs } from '../measure/stretch.js'
+import { describeDevice, STAGE_NAMES } from '../wording.js'
 import { byCost, eligible, neededRate } from './choice.js'
 import type { Ledger } from './ledger.js'
 import { coresBusy } from './predict.js'
@@ -27,7 +27,7 @@ export function describeRate({ samplesPerSecond, repeats }: Trial): string {
 
 function limit(ledger: Ledger, { stageMs, ...rest }: Trial): string {
   if (!stageMs) return ''
-  const stage = STAGES.reduce((most, other) => (stageMs[other] > stageMs[most] ? other : most))
+  const stage = slowestStage(stageMs)
   const cost = `${STAGE_NAMES[stage]} takes ${percent(stageMs[stage] / (totalMs(stageMs) || 1))} of worker time`
   return coresBusy(ledger, { stageMs, ...rest }) ? `${cost} and the cores are busy.` : `${cost}.`
 }
@@ -45,7 +45,9 @@ export function explain(ledger: Ledger, choice: Trial, engine: Engine): string {
       .filter((trial) => byCost(goal)(trial, choice) < 0)
       .sort((a, b) => b.samplesPerSecond - a.samplesPerSecond)
     const why =
-      miss && miss.waitShare >= 0.01 ? `training would wait ${percent(miss.waitShare)} of the time` : 'there is no headroom'
+      miss && miss.waitShare >= 0.01
+        ? `training would wait ${percent(miss.waitShare)} of the time`
+        : 'there is no headroom'
     const cheaper = miss ? ` With ${name(miss)}, ${why}.` : ''
     return `The cheapest setting that keeps up is ${name(choice)}: ${gives}. ${uses}${cheaper}`
   }
@@ -80,7 +82,9 @@ export function caveats(ledger: Ledger, choice: Trial): string[] {
       `The step time is taken to be for batches of ${goal.batchSize}, and to grow in proportion with the batch size.`,
     goal.ranks > 1 &&
       `Each of ${goal.ranks} ranks gets ${figure(goal.cores)} cores and ${formatBytes(goal.memoryBudget)}. One rank was measured, and its rates are capped to that share of the cores.`,
-    ledger.memoryBound && !choice.keepsUp && `The memory budget of ${formatBytes(goal.memoryBudget)} limited the search.`,
+    ledger.memoryBound &&
+      !choice.keepsUp &&
+      `The memory budget of ${formatBytes(goal.memoryBudget)} limited the search.`,
     !choice.keepsUp && choice.workers >= goal.maxWorkers && `The search stops at ${plural(goal.maxWorkers, 'worker')}.`,
     ledger.outOfTime && 'The time budget ran out before the search was done, so a longer one may find better settings.',
   ]

@@ -3,13 +3,11 @@ import type { LoaderCore } from '../../loader/types.js'
 import { consumeEpoch } from '../measure/consume.js'
 import { Pacer } from '../measure/pacer.js'
 import { Stretch, takeSnapshot } from '../measure/stretch.js'
-import { readStarvedMs } from '../measure/system.js'
 import type { Summary } from '../measure/types.js'
 
 export interface FlatOutRun {
   summary: Summary
   intervalsMs: number[]
-  starvedMs: number
 }
 
 export interface FlatOutOptions {
@@ -31,7 +29,6 @@ export async function runFlatOut(loader: LoaderCore, options: FlatOutOptions): P
   let firstAt = 0
   let lastAt = 0
   let checkedAt = 0
-  let starvedBefore = 0
   let stretch: Stretch | undefined
   let run: FlatOutRun | undefined
   let position = loader.state()
@@ -42,7 +39,7 @@ export async function runFlatOut(loader: LoaderCore, options: FlatOutOptions): P
       signal,
       onBatch(batch) {
         const now = performance.now()
-        if (taken++ === 0) firstAt = now
+        if (taken++ === 0 || (!stretch && loader.metrics().startingWorkers > 0)) firstAt = now
         if (now - checkedAt > CHECK_EVERY_MS) {
           checkedAt = now
           check?.()
@@ -55,12 +52,10 @@ export async function runFlatOut(loader: LoaderCore, options: FlatOutOptions): P
           const elapsedMs = now - stretch.from.atMs
           const enough = stretch.batches >= Math.max(4, prefetch) && elapsedMs >= windowMs * (drained ? 1 : 1.2)
           if (enough || (elapsedMs >= 4 * windowMs && drained)) {
-            const summary = stretch.summarise(takeSnapshot(loader))
-            run = { summary, intervalsMs, starvedMs: Math.max(0, readStarvedMs() - starvedBefore) }
+            run = { summary: stretch.summarise(takeSnapshot(loader)), intervalsMs }
             position = loader.state()
           }
         } else if (now - firstAt >= warmUpMs && (drained || taken > 2 * prefetch)) {
-          starvedBefore = readStarvedMs()
           stretch = new Stretch(takeSnapshot(loader))
         }
         lastAt = now

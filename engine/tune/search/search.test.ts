@@ -73,9 +73,13 @@ describe('flat out', () => {
   ])("comes within a twentieth of a grid's best in a fifth of its trials, on %s", async (_, workload) => {
     const grid = [1, 2, 3, 4, 6, 8, 12, 16, 32].flatMap((workers) =>
       [1, 2, 4, 8].flatMap((prefetch) =>
-        (['none', 'encoded', 'decoded'] as const).map(
-          (cache): Candidate => ({ batchSize: 16, workers, prefetch, cache, device: 'cpu' }),
-        ),
+        (['none', 'encoded', 'decoded'] as const).map((cache): Candidate => ({
+          batchSize: 16,
+          workers,
+          prefetch,
+          cache,
+          device: 'cpu',
+        })),
       ),
     )
     for (const { machine, choice } of await searches(workload)) {

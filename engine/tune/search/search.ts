@@ -50,7 +50,8 @@ function stepsDown(ledger: Ledger, from: Trial): Candidate[] {
   const enough = Math.ceil((0.95 * workers * neededRate(ledger.goal)) / samplesPerSecond)
   const idle = (workMs(from) * samplesPerSecond) / 1000 < 0.7 * workers
   const crowded = workers > ledger.goal.cores && coresBusy(ledger, from)
-  if (from.keepsUp && enough < workers) steps.push({ ...from, workers: Math.max(enough, workers - (workers >> 2 || 1)) })
+  if (from.keepsUp && enough < workers)
+    steps.push({ ...from, workers: Math.max(enough, workers - (workers >> 2 || 1)) })
   else if (workers > 1 && (idle || crowded)) steps.push({ ...from, workers: workers - (workers >> 2 || 1) })
   const leastPrefetch = samplesPerSecond >= 1.5 * neededRate(ledger.goal) ? 1 : 2
   if (workers > 0 && prefetch >= 2 * leastPrefetch) steps.push({ ...from, prefetch: prefetch >> 1 })

@@ -9,14 +9,14 @@ import type { AppContext } from '../context.js'
 import type { Handlers } from '../ipc.js'
 import { TuneJobs } from '../tune/jobs.js'
 
-const preferencesFormat = {
-  version: 1,
-  schema: z.object({ goal: tuneGoalSchema.optional(), python: z.string().optional() }),
-  initial: {},
-}
+const preferencesSchema = z.object({ goal: tuneGoalSchema.optional(), python: z.string().optional() })
 
 export function tuneHandlers(app: AppContext): Handlers<typeof tuneCalls> {
-  const preferences = app.openStore('tune.json', preferencesFormat)
+  const preferences = app.openStore<z.output<typeof preferencesSchema>>('tune.json', {
+    version: 1,
+    schema: preferencesSchema,
+    initial: {},
+  })
   const history = app.openStore('runs.json', historyFormat)
   const jobs = new TuneJobs(app, history)
   app.onQuit(() => jobs.stop())

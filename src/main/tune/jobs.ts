@@ -110,7 +110,7 @@ export class TuneJobs {
     const { trace } = this
     if (!trace) throw new BatchscopeError('USAGE', 'There is no run to save.\nStart one first.')
     const filters = [{ name: 'Chrome trace', extensions: ['json'] }]
-    return this.app.dialogs.saveAs({ title: 'Save trace', defaultName: 'trace.json', filters }, () => trace.chunks())
+    return this.app.dialogs.saveAs({ title: 'Save trace', defaultName: 'trace.json', filters }, () => trace.encode())
   }
 
   /** A history that cannot be saved must not cost the user the result on screen. */

@@ -16,7 +16,12 @@ export function GoalBar({ goal, forSearch }: { goal: TuneGoal; forSearch: boolea
         value={goal.flatOut ? NaN : goal.stepMs}
         onChange={(stepMs) => setGoal({ stepMs, flatOut: false })}
       />
-      <Checkbox label="Flat out" isDisabled={isDisabled} value={goal.flatOut} onChange={(flatOut) => setGoal({ flatOut })} />
+      <Checkbox
+        label="Flat out"
+        isDisabled={isDisabled}
+        value={goal.flatOut}
+        onChange={(flatOut) => setGoal({ flatOut })}
+      />
       <NumberField
         label="Memory budget"
         unit="GiB"

@@ -74,7 +74,13 @@ export function TuneView(): ReactNode {
       </Toolbar>
       {panel !== 'runs' && <GoalBar goal={goal} forSearch={panel !== 'live'} />}
       <ScrollArea key={panel} label="Results" className="tune-body">
-        {panel === 'live' ? <LivePanel /> : panel === 'runs' ? <RunsPanel /> : <SearchPanel kind={panel} onRetry={search} />}
+        {panel === 'live' ? (
+          <LivePanel />
+        ) : panel === 'runs' ? (
+          <RunsPanel />
+        ) : (
+          <SearchPanel kind={panel} onRetry={search} />
+        )}
       </ScrollArea>
     </>
   )

@@ -3,7 +3,10 @@ import type { Stage } from '../../../engine/errors/errors.js'
 export const STAGES: readonly Stage[] = ['read', 'decode', 'transform', 'collate']
 
 export function compact(value: number): string {
-  return value.toLocaleString('en-US', { notation: value >= 10_000 ? 'compact' : 'standard', maximumSignificantDigits: 3 })
+  return value.toLocaleString('en-US', {
+    notation: value >= 10_000 ? 'compact' : 'standard',
+    maximumSignificantDigits: 3,
+  })
 }
 
 /** The round number at or above `value`, so that an axis moves rarely. */

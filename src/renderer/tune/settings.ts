@@ -31,7 +31,15 @@ export function isApplied(kind: SearchKind, candidate: Candidate, settings: Sett
 
 /** Up to 16 distinct whole numbers in rising order, or undefined if the text holds anything else. */
 export function parseCounts(text: string, least: number, most: number): number[] | undefined {
-  const counts = [...new Set(text.split(/[\s,]+/).filter(Boolean).map(Number))].sort((a, b) => a - b)
-  const valid = counts.length <= 16 && counts.every((count) => Number.isInteger(count) && count >= least && count <= most)
+  const counts = [
+    ...new Set(
+      text
+        .split(/[\s,]+/)
+        .filter(Boolean)
+        .map(Number),
+    ),
+  ].sort((a, b) => a - b)
+  const valid =
+    counts.length <= 16 && counts.every((count) => Number.isInteger(count) && count >= least && count <= most)
   return valid ? counts : undefined
 }

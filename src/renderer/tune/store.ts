@@ -100,11 +100,13 @@ function withUpdate(live: LiveState, { point, mark, epoch, assessment }: LiveUpd
 }
 
 export function startLive(): Promise<void> {
-  const change = (next: (live: LiveState) => LiveState): void => useTune.setState(({ live }) => ({ live: live && next(live) }))
+  const change = (next: (live: LiveState) => LiveState): void =>
+    useTune.setState(({ live }) => ({ live: live && next(live) }))
   useTune.setState({ live: { points: [], marks: [] } })
   return runJob(
     'live',
-    (goal, signal) => call('tune.live', goal, { signal, onProgress: (update) => change((live) => withUpdate(live, update)) }),
+    (goal, signal) =>
+      call('tune.live', goal, { signal, onProgress: (update) => change((live) => withUpdate(live, update)) }),
     (error) => change((live) => (error.code === 'ABORTED' ? live : { ...live, error })),
   )
 }
@@ -119,7 +121,11 @@ export async function startSearch(request: SearchRequest, pipeline: string): Pro
   await runJob(
     kind,
     async (goal, signal) => {
-      const result = await call('tune.search', { goal, request }, { signal, onProgress: (progress) => change({ progress }) })
+      const result = await call(
+        'tune.search',
+        { goal, request },
+        { signal, onProgress: (progress) => change({ progress }) },
+      )
       change({ result })
       // These touch only the PyTorch export, which should carry them from now on.
       const { workers: numWorkers, prefetch: prefetchFactor } = result.choice

@@ -123,7 +123,14 @@ const Frame = memo(function Frame({ spec, from, to, top, marks }: FrameProps): R
         />
       ))}
       {spec.second && (
-        <Line {...LINE} name={spec.second.name} dataKey={spec.second.value} stroke={colour} strokeWidth={1} strokeDasharray="4 3" />
+        <Line
+          {...LINE}
+          name={spec.second.name}
+          dataKey={spec.second.value}
+          stroke={colour}
+          strokeWidth={1}
+          strokeDasharray="4 3"
+        />
       )}
       <Line {...LINE} name={spec.main.name} dataKey={spec.main.value} stroke={colour} />
     </>
@@ -153,7 +160,10 @@ export function Tracks({ points, marks }: { points: LivePoint[]; marks: Mark[] }
               <span className="tune-track-value">
                 <strong>{value}</strong>
                 {detail && (
-                  <span className={spec.second ? 'muted tune-dashed' : 'muted'} style={{ borderColor: seriesColour(spec.colour) }}>
+                  <span
+                    className={spec.second ? 'muted tune-dashed' : 'muted'}
+                    style={{ borderColor: seriesColour(spec.colour) }}
+                  >
                     {detail}
                   </span>
                 )}

@@ -34,7 +34,10 @@ export function Comparison({ first, second }: { first: RunRecord; second: RunRec
     ['Training waits', ({ stepMs, waitShare }) => (stepMs > 0 ? percent(waitShare) : '–')],
     ['Cores', ({ cpuCores }) => cpuCores.toFixed(2), change(first.cpuCores, second.cpuCores)],
     ['Memory', ({ memoryBytes }) => formatBytes(memoryBytes), change(first.memoryBytes, second.memoryBytes)],
-    ['Ms a sample', ({ stageMs }) => (stageMs ? STAGES.map((stage) => `${stage} ${stageMs[stage].toFixed(2)}`).join(', ') : '–')],
+    [
+      'Ms a sample',
+      ({ stageMs }) => (stageMs ? STAGES.map((stage) => `${stage} ${stageMs[stage].toFixed(2)}`).join(', ') : '–'),
+    ],
     ['Conclusion', ({ conclusion }) => conclusion],
   ]
   return (
@@ -45,7 +48,8 @@ export function Comparison({ first, second }: { first: RunRecord; second: RunRec
             <td />
             {runs.map((run, at) => (
               <th key={run.id} scope="col">
-                <span className="swatch" style={{ background: seriesColour(at) }} /> {KIND_NAMES[run.kind]}, {timeText(run)}
+                <span className="swatch" style={{ background: seriesColour(at) }} /> {KIND_NAMES[run.kind]},{' '}
+                {timeText(run)}
               </th>
             ))}
             <th scope="col">Change</th>
@@ -65,7 +69,13 @@ export function Comparison({ first, second }: { first: RunRecord; second: RunRec
       {runs.every(({ series }) => series.length > 1) && (
         <LineChart responsive className="tune-plot" margin={CHART_MARGIN} accessibilityLayer={false}>
           <RateAxis />
-          <XAxis {...chartTheme.axis} type="number" dataKey="seconds" height={36} label={chartTheme.xLabel('Time (s)')} />
+          <XAxis
+            {...chartTheme.axis}
+            type="number"
+            dataKey="seconds"
+            height={36}
+            label={chartTheme.xLabel('Time (s)')}
+          />
           {runs.map(({ id, series }, at) => (
             <Line
               key={id}

@@ -9,11 +9,13 @@ export function DeviceCards({ trials }: { trials: Trial[] }): ReactNode {
   const onGpu = trials.find((trial) => trial.deviceTimes)
   const onCpu = trials.filter((trial) => trial.device === 'cpu')
   const twin = onCpu.find(
-    ({ workers, prefetch, cache }) => workers === onGpu?.workers && prefetch === onGpu.prefetch && cache === onGpu.cache,
+    ({ workers, prefetch, cache }) =>
+      workers === onGpu?.workers && prefetch === onGpu.prefetch && cache === onGpu.cache,
   )
   const cpu = twin ?? onCpu[0]
   const times = onGpu?.deviceTimes
-  const kind = times && (times.adapter.software ? <Badge tone="warning">Software, not a GPU</Badge> : <Badge>Hardware</Badge>)
+  const kind =
+    times && (times.adapter.software ? <Badge tone="warning">Software, not a GPU</Badge> : <Badge>Hardware</Badge>)
   return (
     <div className="tune-pair">
       <Section title="CPU" card>
@@ -23,7 +25,12 @@ export function DeviceCards({ trials }: { trials: Trial[] }): ReactNode {
       <Section title="WebGPU" actions={kind} card>
         {onGpu && times ? (
           <>
-            <Stat label="Throughput" value={figure(onGpu.samplesPerSecond)} unit="samples/s" detail={times.adapter.name} />
+            <Stat
+              label="Throughput"
+              value={figure(onGpu.samplesPerSecond)}
+              unit="samples/s"
+              detail={times.adapter.name}
+            />
             <ul className="tune-legend" aria-label="Time per batch">
               <li className="muted">Each batch</li>
               {(['upload', 'compute', 'readback'] as const).map((step) => (

@@ -19,7 +19,8 @@ interface EngineChartProps {
 /** PyTorch at its best prefetch_factor for each worker count, beside our loader. */
 export function EngineChart({ trials, engineTrials, needed }: EngineChartProps): ReactNode {
   const best = (among: Trial[], workers: number): number | undefined =>
-    Math.max(0, ...among.filter((trial) => trial.workers === workers).map((trial) => trial.samplesPerSecond)) || undefined
+    Math.max(0, ...among.filter((trial) => trial.workers === workers).map((trial) => trial.samplesPerSecond)) ||
+    undefined
   const data = [...new Set([...trials, ...engineTrials].map((trial) => trial.workers))]
     .sort((a, b) => a - b)
     .map((workers) => ({ workers, PyTorch: best(trials, workers), Batchscope: best(engineTrials, workers) }))
@@ -44,7 +45,14 @@ export function EngineChart({ trials, engineTrials, needed }: EngineChartProps):
           formatter={(rate) => `${figure(Number(rate))} samples/s`}
         />
         {ENGINES.map(({ name, colour }) => (
-          <Bar key={name} dataKey={name} fill={colour} maxBarSize={32} radius={[3, 3, 0, 0]} isAnimationActive={false} />
+          <Bar
+            key={name}
+            dataKey={name}
+            fill={colour}
+            maxBarSize={32}
+            radius={[3, 3, 0, 0]}
+            isAnimationActive={false}
+          />
         ))}
       </BarChart>
     </Section>

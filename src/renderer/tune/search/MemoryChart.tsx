@@ -24,7 +24,13 @@ export function MemoryChart({ trials, needed }: { trials: Trial[]; needed: numbe
     <Section title="Throughput against memory" card>
       <ScatterChart responsive className="tune-plot" margin={CHART_MARGIN} accessibilityLayer={false}>
         <RateAxis dataKey="samplesPerSecond" needed={needed} />
-        <XAxis {...chartTheme.axis} type="number" dataKey="mebibytes" height={36} label={chartTheme.xLabel('Memory (MiB)')} />
+        <XAxis
+          {...chartTheme.axis}
+          type="number"
+          dataKey="mebibytes"
+          height={36}
+          label={chartTheme.xLabel('Memory (MiB)')}
+        />
         <Tooltip {...chartTheme.tooltip} cursor={false} content={<Details />} />
         <Scatter data={data} fill={seriesColour(0)} fillOpacity={0.8} isAnimationActive={false} />
       </ScatterChart>

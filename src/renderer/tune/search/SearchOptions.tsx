@@ -6,7 +6,10 @@ import { setList, useTune, type SearchKind, type TypedLists } from '../store.js'
 import { requestFor } from './request.js'
 
 function PythonChoice(): ReactNode {
-  const [request, setRequest] = useState<{ action: 'show' | 'choose' | 'detect'; count: number }>({ action: 'show', count: 0 })
+  const [request, setRequest] = useState<{ action: 'show' | 'choose' | 'detect'; count: number }>({
+    action: 'show',
+    count: 0,
+  })
   const { data, error } = useQuery(request, ({ signal }) => call('tune.python', request.action, { signal }))
   const ask = (action: typeof request.action) => () => setRequest({ action, count: request.count + 1 })
   const problem = (data?.problem ?? error?.message)?.split('\n')[0]
@@ -43,7 +46,9 @@ export function SearchOptions({ kind }: { kind: SearchKind }): ReactNode {
       {kind === 'sweep' && field('workers', 'Workers to try')}
       {kind === 'sweep' && field('prefetch', 'Prefetch to try')}
       {requestFor(kind, lists) ? (
-        kind === 'auto' && <span className="muted">Batch size changes the training, so others are tried only if listed.</span>
+        kind === 'auto' && (
+          <span className="muted">Batch size changes the training, so others are tried only if listed.</span>
+        )
       ) : (
         <span className="tune-problem" role="alert">
           Give up to 16 whole numbers, such as 2, 4, 8.

@@ -20,7 +20,11 @@ const INTRODUCTIONS: Record<SearchKind, [LucideIcon, string, string]> = {
     'Auto-tune predicts workers, prefetch, cache and collate device from measured stage costs, then confirms them with short, repeated trials.',
   ],
   sweep: [Grid3x3, 'Map workers against prefetch', 'A sweep measures every pair that fits the memory budget.'],
-  devices: [Cpu, 'CPU or WebGPU?', "Times both collate devices on this pipeline, with the config's workers and prefetch."],
+  devices: [
+    Cpu,
+    'CPU or WebGPU?',
+    "Times both collate devices on this pipeline, with the config's workers and prefetch.",
+  ],
   pytorch: [
     Flame,
     'Measure PyTorch itself',
@@ -56,7 +60,9 @@ function Findings({ search: { request, result }, trials }: { search: SearchState
           <MemoryChart trials={trials} needed={needed} />
         </div>
       )}
-      {request.kind === 'pytorch' && <EngineChart trials={trials} engineTrials={result?.engineTrials ?? []} needed={needed} />}
+      {request.kind === 'pytorch' && (
+        <EngineChart trials={trials} engineTrials={result?.engineTrials ?? []} needed={needed} />
+      )}
       {request.kind === 'devices' && <DeviceCards trials={trials} />}
       {request.kind !== 'devices' && <TrialTable kind={request.kind} trials={trials} result={result} />}
       {request.kind === 'auto' && trials.some((trial) => trial.deviceTimes) && <DeviceCards trials={trials} />}

@@ -17,7 +17,15 @@ function Outcome({ trial, tied }: { trial: Trial; tied: boolean }): ReactNode {
   return trial.tiedWithBest && <Badge tone="success">{tied ? 'Tie' : 'Fastest'}</Badge>
 }
 
-export function TrialTable({ kind, trials, result }: { kind: SearchKind; trials: Trial[]; result?: TuneResult }): ReactNode {
+export function TrialTable({
+  kind,
+  trials,
+  result,
+}: {
+  kind: SearchKind
+  trials: Trial[]
+  result?: TuneResult
+}): ReactNode {
   const needed = result?.neededSamplesPerSecond ?? 0
   const most = Math.max(needed, ...trials.flatMap((trial) => trial.repeats))
   const along = (rate: number): string => `${(100 * rate) / most}%`
@@ -25,7 +33,10 @@ export function TrialTable({ kind, trials, result }: { kind: SearchKind; trials:
   const onPyTorch = kind === 'pytorch'
   const withBatchSizes = new Set(trials.map((trial) => trial.batchSize)).size > 1
   return (
-    <Section title="Trials" detail={`Each runs flat out, to show its headroom${needed ? ` over the ${figure(needed)} needed` : ''}`}>
+    <Section
+      title="Trials"
+      detail={`Each runs flat out, to show its headroom${needed ? ` over the ${figure(needed)} needed` : ''}`}
+    >
       <table className="tune-table">
         <thead>
           <tr>
@@ -60,7 +71,9 @@ export function TrialTable({ kind, trials, result }: { kind: SearchKind; trials:
                 <td className="tune-rate-cell">
                   <div className="tune-rate" aria-hidden>
                     <span className="tune-rate-bar" style={{ width: along(trial.samplesPerSecond) }} />
-                    {high > low && <span className="tune-rate-spread" style={{ left: along(low), width: along(high - low) }} />}
+                    {high > low && (
+                      <span className="tune-rate-spread" style={{ left: along(low), width: along(high - low) }} />
+                    )}
                     {needed > 0 && <span className="tune-rate-needed" style={{ left: along(needed) }} />}
                   </div>
                 </td>
