@@ -8,4 +8,13 @@ import { runCommand } from './run.js'
 import { serveCommand } from './serve.js'
 import { tuneCommand } from './tune.js'
 
-export const commands: CommandDefinition[] = [inspectCommand, headCommand, checkCommand, exportCommand, serveCommand, openCommand]
+export const commands: CommandDefinition[] = [
+  inspectCommand,
+  headCommand,
+  checkCommand,
+  runCommand,
+  tuneCommand,
+  exportCommand,
+  serveCommand,
+  openCommand,
+]
