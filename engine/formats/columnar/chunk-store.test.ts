@@ -6,7 +6,8 @@ import { expect, test, vi } from 'vitest'
 import { projectRoot } from '../../testing/environment.js'
 import { createChunkStore, loadChunk } from './chunk-store.js'
 
-const decoding = (size: number) => vi.fn(() => Promise.resolve({ length: size, data: new Uint8Array(size).fill(7), children: [] }))
+const decoding = (size: number) =>
+  vi.fn(() => Promise.resolve({ length: size, data: new Uint8Array(size).fill(7), children: [] }))
 
 test('readers that want one chunk at once decode it once', async () => {
   const store = createChunkStore(1, 100, 100)!

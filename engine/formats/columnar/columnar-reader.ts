@@ -2,8 +2,9 @@ import { threadId } from 'node:worker_threads'
 import type { SampleReader } from '../../dataset/description.js'
 import type { RawValue, Value } from '../../dataset/sample.js'
 import { memoryLimit } from '../../runtime/memory.js'
+import { runAt, runStarts } from '../runs.js'
 import { openBytes } from '../storage/storage.js'
-import { rangeHolding, startsOf, type StoredRows, type TableLayout } from '../table/layout.js'
+import type { StoredRows, TableLayout } from '../table/layout.js'
 import { cellError, tableReader } from '../table/table-reader.js'
 import { loadChunk, type ChunkStore } from './chunk-store.js'
 import { check, placeFault } from './faults.js'
@@ -32,9 +33,9 @@ interface OpenGroup {
   privateBytes: number
 }
 
-const MAX_PRIVATE_BYTES = 512 * 2 ** 20
-/** A batch can straddle two groups. */
-const MIN_PRIVATE_GROUPS = 2
+const PRIVATE_BYTES = 128 * 2 ** 20
+/** The default window of `blockShuffle`, and one more. They are kept past the budget, while memory allows. */
+const WINDOW_GROUPS = 5
 
 export async function decodeChunk(
   decode: ChunkDecoder,
@@ -62,12 +63,13 @@ export function openRows({
 }: ColumnarState & { table: TableLayout }): StoredRows {
   const sources = table.files.map(openBytes)
   const decoders: ChunkDecoder[] = []
-  const firstGroups = startsOf(shards.map(({ groupRows }) => groupRows.length))
-  const firstRows = shards.map(({ groupRows }) => startsOf([...groupRows]))
+  const firstGroups = runStarts(shards.map(({ groupRows }) => groupRows.length))
+  const firstRows = shards.map(({ groupRows }) => runStarts([...groupRows]))
   const groups: (OpenGroup | undefined)[] = []
   /** Groups that hold private memory, least recently used first. */
   const recent = new Set<number>()
-  const budget = Math.min(MAX_PRIVATE_BYTES, memoryLimit() / 32)
+  const budget = Math.min(PRIVATE_BYTES, memoryLimit() / 16)
+  const windowBudget = Math.max(PRIVATE_BYTES, memoryLimit() / 8)
   let privateBytes = 0
   let latest = -1
 
@@ -76,7 +78,7 @@ export function openRows({
     recent.delete(id)
     recent.add(id)
     for (const oldest of recent) {
-      if (privateBytes <= budget || recent.size <= MIN_PRIVATE_GROUPS) break
+      if (oldest === id || privateBytes <= (recent.size > WINDOW_GROUPS ? budget : windowBudget)) break
       privateBytes -= groups[oldest]!.privateBytes
       groups[oldest] = undefined
       recent.delete(oldest)
@@ -102,7 +104,7 @@ export function openRows({
   }
 
   const read = (file: number, row: number, columns: readonly number[]): RawValue[] | Promise<RawValue[]> => {
-    const group = rangeHolding(firstRows[file], row)
+    const group = runAt(firstRows[file], row)
     const id = firstGroups[file] + group
     const open = (groups[id] ??= { readers: [], privateBytes: 0 })
     if (open.privateBytes > 0 && id !== latest) touch(id)

@@ -7,7 +7,8 @@ import { Encoded } from '../../dataset/sample.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { python, realData, run, scratchFolder } from '../../testing/environment.js'
 import { openSource } from '../open.js'
-import { coded, damaged, openPath, outcomeOf, readAll, readContent, readPath } from '../table/testing/tables.js'
+import { coded, damaged, outcomeOf, readAll, readContent, readPath } from '../table/testing/tables.js'
+import { open } from '../testing/datasets.js'
 import { index as indexArrow } from './arrow/arrow.js'
 import { index as indexParquet } from './parquet/parquet.js'
 import { canonical } from './testing/canonical.js'
@@ -33,7 +34,9 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
 
   async function expectAsPyarrow(file: string) {
     const { rows } = await readPath(file)
-    expect(JSON.stringify(canonical(rows as never, expected[file]), null, 1), file).toBe(JSON.stringify(expected[file], null, 1))
+    expect(JSON.stringify(canonical(rows as never, expected[file]), null, 1), file).toBe(
+      JSON.stringify(expected[file], null, 1),
+    )
   }
 
   test('every type, codec and encoding reads as pyarrow reads it', async () => {
@@ -68,17 +71,20 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
     })
   })
 
-  test.each(['snappy.parquet', 'bare.parquet', 'file.arrow'])('only rectangular lists are tensors in %s', async (file) => {
-    const { fields } = (await openPath(at(`kinds/${file}`))).splits.train
-    const tensors = fields.filter(({ kind, name }) => kind === 'tensor' && !/view|null/.test(name))
-    expect(Object.fromEntries(tensors.map(({ name, dtype, shape }) => [name, [dtype, ...shape]]))).toEqual({
-      tokens: ['int64', null],
-      embedding: ['float32', 2],
-      boxes: ['int8', null, 4],
-      flags: ['bool', null],
-      grid: ['int16', 2, 3],
-    })
-  })
+  test.each(['snappy.parquet', 'bare.parquet', 'file.arrow'])(
+    'only rectangular lists are tensors in %s',
+    async (file) => {
+      const { fields } = (await open(at(`kinds/${file}`))).splits.train
+      const tensors = fields.filter(({ kind, name }) => kind === 'tensor' && !/view|null/.test(name))
+      expect(Object.fromEntries(tensors.map(({ name, dtype, shape }) => [name, [dtype, ...shape]]))).toEqual({
+        tokens: ['int64', null],
+        embedding: ['float32', 2],
+        boxes: ['int8', null, 4],
+        flags: ['bool', null],
+        grid: ['int16', 2, 3],
+      })
+    },
+  )
 
   test('types turn decimals and timestamps into numbers', async () => {
     const file = at('kinds/none.parquet')
@@ -86,24 +92,26 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
     expect(new Set(rows.map(({ decimal }) => decimal))).toEqual(new Set([0, -0.05, 12345.67, null]))
     expect(rows.map(({ instant_ns }) => instant_ns)).toContain(2n ** 63n - 1n)
     expect(rows.map(({ tokens }) => tokens)).toContainEqual(Tensor.from('float32', [1]))
-    await expect(readPath(file, { types: { int64: 'int32' } })).rejects.toMatchObject(coded('DTYPE_MISMATCH', /int64.*#\d+.*as int32/))
+    await expect(readPath(file, { types: { int64: 'int32' } })).rejects.toMatchObject(
+      coded('DTYPE_MISMATCH', /int64.*#\d+.*as int32/),
+    )
   })
 
   test('class names form one map across splits, and -1 is no label', async () => {
-    const labels = async ({ splits }: Awaited<ReturnType<typeof openPath>>) => {
+    const labels = async ({ splits }: Awaited<ReturnType<typeof open>>) => {
       const rows = [...(await readAll(splits.train, ['label'])), ...(await readAll(splits.test))]
       return rows.map(({ label }) => label)
     }
-    const source = await openPath(at('hub'))
+    const source = await open(at('hub'))
     expect(source.classes).toEqual(['dog', 'cat', 'bird'])
     expect(await labels(source)).toEqual([1, null, 0, 1, 2])
-    const pinned = await openPath(at('hub'), { classes: ['bird', 'cat', 'dog'], fill: { label: -100 } })
+    const pinned = await open(at('hub'), { classes: ['bird', 'cat', 'dog'], fill: { label: -100 } })
     expect(await labels(pinned)).toEqual([1, -100, 2, 1, 0])
-    await expect(openPath(at('hub'), { classes: ['cat', 'dog'] })).rejects.toMatchObject(coded('CONFIG_INVALID', /"bird"/))
+    await expect(open(at('hub'), { classes: ['cat', 'dog'] })).rejects.toMatchObject(coded('CONFIG_INVALID', /"bird"/))
   })
 
   test('repeated class names keep their numbers, and a number with no name is an error', async () => {
-    const { splits } = await openPath(at('repeats.parquet'), { classes: ['crane', 'hen', 'crane'] })
+    const { splits } = await open(at('repeats.parquet'), { classes: ['crane', 'hen', 'crane'] })
     const reader = await openReader(splits.train)
     expect([await reader.read(0, ['label']), await reader.read(1, ['label'])]).toEqual([{ label: 0 }, { label: 2 }])
     await expect(readAll(splits.train)).rejects.toMatchObject(coded('DATA_CORRUPT', /#2: 3 is not one of its classes/))
@@ -111,15 +119,22 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
 
   test('media is inline or beside the data, and Array2D is a tensor', async () => {
     const { rows } = await readPath(at('hub'))
-    const clips = rows.map(({ clip }) => clip instanceof Encoded && `${clip.media} ${Buffer.from(clip.bytes).toString()}`)
+    const clips = rows.map(
+      ({ clip }) => clip instanceof Encoded && `${clip.media} ${Buffer.from(clip.bytes).toString()}`,
+    )
     expect(clips).toEqual(['audio beside', 'audio inline', false])
     expect(rows.map(({ grid }) => (grid as Tensor).shape.join('×'))).toEqual(['1×2', '0×2', '2×2'])
     expect((await readPath(at('undeclared.parquet'))).description.fields[0].kind).toBe('image')
   })
 
   test('partition folders are columns, and shards must agree on types', async () => {
-    expect((await readPath(at('hive'))).rows).toEqual([{ x: null, year: 2023n }, { x: 1.5, year: 2024n }])
-    await expect(openPath(at('clash'))).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /int64 in part-0.*string in part-1/))
+    expect((await readPath(at('hive'))).rows).toEqual([
+      { x: null, year: 2023n },
+      { x: 1.5, year: 2024n },
+    ])
+    await expect(open(at('clash'))).rejects.toMatchObject(
+      coded('FORMAT_AMBIGUOUS', /int64 in part-0.*string in part-1/),
+    )
   })
 
   async function readShuffled(description: DatasetDescription) {
@@ -132,7 +147,7 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
 
   test('a chunk is decoded once for all readers', async () => {
     const file = path.join(scratchFolder({ 'a.parquet': readFileSync(at('groups.parquet')) }), 'a.parquet')
-    const { splits, warnings } = await openPath(file)
+    const { splits, warnings } = await open(file)
     expect([splits.train.blocks, warnings]).toEqual([[0, 500, 1000, 1500, 2000, 2500], []])
     await readShuffled(structuredClone(splits.train))
     writeFileSync(file, '')
@@ -141,16 +156,16 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
 
   test('data that does not fit is still read, and suggests blockShuffle', async () => {
     vi.stubEnv('BATCHSCOPE_MEMORY_LIMIT', '100000')
-    const { splits, warnings } = await openPath(at('groups.parquet'))
+    const { splits, warnings } = await open(at('groups.parquet'))
     expect(warnings).toEqual([expect.stringContaining('blockShuffle')])
     await readShuffled(splits.train)
-    expect((await openPath(at('groups.parquet'), { fields: ['a'] })).warnings).toEqual([])
+    expect((await open(at('groups.parquet'), { fields: ['a'] })).warnings).toEqual([])
   })
 
   test('only the columns in use are read, and a page that fails its checksum is an error', async () => {
     const bytes = readFileSync(at('groups.parquet'))
     bytes.write('X', bytes.indexOf('row 250'))
-    const { splits } = await openPath(path.join(scratchFolder({ 'a.parquet': bytes }), 'a.parquet'))
+    const { splits } = await open(path.join(scratchFolder({ 'a.parquet': bytes }), 'a.parquet'))
     expect(await readAll(splits.train, ['a'])).toHaveLength(3000)
     await expect(readAll(splits.train, ['b'])).rejects.toMatchObject(coded('DATA_CORRUPT', /column "b".*checksum/))
   })

@@ -2,12 +2,13 @@ import { formatBytes } from '../../errors/wording.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { unsupportedError } from '../data-errors.js'
 import type { IndexContext, IndexedData } from '../format.js'
+import { runStarts } from '../runs.js'
 import { appendTo, filesBySplit } from '../splits.js'
 import type { DataFile } from '../storage/file-ref.js'
 import { cachedIndex } from '../storage/index-cache.js'
 import { withBytes } from '../storage/storage.js'
 import { unpacked } from '../storage/unpack.js'
-import { startsOf, type StoredColumn } from '../table/layout.js'
+import type { StoredColumn } from '../table/layout.js'
 import { checkSameColumns, columnsInUse, describeTable, uniqueNames, type StoredSplit } from '../table/plan.js'
 import { createChunkStore, type ChunkStore } from './chunk-store.js'
 import { resolveColumn, type ColumnarContext, type ColumnCopy } from './column-fields.js'
@@ -108,7 +109,7 @@ async function describeSplit(
   const shards = open.map(({ shard }) => shard)
   const state: ColumnarState = { decoder, shards, origins, stored: names[0].map(columnsInUse(context.options)) }
   state.store = reserveStore(split, state, context)
-  const blocks = startsOf(shards.flatMap(({ groupRows }) => [...groupRows]))
+  const blocks = runStarts(shards.flatMap(({ groupRows }) => [...groupRows]))
   return { files, columns, state, blocks, checksums: shards.map(({ checksum }) => checksum) }
 }
 

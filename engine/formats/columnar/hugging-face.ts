@@ -16,11 +16,16 @@ export interface Feature {
 const WORK_FILE = /(^|\/)cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow$/
 
 function featureOf(description: unknown): Feature {
-  const { _type: type, names, shape } = Object(description) as Record<string, unknown>
+  const { _type: type, names, num_classes: count, shape } = Object(description) as Record<string, unknown>
   if (type === 'Image') return { declared: 'image' }
   if (type === 'Audio') return { declared: 'audio' }
-  if (type === 'ClassLabel')
-    return { declared: 'label', classNames: Array.isArray(names) ? names.map(String) : undefined }
+  if (type === 'ClassLabel') {
+    const counted = typeof count === 'number' && count <= LIMITS.label ? count : 0
+    const classNames = Array.isArray(names)
+      ? names.map(String)
+      : Array.from({ length: counted }, (_, label) => `${label}`)
+    return { declared: 'label', classNames: classNames.length > 0 ? classNames : undefined }
+  }
   if (!/^Array\dD$/.test(String(type)) || !Array.isArray(shape)) return {}
   return { shape: shape.map((size) => (Number.isSafeInteger(size) && size >= 0 ? (size as number) : null)) }
 }

@@ -4,9 +4,10 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { isBigInt, isDType, isFloat, itemSize, type DType } from '../../tensor/dtype.js'
 import type { Scalar } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { utf8Text } from './utf8.js'
+import { labelField, mediaField } from '../fields.js'
 import { parseJson } from './json.js'
 import { scalarField } from './layout.js'
+import { utf8Text } from './utf8.js'
 
 const TRUTHS = new Map([
   ...['true', 't', 'yes', 'y', '1'].map((word) => [word, true] as const),
@@ -72,12 +73,7 @@ export function castValue(value: RawValue, type: ColumnTypeName): Value {
 export function castField(stored: Field, type: ColumnTypeName): Field | undefined {
   const { name, kind } = stored
   if (kind === 'tensor') return isDType(type) ? { ...stored, dtype: type } : undefined
-  if (type === 'image' || type === 'audio') {
-    if (kind === 'number') return undefined
-    return type === 'image'
-      ? { name, kind: type, dtype: 'uint8', shape: [3, null, null] }
-      : { name, kind: type, dtype: 'float32', shape: [null, null] }
-  }
-  if (type === 'label') return { name, kind: type, dtype: 'int64', shape: [] }
+  if (type === 'image' || type === 'audio') return kind === 'number' ? undefined : mediaField(name, type)
+  if (type === 'label') return labelField(name)
   return scalarField(name, type === 'text' ? 'string' : type)
 }

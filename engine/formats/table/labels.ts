@@ -1,5 +1,5 @@
 import type { DatasetConfig } from '../../config/dataset.js'
-import { formatCount } from '../../errors/wording.js'
+import { formatCount, listOf } from '../../errors/wording.js'
 import { pinnedClasses, resolveClasses } from '../classes.js'
 import type { IndexContext } from '../format.js'
 import { limitError } from '../limits.js'
@@ -85,6 +85,12 @@ export async function findLabels(parts: ColumnPart[], context: IndexContext): Pr
   if (!numeric || numbers.some((text) => Number.isNaN(Number(text)))) return { values, numbered: false }
   const highest = Number(numbers.at(-1) ?? -1)
   if (highest >= MAX_CLASSES || numbers.some((text) => !/^\d+$/.test(text))) {
+    const { name } = parts[0].column.field
+    if (!context.options.classes) {
+      context.warn(
+        `Column "${name}" holds ${listOf(numbers)}, which are not all class numbers, so they are numbered from 0 in that order.`,
+      )
+    }
     return { values, order: numbers, numbered: false }
   }
   return { values, order: Array.from({ length: highest + 1 }, (_, label) => `${label}`), numbered: true }

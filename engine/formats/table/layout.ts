@@ -81,20 +81,3 @@ export function scalarField(name: string, dtype: NonNullable<Field['dtype']> | '
   if (dtype === 'json') return { name, kind: 'json', dtype: null, shape: [] }
   return { name, kind: dtype === 'string' ? 'text' : dtype === 'bytes' ? 'bytes' : 'number', dtype, shape: [] }
 }
-
-/** The position of the last entry of `starts` that is at most `index`. */
-export function rangeHolding(starts: ArrayLike<number>, index: number): number {
-  let low = 0
-  for (let high = starts.length - 1; low < high;) {
-    const middle = (low + high + 1) >>> 1
-    if (starts[middle] <= index) low = middle
-    else high = middle - 1
-  }
-  return low
-}
-
-/** Where each of a run of consecutive ranges starts. */
-export function startsOf(lengths: readonly number[]): number[] {
-  let total = 0
-  return lengths.map((length) => (total += length) - length)
-}

@@ -96,7 +96,10 @@ function fillValue(fill: number | string | boolean, { name, kind, dtype, classes
     if (kind === 'label') return castScalar(fill, 'int32')
     if (kind !== 'image' && kind !== 'audio' && isDType(dtype)) return castScalar(fill, dtype)
   } catch (error) {
-    const fix = kind === 'label' ? 'Use a class name or a whole number.' : `Use a value that ${dtype} can hold.`
+    const fix =
+      kind === 'label'
+        ? 'Use a class name or a whole number.'
+        : `Use a value that ${dtype} can hold, or change "dataset.types".`
     throw invalidSetting(`fill.${name}`, `does not fit its column: ${messageOf(error)}.\n${fix}`)
   }
   throw invalidSetting(`fill.${name}`, `cannot be ${quoteValue(fill)}: ${kind} has no stand-in.\nRemove it.`)

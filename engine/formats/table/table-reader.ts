@@ -6,9 +6,10 @@ import type { DType } from '../../tensor/dtype.js'
 import type { Scalar } from '../../tensor/elements.js'
 import { elementCount } from '../../tensor/shape.js'
 import { Tensor } from '../../tensor/tensor.js'
+import { runAt, runStarts } from '../runs.js'
 import { castText, castValue, quoteValue } from './cast.js'
 import { putMember } from './json.js'
-import { rangeHolding, startsOf, type StoredRows, type TableColumn, type TableLayout } from './layout.js'
+import type { StoredRows, TableColumn, TableLayout } from './layout.js'
 import { mediaCell } from './media-cell.js'
 
 type Conversion = (stored: RawValue, file: number) => RawValue | Promise<RawValue>
@@ -82,7 +83,7 @@ function select(table: TableLayout, fields: readonly string[]): Selection {
 /** Applies the config's types, labels, fills and features to a format's stored rows. */
 export function tableReader(table: TableLayout, rows: StoredRows): SampleReader {
   const { files } = table
-  const starts = startsOf(files.map((file) => file.rows))
+  const starts = runStarts(files.map((file) => file.rows))
   const conversions = table.columns.map((column) => conversionOf(column, table))
   const fills = table.columns.map((column, at) => fillOf(column, table.fields[at]))
   let latest = select(table, [])
@@ -127,17 +128,17 @@ export function tableReader(table: TableLayout, rows: StoredRows): SampleReader 
         latest = select(table, fields)
       }
       const selection = latest
-      const file = rangeHolding(starts, index)
+      const file = runAt(starts, index)
       const row = index - starts[file]
       const values = rows.read(file, row, selection.columns)
       if (Array.isArray(values)) return convert(selection, values, file, row)
       return values.then((read) => convert(selection, read, file, row))
     },
     key(index) {
-      const file = rangeHolding(starts, index)
+      const file = runAt(starts, index)
       return `${files[file].key}#${index - starts[file]}`
     },
-    file: (index) => files[rangeHolding(starts, index)].path,
+    file: (index) => files[runAt(starts, index)].path,
     close: () => rows.close(),
   }
 }

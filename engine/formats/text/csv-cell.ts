@@ -41,6 +41,8 @@ export const MISSING_MARKERS: readonly string[] =
   'NA|N/A|n/a|NaN|nan|-NaN|-nan|NULL|null|None|<NA>|#N/A|#N/A N/A|#NA|1.#IND|-1.#IND|1.#QNAN|-1.#QNAN'.split('|')
 
 const MARKERS = new Set(MISSING_MARKERS)
+const MARKER_STARTS = [...Buffer.from('Nn#<')]
+const LONGEST_MARKER = 8
 const [MINUS, POINT, COMMA, ZERO] = Buffer.from('-.,0')
 const LONGEST_NUMBER = 400
 /** An ordinary space counts only before a fraction, since `555 123 456` is more often a phone number. */
@@ -84,7 +86,8 @@ export function classifyText(cell: string): CellKind {
   if (/^(true|false)$/i.test(text)) return Cell.bool
   for (const [shape, kind] of SHAPES) if (shape.test(text)) return kind
   if (/^[-+]?\d+$/.test(text)) return classifyInteger(BigInt(text))
-  return DECORATED.test(text.normalize('NFKC')) ? Cell.decorated : Cell.text
+  // Dates and versions such as 31.01.2024 are plain text.
+  return /[^\d.,]/.test(text) && DECORATED.test(text.normalize('NFKC')) ? Cell.decorated : Cell.text
 }
 
 /** The same as `classifyText`, without making a string of the common cases. Undefined for the rest. */
@@ -101,11 +104,22 @@ export function classifyBytes(bytes: Buffer, start: number, end: number): CellKi
   }
   const digits = (mark < 0 ? end : mark) - first
   const zero = bytes[first] === ZERO
+  if (zero && digits > 1 && mark < 0) return Cell.padded
   if (digits === 0 || digits > 15 || (zero && digits > 1) || mark === end - 1) return undefined
   if (mark < 0) return first > start ? Cell.negative : Cell.whole
   if (digits <= 3 && !zero && end - mark === 4)
     return bytes[mark] === POINT ? Cell.pointOrThousands : Cell.commaOrThousands
   return bytes[mark] === POINT ? Cell.pointFraction : Cell.commaFraction
+}
+
+/** For a column that is text whatever else it holds, where only the markers are still counted. */
+export function classifyWord(bytes: Buffer, start: number, end: number): CellKind {
+  const likely = end - start <= LONGEST_MARKER && MARKER_STARTS.includes(bytes[start])
+  return start === end
+    ? Cell.empty
+    : likely && MARKERS.has(bytes.toString('latin1', start, end))
+      ? Cell.marker
+      : Cell.text
 }
 
 /** Up to 15 digits: both sides of the division are exact, so it rounds correctly. Undefined for anything else. */

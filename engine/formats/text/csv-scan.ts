@@ -6,7 +6,7 @@ import type { IndexContext } from '../format.js'
 import { quoteValue } from '../table/cast.js'
 import type { CsvDialect } from '../table/layout.js'
 import { uniqueNames } from '../table/plan.js'
-import { Cell, CELL_KINDS, classifyBytes, classifyText, isNumeric, type CellKind } from './csv-cell.js'
+import { Cell, CELL_KINDS, classifyBytes, classifyText, classifyWord, isNumeric, type CellKind } from './csv-cell.js'
 import { readHeader, type CsvHeader, type CsvOptions } from './csv-header.js'
 import { CsvRow, INCOMPLETE } from './csv-row.js'
 import { unclearError } from './encoding.js'
@@ -34,9 +34,8 @@ interface EdgeRow {
 
 type Report = IndexContext['report']
 
-/** Past this many cells of plain text a column is text for good, and only short cells are looked at. */
+/** Past this many cells of plain text a column is text for good. */
 const SETTLED_TEXT = 1000
-const LONGEST_MARKER = 8
 const TOTALS = /^((grand )?totals?|sum|summe|gesamt):?$/i
 
 async function walkRows(
@@ -80,7 +79,10 @@ function checkEdges(file: string, { tallies, dialect }: CsvIndex, [first, last]:
     tallies[at].counts.reduce((sum, cells, kind) => sum + (test(kind) ? cells : 0), 0)
   const isText = (kind: number): boolean => kind >= Cell.decorated
   const kinds = first.cells.map(classifyText)
-  const spoiled = kinds.filter((kind, at) => isText(kind) && count(at, isText) === 1 && count(at, isNumeric) > 1)
+  const spoiled = kinds.filter(
+    (kind, at) =>
+      isText(kind) && count(at, isText) === 1 && count(at, isNumeric) > 1 && !tallies[at].counts[Cell.padded],
+  )
   if (options.skipRows === undefined && spoiled.length > 1 && !kinds.some(isNumeric)) {
     throw unclearError(
       file,
@@ -125,7 +127,7 @@ async function scan(source: ByteSource, key: string, options: CsvOptions, report
   const classify = (cell: number, settled: boolean): CellKind => {
     const [start, stop] = [row.starts[cell], row.ends[cell]]
     if (stop - start <= longestMissing && missing.has(row.text(cell))) return Cell.empty
-    if (settled && stop - start > LONGEST_MARKER) return Cell.text
+    if (settled) return classifyWord(row.bytes, start, stop)
     return classifyBytes(row.bytes, start, stop) ?? classifyText(row.text(cell))
   }
   const offsets = new OffsetList(source.size)

@@ -77,7 +77,11 @@ function decimalMark(tally: CellTally, { delimiter, chosen, shown }: Habits): De
 
 function numberType(tally: CellTally, habits: Habits, asked: ColumnTypeName | undefined): NumberType | Obstacle {
   const text = exampleOf(tally, TEXT)
-  if (text) return { cause: `${text} is not a number`, fix: 'Mend it, or list it in "dataset.missing".' }
+  if (text)
+    return {
+      cause: `${text} is not a number`,
+      fix: 'Mend it, list it in "dataset.missing", or set "dataset.header" if it is a name.',
+    }
   const decimal = decimalMark(tally, habits)
   if (typeof decimal !== 'string') return decimal
   const [asFraction, asThousands] =

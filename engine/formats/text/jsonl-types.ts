@@ -21,7 +21,11 @@ const Seen = {
   list: 512,
   /** Objects, and lists that are ragged or hold anything but numbers or booleans. */
   nested: 1024,
+  /** Text that does not spell a number. */
+  word: 2048,
 } as const
+
+const PLAIN_NUMBER = /^-?(0|[1-9]\d{0,14})(\.\d+)?$/
 
 export interface KeyTally {
   seen: number
@@ -49,7 +53,7 @@ export function tallyValue(tally: KeyTally, value: Value, fraction: boolean, pla
   if (fraction) tally.seen |= Seen.fraction
   if (typeof value === 'string') {
     tally.example ??= `${quoteValue(value)} on ${place()}`
-    tally.seen |= Seen.text
+    tally.seen |= Seen.text | (tally.seen & Seen.word || PLAIN_NUMBER.test(value) ? 0 : Seen.word)
   } else if (!Array.isArray(value)) tally.seen |= elementBits(value) | Seen.scalar
   else if (!(tally.seen & Seen.nested)) {
     tally.seen |= Seen.list
@@ -69,6 +73,10 @@ export function resolveKey(name: string, { seen, shape, example }: KeyTally, ask
   const has = (bits: number): boolean => (seen & bits) !== 0
   const json = scalarField(name, 'json')
   if (asked === 'json' || has(Seen.nested) || (has(Seen.list) && has(Seen.scalar | Seen.text))) return [json]
+  if (seen === Seen.text && !asked) {
+    const warning = `Column "${name}" is text that spells numbers, such as ${example}. To get numbers, set "dataset.types".`
+    return [scalarField(name, 'string'), warning]
+  }
   if (!has(Seen.bool | Seen.number)) return [has(Seen.list) ? json : scalarField(name, 'string')]
   const keptAsIs = (cause: string): [Field, string?] =>
     asked

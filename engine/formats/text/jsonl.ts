@@ -82,7 +82,7 @@ async function scan(source: ByteSource, key: string, { options, report }: IndexC
 
 async function indexFile(saved: DataFile, context: IndexContext): Promise<IndexedFile> {
   const file = await openText(saved, context)
-  const identity = { kind: 'jsonl-1', files: [file], options: [file.key, file.encoding, context.options.missing] }
+  const identity = { kind: 'jsonl-2', files: [file], options: [file.key, file.encoding, context.options.missing] }
   return { file, ...(await cachedIndex(identity, () => withBytes(file, (source) => scan(source, file.key, context)))) }
 }
 

@@ -1,15 +1,16 @@
 import path from 'node:path'
 import fc from 'fast-check'
-import type { DatasetConfigInput } from '../../../config/dataset.js'
+import { expect } from 'vitest'
+import type { DatasetConfig } from '../../../config/dataset.js'
 import { openReader, type DatasetDescription } from '../../../dataset/description.js'
 import type { RawSample } from '../../../dataset/sample.js'
 import { BatchscopeError } from '../../../errors/errors.js'
 import { scratchFolder } from '../../../testing/environment.js'
 import type { IndexContext, Indexer } from '../../format.js'
-import indexSource from '../../index-task.js'
 import { memoryFile } from '../../storage/file-ref.js'
+import { open } from '../../testing/datasets.js'
 
-export type Options = Omit<DatasetConfigInput, 'path'>
+export type Options = Partial<DatasetConfig>
 
 export async function readAll(description: DatasetDescription, fields = description.fields.map(({ name }) => name)) {
   const reader = await openReader(description)
@@ -22,13 +23,8 @@ export async function readAll(description: DatasetDescription, fields = descript
   return rows
 }
 
-/** Indexes on this thread, which is quicker than starting one for each case. */
-export function openPath(location: string, options: Options = {}) {
-  return indexSource({ exclude: [], ...options, path: location }, () => undefined)
-}
-
 export async function readPath(location: string, options: Options = {}) {
-  const source = await openPath(location, options)
+  const source = await open(location, options)
   const [description] = Object.values(source.splits)
   const dtypes = Object.fromEntries(description.fields.map(({ name, kind, dtype }) => [name, dtype ?? kind]))
   return { ...source, description, dtypes, rows: await readAll(description) }
@@ -40,7 +36,7 @@ export function readContent(name: string, content: string | Uint8Array, options:
 
 /** What `expect(…).rejects.toMatchObject` needs to match a coded error. */
 export function coded(code: string, message: RegExp) {
-  return { code, message: { asymmetricMatch: (text: string) => message.test(text), toString: () => String(message) } }
+  return { code, message: expect.stringMatching(message) }
 }
 
 /** `bytes` with a few bytes replaced, and sometimes cut short. */
@@ -73,7 +69,8 @@ export async function outcomeOf(index: Indexer, key: string, bytes: Uint8Array):
     for (const description of Object.values((await index(context)).splits)) await readAll(description)
     return 'read'
   } catch (error) {
-    if (error instanceof BatchscopeError && error.code !== 'UNEXPECTED' && error.message.includes('\n')) return error.code
+    if (error instanceof BatchscopeError && error.code !== 'UNEXPECTED' && error.message.includes('\n'))
+      return error.code
     throw error
   }
 }
