@@ -1,5 +1,6 @@
 import type { CommandDefinition } from '../command.js'
 import { checkCommand } from './check.js'
+import { dumpCommand } from './dump.js'
 import { exportCommand } from './export.js'
 import { headCommand } from './head.js'
 import { inspectCommand } from './inspect.js'
@@ -11,6 +12,7 @@ import { tuneCommand } from './tune.js'
 export const commands: CommandDefinition[] = [
   inspectCommand,
   headCommand,
+  dumpCommand,
   checkCommand,
   runCommand,
   tuneCommand,

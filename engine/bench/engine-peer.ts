@@ -1,0 +1,45 @@
+import { availableParallelism } from 'node:os'
+import { fileURLToPath } from 'node:url'
+import type { ConfigInput } from '../config/schema.js'
+import { PeerProcess, throughput } from './peer-process.js'
+import type { Contender } from './row.js'
+
+export type Buffers = 'reuse' | 'copy'
+
+/** Random resized crop, flip and normalise, shuffled, in batches of 64. */
+export function photoConfig(path: string, field = 'image'): ConfigInput {
+  return {
+    version: 1,
+    dataset: { path },
+    transforms: {
+      [field]: [
+        { op: 'randomResizedCrop', size: 224 },
+        { op: 'randomHorizontalFlip' },
+        { op: 'normalize', mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225] },
+      ],
+    },
+    sampler: { kind: 'shuffle' },
+    batchSize: 64,
+    workers: availableParallelism(),
+  }
+}
+
+export function startEngine(config: ConfigInput, buffers: Buffers = 'reuse'): PeerProcess {
+  const script = fileURLToPath(new URL('./engine-process.js', import.meta.url))
+  return new PeerProcess(process.execPath, [script, JSON.stringify(config), buffers])
+}
+
+/**
+ * Times a new process's second epoch. The loader reads ahead across epochs only after that one, so none of its
+ * batches is built before the clock starts.
+ */
+export function enginePeer(config: ConfigInput, buffers: Buffers = 'reuse'): Contender {
+  return {
+    name: buffers === 'reuse' ? 'Batchscope' : 'Batchscope, copying batches out',
+    measure: () =>
+      startEngine(config, buffers).during(async (peer) => {
+        await peer.load()
+        return throughput(await peer.load())
+      }),
+  }
+}

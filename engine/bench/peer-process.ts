@@ -1,0 +1,77 @@
+import { spawn, type ChildProcessByStdio } from 'node:child_process'
+import { once } from 'node:events'
+import { readdirSync, readFileSync } from 'node:fs'
+import { createInterface } from 'node:readline'
+import type { Readable, Writable } from 'node:stream'
+import type { Measurement } from './row.js'
+
+/** What either side prints after loading an epoch. */
+export interface EpochReport {
+  seconds: number
+  samples: number
+  labelSum: number
+  /** One image's dtype and shape, such as "float32 3x224x224". */
+  form: string
+}
+
+export function describeWork({ samples, labelSum, form }: EpochReport): string {
+  return `${samples} samples of ${form}, labels summing to ${labelSum}`
+}
+
+export function throughput(report: EpochReport): Measurement {
+  return { value: report.samples / report.seconds, work: describeWork(report) }
+}
+
+function treeMemory(pid: number): number {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
+  )
+  const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1] ?? 0) * 1024
+  return children.reduce((sum, child) => sum + treeMemory(Number(child)), own)
+}
+
+/** A loader in a process of its own, which answers each request with one report and is idle in between. */
+export class PeerProcess {
+  private readonly child: ChildProcessByStdio<Writable, Readable, Readable>
+  private readonly lines: AsyncIterator<string>
+  private readonly exited: Promise<unknown>
+  private errors = ''
+
+  constructor(command: string, args: string[]) {
+    this.child = spawn(command, args, { stdio: 'pipe', env: { ...process.env, HF_HUB_OFFLINE: '1' } })
+    this.child.stderr.on('data', (text: Buffer) => (this.errors += text.toString()))
+    this.lines = createInterface({ input: this.child.stdout })[Symbol.asyncIterator]()
+    this.exited = once(this.child, 'close')
+  }
+
+  /** Loads a whole epoch, or only its first batch. */
+  async load(extent: 'epoch' | 'first' = 'epoch'): Promise<EpochReport> {
+    this.child.stdin.write(`${extent}\n`)
+    const line = await this.lines.next()
+    if (!line.done) return JSON.parse(line.value) as EpochReport
+    await this.exited
+    throw new Error(`A contender failed:\n${this.errors}`)
+  }
+
+  /** The highest proportional set size of the process and its children during an epoch, in bytes. Linux only. */
+  async peakMemory(): Promise<[bytes: number, report: EpochReport]> {
+    let peak = 0
+    const timer = setInterval(() => (peak = Math.max(peak, treeMemory(this.child.pid!))), 100)
+    const report = await this.load().finally(() => clearInterval(timer))
+    return [Math.max(peak, treeMemory(this.child.pid!)), report]
+  }
+
+  async close(): Promise<void> {
+    this.child.stdin.end()
+    await this.exited
+  }
+
+  /** Runs `use`, and then closes. */
+  async during<Result>(use: (peer: PeerProcess) => Promise<Result>): Promise<Result> {
+    try {
+      return await use(this)
+    } finally {
+      await this.close()
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises'
+import path from 'node:path'
+import type { Config } from '../config/schema.js'
+import { toBatchscopeError } from '../errors/errors.js'
+import { listOf } from '../errors/wording.js'
+import { openSource } from '../formats/open.js'
+import { openCore, type OpenOptions } from '../loader/open.js'
+import { refuseInsideDataset } from './dataset-guard.js'
+import { encodeNpz } from './npz.js'
+
+export interface DumpOptions extends OpenOptions {
+  epoch: number
+  batches?: number
+  onWarning: (message: string) => void
+}
+
+async function writeWhole(file: string, chunks: Uint8Array[]): Promise<void> {
+  const draft = `${file}.${process.pid}.draft`
+  try {
+    await writeFile(draft, chunks)
+    await rename(draft, file)
+  } catch (error) {
+    await rm(draft, { force: true })
+    throw toBatchscopeError(Object.assign(error as Error, { path: file }))
+  }
+}
+
+/** Writes an epoch's batches as `000000.npz` and onwards, and returns how many. */
+export async function dumpBatches(config: Config, folder: string, options: DumpOptions): Promise<number> {
+  const { epoch, batches = Infinity, onWarning, onProgress } = options
+  const source = await openSource(config.dataset, options)
+  await refuseInsideDataset(folder, config.dataset.path, source.root)
+  const jsonFields = Object.values(source.splits).flatMap(({ fields }) =>
+    fields.filter(({ kind }) => kind === 'json').map(({ name }) => name),
+  )
+  const core = await openCore(config, { ...options, source })
+  const total = Math.min(batches, core.length)
+  try {
+    core.warnings.forEach((warning) => onWarning(warning))
+    await mkdir(folder, { recursive: true })
+    core.setEpoch(epoch)
+    for await (const batch of total > 0 ? core.lend() : []) {
+      for (const { message } of batch.skipped) onWarning(`Skipped. ${message.split('\n')[0]}`)
+      await writeWhole(
+        path.join(folder, `${String(batch.number).padStart(6, '0')}.npz`),
+        encodeNpz(batch.values, jsonFields),
+      )
+      batch.release()
+      onProgress?.({ label: 'Writing batches', done: batch.number + 1, total })
+      if (batch.number + 1 === total) break
+    }
+  } finally {
+    await core.close()
+  }
+  const older = (await readdir(folder)).filter((name) => /^\d{6}\.npz$/.test(name) && parseInt(name) >= total)
+  if (older.length > 0) onWarning(`${folder} also holds batches from an earlier dump: ${listOf(older)}.`)
+  return total
+}
