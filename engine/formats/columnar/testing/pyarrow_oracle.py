@@ -84,7 +84,9 @@ def flat_columns() -> dict[str, Any]:
         "fixed_bytes": column([b"abc", b"ab\xff"], pa.binary(3)),
         "category": column(words).dictionary_encode(),
         "decimal": column(money, pa.decimal128(9, 2)),
-        "wide_decimal": column([*money, decimal.Decimal("-1234567890123456789012345678901234567890.12")], pa.decimal256(50, 2)),
+        "wide_decimal": column(
+            [*money, decimal.Decimal("-1234567890123456789012345678901234567890.12")], pa.decimal256(50, 2)
+        ),
         "date": column([datetime.date(1, 1, 1), datetime.date(1969, 12, 31), datetime.date(2024, 2, 29)]),
         "time_ms": column([0, 86_399_999], pa.time32("ms")),
         "time_ns": column([1, 86_399_999_999_999], pa.time64("ns")),
