@@ -75,7 +75,12 @@ function arraysOf(columns: [field: string, parts: PythonValue[][]][]): PythonRea
 }
 
 function idx({ source, split, description }: ReaderInput): PythonReader {
-  return arraysOf(description.fields.map(({ name }, at) => [name, [[bound('read_idx'), source.files[split][at]]]]))
+  return arraysOf(
+    description.fields.map(({ name, kind }, at) => [
+      name,
+      [[bound(kind === 'image' ? 'read_idx_images' : 'read_idx'), source.files[split][at]]],
+    ]),
+  )
 }
 
 function arrays({ source, description, fields }: ReaderInput): PythonReader {

@@ -1,5 +1,6 @@
 """Compares the plain PyTorch export with the engine. target.test.ts runs this file, and reports each result."""
 
+import functools
 import importlib.util
 import json
 import os
@@ -73,6 +74,12 @@ def assert_same(module, split=None, tolerance=None, **options):
                         assert theirs[field] == value, field
 
 
+def spawning(make_loader, split, **options):
+    loader = make_loader(split, **options)
+    loader.multiprocessing_context = "spawn"
+    return loader
+
+
 def test_class_folders_with_splits_exclusions_and_any_workers(export):
     module = export(
         "photos",
@@ -130,6 +137,14 @@ def test_other_media_layouts(export, path):
 def test_arrays(export, path):
     ops = [SHIFT, FLIP, {"op": "normalize", "mean": 3, "std": 7}]
     assert_same(export(path, transforms={"x": ops}, dropLast=True))
+
+
+def test_idx_images_with_no_geometry_in_spawned_workers(export, monkeypatch):
+    module = export("idx", transforms={"image": [UNIT]})
+    monkeypatch.syspath_prepend(Path(module.__file__).parent)
+    monkeypatch.setitem(sys.modules, "loader", module)
+    monkeypatch.setattr(module, "make_loader", functools.partial(spawning, module.make_loader))
+    assert_same(module, tolerance={"image": 1e-6}, num_workers=1)
 
 
 def test_a_spreadsheet_with_labels_fills_and_features(export):

@@ -17,6 +17,10 @@ def read_idx(file):
     return np.frombuffer(data, dtype, np.prod(shape), 4 + 4 * len(shape)).reshape(shape)
 
 
+def read_idx_images(file):
+    return read_idx(file)[:, None]
+
+
 def read_npy(file):
     if file.suffix == ".gz":
         with gzip.open(file) as stream:
