@@ -39,6 +39,13 @@ const VARIANTS: [string, Buffer, number[]][] = [
   ['24-bit', wav(format(1, 1, 24), data(Uint8Array.of(0, 0, 0xc0, 1, 0, 0))), [-0.5, 2 ** -23]],
   ['32-bit extensible', wav(format(1, 1, 32, { extensible: true }), data(Int32Array.of(2 ** 30))), [0.5]],
   ['12 bits in 16', wav(format(1, 1, 16, { usedBits: 12 }), data(Int16Array.of(16384))), [0.5]],
+  ['24 bits low in 32', wav(format(1, 1, 32, { usedBits: 24 }), data(Int32Array.of(-1, 2 ** 22))), [-(2 ** -23), 0.5]],
+  ['24 bits high in 32', wav(format(1, 1, 32, { usedBits: 24 }), data(Int32Array.of(2 ** 30))), [0.5]],
+  [
+    'after an unpadded chunk',
+    wav(chunk('bext', Buffer.from('abc')).subarray(0, -1), format(1, 1, 8), data(Uint8Array.of(64))),
+    [-0.5],
+  ],
   ['float', wav(format(3, 1, 32), data(Float32Array.of(-1.5, 0.25))), [-1.5, 0.25]],
   ['double extensible', wav(format(3, 1, 64, { extensible: true }), data(Float64Array.of(0.75))), [0.75]],
   ['after an odd chunk', wav(chunk('LIST', Buffer.from('abc')), format(1, 1, 8), data(Uint8Array.of(64))), [-0.5]],

@@ -17,6 +17,7 @@ export interface Audio {
   sampleRate: number
 }
 
+type Format = Omit<WavInfo, 'frames'> & { hasSpareByte: boolean }
 type SampleReader = (data: Buffer, offset: number) => number
 
 const READERS: Record<WavInfo['encoding'], Partial<Record<number, SampleReader>>> = {
@@ -50,7 +51,7 @@ const FOREIGN_FORMATS: Record<string, string> = {
 }
 const PLAIN_WAV = 'PCM or float WAV'
 
-function readFormat(chunk: Buffer): Omit<WavInfo, 'frames'> {
+function readFormat(chunk: Buffer): Format {
   if (chunk.length < 16) throw corrupt('WAV', 'its format chunk is too short')
   const extensible = chunk.readUInt16LE(0) === EXTENSIBLE
   if (extensible && chunk.length < 40) throw corrupt('WAV', 'its extensible format chunk is too short')
@@ -66,11 +67,18 @@ function readFormat(chunk: Buffer): Omit<WavInfo, 'frames'> {
   if (bitDepth % 8 !== 0 || usedBits === 0 || usedBits > bitDepth) {
     throw corrupt('WAV', `its frame size does not fit ${channels} channels of ${usedBits} bits`)
   }
-  // Writers disagree on which end of the wider container such a sample lies at.
-  if (!extensible && bitDepth - usedBits >= 8) {
+  const spareBytes = extensible ? 0 : Math.floor((bitDepth - usedBits) / 8)
+  if (spareBytes > 0 && !(tag === INTEGER && bitDepth === 32 && usedBits === 24)) {
     throw unsupported(`WAV with ${usedBits}-bit samples in ${bitDepth} bits and no extensible header`, PLAIN_WAV)
   }
-  return { channels, sampleRate, bitDepth, encoding: tag === FLOAT ? 'float' : 'integer' }
+  return { channels, sampleRate, bitDepth, encoding: tag === FLOAT ? 'float' : 'integer', hasSpareByte: spareBytes > 0 }
+}
+
+/** Without an extensible header, only the data can tell at which end of its four bytes a 24-bit sample lies. */
+function readerOfPadded(data: Buffer): SampleReader | undefined {
+  if (data.every((byte, at) => at % 4 !== 0 || byte === 0)) return READERS.integer[32]
+  if (data.every((byte, at) => at % 4 !== 3 || byte === 0 || byte === 0xff)) return READERS.integer[24]
+  throw unsupported('WAV that claims 24-bit samples and holds 32-bit ones', PLAIN_WAV)
 }
 
 function locate(encoded: Uint8Array): { info: WavInfo; data: Buffer; read: SampleReader } {
@@ -79,7 +87,7 @@ function locate(encoded: Uint8Array): { info: WavInfo; data: Buffer; read: Sampl
     const foreign = Object.keys(FOREIGN_FORMATS).find((signature) => hasText(bytes, signature))
     throw foreign ? unsupported(`${FOREIGN_FORMATS[foreign]} audio`, PLAIN_WAV) : unrecognised(bytes, 'WAV audio')
   }
-  let format: Omit<WavInfo, 'frames'> | undefined
+  let format: Format | undefined
   let data: Buffer | undefined
   for (let offset = 12; !format || !data;) {
     if (offset + 8 > bytes.length) throw truncated('WAV', `it has no ${format ? 'data' : 'format'} chunk`)
@@ -91,12 +99,15 @@ function locate(encoded: Uint8Array): { info: WavInfo; data: Buffer; read: Sampl
     }
     if (isData) data = chunk
     if (hasText(bytes, 'fmt ', offset)) format = readFormat(chunk)
-    offset += 8 + length + (length % 2)
+    offset += 8 + length
+    // An odd chunk should be followed by a byte of padding, which some writers forget.
+    if (length % 2 === 1 && !/^[a-z]/i.test(bytes.toString('latin1', offset, offset + 1))) offset++
   }
-  const read = READERS[format.encoding][format.bitDepth]
+  const { hasSpareByte, ...stated } = format
+  const read = hasSpareByte ? readerOfPadded(data) : READERS[format.encoding][format.bitDepth]
   if (!read) throw unsupported(`${format.bitDepth}-bit ${format.encoding} WAV`, PLAIN_WAV)
   const frames = Math.floor(data.length / ((format.channels * format.bitDepth) / 8))
-  return { info: { ...format, frames }, data, read }
+  return { info: { ...stated, frames }, data, read }
 }
 
 export function probeWav(bytes: Uint8Array): WavInfo {

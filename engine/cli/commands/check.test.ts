@@ -14,7 +14,7 @@ describe('batchscope check', () => {
     'data/@cats/good.png': encodePng(blobs(2)),
     [`data/${BROKEN[0]}`]: 'not a picture',
     [`data/${BROKEN[1]}`]: encodePng(blobs(3)).subarray(0, 500),
-    'loader.json': JSON.stringify({ version: 1, dataset: { path: 'data', exclude: BROKEN } }),
+    'loader.json': JSON.stringify({ version: 1, dataset: { path: 'data', exclude: [...BROKEN, 'gone.png'] } }),
   })
 
   it('prints JSON, and exits 1 when a sample is unreadable', () => {
@@ -39,7 +39,8 @@ describe('batchscope check', () => {
   })
 
   it("follows a config's exclusions", () => {
-    const { status, stdout } = runCli(['check', 'loader.json'], { cwd: folder })
+    const { status, stdout, stderr } = runCli(['check', 'loader.json'], { cwd: folder })
+    expect(stderr).toContain('1 key that no sample has')
     expect(stdout).toBe('Scanned 2 samples, and left out 2 that the config excludes. No problems found.\n')
     expect(status).toBe(0)
   })

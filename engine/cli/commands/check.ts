@@ -1,5 +1,5 @@
 import { abortedError, exitStatusOf } from '../../errors/errors.js'
-import { formatCount } from '../../errors/wording.js'
+import { formatCount, plural } from '../../errors/wording.js'
 import type { HealthReport } from '../../inspect/health/report.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
 import { FORMAT_HELP, openPath, PATH_HELP, type PathFlags } from '../open-path.js'
@@ -46,6 +46,10 @@ export const checkCommand: CommandDefinition = (program) => {
       warn(source.warnings)
       const splits = options.split === undefined ? source.splits : { [split]: description }
       const report = await scanHealth({ ...source, splits }, { config, ...work })
+      const unmatched = new Set(config?.dataset.exclude).size - report.excluded
+      if (unmatched > 0 && report.complete && options.split === undefined) {
+        warn([`"dataset.exclude" has ${plural(unmatched, 'key')} that no sample has.`])
+      }
       if (options.json) {
         printJson(report)
       } else {

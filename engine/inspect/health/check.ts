@@ -40,8 +40,8 @@ export interface WholeDataset {
   complete: boolean
   families: Family[]
   /** The name of a label in the survey. */
-  className(label: number): string
-  locate(position: number): SampleRef
+  className: (label: number) => string
+  locate: (position: number) => SampleRef
 }
 
 /** A check looks at each field as it is decoded, or at the survey afterwards, or both. */

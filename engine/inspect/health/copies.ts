@@ -3,9 +3,9 @@ import type { Flag } from './check.js'
 export interface CopyWording {
   kind: string
   /** Whether a copy stays when the set is excluded. The first always does. */
-  stays?(position: number): boolean
+  stays?: (position: number) => boolean
   /** Describes a copy in terms of `other`, which is on the opposite side of staying. */
-  describe(position: number, other: number): string
+  describe: (position: number, other: number) => string
 }
 
 /** A flag for each copy in a set, those that stay included, so that they can be seen side by side. */

@@ -1,9 +1,11 @@
+import { buffer } from 'node:stream/consumers'
+import { pack } from 'tar-stream'
 import { describe, expect, it } from 'vitest'
 import { parseConfig } from '../../config/parse.js'
 import type { Field } from '../../dataset/sample.js'
 import { openSource } from '../../formats/open.js'
 import type { Source } from '../../formats/source.js'
-import { encodePng } from '../../media/encode.js'
+import { encodeJpeg, encodePng } from '../../media/encode.js'
 import { scratchFolder } from '../../testing/environment.js'
 import { describeCoverage } from './coverage.js'
 import { findNeighbours } from './near-search.js'
@@ -54,6 +56,22 @@ describe('scanHealth', () => {
   it('finds NaN and infinity inside tensors', async () => {
     const report = await scanHealth(await open({ 'rows.jsonl': '{"x":[1.5,2,3]}\n{"x":[NaN,Infinity,NaN]}\n' }))
     expect(report.findings).toMatchObject([{ index: 1, message: '"x" holds 2 NaN and 1 infinite value.' }])
+  })
+
+  it('checks the files in tar shards', async () => {
+    const shard = pack()
+    const members = {
+      '0.jpg': encodePng(blobs(1)),
+      '1.jpg': encodeJpeg(blobs(2), 90),
+      '2.jpg': encodeJpeg(blobs(3), 90).subarray(0, 900),
+    }
+    for (const [name, bytes] of Object.entries(members)) shard.entry({ name }, Buffer.from(bytes))
+    shard.finalize()
+    const { findings } = await scanHealth(await open({ 'shard.tar': await buffer(shard) }))
+    expect(findings).toMatchObject([
+      { kind: 'truncated', index: 2 },
+      { kind: 'wrong-extension', index: 0 },
+    ])
   })
 
   it('leaves out what the config excludes, and counts it', async () => {

@@ -51,6 +51,7 @@ function Row({ finding, exclusions }: { finding: Finding; exclusions?: Exclusion
         <Button
           variant="quiet"
           size="small"
+          className="health-toggle"
           aria-label={`${action} ${key}`}
           onPress={() => (isExcluded ? exclusions.restore : exclusions.exclude)([key])}
         >
