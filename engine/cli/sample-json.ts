@@ -11,7 +11,7 @@ function nested(values: unknown[], [length, ...rest]: readonly number[]): unknow
   return Array.from({ length }, (_, at) => nested(values.slice(at * stride, (at + 1) * stride), rest))
 }
 
-function summary({ dtype, shape }: Tensor): unknown {
+function summary({ dtype, shape }: { dtype: string; shape: readonly number[] }): unknown {
   return { dtype, shape }
 }
 

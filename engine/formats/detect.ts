@@ -14,13 +14,18 @@ export interface Detected {
 }
 
 export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
-const SIGNATURE_BYTES = 512
+/** Enough for the first line of a JSON Lines file. */
+const SIGNATURE_BYTES = 65_536
+
+const OTHER_MEDIA: [RegExp, string][] = [
+  [/\.(gif|heic|heif|avif|jxl|jp2|jfif|exr|dcm)$/i, 'Save the images as .png or .jpg.'],
+  [/\.(mp3|flac|ogg|opus|m4a|aac|aiff?)$/i, 'Convert the audio to WAV.'],
+]
 
 /** Kinds that people try, and what to do with each. */
 const ADVICE: [RegExp, string][] = [
+  ...OTHER_MEDIA,
   [/\.(zip|7z|rar|bz2|xz|zst)$/i, 'Unpack it, and open what it holds.'],
-  [/\.(gif|heic|heif|avif|jxl|jp2|jfif|exr|dcm)$/i, 'Save the images as .png or .jpg.'],
-  [/\.(mp3|flac|ogg|opus|m4a|aac|aiff?)$/i, 'Convert the audio to WAV.'],
   [/\.(xlsx?|ods)$/i, 'Save the sheet as CSV.'],
   [
     /\.(pkl|pickle|pt|pth|joblib)$/i,
@@ -132,7 +137,7 @@ export async function detectFormat(
       `Read as ${choice.format.name}, leaving out ${others.map(describe).join(', ')}. To read other data, ${howToChoose}`,
     )
   }
-  for (const [kind, advice] of choice.format.oneSampleEach ? ADVICE.slice(1, 3) : []) {
+  for (const [kind, advice] of choice.format.oneSampleEach ? OTHER_MEDIA : []) {
     const unread = claimed.get(undefined)?.filter((key) => kind.test(key)) ?? []
     if (unread.length > 0)
       warn(`Left out ${plural(unread.length, 'file')} of an unsupported kind: ${listOf(unread, 3)}. ${advice}`)

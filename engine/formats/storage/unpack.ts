@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { createWriteStream, mkdirSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs'
+import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
@@ -72,7 +72,12 @@ async function writeCopy(location: string, modified: number, chunks: AsyncIterab
   mkdirSync(path.dirname(partial), { recursive: true, mode: 0o700 })
   removeAbandoned(path.dirname(partial))
   try {
-    await pipeline(chunks, createWriteStream(partial))
+    const descriptor = openSync(partial, 'wx')
+    try {
+      for await (const chunk of chunks) writeFileSync(descriptor, chunk)
+    } finally {
+      closeSync(descriptor)
+    }
     // Several ranks may unpack one file at once. With the source's time, each accepts the copy that replaces its own.
     utimesSync(partial, new Date(), new Date(modified))
     renameSync(partial, location)
