@@ -12,6 +12,11 @@ const app = sharedApp(() => {
   return { cwd: path.dirname(photos), path: 'photos' }
 })
 
+test.beforeEach(async () => {
+  await app.ready()
+  await app.show('Batches')
+})
+
 const entry = (name: string) => app.view.getByRole('row', { name: new RegExp(`^${name} `) })
 const press = (name: string | RegExp, within = app.panel) => within.getByRole('button', { name, exact: true }).click()
 const pick = (name: string) => app.page.getByRole('menuitem', { name, exact: true }).click()
@@ -32,8 +37,6 @@ async function openConfig(dataset: string, settings: object): Promise<void> {
 }
 
 test('shows a fresh photo folder as batches, drawn from the tensor with normalize undone', async () => {
-  await app.ready()
-  await app.show('Batches')
   await app.enter('Batch size', 5)
   await expect(entry('image')).toContainText(/float32.*5×3×224×224.*-1\.775 to 2\.03/)
   await expect(entry('label')).toContainText('int64')
@@ -95,7 +98,7 @@ test('tells each rank’s share, and saves the batch that the CLI dumps, never i
   const out = scratchFolder({ 'loader.json': await configText() })
   await app.answerDialogs(path.join(photos, 'batch.npz'), path.join(out, 'batch.npz'))
   await press('Save as npz', app.view)
-  await expect(app.toasts).toContainText('never writes inside a dataset')
+  await expect(app.toasts).toContainText('it is inside the dataset')
   await press('Dismiss', app.toasts)
   await press('Save as npz', app.view)
   await expect(app.toasts).toContainText('Saved the batch')

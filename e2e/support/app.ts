@@ -146,8 +146,6 @@ export class App {
       await this.page.emulateMedia({ colorScheme })
       // Preloading fetches the style sheets, which the content security policy forbids.
       const axe = new AxeBuilder({ page: this.page }).setLegacyMode().options({ preload: false })
-      // Tooltips are placed at the end of the body, outside every landmark.
-      axe.exclude('.tooltip')
       const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze()
       const problems = violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`),

@@ -17,6 +17,7 @@ import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'
 import { packBatch } from './entries.js'
 import type { SamplesRequest } from './samples-task.js'
+import type { SaveRequest } from './save-task.js'
 
 const RANKS_SHOWN = 32
 const MIX_BATCHES = 40
@@ -82,7 +83,8 @@ export class BatchViewer {
   save(position: Position, file: string, signal: AbortSignal): Promise<void> {
     return this.inTurn(signal, async (loader) => {
       const { batch } = await this.hold(loader, position)
-      await this.drawing.run(task('save'), { batch: packBatch(batch), file })
+      const jsonFields = this.dataset.description.fields.filter(({ kind }) => kind === 'json').map(({ name }) => name)
+      await this.drawing.run<SaveRequest, void>(task('save'), { batch: packBatch(batch), jsonFields, file })
     })
   }
 

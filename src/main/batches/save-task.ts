@@ -3,6 +3,12 @@ import type { Packed } from '../../../engine/loader/packing.js'
 import { writeAtomically } from '../storage/write-file.js'
 import { unpackBatch } from './entries.js'
 
-export default function saveBatch({ batch, file }: { batch: Packed; file: string }): Promise<void> {
-  return writeAtomically(file, encodeNpz(unpackBatch(batch)))
+export interface SaveRequest {
+  batch: Packed
+  jsonFields: string[]
+  file: string
+}
+
+export default function saveBatch({ batch, jsonFields, file }: SaveRequest): Promise<void> {
+  return writeAtomically(file, encodeNpz(unpackBatch(batch), jsonFields))
 }

@@ -7,13 +7,14 @@ import { configFileAt } from '../../../engine/config/probe.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
 import type { DatasetDescription } from '../../../engine/dataset/description.js'
 import { abortedError, BatchscopeError, serialiseError } from '../../../engine/errors/errors.js'
+import { refuseInsideDataset } from '../../../engine/export/dataset-guard.js'
 import { selectSplit } from '../../../engine/formats/open.js'
 import type { Source } from '../../../engine/formats/source.js'
 import type { HostOptions, LoaderCore } from '../../../engine/loader/types.js'
+import { reclaimShared } from '../../../engine/runtime/reclaim.js'
 import type { WorkOptions } from '../../../engine/runtime/task.js'
 import type { Status, WorkspaceState } from '../../preload/calls/workspace.js'
 import { demoFolder, ensureDemo } from '../demo/demo.js'
-import { refuseInsideDataset } from '../storage/dataset-guard.js'
 import { indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
 import type { ModuleConsent } from './module-consent.js'
 import { digestOf, type Preferences } from './preferences.js'
@@ -197,7 +198,11 @@ export class Workspace {
   }
 
   private setStatus(status: Status): void {
-    if (status.phase !== 'ready') this.indexed = undefined
+    if (status.phase !== 'ready' && this.indexed) {
+      this.indexed = undefined
+      // How much a source holds is not known here, and it may be gigabytes.
+      reclaimShared(Infinity)
+    }
     this.status = status
     this.publish()
     const dataset = status.phase === 'ready' ? this.current() : undefined

@@ -78,25 +78,32 @@ export function BatchToolbar({ position, batches, canSave, onMove }: BatchToolba
         />
         <IconButton icon={ChevronRight} label="Next batch" onPress={next} />
       </div>
-      <span className="spacer" />
-      <NumberField label="Seed" width={64} min={0} value={seed} onChange={(seed) => editSettings({ seed })} />
-      <NumberField
-        label="Rank"
-        width={50}
-        min={0}
-        max={worldSize - 1}
-        value={rank}
-        onChange={(rank) => onMove({ rank })}
-      />
-      <NumberField
-        label="Ranks"
-        width={50}
-        min={1}
-        max={MOST_RANKS}
-        value={worldSize}
-        onChange={(size) => onMove({ worldSize: size, rank: Math.min(rank, size - 1) })}
-      />
-      <IconButton variant="secondary" icon={Download} label="Save as npz" isDisabled={!canSave} onPress={save} />
+      <div className="batches-stream">
+        <NumberField
+          label="Seed"
+          width={seed > 999 ? 96 : 56}
+          min={0}
+          value={seed}
+          onChange={(seed) => editSettings({ seed })}
+        />
+        <NumberField
+          label="Rank"
+          width={50}
+          min={0}
+          max={worldSize - 1}
+          value={rank}
+          onChange={(rank) => onMove({ rank })}
+        />
+        <NumberField
+          label="Ranks"
+          width={50}
+          min={1}
+          max={MOST_RANKS}
+          value={worldSize}
+          onChange={(size) => onMove({ worldSize: size, rank: Math.min(rank, size - 1) })}
+        />
+        <IconButton variant="secondary" icon={Download} label="Save as npz" isDisabled={!canSave} onPress={save} />
+      </div>
     </Toolbar>
   )
 }

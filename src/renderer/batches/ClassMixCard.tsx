@@ -48,6 +48,8 @@ export function ClassMixCard({ recipe, position, active, field, onPick }: CardPr
   const series = useMemo(() => (mix ? seriesOf(mix, field) : []), [mix, field])
   const rows = useMemo(() => mix?.counts.map((_counts, place) => ({ batch: mix.first + place, place })), [mix])
 
+  const fullest = series.reduce((sum, { counts }) => sum + counts[0], 0)
+
   return (
     <Section
       card
@@ -72,9 +74,8 @@ export function ClassMixCard({ recipe, position, active, field, onPick }: CardPr
                 <YAxis
                   {...chartTheme.axis}
                   width={46}
-                  allowDecimals={false}
-                  tickCount={3}
-                  domain={[0, 'dataMax']}
+                  ticks={[0, fullest]}
+                  domain={[0, fullest]}
                   label={chartTheme.yLabel('Samples')}
                 />
                 <Tooltip {...chartTheme.tooltip} content={() => null} />

@@ -1,4 +1,4 @@
-import { FlipHorizontal2, FlipVertical2 } from 'lucide-react'
+import { ArrowLeftRight, ArrowUpDown } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Crop } from '../../../engine/loader/types.js'
 import type { MaskExtent, SampleCell } from '../../preload/calls/batches.js'
@@ -85,8 +85,8 @@ export function Transformed({ cell: { preview, crop, mask }, size }: { cell: Sam
         </svg>
       )}
       <span className="batches-flips">
-        {crop?.flippedX && <FlipHorizontal2 aria-hidden />}
-        {crop?.flippedY && <FlipVertical2 aria-hidden />}
+        {crop?.flippedX && <ArrowLeftRight aria-hidden />}
+        {crop?.flippedY && <ArrowUpDown aria-hidden />}
       </span>
     </span>
   )

@@ -32,7 +32,7 @@ export function Button({
   )
 }
 
-/** `label` is both its name and its tooltip. */
+/** `label` is both its name and its tooltip, which is placed inside the main landmark. */
 export function IconButton({
   label,
   className = '',
@@ -41,7 +41,12 @@ export function IconButton({
   return (
     <TooltipTrigger delay={600} closeDelay={0}>
       <Button variant="quiet" {...props} aria-label={label} className={`button-icon ${className}`} />
-      <Tooltip className="tooltip" offset={6} placement="bottom">
+      <Tooltip
+        UNSTABLE_portalContainer={document.querySelector('main') ?? undefined}
+        className="tooltip"
+        offset={6}
+        placement="bottom"
+      >
         {label}
       </Tooltip>
     </TooltipTrigger>
