@@ -3,8 +3,13 @@ import { memoryLimit } from '../../runtime/memory.js'
 import { fullCacheBytes } from '../memory.js'
 import { Stretch, takeSnapshot, type Snapshot } from './stretch.js'
 import { usableCores } from './system.js'
-import type { Assessment, Phases, Summary } from './types.js'
+import type { Assessment, Summary } from './types.js'
 import { judge } from './verdict.js'
+
+/** With no workers, loading shares the consumer's thread. It then delays steps without showing as a wait. */
+function withStolenTime(phase: Summary, stepMs: number): Summary {
+  return { ...phase, waitShare: Math.max(phase.waitShare, 1 - (phase.batches * stepMs) / (1000 * phase.seconds)) }
+}
 
 /** Follows a loader, and keeps its warm-up, its first epoch and its steady state apart. */
 export class Monitor {
@@ -45,20 +50,15 @@ export class Monitor {
     this.phase = undefined
   }
 
-  phases(now = takeSnapshot(this.loader)): Phases {
-    const current = this.phase?.batches ? this.phase.summarise(now) : null
-    return {
-      warmUpSeconds: this.warmUpSeconds,
-      firstEpoch: this.inFirstEpoch ? current : this.firstEpoch,
-      steady: this.inFirstEpoch ? null : current,
-    }
-  }
-
   /** The verdict on the latest phase, and the figures behind it. Undefined until a batch has arrived. */
   assess(stepMs: number, memoryBudget: number, now = takeSnapshot(this.loader)): Assessment | undefined {
     if (this.whole.batches === 0) return undefined
-    const phases = this.phases(now)
-    const summary = phases.steady ?? phases.firstEpoch ?? this.whole.summarise(now)
+    const current = this.phase?.batches ? this.phase.summarise(now) : null
+    const [firstEpoch, steady] = (this.inFirstEpoch ? [current, null] : [this.firstEpoch, current]).map((phase) =>
+      phase && this.loader.settings.workers === 0 ? withStolenTime(phase, stepMs) : phase,
+    )
+    const phases = { warmUpSeconds: this.warmUpSeconds, firstEpoch, steady }
+    const summary = steady ?? firstEpoch ?? this.whole.summarise(now)
     const verdict = judge(summary, {
       settings: this.loader.settings,
       stepMs,

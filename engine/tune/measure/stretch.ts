@@ -33,10 +33,10 @@ function osCacheShare(from: Snapshot, to: Snapshot): number | null {
   return Math.max(0, 1 - (to.io.fetched - from.io.fetched) / bytesRead)
 }
 
-function deviceTimes(from: LoaderMetrics, to: LoaderMetrics): DeviceTimes | undefined {
+function deviceTimes(from: LoaderMetrics, to: LoaderMetrics, taken: number): DeviceTimes | undefined {
   const { device } = to
   if (!device) return undefined
-  const batches = to.batches + to.queueDepth - from.batches - from.queueDepth
+  const batches = taken + to.queueDepth - from.queueDepth
   const perBatch = (time: 'uploadMs' | 'computeMs' | 'readbackMs'): number =>
     ratio(device[time] - (from.device?.[time] ?? 0), batches)
   return {
@@ -98,7 +98,7 @@ export class Stretch {
       cacheHitShare: ratio(hits, hits + after.cache.misses - before.cache.misses),
       bytesPerSample: ratio(after.bytesRead - before.bytesRead, processed),
       osCacheShare: osCacheShare(from, to),
-      device: deviceTimes(before, after),
+      device: deviceTimes(before, after, batches),
     }
   }
 }

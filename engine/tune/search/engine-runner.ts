@@ -12,6 +12,7 @@ import { checkHasBatches } from '../run.js'
 import type { Target } from '../target.js'
 import { runFlatOut } from './flat-out.js'
 import { replayWaitShare } from './replay.js'
+import { timePartOfBatch } from './software-device.js'
 import type { Candidate, Goal, Measurement, TrialRunner } from './types.js'
 
 /** What a WebGPU device takes in this process, beside the loader's own estimate. */
@@ -102,12 +103,16 @@ export class EngineRunner implements TrialRunner {
     if (!fresh) await this.loader.update({ workers, prefetch })
     else if (cache === 'none') await this.reopen(candidate, {}, signal)
     else await this.reopenFilled(candidate, cacheShare, signal)
-    const { summary, intervalsMs } = await runFlatOut(this.loader, {
-      warmUpMs: this.windowMs * (newThreads ? 0.5 : 0.1),
-      windowMs: this.windowMs,
-      signal,
-      check: () => this.checkMemory(candidate),
-    })
+    const software = this.loader.metrics().device?.adapter.software
+    const part = software ? await timePartOfBatch(this.loader, this.windowMs) : undefined
+    const { summary, intervalsMs } = part
+      ? { summary: part, intervalsMs: [(1000 * candidate.batchSize) / part.samplesPerSecond] }
+      : await runFlatOut(this.loader, {
+          warmUpMs: this.windowMs * (newThreads ? 0.5 : 0.1),
+          windowMs: this.windowMs,
+          signal,
+          check: () => this.checkMemory(candidate),
+        })
     if (cache === 'none' && device === 'cpu' && workers === 1) {
       if (this.notes.length === 0) this.notes = readNotes(summary, this.loader.keptSamples, memoryLimit())
       if (this.sampleMs === 0) this.learn()

@@ -39,7 +39,7 @@ export function explain(ledger: Ledger, choice: Trial, engine: Engine): string {
   const needed = `the ${figure(neededRate(goal))} needed`
   const others = eligible(ledger.trials()).filter((trial) => name(trial) !== name(choice))
   const gives = `${describeRate(choice)}${goal.stepMs > 0 ? ` against ${needed}` : ''}`
-  const uses = `It uses ${figure(choice.cpuCores)} cores and about ${formatBytes(choice.memoryBytes)}${goal.ranks > 1 ? ` for each of ${goal.ranks} ranks` : ''}.`
+  const uses = `It uses ${choice.cpuCores < 0.01 ? 'under 0.01' : choice.cpuCores.toFixed(2)} cores and about ${formatBytes(choice.memoryBytes)}${goal.ranks > 1 ? ` for each of ${goal.ranks} ranks` : ''}.`
   if (choice.keepsUp) {
     const [miss] = others
       .filter((trial) => byCost(goal)(trial, choice) < 0)

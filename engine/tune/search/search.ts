@@ -26,6 +26,11 @@ export function tryWithinBudget(ledger: Ledger, wanted: Candidate): Promise<Tria
   return ledger.trial(candidate)
 }
 
+/** The share of the time that a trial's workers had work. */
+function busyShare(trial: Trial): number {
+  return (workMs(trial) * trial.samplesPerSecond) / 1000 / trial.workers
+}
+
 function withWorkers(from: Candidate, workers: number): Candidate {
   return { ...from, workers, prefetch: Math.max(from.prefetch, prefetchFor(workers, from.batchSize)) }
 }
@@ -39,16 +44,18 @@ function stepsUp(ledger: Ledger, from: Trial): Candidate[] {
   } else if (from.workers < maxWorkers && from.workers <= cores) {
     steps.push(withWorkers(from, from.workers + 1))
   }
-  if (from.prefetch < MOST_PREFETCH) steps.push({ ...from, prefetch: 2 * from.prefetch })
   // When the mean keeps up and training still waits, the batches are uneven, and a deeper queue is the cheaper cure.
-  return from.samplesPerSecond >= HEADROOM * neededRate(ledger.goal) ? steps.reverse() : steps
+  const uneven = from.samplesPerSecond >= HEADROOM * neededRate(ledger.goal)
+  const deeper = from.prefetch < MOST_PREFETCH ? [{ ...from, prefetch: 2 * from.prefetch }] : []
+  if (uneven) return [...deeper, ...steps]
+  return from.prefetch < 4 || busyShare(from) < 0.9 ? [...steps, ...deeper] : steps
 }
 
 function stepsDown(ledger: Ledger, from: Trial): Candidate[] {
   const { workers, prefetch, samplesPerSecond } = from
   const steps: Candidate[] = []
   const enough = Math.ceil((0.95 * workers * neededRate(ledger.goal)) / samplesPerSecond)
-  const idle = (workMs(from) * samplesPerSecond) / 1000 < 0.7 * workers
+  const idle = busyShare(from) < 0.7
   const crowded = workers > ledger.goal.cores && coresBusy(ledger, from)
   if (from.keepsUp && enough < workers)
     steps.push({ ...from, workers: Math.max(enough, workers - (workers >> 2 || 1)) })

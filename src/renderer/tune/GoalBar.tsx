@@ -12,7 +12,7 @@ export function GoalBar({ goal, forSearch }: { goal: TuneGoal; forSearch: boolea
         label="Step time"
         unit="ms"
         placeholder="–"
-        {...{ min: 0.1, max: 600_000, step: 0.1, width: 84, isDisabled }}
+        {...{ min: 0.1, max: 600_000, step: 0.1, width: 98, isDisabled }}
         value={goal.flatOut ? NaN : goal.stepMs}
         onChange={(stepMs) => setGoal({ stepMs, flatOut: false })}
       />
@@ -40,7 +40,7 @@ export function GoalBar({ goal, forSearch }: { goal: TuneGoal; forSearch: boolea
           <NumberField
             label="Time limit"
             unit="s"
-            {...{ min: 1, max: 86_400, width: 66, isDisabled }}
+            {...{ min: 1, max: 86_400, width: 72, isDisabled }}
             value={goal.budgetSeconds}
             onChange={(budgetSeconds) => setGoal({ budgetSeconds })}
           />

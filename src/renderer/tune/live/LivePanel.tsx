@@ -1,6 +1,6 @@
 import { Activity, Download } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { figure, formatCount, percent } from '../../../../engine/errors/wording.js'
+import { figure, formatCount } from '../../../../engine/errors/wording.js'
 import type { Assessment, Summary } from '../../../../engine/tune/measure/types.js'
 import { call } from '../../ipc.js'
 import { showError, showToast, useViewActive } from '../../store/index.js'
@@ -23,9 +23,8 @@ export function SaveTraceButton(): ReactNode {
   )
 }
 
-function Phases({ assessment: { phases, stepMs }, epoch = 0 }: { assessment: Assessment; epoch?: number }): ReactNode {
-  const rate = (phase: Summary | null): string =>
-    phase ? `${figure(phase.samplesPerSecond)}/s${stepMs > 0 ? `, waits ${percent(phase.waitShare)}` : ''}` : '–'
+function Phases({ assessment: { phases }, epoch = 0 }: { assessment: Assessment; epoch?: number }): ReactNode {
+  const rate = (phase: Summary | null): string => (phase ? `${figure(phase.samplesPerSecond)} samples/s` : '–')
   const items = {
     'Warm-up': phases.warmUpSeconds === null ? '–' : `${phases.warmUpSeconds.toFixed(2)} s`,
     'First epoch': rate(phases.firstEpoch),

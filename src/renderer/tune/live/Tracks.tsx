@@ -14,6 +14,8 @@ interface Series {
 interface TrackSpec {
   title: string
   unit: string
+  /** Says what the main figure is, where the title does not. */
+  qualifier?: string
   colour: number
   main: Series
   /** Drawn dashed. */
@@ -22,6 +24,8 @@ interface TrackSpec {
   /** The least that the axis shows. */
   least?: (cores: number) => number
 }
+
+const waitText = (ms: number): string => ms.toFixed(ms < 10 ? 1 : 0)
 
 const TRACKS: TrackSpec[] = [
   {
@@ -42,11 +46,12 @@ const TRACKS: TrackSpec[] = [
   },
   {
     title: 'Consumer wait',
+    qualifier: 'median',
     unit: 'ms',
     colour: 3,
     main: { name: 'Median', value: (point) => point.waitMedianMs },
     second: { name: 'p95', value: (point) => point.waitP95Ms },
-    describe: ({ waitMedianMs, waitP95Ms }) => [waitMedianMs.toFixed(1), `p95 ${waitP95Ms.toFixed(1)}`],
+    describe: ({ waitMedianMs, waitP95Ms }) => [waitText(waitMedianMs), `p95 ${waitText(waitP95Ms)}`],
     least: () => 1,
   },
   {
@@ -159,6 +164,7 @@ export function Tracks({ points, marks }: { points: LivePoint[]; marks: Mark[] }
               </span>
               <span className="tune-track-value">
                 <strong>{value}</strong>
+                {last && spec.qualifier && <span className="muted">{spec.qualifier}</span>}
                 {detail && (
                   <span
                     className={spec.second ? 'muted tune-dashed' : 'muted'}
