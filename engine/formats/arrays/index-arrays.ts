@@ -84,9 +84,11 @@ export async function indexArrays(
 
   const splits = new Map<string, DatasetDescription<ArraysState>>()
   const files = new Map<string, string[]>()
-  for (const [split, columns] of arrange(found, context)) {
+  const arranged = arrange(found, context)
+  const splitsShareFiles = arranged.size > new Set(found.map(({ split }) => split)).size
+  for (const [split, columns] of arranged) {
     const fields = columns.map(fieldOf)
-    const state: ArraysState = { columns: [] }
+    const state: ArraysState = { columns: [], sharedSplit: splitsShareFiles ? split : undefined }
     for (const column of columns) state.columns.push(await place(column))
     const fingerprint = await fingerprintColumns(fields, columns)
     splits.set(split, { reader: ARRAY_READER, state, length: rowCount(columns[0].parts), fields, fingerprint })

@@ -6,7 +6,7 @@ import type { DType } from '../../tensor/dtype.js'
 import type { Scalar } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Source } from '../source.js'
-import { failureOf, open, rawSamples, samplesOf, sha256 } from '../testing/datasets.js'
+import { failureOf, keysOf, open, rawSamples, samplesOf, sha256 } from '../testing/datasets.js'
 
 async function summarise(source: Source) {
   const samples = await rawSamples(source)
@@ -61,6 +61,10 @@ describe.skipIf(!python || !realData)('files that NumPy wrote', () => {
     expect(await samplesOf(keras)).toEqual([
       { x: [1], y: 3 },
       { x: [2], y: 4 },
+    ])
+    expect([await keysOf(keras), await keysOf(keras, 'test')]).toEqual([
+      ['keras.npz/train#0', 'keras.npz/train#1'],
+      ['keras.npz/test#0'],
     ])
     expect(await samplesOf(keras, 'test')).toEqual([{ x: [5], y: 6 }])
     expect((await samplesOf(await other('masks.npz')))[0]).toEqual({ x: 1, train_mask: true, test_mask: false })

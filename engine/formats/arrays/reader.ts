@@ -17,6 +17,8 @@ export interface ArrayColumn extends Column {
 export interface ArraysState {
   /** The first gives the samples' keys. */
   columns: ArrayColumn[]
+  /** The split's name, where its files hold other splits too and `FILE#ROW` would name a sample in each. */
+  sharedSplit?: string
 }
 
 export const ARRAY_READER = import.meta.url
@@ -53,7 +55,7 @@ class ColumnReader {
   }
 }
 
-export function createReader({ columns }: ArraysState): SampleReader {
+export function createReader({ columns, sharedSplit }: ArraysState): SampleReader {
   const readers = new Map(columns.map((column) => [column.field, new ColumnReader(column)]))
   const [first] = readers.values()
   return {
@@ -64,7 +66,7 @@ export function createReader({ columns }: ArraysState): SampleReader {
     },
     key(index) {
       const { part, row } = first.locate(index)
-      return `${part.key}#${row}`
+      return `${part.key}${sharedSplit === undefined ? '' : `/${sharedSplit}`}#${row}`
     },
     file: (index) => first.locate(index).part.file.path,
     denseColumn: (field) => readers.get(field)?.dense,
