@@ -94,7 +94,7 @@ export function toBatchscopeError(error: unknown, fallback: ErrorCode = 'UNEXPEC
   if (code === 'ENOENT') {
     return wrap('PATH_NOT_FOUND', `Cannot find ${file}.\nCheck the path, and that its drive is still mounted.`)
   }
-  if (code === 'ENOSPC' || code === 'EDQUOT') {
+  if (code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG') {
     return wrap('DISK_FULL', `There is no space left to write ${file}.\nFree some space, or choose another folder.`)
   }
   if (code === 'EACCES' || code === 'EPERM' || code === 'EROFS') {

@@ -65,7 +65,9 @@ it('keeps a resumed position through setEpoch of that same epoch', async () => {
 
 it('still reads a version 1 state', async () => {
   const loader = loaderOf(counting(10), { shuffle: true, batchSize: 4, seed: 3, workers: 0 })
-  expect(JSON.stringify(loader.state())).toMatchInlineSnapshot(`"{"version":1,"epoch":0,"batch":0,"seed":3,"batchSize":4,"worldSize":1,"dataset":"5de6870a77f142e7","order":"1727d9b7c29b8927"}"`)
+  expect(JSON.stringify(loader.state())).toMatchInlineSnapshot(
+    `"{"version":1,"epoch":0,"batch":0,"seed":3,"batchSize":4,"worldSize":1,"dataset":"5de6870a77f142e7","order":"1727d9b7c29b8927"}"`,
+  )
   loader.loadState({ ...loader.state(), batch: 2 })
   expect(JSON.stringify(await epochIndices(loader))).toMatchInlineSnapshot(`"[[2,4]]"`)
 })
