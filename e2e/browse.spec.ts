@@ -148,6 +148,7 @@ test.describe('tables', () => {
     await button('1 missing').click()
     await expect(order()).toHaveText(['1'])
     await settled()
+    await app.screenshots('browse-table')
     await app.expectAccessible()
 
     await press('Control+f')

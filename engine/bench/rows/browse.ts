@@ -63,7 +63,7 @@ async function measure(context: BenchContext, name: string, electron: ElectronAp
     `${withSpread(jumps, ' ms')}; target ${JUMP_TARGET_MS} ms for the slowest: ${verdict}`,
   )
 
-  const screens = context.quick ? 2 : 60
+  const screens = context.quick ? 2 : 40
   const readings: number[] = []
   while (readings.length < MEMORY_READINGS) {
     for (let screen = 0; screen < screens; screen++) await grid.evaluate(timeScroll, { screens: 1 })

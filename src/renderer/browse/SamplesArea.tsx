@@ -27,7 +27,7 @@ interface SamplesAreaProps extends SamplesProps {
 /** The grid or the table, or the reason that there is nothing to show, above a bar with the count and the zoom. */
 export function SamplesArea({ fields, browse, ...samples }: SamplesAreaProps): ReactNode {
   const { split, length } = useDataset()
-  const { selection, count, excluded } = samples
+  const { count, excluded } = samples
   const { status, clear } = browse
   const visual = visualFields(fields)
   const [layout, setLayout] = useState(prefersGrid(fields) ? 'Grid' : 'Table')

@@ -32,7 +32,7 @@ function contentOf(preview: Preview): ReactNode {
   }
 }
 
-/** An image whose proportions are within this factor of its box's fills the box, and loses a sliver of its edges. */
+/** How far an image's proportions may be from its box's, as a factor, for it to count as nearly fitting. */
 const FILLS_WITHIN = 1.2
 
 function fills(preview: Preview | undefined, proportion: number): boolean {
@@ -41,14 +41,22 @@ function fills(preview: Preview | undefined, proportion: number): boolean {
   return Math.max(mismatch, 1 / mismatch) <= FILLS_WITHIN
 }
 
-/** Any value, drawn to fill a box of this size. */
-export function Picture({ preview, width, height }: { preview?: Preview; width: number; height: number }): ReactNode {
+interface PictureProps {
+  preview?: Preview
+  width: number
+  height: number
+  /** Lets an image that nearly fits be trimmed. Leave it off under an overlay, which would no longer line up. */
+  snug?: boolean
+}
+
+/** Any value, drawn inside a box of this size. */
+export function Picture({ preview, width, height, snug }: PictureProps): ReactNode {
   return (
     <span
       className="picture"
       style={{ width, height }}
       data-small={height < 72 || undefined}
-      data-fills={fills(preview, width / height) || undefined}
+      data-fills={(snug && fills(preview, width / height)) || undefined}
       aria-busy={!preview}
     >
       {preview && contentOf(preview)}

@@ -25,7 +25,7 @@ const PREVIEW_WIDTH = 128
 
 function Cell({ preview, width, height }: { preview: Preview; width: number; height: number }): ReactNode {
   if (preview.kind === 'image')
-    return <Picture preview={preview} width={Math.round((height * 4) / 3)} height={height} />
+    return <Picture snug preview={preview} width={Math.round((height * 4) / 3)} height={height} />
   if (preview.kind === 'audio') return <Picture preview={preview} width={width} height={height} />
   return (
     <>

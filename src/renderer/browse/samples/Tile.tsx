@@ -40,7 +40,7 @@ export const Tile = memo(function Tile(props: TileProps): ReactNode {
       onClick={() => onOpen(position)}
       onDoubleClick={() => onOpen(position, true)}
     >
-      <Picture preview={sample?.values.get(field)} width={width} height={height} />
+      <Picture snug preview={sample?.values.get(field)} width={width} height={height} />
       {excluded.has(key) && (
         <span className="tile-mark badge tone-warning">
           <EyeOff aria-hidden />
