@@ -106,7 +106,7 @@ async function describeSplit(
       ({ field }): ColumnOrigin => copies.get(field.name)?.position ?? { constant: partitionValue(file.key, field) },
     ),
   )
-  const shards = open.map(({ shard }) => shard)
+  const shards = open.map(({ shard: { huggingFace, ...shard } }) => shard)
   const state: ColumnarState = { decoder, shards, origins, stored: names[0].map(columnsInUse(context.options)) }
   state.store = reserveStore(split, state, context)
   const blocks = runStarts(shards.flatMap(({ groupRows }) => [...groupRows]))

@@ -44,6 +44,10 @@ export function withoutNulls(valid: Uint8Array | undefined): Uint8Array | undefi
 function pick<T extends Uint8Array | Uint32Array>(source: T, indices: Uint32Array, width: number): T {
   checkBytes(indices.length * width * source.BYTES_PER_ELEMENT)
   const target = new (source.constructor as new (length: number) => T)(indices.length * width)
+  if (width === 1) {
+    for (let at = 0; at < indices.length; at++) target[at] = source[indices[at]]
+    return target
+  }
   for (let at = 0, to = 0; at < indices.length; at++) {
     for (let from = indices[at] * width, left = width; left > 0; left--) target[to++] = source[from++]
   }

@@ -68,6 +68,21 @@ async function distinctValues(part: ColumnPart, { report }: IndexContext): Promi
   return cachedIndex({ kind: 'table-classes-1', files, options: [column, reading] }, scan)
 }
 
+function warnOfLookalikes(column: string, names: Iterable<string>, warn: IndexContext['warn']): void {
+  const spellings = new Map<string, string>()
+  for (const name of names) {
+    const plain = name.normalize('NFKC').toLowerCase().trim().replace(/\.$/, '')
+    const other = spellings.get(plain)
+    // Single letters in both cases are the classes of character datasets.
+    if (other !== undefined && plain.length > 1) {
+      return warn(
+        `Column "${column}" has both "${other}" and "${name}" as classes. If they are one, map both to one label in "dataset.classes".`,
+      )
+    }
+    spellings.set(plain, name)
+  }
+}
+
 export async function findLabels(parts: ColumnPart[], context: IndexContext): Promise<FoundLabels> {
   const declared = parts.find(({ column }) => column.classNames)?.column.classNames
   const values: FoundLabels['values'] = []
@@ -80,12 +95,15 @@ export async function findLabels(parts: ColumnPart[], context: IndexContext): Pr
     return { values, order: numbered ? declared : [...new Set(lists.flat())], numbered }
   }
   for (const part of parts) values.push((await distinctValues(part, context)).map((text) => [text, text]))
-  const numbers = [...new Set(values.flat().map(([text]) => text))].sort((a, b) => Number(a) - Number(b))
+  const distinct = new Set(values.flat().map(([text]) => text))
+  const { name } = parts[0].column.field
+  if (!context.options.classes) warnOfLookalikes(name, distinct, context.warn)
   const numeric = parts.every(({ column }, at) => column.field.kind === 'number' || values[at].length === 0)
+  const numbers = [...distinct]
   if (!numeric || numbers.some((text) => Number.isNaN(Number(text)))) return { values, numbered: false }
+  numbers.sort((a, b) => Number(a) - Number(b))
   const highest = Number(numbers.at(-1) ?? -1)
   if (highest >= MAX_CLASSES || numbers.some((text) => !/^\d+$/.test(text))) {
-    const { name } = parts[0].column.field
     if (!context.options.classes) {
       context.warn(
         `Column "${name}" holds ${listOf(numbers)}, which are not all class numbers, so they are numbered from 0 in that order.`,

@@ -33,6 +33,11 @@ test.each<[string, string[] | undefined, string[], number[]]>([
   expect([read.classes, read.rows.map(({ y }) => y)]).toEqual([names, labels])
 })
 
+test('classes that differ only in how they are typed come with a warning', async () => {
+  const { warnings } = await readContent('a.csv', 'y\ncat\nCat.\na\nA\n', { types: { y: 'label' } })
+  expect(warnings).toEqual([expect.stringContaining('both "cat" and "Cat."')])
+})
+
 test('missing values stay visible unless they are filled', async () => {
   const features = { x: ['legs', 'mass'] }
   const gathered = async (fill?: Options['fill']) =>

@@ -56,8 +56,7 @@ function fillOf({ fill = null }: TableColumn, { kind, dtype, shape }: Field): Ra
   return Tensor.from(dtype as DType, new Array<Scalar>(elementCount(sizes)).fill(fill as Scalar), sizes)
 }
 
-function select(table: TableLayout, fields: readonly string[]): Selection {
-  const positions = new Map(table.columns.map(({ field }, at) => [field.name, at]))
+function select(table: TableLayout, positions: Map<string, number>, fields: readonly string[]): Selection {
   const slots = new Map<number, number>()
   const slotOf = (name: string): number => {
     const column = positions.get(name)!
@@ -86,7 +85,8 @@ export function tableReader(table: TableLayout, rows: StoredRows): SampleReader 
   const starts = runStarts(files.map((file) => file.rows))
   const conversions = table.columns.map((column) => conversionOf(column, table))
   const fills = table.columns.map((column, at) => fillOf(column, table.fields[at]))
-  let latest = select(table, [])
+  const positions = new Map(table.columns.map(({ field }, at) => [field.name, at]))
+  let latest = select(table, positions, [])
 
   const assemble = ({ fields, columns, makers }: Selection, values: RawValue[]): RawSample => {
     for (let slot = 0; slot < columns.length; slot++) values[slot] ??= fills[columns[slot]]
@@ -125,7 +125,7 @@ export function tableReader(table: TableLayout, rows: StoredRows): SampleReader 
   return {
     read(index, fields) {
       if (fields.length !== latest.fields.length || fields.some((name, at) => name !== latest.fields[at])) {
-        latest = select(table, fields)
+        latest = select(table, positions, fields)
       }
       const selection = latest
       const file = runAt(starts, index)

@@ -79,11 +79,16 @@ function checkEdges(file: string, { tallies, dialect }: CsvIndex, [first, last]:
     tallies[at].counts.reduce((sum, cells, kind) => sum + (test(kind) ? cells : 0), 0)
   const isText = (kind: number): boolean => kind >= Cell.decorated
   const kinds = first.cells.map(classifyText)
-  const spoiled = kinds.filter(
-    (kind, at) =>
-      isText(kind) && count(at, isText) === 1 && count(at, isNumeric) > 1 && !tallies[at].counts[Cell.padded],
+  const spoiled = tallies.filter(
+    ({ counts }, at) =>
+      isText(kinds[at]) && count(at, isText) === 1 && count(at, isNumeric) > 1 && !counts[Cell.padded],
   )
-  if (options.skipRows === undefined && spoiled.length > 1 && !kinds.some(isNumeric)) {
+  // One column is weak evidence, as codes such as "A", "1", "2" are common. It takes a word above fractions.
+  const measured = spoiled.some((tally) => {
+    const fractions = tally.counts[Cell.pointFraction] + tally.counts[Cell.commaFraction]
+    return fractions > 0 && !/[#\d]/.test(first.cells[tallies.indexOf(tally)])
+  })
+  if (options.skipRows === undefined && (spoiled.length > 1 || measured) && !kinds.some(isNumeric)) {
     throw unclearError(
       file,
       `line ${first.line} has text above columns of numbers, like a second header or a row of units`,

@@ -54,6 +54,7 @@ describe('files as people save them', () => {
     ['x;y\n1.234;a\n', /"1.234" on line 2[^]*dataset.decimal/, { decimal: ',' }, [1234n]],
     ['x,y\n"1,2",a\n', /fraction or a list/, { types: { x: 'text' } }, ['1,2']],
     ['x,y\nmm,kg\n1,2\n3,4\n', /line 2[^]*dataset.skipRows/, { skipRows: 1 }, [1n, 3n]],
+    ['Who,What\nx,y\na,1.5\nb,2.5\n', /second header/, { header: 2 }, ['a', 'b']],
     ['x,y\n1,2\n3,4\nTotal,6\n', /totals[^]*dataset.skipFooter/, { skipFooter: 1 }, [1n, 3n]],
     ['x,7\na,1\nb,2\n', /data or column names[^]*dataset.header/, { header: 1 }, ['a', 'b']],
     ['Words\nx,y\na,b\nc,d\n', /dataset.header/, { header: 2 }, ['a', 'c']],

@@ -16,7 +16,7 @@ async function indexFile(saved: DataFile, context: IndexContext): Promise<Indexe
   const { delimiter, header, skipRows, skipFooter, missing, quotes, trim } = context.options
   const options = { delimiter, header, skipRows, skipFooter, missing, quotes, trim }
   const file = await openText(saved, context)
-  const index = await cachedIndex({ kind: 'csv-1', files: [file], options: [file.key, file.encoding, options] }, () =>
+  const index = await cachedIndex({ kind: 'csv-2', files: [file], options: [file.key, file.encoding, options] }, () =>
     withBytes(file, (source) => scanCsv(source, file.key, options, context.report)),
   )
   for (const warning of index.warnings) context.warn(warning)

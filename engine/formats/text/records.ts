@@ -20,6 +20,8 @@ export const CARRIAGE_RETURN = 13
 export const MAX_COLUMNS = 100_000
 const SCAN_BYTES = 2 ** 20
 const READ_AHEAD_BYTES = 2 ** 18
+/** A skip this short still counts as reading forwards. */
+const NEAR_BYTES = 4096
 
 export class OffsetList {
   length = 0
@@ -81,25 +83,27 @@ export type RowParser = (
 /** Reads one row at a time when access is random, and ahead when it runs forwards. */
 export function textRows({ table, offsets }: TextState & { table: TableLayout }, parse: RowParser): StoredRows {
   const sources = table.files.map(openBytes)
-  let window = { file: -1, start: 0, bytes: asBuffer(new Uint8Array()) }
+  // Parsers copy all that they return, so one buffer serves every read.
+  let buffer = Buffer.alloc(0)
+  const window = { file: -1, start: 0, length: 0 }
   let streak = 0
   return {
     read(file, row, columns) {
       const start = offsets[file][row]
-      const end = offsets[file][row + 1]
+      const length = Math.min(offsets[file][row + 1] - start, LIMITS.lineBytes)
       const gap = window.file === file ? start - window.start : -1
-      if (gap >= 0 && end - window.start <= window.bytes.length) {
-        return parse(window.bytes, gap, end - window.start, file, columns)
+      if (gap >= 0 && gap + length <= window.length) return parse(buffer, gap, gap + length, file, columns)
+      streak = gap >= 0 && gap < window.length + NEAR_BYTES ? streak + 1 : 0
+      const ahead = streak === 0 ? 0 : Math.min(READ_AHEAD_BYTES, 1024 * 2 ** streak, sources[file].size - start)
+      const size = Math.max(length, ahead)
+      if (buffer.length < size) buffer = Buffer.allocUnsafeSlow(Math.max(size, READ_AHEAD_BYTES))
+      window.file = -1
+      const use = (): RawValue[] => {
+        Object.assign(window, { file, start, length: size })
+        return parse(buffer, 0, length, file, columns)
       }
-      streak = gap >= 0 && gap < window.bytes.length + 4096 ? streak + 1 : 0
-      const { size } = sources[file]
-      const ahead = streak === 0 ? 0 : Math.min(READ_AHEAD_BYTES, 1024 * 2 ** streak, size - start)
-      const use = (read: Uint8Array): RawValue[] => {
-        window = { file, start, bytes: asBuffer(read) }
-        return parse(window.bytes, 0, Math.min(end - start, read.length), file, columns)
-      }
-      const read = sources[file].read(start, Math.max(Math.min(end - start, LIMITS.lineBytes), ahead))
-      return read instanceof Promise ? read.then(use) : use(read)
+      const read = sources[file].read(start, size, buffer)
+      return read instanceof Promise ? read.then(use) : use()
     },
     close() {
       for (const source of sources) source.close()

@@ -75,7 +75,7 @@ function readDeltas<T extends Int32Array | BigInt64Array>(cursor: Cursor, output
   const header = { ...cursor }
   const [blockSize, miniblocks, count] = [readVarInt(header), readVarInt(header), readVarInt(header)]
   check(blockSize > 0 && miniblocks > 0 && blockSize % (8 * miniblocks) === 0, 'a delta header is damaged')
-  check(count >= output.length, SHORT)
+  check(count === output.length, 'a delta header does not match its page')
   deltaBinaryUnpack(cursor, output.length, output)
   return output
 }
