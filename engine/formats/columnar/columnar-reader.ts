@@ -1,6 +1,7 @@
 import { threadId } from 'node:worker_threads'
 import type { SampleReader } from '../../dataset/description.js'
 import type { RawValue, Value } from '../../dataset/sample.js'
+import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { runAt, runStarts } from '../runs.js'
 import { openBytes } from '../storage/storage.js'
@@ -36,6 +37,7 @@ interface OpenGroup {
 const PRIVATE_BYTES = 128 * 2 ** 20
 /** The default window of `blockShuffle`, and one more. They are kept past the budget, while memory allows. */
 const WINDOW_GROUPS = 5
+const LASTING_CODES: ErrorCode[] = ['DATA_CORRUPT', 'FORMAT_UNSUPPORTED', 'LIMIT_EXCEEDED']
 
 export async function decodeChunk(
   decode: ChunkDecoder,
@@ -50,6 +52,14 @@ export async function decodeChunk(
     return vector
   } catch (error) {
     throw placeFault(error, file, `column "${shard.columns[column].name}" of row group ${group}`)
+  }
+}
+
+/** A chunk that is damaged stays so. Decoding it again for each of its rows would stall a run that skips errors. */
+function lastingFailure(error: unknown): SlotReader {
+  if (!(error instanceof BatchscopeError) || !LASTING_CODES.includes(error.code)) throw error
+  return () => {
+    throw error
   }
 }
 
@@ -132,7 +142,7 @@ export function openRows({
     const first = threadId % columns.length
     try {
       for (const column of [...columns.slice(first), ...columns.slice(0, first)]) {
-        open.readers[column] ??= await openColumn(open, file, group, column)
+        open.readers[column] ??= await openColumn(open, file, group, column).catch(lastingFailure)
       }
     } finally {
       if (open.privateBytes > 0) touch(firstGroups[file] + group)
