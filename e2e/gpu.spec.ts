@@ -5,6 +5,7 @@ import { onWebGpu, pipelines, trainingPipeline } from '../engine/collate/webgpu/
 import type { ConfigInput } from '../engine/config/schema.js'
 import { realData, scratchFolder } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
+import { shownBatch } from './support/batches.js'
 import { exposeModules, hiddenWindows, runEpoch, type Kills } from './support/gpu.js'
 
 let ringFolder: string
@@ -74,6 +75,28 @@ test('a second kill is a clear error', async () => {
   const { error } = await runEpoch(app, onWebGpu(longEpoch()), { 1: 'window', 6: 'window' })
   expect(error).toEqual({ code: 'GPU_LOST', message: expect.stringMatching(/second time.*\n.*"cpu"/) })
   expect(await hiddenWindows(app)).toEqual([])
+})
+
+test('the app shows a batch from the GPU, and with no adapter offers the CPU', async () => {
+  const config = JSON.stringify(onWebGpu(pipelines['odd sizes to float32']()))
+  const noAdapter = "Object.defineProperty(navigator, 'gpu', { value: { requestAdapter: async () => null } })"
+  const folder = scratchFolder({ 'first.json': config, 'second.json': config, 'no-adapter.cjs': noAdapter })
+  await app.open(path.join(folder, 'first.json'))
+  await app.show('Batches')
+  const onDevice = await shownBatch(app)
+  expect(await hiddenWindows(app)).toHaveLength(1)
+
+  const script = await app.electron.evaluate(
+    ({ session }, filePath) => session.fromPartition('gpu').registerPreloadScript({ type: 'frame', filePath }),
+    path.join(folder, 'no-adapter.cjs'),
+  )
+  await app.open(path.join(folder, 'second.json'))
+  const view = await app.show('Batches')
+  await expect(view).toContainText('WebGPU found no adapter')
+  await view.getByRole('button', { name: 'Switch to the CPU' }).click()
+  expect(await shownBatch(app)).toEqual(onDevice)
+  expect(await hiddenWindows(app)).toEqual([])
+  await app.electron.evaluate(({ session }, id) => session.fromPartition('gpu').unregisterPreloadScript(id), script)
 })
 
 test('the hidden window never shows, loads only its own page, and ends with the main window', async () => {
