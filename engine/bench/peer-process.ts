@@ -1,9 +1,9 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync, readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
 import type { Readable, Writable } from 'node:stream'
 import type { Measurement } from './row.js'
+import { treeMemory } from './tree-memory.js'
 
 /** What either side prints after loading an epoch. */
 export interface EpochReport {
@@ -20,14 +20,6 @@ export function describeWork({ samples, labelSum, form }: EpochReport): string {
 
 export function throughput(report: EpochReport): Measurement {
   return { value: report.samples / report.seconds, work: describeWork(report) }
-}
-
-function treeMemory(pid: number): number {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
-  )
-  const own = Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))?.[1] ?? 0) * 1024
-  return children.reduce((sum, child) => sum + treeMemory(Number(child)), own)
 }
 
 /** A loader in a process of its own, which answers each request with one report and is idle in between. */
@@ -53,7 +45,7 @@ export class PeerProcess {
     throw new Error(`A contender failed:\n${this.errors}`)
   }
 
-  /** The highest proportional set size of the process and its children during an epoch, in bytes. Linux only. */
+  /** The highest memory of the process and its children during an epoch, in bytes. */
   async peakMemory(): Promise<[bytes: number, report: EpochReport]> {
     let peak = 0
     const timer = setInterval(() => (peak = Math.max(peak, treeMemory(this.child.pid!))), 100)
