@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import os
 import queue
+import shutil
 import signal
 import sys
 import threading
@@ -14,6 +15,9 @@ from pathlib import Path
 from typing import Any, TextIO
 
 Process = int | None
+
+# A temporary folder that the tuner made for this process alone.
+EXPORT_FOLDER = sys.argv[1]
 
 
 def read_proc(process: Process, name: str) -> str:
@@ -99,6 +103,7 @@ def read_requests(requests: "queue.Queue[str]") -> None:
     with open(os.dup(0), encoding="utf-8") as lines:
         for line in lines:
             requests.put(line)
+    shutil.rmtree(EXPORT_FOLDER, ignore_errors=True)
     if sys.platform != "win32":
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(0)
@@ -114,7 +119,7 @@ def main() -> None:
     # Whatever a library prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
-    sys.path.insert(0, sys.argv[1])
+    sys.path.insert(0, EXPORT_FOLDER)
     export = importlib.import_module("loader")
     epoch = 0
     while True:

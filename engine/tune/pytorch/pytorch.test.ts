@@ -54,5 +54,6 @@ describe.skipIf(!python)('tune --engine pytorch', () => {
     }
     expect(await exited).toEqual(signal === 'SIGINT' ? [130, null] : [null, signal])
     await expect.poll(() => processesRunning(temporary), { timeout: 30_000 }).toEqual([])
+    expect(readdirSync(temporary).filter((name) => name.startsWith('batchscope'))).toEqual([])
   })
 })

@@ -19,7 +19,9 @@ export async function sweepPyTorch(ledger: Ledger): Promise<void> {
       if (trial) row.push(trial)
     }
     const fed = row.some((trial) => trial.keepsUp)
-    if (fed || row.length === 0) return void (await ledger.trial({ ...base, workers, prefetch: 1 }))
+    if (fed || row.length === 0) await ledger.trial({ ...base, workers, prefetch: 1 })
+    // Two workers are always measured, since a chart needs a slope.
+    if (row.length === 0 || (fed && workers > 1)) return
     const rate = Math.max(...row.map((trial) => trial.samplesPerSecond))
     if (workers > cores && (rate < (1 + TIE) * bestRate || coresBusy(ledger, row[0]))) return
     bestRate = Math.max(bestRate, rate)

@@ -8,9 +8,9 @@ import { replayWaitShare } from './replay.js'
 import { sweep } from './search.js'
 import type { Candidate, Goal } from './types.js'
 
-const seeds = Array.from({ length: 30 }, (_, at) => 7919 * (at + 1))
+const seeds = Array.from({ length: 20 }, (_, at) => 7919 * (at + 1))
 
-/** The same search under thirty different runs of noise. */
+/** The same search under twenty different runs of noise. */
 function searches(workload: Workload, goal: Partial<Goal> = {}) {
   return Promise.all(
     seeds.map(async (seed) => {

@@ -3,7 +3,7 @@ import { CartesianGrid, ReferenceLine, YAxis } from 'recharts'
 import { chartTheme } from '../ui/index.js'
 import { compact } from './figures.js'
 
-export const CHART_MARGIN = { top: 8, right: 12, bottom: 0, left: 4 }
+export const CHART_MARGIN = { top: 8, right: 12, bottom: 4, left: 4 }
 
 /** The throughput axis of a chart, with a line at the rate that training needs. */
 export function RateAxis({ dataKey, needed }: { dataKey?: string; needed?: number | null }): ReactNode {
@@ -21,7 +21,7 @@ export function RateAxis({ dataKey, needed }: { dataKey?: string; needed?: numbe
           ifOverflow="extendDomain"
           stroke="var(--text-muted)"
           strokeDasharray="4 3"
-          label={{ ...chartTheme.axis.tick, value: 'needed', position: 'insideTopLeft' }}
+          label={{ ...chartTheme.axis.tick, value: 'needed', position: 'insideBottomLeft' }}
         />
       ) : null}
     </>

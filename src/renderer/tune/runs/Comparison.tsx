@@ -33,7 +33,11 @@ export function Comparison({ first, second }: { first: RunRecord; second: RunRec
     ],
     ['Training waits', ({ stepMs, waitShare }) => (stepMs > 0 ? percent(waitShare) : '–')],
     ['Cores', ({ cpuCores }) => cpuCores.toFixed(2), change(first.cpuCores, second.cpuCores)],
-    ['Memory', ({ memoryBytes }) => formatBytes(memoryBytes), change(first.memoryBytes, second.memoryBytes)],
+    [
+      'Memory',
+      ({ kind, memoryBytes }) => `${formatBytes(memoryBytes)} ${kind === 'live' ? 'with the app' : 'estimated'}`,
+      (first.kind === 'live') === (second.kind === 'live') ? change(first.memoryBytes, second.memoryBytes) : '',
+    ],
     [
       'Ms a sample',
       ({ stageMs }) => (stageMs ? STAGES.map((stage) => `${stage} ${stageMs[stage].toFixed(2)}`).join(', ') : '–'),

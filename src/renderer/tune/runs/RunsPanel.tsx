@@ -29,46 +29,52 @@ export function RunsPanel(): ReactNode {
   }
   return (
     <>
-      {compared.length === 2 && <Comparison first={compared[0]} second={compared[1]} />}
       <Section title="Saved runs" detail="Tick any two to compare them">
-        <table className="tune-table">
-          <thead>
-            <tr>
-              {['Run', 'Kind', 'Dataset', 'Settings', 'Samples/s'].map((name) => (
-                <th key={name}>{name}</th>
-              ))}
-              <th>
-                <span className="visually-hidden">Delete</span>
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {runs.map((run) => (
-              <tr key={run.id}>
-                <td>
-                  <Checkbox label={timeText(run)} value={compared.includes(run)} onChange={(on) => pick(run.id, on)} />
-                </td>
-                <td>
-                  <Badge>{KIND_NAMES[run.kind]}</Badge>
-                </td>
-                <td className="tune-dataset truncate" title={run.dataset}>
-                  {datasetName(run)}
-                </td>
-                <td className="tune-wrap">{settingsText(run)}</td>
-                <td>{figure(run.samplesPerSecond)}</td>
-                <td>
-                  <IconButton
-                    size="small"
-                    label={`Delete the run of ${timeText(run)}`}
-                    icon={Trash2}
-                    onPress={() => void call('tune.deleteRun', run.id).then(retry, showError)}
-                  />
-                </td>
+        <div className="tune-runs">
+          <table className="tune-table">
+            <thead>
+              <tr>
+                {['Run', 'Kind', 'Dataset', 'Settings', 'Samples/s'].map((name) => (
+                  <th key={name}>{name}</th>
+                ))}
+                <th>
+                  <span className="visually-hidden">Delete</span>
+                </th>
               </tr>
-            ))}
-          </tbody>
-        </table>
+            </thead>
+            <tbody>
+              {runs.map((run) => (
+                <tr key={run.id}>
+                  <td>
+                    <Checkbox
+                      label={timeText(run)}
+                      value={compared.includes(run)}
+                      onChange={(on) => pick(run.id, on)}
+                    />
+                  </td>
+                  <td>
+                    <Badge>{KIND_NAMES[run.kind]}</Badge>
+                  </td>
+                  <td className="tune-dataset truncate" title={run.dataset}>
+                    {datasetName(run)}
+                  </td>
+                  <td className="tune-wrap">{settingsText(run)}</td>
+                  <td>{figure(run.samplesPerSecond)}</td>
+                  <td>
+                    <IconButton
+                      size="small"
+                      label={`Delete the run of ${timeText(run)}`}
+                      icon={Trash2}
+                      onPress={() => void call('tune.deleteRun', run.id).then(retry, showError)}
+                    />
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
       </Section>
+      {compared.length === 2 && <Comparison first={compared[0]} second={compared[1]} />}
     </>
   )
 }
