@@ -82,6 +82,7 @@ test('shows one sample across epochs', async () => {
     ...[0, 1, 2, 3, 4, 5].map((epoch) => `Epoch ${epoch}`),
   ])
   await app.expectAccessible()
+  await app.screenshots('sample')
   await app.page.keyboard.press('Escape')
 })
 
@@ -93,6 +94,7 @@ test('tells each rank’s share, and saves the batch that the CLI dumps, never i
   await press('Rank 4', app.view)
   await goToBatch(app, { epoch: 2 })
   await shownBatch(app)
+  await app.screenshots('ranks')
 
   const before = contentsOf(photos)
   const out = scratchFolder({ 'loader.json': await configText() })
@@ -162,6 +164,7 @@ test('has a control for overrides, exclusions, fields, the sampler and the rest'
     cache: 'decoded',
     splits: { train: { batchSize: 20 } },
   })
+  await app.screenshots('panel')
   await app.expectAccessible()
 })
 

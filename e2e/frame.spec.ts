@@ -95,13 +95,15 @@ test('names the file or key of bad input, and the fix, and stays usable', async 
 })
 
 test('lets an ambiguous table be settled from its error', async () => {
-  const latin = Buffer.from('town,people\nK\xf6ln,5\n\xc6r\xf8,6\n\x81\x8d,7\n', 'latin1')
-  await app.open(path.join(scratchFolder({ 'towns.csv': latin }), 'towns.csv'))
-  await expect(app.view.getByRole('alert')).toContainText('encoding')
+  const text = 'item,price\nbolt,"1,200"\nnut,"2,500"\ncog,"3,750"\n'
+  await app.open(path.join(scratchFolder({ 'prices.csv': text }), 'prices.csv'))
+  await expect(app.view.getByRole('alert')).toContainText('could be a fraction or thousands')
   await app.expectAccessible()
   await app.screenshots('ambiguous')
-  await app.choose('Encoding', 'windows-1252')
-  await expect(app.sidebar).toContainText('3 samples')
+  await app.panel.getByRole('button', { name: 'Add to types' }).click()
+  await app.enter('Field name', 'price')
+  await app.choose('price', 'text')
+  await expect(app.sidebar.getByRole('listitem').filter({ hasText: 'price' })).toContainText('string')
 })
 
 test('keeps the page sandboxed, under its content security policy', async () => {

@@ -104,7 +104,8 @@ export class App {
 
   /** Picks an option of a `Select`. */
   async choose(label: string, option: string, within: Locator = this.panel): Promise<void> {
-    await within.getByRole('button', { name: new RegExp(`${label}$`) }).click()
+    const named = within.getByRole('button', { name: new RegExp(`${label}$`) })
+    await named.and(this.page.locator('[aria-haspopup="listbox"]')).click()
     await this.page.getByRole('option', { name: option, exact: true }).click()
   }
 

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Config } from '../../../engine/config/schema.js'
 import { abortedError } from '../../../engine/errors/errors.js'
 import type { HostOptions, LentBatch, LoaderCore } from '../../../engine/loader/types.js'
-import { TaskThread } from '../../../engine/runtime/task.js'
+import { TaskThread, type Progress } from '../../../engine/runtime/task.js'
 import type { Tensor } from '../../../engine/tensor/tensor.js'
 import type {
   BatchSample,
@@ -13,6 +13,7 @@ import type {
   SampleCell,
   ShownBatch,
 } from '../../preload/calls/batches.js'
+import type { CallContext } from '../ipc.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'
 import { packBatch } from './entries.js'
@@ -35,6 +36,8 @@ function windowAround(place: number, size: number, total: number): number[] {
 export class BatchViewer {
   private readonly closing = new AbortController()
   private loader?: Promise<LoaderCore>
+  /** Opening the loader can outlast the call that began it, so progress goes to the latest one. */
+  private onProgress?: (progress: Progress) => void
   /** Held, so that paging through it and saving it use the very bytes that were shown. */
   private held?: { batch: LentBatch; summary?: BatchSummary }
   /** A slot must not be released while a thread reads it, so work on batches takes turns. */
@@ -51,8 +54,9 @@ export class BatchViewer {
   show(
     position: Position,
     page: { first: number; count: number; side: number },
-    signal: AbortSignal,
+    { signal, onProgress }: CallContext<Progress>,
   ): Promise<ShownBatch | null> {
+    this.onProgress = onProgress
     return this.inTurn(signal, async (loader) => {
       if (loader.length === 0) return null
       const held = await this.hold(loader, position)
@@ -127,7 +131,11 @@ export class BatchViewer {
   private open(): Promise<LoaderCore> {
     const { signal } = this.closing
     if (signal.aborted) return Promise.reject(abortedError())
-    return (this.loader ??= this.openLoader({ signal, recordCrops: true }))
+    return (this.loader ??= this.openLoader({
+      signal,
+      recordCrops: true,
+      onProgress: (progress) => this.onProgress?.(progress),
+    }))
   }
 
   private async dropLoader(): Promise<void> {
@@ -145,7 +153,7 @@ export class BatchViewer {
       } catch (error) {
         // Trying again then starts afresh, with a new device, new workers and the modules as they are now.
         if (!signal.aborted) await this.dropLoader()
-        throw error
+        throw this.closing.signal.aborted ? abortedError() : error
       }
     })
     this.queue = result.catch(() => undefined)

@@ -34,7 +34,7 @@ export function batchesHandlers({ workspace, dialogs, window, onQuit }: AppConte
   onQuit(rest)
 
   return {
-    'batches.show': ({ position, ...page }, { signal }) => viewerFor(position).show(position, page, signal),
+    'batches.show': ({ position, ...page }, context) => viewerFor(position).show(position, page, context),
     'batches.epochs': ({ position, index, epochs, side }, { signal }) => {
       const numbers = Array.from({ length: epochs }, (_, offset) => position.epoch + offset)
       return viewerFor(position).acrossEpochs(index, numbers, side, signal)

@@ -3,6 +3,7 @@ import { settingsFor } from '../../../engine/config/parse.js'
 import type { Config } from '../../../engine/config/schema.js'
 import type { Preview } from '../../../engine/inspect/preview-types.js'
 import type { Crop, SkippedSample } from '../../../engine/loader/types.js'
+import type { Progress } from '../../../engine/runtime/task.js'
 import { takes } from '../call.js'
 
 export const SAMPLES_PER_PAGE = 64
@@ -94,9 +95,10 @@ export type Position = z.output<typeof position>
 
 export const batchesCalls = {
   /** Null when the epoch has no batches. */
-  'batches.show': takes(
-    z.strictObject({ position, side, first: count, count: count.max(SAMPLES_PER_PAGE) }),
-  ).returns<ShownBatch | null>(),
+  'batches.show': takes(z.strictObject({ position, side, first: count, count: count.max(SAMPLES_PER_PAGE) })).returns<
+    ShownBatch | null,
+    Progress
+  >(),
   /** One sample as each of several epochs transforms it, from the position's epoch on. */
   'batches.epochs': takes(z.strictObject({ position, side, index: count, epochs: count.max(16) })).returns<
     BatchSample[]

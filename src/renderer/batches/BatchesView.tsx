@@ -14,6 +14,10 @@ import { Samples, TILE_PIXELS } from './Samples.js'
 import { TensorsCard } from './TensorsCard.js'
 import './batches.css'
 
+function rest(): void {
+  call('batches.rest').catch(showError)
+}
+
 function Notes({ batch: { warnings, skipped } }: { batch: ShownBatch }): ReactNode {
   const known = useDataset().warnings
   return (
@@ -48,7 +52,7 @@ export function BatchesView(): ReactNode {
     return { recipe, wanted, batch: await call('batches.show', request, options) }
   })
   useEffect(() => {
-    if (!active) call('batches.rest').catch(showError)
+    if (!active) rest()
   }, [active])
 
   // While stepping, the batch before stays on show, dimmed. One from another config never does.
@@ -68,7 +72,7 @@ export function BatchesView(): ReactNode {
 
   function body(): ReactNode {
     if (query.error) return <ErrorState title="Cannot build this batch" error={query.error} onRetry={query.retry} />
-    if (!shown) return <LoadingState label="Building the batch" />
+    if (!shown) return <LoadingState label="Building the batch" progress={query.progress} onCancel={rest} />
     if (!batch) {
       return (
         <EmptyState icon={Layers} title="This epoch has no batches">

@@ -153,7 +153,11 @@ export function Sidebar({ dataset }: { dataset?: CurrentDataset }): ReactNode {
       <div className="sidebar-header">
         <DatasetMenu dataset={dataset} />
       </div>
-      {dataset && <Description key={dataset.sourceId} dataset={dataset} />}
+      {dataset ? (
+        <Description key={dataset.sourceId} dataset={dataset} />
+      ) : (
+        <p className="sidebar-empty muted">A dataset’s splits, fields and classes appear here.</p>
+      )}
     </aside>
   )
 }

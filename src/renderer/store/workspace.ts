@@ -46,7 +46,7 @@ export function receiveState(state: WorkspaceState): void {
       failed: state.status.phase === 'failed' || (state.status.phase === 'opening' && sameSession && old.failed),
       revision: old.revision + (keepConfig && keepStatus ? 0 : 1),
       // A config that the main process made, from a file or as a suggestion, starts a new history.
-      ...(keepConfig ? {} : { past: [], future: [] }),
+      ...(sameSession && (keepConfig || keepStatus) ? {} : { past: [], future: [] }),
     }
   })
 }
