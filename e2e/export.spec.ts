@@ -54,7 +54,7 @@ test('asks before it overwrites, and never saves inside the dataset', async () =
 
   const dataset = path.resolve(folder, JSON.parse(readFileSync(path.join(folder, 'loader.json'), 'utf8')).dataset.path)
   await save(path.join(dataset, 'train'))
-  await expect(app.toasts).toContainText('never writes inside a dataset')
+  await expect(app.toasts).toContainText('inside the dataset')
   expect(existsSync(path.join(dataset, 'train/loader.json'))).toBe(false)
 })
 

@@ -11,7 +11,7 @@ async function browse(firstClass: string) {
   const view = await app.show('Browse')
   const first = view.getByRole('grid', { name: 'Samples' }).locator('[data-index="0"]')
   await expect(first).toContainText(firstClass)
-  await expect(first.locator('img')).toHaveJSProperty('complete', true)
+  await expect(first.locator('canvas')).toBeVisible()
   await first.click()
   await expect(view.getByRole('region', { name: 'Statistics and sample' })).toContainText(`${firstClass}/`)
 }

@@ -3,26 +3,20 @@ import { lstat, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { BatchscopeError, toBatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
-import { isFolder, isWithin, realLocation } from './places.js'
+import { refuseInsideDataset } from './dataset-guard.js'
+import { isFolder } from './places.js'
 import type { ExportFile } from './types.js'
 
 export interface SaveOptions {
-  /** The config's absolute `dataset.path`. Nothing is saved inside it. */
-  dataset?: string
+  /** The config's absolute `dataset.path`, and its source's root. Nothing is saved inside the dataset. */
+  dataset?: { path: string; root: string }
   /** Whether to replace files, or a way to ask. */
   overwrite?: boolean | ((names: string[]) => Promise<boolean>)
 }
 
-async function checkDestination(file: string, dataset: string | undefined): Promise<void> {
+async function checkDestination(file: string, dataset: SaveOptions['dataset']): Promise<void> {
+  if (dataset) await refuseInsideDataset(file, dataset.path, dataset.root)
   const folder = path.dirname(file)
-  const real = path.join(await realLocation(folder), path.basename(file))
-  if (dataset && (isWithin(dataset, file) || isWithin(await realLocation(dataset), real))) {
-    throw new BatchscopeError(
-      'USAGE',
-      `Cannot export to ${folder}: it is inside the dataset, which Batchscope never changes.\n` +
-        `Choose a folder outside ${dataset}.`,
-    )
-  }
   const blocked = (await isFolder(file)) || ((await exists(folder)) && !(await isFolder(folder)))
   if (blocked) {
     throw new BatchscopeError(

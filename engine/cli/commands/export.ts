@@ -59,7 +59,7 @@ export const exportCommand: CommandDefinition = (program) => {
         onWarning,
       })
       const overwrite = force ?? ((names: string[]) => askToOverwrite(names, out))
-      await saveExport(files, out, { dataset: config.dataset.path, overwrite })
+      await saveExport(files, out, { dataset: { path: config.dataset.path, root: source.root }, overwrite })
       for (const name of new Set(files.map((each) => each.name.split('/')[0]))) print(path.join(out, name))
     })
 }

@@ -26,7 +26,7 @@ export function exportHandlers({ workspace, dialogs }: AppContext): Handlers<typ
         dialogs.confirm('Replace the files that are there?', `${folder} already has ${listOf(names)}.`, 'Replace')
       const files = await buildExport(config, source, { target, split, folder, signal })
       try {
-        await saveExport(files, folder, { dataset: config.dataset.path, overwrite })
+        await saveExport(files, folder, { dataset: { path: config.dataset.path, root: source.root }, overwrite })
         return folder
       } catch (error) {
         if (error instanceof BatchscopeError && error.code === 'FILE_EXISTS') return undefined
