@@ -5,7 +5,7 @@ import { readConfigFile } from '../config/file.js'
 import { parseConfig } from '../config/parse.js'
 import { openSource } from '../formats/open.js'
 import { encodePng } from '../media/encode.js'
-import { projectRoot, python, run, runCli, scratchFolder } from '../testing/environment.js'
+import { cliPath, projectRoot, python, run, runCli, runPython, scratchFolder } from '../testing/environment.js'
 import { buildExport } from './build.js'
 import { saveExport } from './save.js'
 import type { ExportOptions } from './types.js'
@@ -73,6 +73,28 @@ describe('batchscope export', () => {
     expect(exportAs('--to', 'node', '--split', 'val', '--force').status).toBe(0)
     expect(JSON.parse(read('loader.json')).dataset.split).toBe('val')
     expect(readdirSync(path.join(cwd, 'out')).sort()).toEqual(['loader.json', 'loader.mjs', 'loader.py'])
+  })
+
+  test.skipIf(!python)('asks on a terminal before it overwrites', () => {
+    const cwd = project()
+    writeFileSync(path.join(cwd, 'loader.mjs'), 'mine')
+    const onTerminal = `
+import os, pty, subprocess, sys
+ours, theirs = pty.openpty()
+child = subprocess.Popen(sys.argv[2:], stdin=theirs, stdout=theirs, stderr=theirs)
+os.close(theirs)
+shown = b""
+while b"[y/N]" not in shown:
+    shown += os.read(ours, 1024)
+os.write(ours, sys.argv[1].encode() + b"\\r")
+print(child.wait())`
+    const command = [process.execPath, cliPath, 'export', 'config.json', '--to', 'node', '--out', '.']
+    const answer = (text: string) => [
+      runPython(onTerminal, [text, ...command], { cwd }),
+      readFileSync(path.join(cwd, 'loader.mjs'), 'utf8'),
+    ]
+    expect(answer('')).toEqual(['2\n', 'mine'])
+    expect(answer('y')).toEqual(['0\n', expect.stringContaining('makeLoader')])
   })
 
   test('never writes inside the dataset, even through a link', () => {
