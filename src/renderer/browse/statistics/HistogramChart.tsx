@@ -13,6 +13,11 @@ export interface Filtering {
   onToggle: (filter: Filter) => void
 }
 
+/** The mean and the spread share one line, which two long numbers would overflow. */
+function brief(value: number): string {
+  return Math.abs(value) < 1e7 ? formatNumber(value) : value.toExponential(3)
+}
+
 function titleOf({ kind }: Field, { measure }: Distribution): string {
   if (measure === 'elements') return kind === 'image' ? 'Pixel value' : kind === 'audio' ? 'Amplitude' : 'Element value'
   return { value: 'Value', width: 'Width', height: 'Height', length: 'Length', seconds: 'Duration' }[measure]
@@ -59,7 +64,7 @@ export function HistogramChart({
       <p className="chart-heading">
         {!pointedBar && <span>{title}</span>}
         <span className={pointedBar ? 'truncate' : 'truncate muted'}>
-          {pointedBar ? words(pointedBar) : `mean ${formatNumber(mean)} · std ${formatNumber(std)}`}
+          {pointedBar ? words(pointedBar) : `mean ${brief(mean)} · std ${brief(std)}`}
         </span>
       </p>
       <p className="histogram-scale">{plural(tallest, noun)}</p>
