@@ -21,7 +21,7 @@ import type { SamplesRequest } from './samples-task.js'
 import type { SaveRequest } from './save-task.js'
 
 const RANKS_SHOWN = 32
-const MIX_BATCHES = 40
+const MIX_BATCHES = 20
 const MIX_SAMPLES = 20_000
 
 const task = (name: string): URL => new URL(`./${name}-task.js`, import.meta.url)

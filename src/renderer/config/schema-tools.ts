@@ -30,7 +30,9 @@ export function choicesOf({ inner, optional }: Unwrapped): unknown[] | undefined
 export function starterValue(schema: Schema, hints: Record<string, unknown> = {}): unknown {
   const { inner } = unwrap(schema)
   if (inner instanceof z.ZodObject) {
-    const needed = Object.entries(inner.shape as Shape).filter(([, part]) => !part.safeParse(undefined).success)
+    const needed = Object.entries((inner as z.ZodObject<Shape>).shape).filter(
+      ([, part]) => !part.safeParse(undefined).success,
+    )
     return Object.fromEntries(needed.map(([key, part]) => [key, hints[key] ?? starterValue(part)]))
   }
   const candidates = choicesOf(unwrap(schema)) ?? [0, 1, '', false, [], {}]

@@ -1,3 +1,5 @@
+import type { LabelProps } from 'recharts'
+
 const text = { fill: 'var(--text-muted)', fontSize: 11 }
 
 /** Props to spread onto recharts elements: `<XAxis {...chartTheme.axis} label={chartTheme.xLabel('Time (s)')} />`. */
@@ -17,13 +19,13 @@ export const chartTheme = {
     itemStyle: { color: 'var(--text)', padding: 0 },
     labelStyle: { color: 'var(--text-muted)' },
   },
-  xLabel: (value: string) => ({ ...text, value, position: 'insideBottom' as const, offset: 0 }),
-  yLabel: (value: string) => ({
+  xLabel: (value: string): LabelProps => ({ ...text, value, position: 'insideBottom', offset: 0 }),
+  yLabel: (value: string): LabelProps => ({
     ...text,
     value,
     angle: -90,
-    position: 'insideLeft' as const,
-    style: { textAnchor: 'middle' as const },
+    position: 'insideLeft',
+    style: { textAnchor: 'middle' },
   }),
 }
 
