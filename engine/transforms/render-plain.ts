@@ -2,7 +2,7 @@ import { isFloat, itemSize } from '../tensor/dtype.js'
 import { roundHalfEven } from '../tensor/half.js'
 import { Tensor } from '../tensor/tensor.js'
 import { outputLength, type Axis, type Geometry } from './geometry.js'
-import { copiesPixels, filterAt, nearestPositions, tapCount } from './taps.js'
+import { AxisFilter, copiesPixels, nearestPositions } from './taps.js'
 
 /** Sees a `[C, H, W]` tensor as [outer, along, inner], where `along` is the axis at `dimension`. */
 function split(shape: readonly number[], dimension: 1 | 2): [outer: number, along: number, inner: number] {
@@ -34,12 +34,12 @@ function filterAlong(source: Tensor, axis: Axis, dimension: 1 | 2): Tensor {
   const result = Tensor.zeros('float64', source.shape.with(dimension, outputs))
   const sums = result.data
   const [outer, along, inner] = split(source.shape, dimension)
-  const weights = new Float64Array(tapCount(axis))
+  const filter = new AxisFilter(axis)
   for (let output = 0; output < outputs; output++) {
     const position = axis.picks?.[output] ?? output
     if (position < 0) continue
-    const first = axis.start + filterAt(axis, position, weights)
-    const total = weights.reduce((sum, weight) => sum + weight)
+    const first = axis.start + filter.moveTo(position)
+    const { weights, total } = filter
     for (let line = 0; line < outer; line++) {
       for (let tap = 0; tap < weights.length; tap++) {
         if (weights[tap] === 0) continue

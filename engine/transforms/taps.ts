@@ -16,9 +16,7 @@ export interface Taps {
 
 const SUPPORT = { nearest: 0, bilinear: 1, bicubic: 2 }
 
-function weigh(filter: Filter, distance: number): number {
-  const x = Math.abs(distance)
-  if (filter === 'bilinear') return x < 1 ? 1 - x : 0
+function cubic(x: number): number {
   if (x < 1) return (1.5 * x - 2.5) * x * x + 1
   return x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0
 }
@@ -43,20 +41,41 @@ export function tapCount(axis: Axis): number {
   return Math.min(length, Math.ceil(2 * SUPPORT[filter] * Math.max(1, length / resized)))
 }
 
-/**
- * Pillow's antialiased filter for one resampled position: writes `tapCount(axis)` weights, which are yet to be divided
- * by their sum, and returns the window position of the first.
- */
-export function filterAt({ length, resized, filter }: Axis, position: number, weights: Float64Array): number {
-  const scale = length / resized
-  const spread = Math.max(1, scale)
-  const support = SUPPORT[filter] * spread
-  const centre = (position + 0.5) * scale
-  const first = Math.max(0, Math.floor(centre - support + 0.5))
-  for (let tap = 0; tap < weights.length; tap++) {
-    weights[tap] = first + tap < length ? weigh(filter, (first + tap + 0.5 - centre) / spread) : 0
+/** Pillow's antialiased filter along one axis. */
+export class AxisFilter {
+  /** The weights of the last position, which are yet to be divided by `total`. */
+  readonly weights: number[]
+  total = 0
+  private readonly length: number
+  private readonly scale: number
+  private readonly support: number
+  private readonly step: number
+  private readonly isCubic: boolean
+
+  constructor(axis: Axis) {
+    this.length = axis.length
+    this.scale = axis.length / axis.resized
+    this.support = SUPPORT[axis.filter] * Math.max(1, this.scale)
+    this.step = 1 / Math.max(1, this.scale)
+    this.isCubic = axis.filter === 'bicubic'
+    this.weights = Array.from({ length: tapCount(axis) }, () => 0)
   }
-  return first
+
+  /** Weighs one resampled position, and returns the window position of its first tap. */
+  moveTo(position: number): number {
+    const { weights, step, length } = this
+    const centre = (position + 0.5) * this.scale
+    const edge = centre - this.support + 0.5
+    const first = edge > 0 ? edge | 0 : 0
+    let total = 0
+    for (let tap = 0; tap < weights.length; tap++) {
+      const distance = Math.abs((first + tap + 0.5 - centre) * step)
+      const weight = this.isCubic ? cubic(distance) : (1 - distance + Math.abs(1 - distance)) / 2
+      total += weights[tap] = first + tap < length ? weight : 0
+    }
+    this.total = total
+    return first
+  }
 }
 
 /** Fills `taps`, whose `count` must be at least `tapCount(axis)`. */
@@ -64,7 +83,8 @@ export function fillTaps(axis: Axis, { count, starts, weights }: Taps): void {
   const { picks } = axis
   const outputs = outputLength(axis)
   const nearest = copiesPixels(axis) ? nearestPositions(axis) : undefined
-  const exact = new Float64Array(tapCount(axis))
+  const filter = new AxisFilter(axis)
+  const exact = filter.weights
   weights.fill(0, 0, outputs * count)
   for (let output = 0; output < outputs; output++) {
     const position = picks ? picks[output] : output
@@ -74,12 +94,11 @@ export function fillTaps(axis: Axis, { count, starts, weights }: Taps): void {
       starts[output] = nearest[position]
       weights[output * count] = ONE
     } else {
-      starts[output] = filterAt(axis, position, exact)
-      let total = 0
-      for (let tap = 0; tap < exact.length; tap++) exact[tap] = total += exact[tap]
-      // Rounding the running total, not each weight, keeps the sum at exactly one.
-      for (let tap = 0, given = 0; tap < exact.length; tap++) {
-        const reached = Math.floor((exact[tap] / total) * ONE + 0.5)
+      starts[output] = filter.moveTo(position)
+      const unit = ONE / filter.total
+      // Rounding the running total, not each weight, keeps the sum at exactly one. The offset makes `| 0` a floor.
+      for (let tap = 0, sum = 0, given = ONE; tap < exact.length; tap++) {
+        const reached = ((sum += exact[tap]) * unit + ONE + 0.5) | 0
         weights[output * count + tap] = reached - given
         given = reached
       }
