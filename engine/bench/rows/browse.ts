@@ -1,9 +1,8 @@
 import { linkSync, mkdirSync, readdirSync } from 'node:fs'
 import path from 'node:path'
-import { _electron, type ElectronApplication, type Page } from '@playwright/test'
-import { loadLauncher } from '../../cli/launcher.js'
+import type { ElectronApplication, Page } from '@playwright/test'
 import { formatCount } from '../../errors/wording.js'
-import { packageRoot } from '../../runtime/locations.js'
+import { withApp } from '../app.js'
 import type { BenchContext, BenchRow } from '../row.js'
 import { withSpread } from '../statistics.js'
 
@@ -77,8 +76,6 @@ async function measure(context: BenchContext, name: string, electron: ElectronAp
 
 /** Drives the real app, as it opens: the statistics are being computed meanwhile. */
 const browse: BenchRow = async (context) => {
-  const { hasDisplay, electronCommand } = await loadLauncher()
-  if (!hasDisplay()) throw new Error('This row needs a display. "npm run bench" provides one.')
   const count = context.quick ? 2000 : 100_000
   const datasets: [string, () => string][] = [
     ['Fashion-MNIST', () => context.fashionMnist()],
@@ -88,14 +85,7 @@ const browse: BenchRow = async (context) => {
     ],
   ]
   for (const [name, location] of datasets) {
-    const userData = `--user-data-dir=${path.join(context.scratch, 'browse-app')}`
-    const { program, args, env } = electronCommand([packageRoot, userData, location()])
-    const electron = await _electron.launch({ executablePath: program, args, env: env as Record<string, string> })
-    try {
-      await measure(context, name, electron, await electron.firstWindow())
-    } finally {
-      await electron.close()
-    }
+    await withApp(context, location(), ({ electron, page }) => measure(context, name, electron, page))
   }
 }
 
