@@ -53,13 +53,13 @@ def train(model: nn.Module, loader: Loader, arguments: argparse.Namespace) -> bo
         model.load_state_dict(saved["model"])
         optimizer.load_state_dict(saved["optimizer"])
         loader.load_state_dict(saved["loader"])
-    parallel = DistributedDataParallel(model)
+    parallel, criterion = DistributedDataParallel(model), nn.CrossEntropyLoss()
     steps = 0
     for epoch in range(loader.state_dict()["epoch"], arguments.epochs):
         loader.sampler.set_epoch(epoch)
         for batch in loader:
             optimizer.zero_grad()
-            nn.functional.cross_entropy(parallel(batch["image"]), batch["label"]).backward()
+            criterion(parallel(batch["image"]), batch["label"]).backward()
             optimizer.step()
             steps += 1
             if arguments.sample_log is not None:

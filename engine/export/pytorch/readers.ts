@@ -70,8 +70,9 @@ async function mediaFolder(media: Media, input: ReaderInput): Promise<PythonRead
   return { open: bound('listed_files', { listing: listing.name }), listing }
 }
 
-function arraysOf(columns: [field: string, parts: PythonValue[][]][]): PythonReader {
-  return { open: bound('Arrays', { fields: dictionary(columns) }), decoded: true }
+function arraysOf(columns: [field: string, parts: PythonValue[][]][], sharedSplit?: string): PythonReader {
+  const suffix = sharedSplit === undefined ? undefined : `/${sharedSplit}`
+  return { open: bound('Arrays', { fields: dictionary(columns), key_suffix: suffix }), decoded: true }
 }
 
 function idx({ source, split, description }: ReaderInput): PythonReader {
@@ -85,7 +86,8 @@ function idx({ source, split, description }: ReaderInput): PythonReader {
 
 function arrays({ source, description, fields }: ReaderInput): PythonReader {
   // The first column gives the keys, so it stays even when it is not loaded.
-  const columns = (description.state as ArraysState).columns.filter(({ field }, at) => {
+  const state = description.state as ArraysState
+  const columns = state.columns.filter(({ field }, at) => {
     return at === 0 || fields.some(({ name }) => name === field)
   })
   const read = bound(`read_${source.format}`)
@@ -94,6 +96,7 @@ function arrays({ source, description, fields }: ReaderInput): PythonReader {
       field,
       parts.map(({ key, name }) => (source.format === 'npy' ? [read, key] : [read, key, name])),
     ]),
+    state.sharedSplit,
   )
 }
 

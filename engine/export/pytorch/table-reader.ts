@@ -1,4 +1,5 @@
 import type { Field, Value } from '../../dataset/sample.js'
+import { partitionsOf, partitionValue } from '../../formats/columnar/partitions.js'
 import type { TableColumn, TableFile, TableLayout } from '../../formats/table/layout.js'
 import { MISSING_MARKERS } from '../../formats/text/csv-cell.js'
 import { call, Code, dictionary, type PythonValue } from '../literals.js'
@@ -73,7 +74,20 @@ export function tableOpener(table: TableLayout, format: string, wanted: readonly
   const large = table.files.reduce((sum, { size }) => sum + size, 0) > LARGEST_LOADED_BYTES
   const features = table.features.filter(({ name }) => wanted.includes(name))
   const needed = new Set([...wanted, ...features.flatMap(({ columns }) => columns)])
+  const columnar = storage === 'parquet' || storage === 'arrow'
+  const partitioned = new Set(columnar ? table.files.flatMap(({ key }) => [...partitionsOf(key).keys()]) : [])
+  const inFiles = table.columns.filter(({ field }) => !partitioned.has(field.name))
+  // Some column must be read, to count the rows.
+  if (!inFiles.some(({ field }) => needed.has(field.name))) needed.add(inFiles[0].field.name)
   const columns = table.columns.filter(({ field }) => needed.has(field.name))
+  const inFolders = columns.filter(({ field }) => partitioned.has(field.name))
+  const readerOf = (file: TableFile): Code => {
+    const read = fileReader(file, storage, large)
+    const constants = inFolders.map(
+      ({ field }) => [field.name, partitionValue(file.key, field) as PythonValue] as const,
+    )
+    return constants.length > 0 ? bound('read_partition', { read, constants: dictionary(constants) }) : read
+  }
   const fills = [
     ...columns.flatMap(({ field, fill }) =>
       fill === undefined ? [] : [[field.name, fillValue(fill, field)] as const],
@@ -81,7 +95,7 @@ export function tableOpener(table: TableLayout, format: string, wanted: readonly
     ...features.flatMap(({ name, fill }) => (Number.isNaN(fill) ? [] : [[name, fill] as const])),
   ]
   return bound('Table', {
-    files: dictionary(table.files.map((file) => [file.key, fileReader(file, storage, large)])),
+    files: dictionary(table.files.map((file) => [file.key, readerOf(file)])),
     columns: dictionary(
       columns.map((column) => [column.field.name, [...storedSteps(column, storage), ...castSteps(column)]]),
     ),

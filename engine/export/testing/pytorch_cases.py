@@ -169,6 +169,13 @@ def test_hugging_face_tables(export, path):
     assert_same(module)
 
 
+@pytest.mark.parametrize(
+    ("path", "dataset"), [("hive", {"fields": ["year"]}), ("keras.npz", {"exclude": ["keras.npz/train#1"]})]
+)
+def test_columns_and_keys_that_come_from_names(export, path, dataset):
+    assert_same(export(path, dataset))
+
+
 def test_parquet_too_large_to_load(export, monkeypatch):
     monkeypatch.syspath_prepend(PROJECT / "engine/export/templates")
     module = export("table.parquet", **PADDED)

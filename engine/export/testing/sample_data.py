@@ -150,6 +150,7 @@ def all_files():
         | {f"masks/{n}.png": picture(n, "P") for n in (1, 2, 3)},
         "sorted": {"metadata.csv": b"file_name,age\ntrain/b/1.png,4\ntest/a/2.png,5\ntrain/a/3.png,6\n"}
         | {"train/b/1.png": picture(1), "test/a/2.png": picture(2), "train/a/3.png": picture(3)},
+        "hive": {f"year={n}/part.parquet": written(lambda out: pq.write_table(arrow_table(), out)) for n in (1, 2)},
         "shards": shards(),
         "idx": {
             "train-images-idx3-ubyte.gz": gzip.compress(struct.pack(">4I", 0x803, *pixels.shape) + pixels.tobytes()),
@@ -159,6 +160,9 @@ def all_files():
         ".": {
             "photos.tar": tar({f"photos/{name}/{n}.png": picture(n) for name in "ba" for n in (2, 1)}),
             "arrays.npz": written(lambda out: np.savez(out, x=pixels, y=labels, name=labels.astype(str))),
+            "keras.npz": written(
+                lambda out: np.savez(out, x_train=pixels, y_train=labels, x_test=pixels, y_test=labels)
+            ),
             "arrays.safetensors": save({"x": torch.from_numpy(pixels).bfloat16(), "y": torch.from_numpy(labels)}),
             "sheet.csv": sheet.encode("utf-16"),
             "lines.jsonl.gz": gzip.compress(json_lines(lines)),

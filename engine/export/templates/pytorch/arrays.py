@@ -2,14 +2,17 @@ import bisect
 import gzip
 import itertools
 import struct
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
 
 from .folders import data_file
 
 
-def read_idx(file):
+def read_idx(file: Path) -> NDArray[Any]:
     data = file.read_bytes()
     data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
     dtype = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}[data[2]]
@@ -17,23 +20,23 @@ def read_idx(file):
     return np.frombuffer(data, dtype, np.prod(shape), 4 + 4 * len(shape)).reshape(shape)
 
 
-def read_idx_images(file):
+def read_idx_images(file: Path) -> NDArray[Any]:
     return read_idx(file)[:, None]
 
 
-def read_npy(file):
+def read_npy(file: Path) -> Any:
     if file.suffix == ".gz":
         with gzip.open(file) as stream:
             return np.load(stream)
     return np.load(file, mmap_mode="r")
 
 
-def read_npz(file, name):
+def read_npz(file: Path, name: str) -> Any:
     with np.load(file) as arrays:
         return arrays[name]
 
 
-def read_safetensors(file, name):
+def read_safetensors(file: Path, name: str) -> Any:
     with safe_open(file, "pt") as tensors:
         return tensors.get_tensor(name)
 
@@ -41,27 +44,27 @@ def read_safetensors(file, name):
 class Arrays:
     """Rows along the first axis. Each field lists the (reader, file, array name) of its parts."""
 
-    def __init__(self, root, fields):
+    def __init__(self, root: Path, fields: dict[str, list[Any]], key_suffix: str = "") -> None:
         self.parts = {
             field: [read(data_file(root, file), *name) for read, file, *name in parts]
             for field, parts in fields.items()
         }
         self.starts = {field: [0, *itertools.accumulate(map(len, parts))] for field, parts in self.parts.items()}
         self.first = next(iter(fields))
-        self.files = [file for _, file, *_ in fields[self.first]]
+        self.files = [file + key_suffix for _, file, *_ in fields[self.first]]
 
-    def __len__(self):
+    def __len__(self) -> int:
         return self.starts[self.first][-1]
 
-    def locate(self, index, field):
+    def locate(self, index: int, field: str) -> tuple[int, int]:
         part = bisect.bisect_right(self.starts[field], index) - 1
         return part, index - self.starts[field][part]
 
-    def key(self, index):
+    def key(self, index: int) -> str:
         part, row = self.locate(index, self.first)
         return f"{self.files[part]}#{row}"
 
-    def read(self, index, field):
+    def read(self, index: int, field: str) -> Any:
         part, row = self.locate(index, field)
         value = self.parts[field][part][row]
         return value.tolist() if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "US" else value

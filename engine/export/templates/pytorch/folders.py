@@ -3,17 +3,19 @@ import os
 import posixpath
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from .settings import CLASSES, WITHIN_ROOT
 
 
-def data_file(root, name):
+def data_file(root: Path, name: str) -> Path:
     """A dataset of one file may be given as that file, under any name."""
     return root if name == WITHIN_ROOT and root.is_file() else root / name
 
 
-def list_files(folder, pattern, above=()):
+def list_files(folder: Path, pattern: str, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, list[str]]]:
     """Yields (folder, sorted names) as ImageFolder would, without hidden entries or links that loop."""
     real = folder.resolve()
     if any(parent.is_relative_to(real) for parent in above):
@@ -26,20 +28,20 @@ def list_files(folder, pattern, above=()):
 
 
 class MediaFiles:
-    def __init__(self, root, keys, labels=None):
+    def __init__(self, root: Path, keys: list[str], labels: Any = None) -> None:
         self.root, self.keys, self.labels = root, keys, labels
 
-    def __len__(self):
+    def __len__(self) -> int:
         return len(self.keys)
 
-    def key(self, index):
+    def key(self, index: int) -> str:
         return self.keys[index]
 
-    def read(self, index, field):
+    def read(self, index: int, field: str) -> Any:
         return self.labels[index] if field == "label" else (self.root / self.keys[index]).read_bytes()
 
 
-def class_folders(root, folder, pattern):
+def class_folders(root: Path, folder: str, pattern: str) -> MediaFiles:
     files = sorted(
         (inner.relative_to(root / folder).parts[0], inner.relative_to(root).as_posix(), names)
         for inner, names in list_files(root / folder, pattern)
@@ -51,12 +53,12 @@ def class_folders(root, folder, pattern):
     return MediaFiles(root, keys, [CLASSES[name] for name, _, names in files for _ in names])
 
 
-def flat_folder(root, folder, pattern):
+def flat_folder(root: Path, folder: str, pattern: str) -> MediaFiles:
     _, names = next(list_files(root / folder, pattern))
     return MediaFiles(root, [Path(folder, name).as_posix() for name in names])
 
 
-def listed_files(root, listing):
+def listed_files(root: Path, listing: str) -> MediaFiles:
     """The files that matched when this was exported."""
     listed = json.loads(Path(__file__).with_name(listing).read_text("utf-8"))
     return MediaFiles(root, listed["keys"], listed.get("labels"))
@@ -65,25 +67,32 @@ def listed_files(root, listing):
 class MetadataFolder:
     """The rows of a metadata table. `media` gives the column that names each media field's files."""
 
-    def __init__(self, root, table, media, folder="", class_depth=None):
+    def __init__(
+        self,
+        root: Path,
+        table: Callable[..., Any],
+        media: dict[str, str],
+        folder: str = "",
+        class_depth: int | None = None,
+    ) -> None:
         self.root, self.table, self.media, self.class_depth = root, table(root), media, class_depth
         keys = [self.path(row, next(iter(media))) for row in range(len(self.table))]
         self.rows = [(row, key) for row, key in enumerate(keys) if key.startswith(folder)]
 
-    def __len__(self):
+    def __len__(self) -> int:
         return len(self.rows)
 
-    def path(self, row, field):
+    def path(self, row: int, field: str) -> str:
         name = self.table.read(row, self.media[field])
-        key = posixpath.normpath(posixpath.join(posixpath.dirname(self.table.key(row)), name.replace("\\", "/")))
+        key: str = posixpath.normpath(posixpath.join(posixpath.dirname(self.table.key(row)), name.replace("\\", "/")))
         # macOS may spell an accent in a file's name otherwise than the table does.
         forms = [] if key.isascii() else [key, unicodedata.normalize("NFC", key), unicodedata.normalize("NFD", key)]
         return next((form for form in forms if (self.root / form).exists()), key)
 
-    def key(self, index):
+    def key(self, index: int) -> str:
         return self.rows[index][1]
 
-    def read(self, index, field):
+    def read(self, index: int, field: str) -> Any:
         row, key = self.rows[index]
         if field in self.media:
             return (self.root / self.path(row, field)).read_bytes()

@@ -1,9 +1,10 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Dataset, Sampler
@@ -11,7 +12,7 @@ from torch.utils.data import DataLoader, Dataset, Sampler
 from .settings import DEFAULT_SPLIT, EXCLUDE, ROOT, SPLITS, WITHIN_ROOT
 
 
-def sample_seed(*numbers):
+def sample_seed(*numbers: int) -> int:
     """Batchscope's 32-bit hash of seed, epoch, index and repeat."""
     value = 0
     for number in numbers:
@@ -22,26 +23,26 @@ def sample_seed(*numbers):
     return value
 
 
-class Samples(Dataset):
+class Samples(Dataset[Any]):
     """Takes (index, seed) pairs, so a sample's random crop is the same in whichever worker it is made."""
 
-    def __init__(self, split, root):
+    def __init__(self, split: "Split", root: Path) -> None:
         self.split, self.data = split, split.open(root)
         if len(self.data) != split.length:
             warnings.warn(f"{root} has {len(self.data)} samples, and had {split.length} when exported.", stacklevel=3)
         self.kept = [index for index in range(len(self.data)) if not EXCLUDE or self.data.key(index) not in EXCLUDE]
 
-    def __len__(self):
+    def __len__(self) -> int:
         return len(self.kept)
 
-    def __getitem__(self, draw):
+    def __getitem__(self, draw: int | tuple[int, int]) -> Any:
         index, seed = draw if isinstance(draw, tuple) else (self.kept[draw], self.split.seed)
         with torch.random.fork_rng(devices=[]):  # Leaves the training script's generator as it was.
             torch.default_generator.manual_seed(seed)
             sample = {field: self.load(index, field, steps) for field, steps in self.split.fields.items()}
         return {**sample, "__index__": torch.tensor(index)}
 
-    def load(self, index, field, steps):
+    def load(self, index: int, field: str, steps: list[Callable[..., Any]]) -> Any:
         try:
             value = self.data.read(index, field)
             for step in steps:
@@ -51,10 +52,10 @@ class Samples(Dataset):
         return value
 
 
-class EpochSampler(Sampler):
+class EpochSampler(Sampler[tuple[int, int]]):
     """Shards as DistributedSampler does. It runs in the main process, so persistent workers follow its epoch."""
 
-    def __init__(self, samples):
+    def __init__(self, samples: Samples) -> None:
         self.samples, self.split = samples, samples.split
         self.rank, self.world_size = int(os.environ.get("RANK") or 0), int(os.environ.get("WORLD_SIZE") or 1)
         if not 0 <= self.rank < self.world_size:
@@ -64,14 +65,14 @@ class EpochSampler(Sampler):
         self.turns = range(self.rank, draws + spare, self.world_size)
         self.set_epoch(0)
 
-    def set_epoch(self, epoch):
+    def set_epoch(self, epoch: int) -> None:
         self.epoch = self.next_epoch = int(epoch)
 
-    def __len__(self):
+    def __len__(self) -> int:
         return len(self.turns)
 
-    def __iter__(self):
-        seed, epoch, repeats = self.split.seed, self.epoch, Counter()
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        seed, epoch, repeats = self.split.seed, self.epoch, Counter[int]()
         order = self.split.order(self, torch.Generator().manual_seed(seed + epoch)).tolist()
         for turn in range(self.turns.stop):
             index = self.samples.kept[order[turn % len(order)]]
@@ -80,29 +81,31 @@ class EpochSampler(Sampler):
             repeats[index] += 1
 
 
-class Loader(DataLoader):
+class Loader(DataLoader[Any]):
     """Each iteration is the next epoch, unless `loader.sampler.set_epoch(n)` chose one."""
 
-    batch_transform = None
+    dataset: Samples
+    sampler: EpochSampler
+    batch_transform: Callable[..., Any] | None = None
 
-    def __iter__(self):
+    def __iter__(self) -> Any:
         self.sampler.epoch, self.sampler.next_epoch = self.sampler.next_epoch, self.sampler.next_epoch + 1
         for batch in self.batches():
             yield batch if self.batch_transform is None else self.batch_transform(batch)
 
-    def batches(self):
+    def batches(self) -> Iterator[Any]:
         return super().__iter__()
 
 
 class SkippingSamples(Samples):
-    def __getitem__(self, draw):
+    def __getitem__(self, draw: int | tuple[int, int]) -> Any:
         try:
             return super().__getitem__(draw)
         except ValueError as error:
             return str(error)
 
 
-def collate_readable(samples, collate):
+def collate_readable(samples: list[Any], collate: Callable[..., Any]) -> tuple[Any, list[str]]:
     readable = [sample for sample in samples if isinstance(sample, dict)]
     if not readable:
         raise ValueError(f"No sample of this batch is readable. {samples[0]}")
@@ -112,7 +115,7 @@ def collate_readable(samples, collate):
 class SkippingLoader(Loader):
     """Leaves unreadable samples out of their batch, with a warning, up to a budget for each epoch."""
 
-    def batches(self):
+    def batches(self) -> Iterator[Any]:
         skipped = 0
         for batch, problems in super().batches():
             for problem in problems:
@@ -123,24 +126,24 @@ class SkippingLoader(Loader):
             yield batch
 
 
-def stack_samples(samples):
+def stack_samples(samples: list[dict[str, Any]]) -> dict[str, Any]:
     columns = {field: [sample[field] for sample in samples] for field in samples[0]}
     return {field: torch.stack(values) if torch.is_tensor(values[0]) else values for field, values in columns.items()}
 
 
 @dataclass
 class Split:
-    open: Callable
+    open: Callable[..., Any]
     length: int
-    fields: dict  # The steps that each field goes through, in the order in which they draw random numbers.
-    order: Callable
+    fields: dict[str, list[Callable[..., Any]]]  # Each field's steps, in the order in which they draw random numbers.
+    order: Callable[..., torch.Tensor]
     shard: str
     seed: int
     batch_size: int
     drop_last: bool
     num_workers: int
     prefetch_factor: int
-    collate: Callable
+    collate: Callable[..., Any]
     draws: int | None = None
     max_skipped: int = 0
     dataset: type = Samples
@@ -148,8 +151,14 @@ class Split:
 
 
 def make_loader(
-    split=None, *, root=None, pin_memory=False, batch_transform=None, num_workers=None, prefetch_factor=None
-):
+    split: str | None = None,
+    *,
+    root: str | Path | None = None,
+    pin_memory: bool = False,
+    batch_transform: Callable[..., Any] | None = None,
+    num_workers: int | None = None,
+    prefetch_factor: int | None = None,
+) -> Loader:
     """`root`, or else the variable BATCHSCOPE_DATASET, says where the dataset is now."""
     if (split or DEFAULT_SPLIT) not in SPLITS:
         raise ValueError(f"There is no split {split!r}. Use one of {list(SPLITS)}.")
@@ -160,7 +169,7 @@ def make_loader(
         raise FileNotFoundError(f"Cannot find {root}. Give the dataset's place as root, or in BATCHSCOPE_DATASET.")
     samples = settings.dataset(settings, root)
     num_workers = settings.num_workers if num_workers is None else num_workers
-    loader = settings.loader(
+    loader: Loader = settings.loader(
         samples,
         batch_size=settings.batch_size,
         sampler=EpochSampler(samples),

@@ -6,21 +6,21 @@ import torch
 from PIL import Image, ImageOps
 
 
-def open_image(data):
+def open_image(data: bytes) -> Image.Image:
     return Image.open(io.BytesIO(data))
 
 
-def upright(image):
+def upright(image: Image.Image) -> Image.Image:
     return ImageOps.exif_transpose(image)
 
 
-def to_rgb(image):
+def to_rgb(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image.convert("RGB")
 
 
-def to_indices(image):
+def to_indices(image: Image.Image) -> Image.Image:
     """A mask's palette indices or grey values."""
     values = np.asarray(image)
     if image.mode in ("RGB", "RGBA") and (values[..., :3] != values[..., :1]).any():
@@ -30,9 +30,9 @@ def to_indices(image):
     return Image.fromarray((values[..., 0] if values.ndim == 3 else values).astype(np.uint8))
 
 
-def decode_wav(data):
+def decode_wav(data: bytes) -> torch.Tensor:
     """PCM or float WAV as float32 [channels, frames], scaled as torchaudio scales it."""
-    chunks, at = {}, 12
+    chunks, at = dict[bytes, bytes](), 12
     while not {b"fmt ", b"data"} <= chunks.keys():
         name, size = struct.unpack_from("<4sI", data, at)
         chunks[name] = data[at + 8 : at + 8 + size]

@@ -1,9 +1,11 @@
+from typing import Any
+
 import torch
 
 from .loading import stack_samples
 
 
-def pad_samples(samples, axes, value):
+def pad_samples(samples: list[dict[str, Any]], axes: dict[str, list[int]], value: Any) -> dict[str, Any]:
     """Pads each field along its `axes`, and adds FIELD__lengths and FIELD__mask, which is true on real values."""
     batch = stack_samples([{name: sample[name] for name in sample if name not in axes} for sample in samples])
     for field, padded in axes.items():
@@ -14,7 +16,7 @@ def pad_samples(samples, axes, value):
         values = samples[0][field].new_full((len(samples), *common), value)
         mask = torch.zeros(len(samples), *common[padded], dtype=torch.bool)
         for row, sample in enumerate(samples):
-            values[(row, *map(slice, sample[field].shape))] = sample[field]
-            mask[(row, *map(slice, lengths[row].tolist()))] = True
+            values[row][tuple(map(slice, sample[field].shape))] = sample[field]
+            mask[row][tuple(map(slice, lengths[row].tolist()))] = True
         batch |= {field: values, f"{field}__lengths": lengths.squeeze(1), f"{field}__mask": mask}
     return batch

@@ -4,21 +4,35 @@ import gzip
 import itertools
 import json
 import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from .folders import data_file
 
 
-def read_text(file, encoding):
+def read_text(file: Path, encoding: str) -> str:
     data = file.read_bytes()
     return (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode(encoding).removeprefix("\ufeff")
 
 
-def read_csv(file, columns, names, encoding="utf-8", delimiter=",", skip_lines=1, footer=0, quotes=True, trim=True):
+def read_csv(
+    file: Path,
+    columns: Iterable[str],
+    names: list[str | None],
+    encoding: str = "utf-8",
+    delimiter: str = ",",
+    skip_lines: int = 1,
+    footer: int = 0,
+    quotes: bool = True,
+    trim: bool = True,
+) -> dict[str, Any]:
     """The csv module cannot say which cells were quoted, and only the others lose their spaces."""
     text = re.sub(rf"\A(?:.*?(?:\r\n?|\n|\Z)){{{skip_lines}}}", "", read_text(file, encoding), count=1)
     spaces, mark = " \t".replace(delimiter, ""), re.escape(delimiter)
@@ -34,53 +48,62 @@ def read_csv(file, columns, names, encoding="utf-8", delimiter=",", skip_lines=1
     return {name: [row.get(name) or None for row in rows[: len(rows) - footer]] for name in columns}
 
 
-def read_jsonl(file, columns, encoding="utf-8"):
+def read_jsonl(file: Path, columns: Iterable[str], encoding: str = "utf-8") -> dict[str, Any]:
     rows = [json.loads(line) for line in re.split(r"[\r\n]", read_text(file, encoding)) if line.strip()]
     return {name: [row.get(name) for row in rows] for name in columns}
 
 
-def read_arrow(file, columns):
+def read_arrow(file: Path, columns: Iterable[str]) -> dict[str, Any]:
     source = pa.memory_map(str(file))
     is_stream = source.read_at(6, 0) != b"ARROW1"
     table = (pa.ipc.open_stream if is_stream else pa.ipc.open_file)(source).read_all()
     return {name: table[name] for name in columns}
 
 
-def read_parquet(file, columns):
+def read_parquet(file: Path, columns: Iterable[str]) -> dict[str, Any]:
     table = pq.ParquetFile(file).read(list(columns))
     return {name: table[name] for name in columns}
 
 
 @functools.lru_cache(maxsize=32)
-def read_row_group(file, group, name):
+def read_row_group(file: Path, group: int, name: str) -> Any:
     return pq.ParquetFile(file).read_row_group(group, [name], use_threads=False)[name]
 
 
 class RowGroups:
     """A column too large to load. Each worker keeps a few row groups, so it suits the blockShuffle sampler."""
 
-    def __init__(self, file, name):
+    def __init__(self, file: Path, name: str) -> None:
         self.file, self.name, metadata = file, name, pq.read_metadata(file)
         sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
-        self.starts = [0, *itertools.accumulate(sizes)]
+        self.starts: list[int] = [0, *itertools.accumulate(sizes)]
 
-    def __len__(self):
+    def __len__(self) -> int:
         return self.starts[-1]
 
-    def __getitem__(self, row):
+    def __getitem__(self, row: int) -> Any:
         group = bisect.bisect_right(self.starts, row) - 1
         return read_row_group(self.file, group, self.name)[row - self.starts[group]]
 
 
-def read_large_parquet(file, columns):
+def read_large_parquet(file: Path, columns: Iterable[str]) -> dict[str, Any]:
     return {name: RowGroups(file, name) for name in columns}
 
 
-def arrow_value(cell):
+def read_partition(
+    file: Path, columns: Iterable[str], read: Callable[..., Any], constants: dict[str, Any]
+) -> dict[str, Any]:
+    """Adds the columns that folders such as year=2024/ give to each row of a file."""
+    stored: dict[str, Any] = read(file, [name for name in columns if name not in constants])
+    rows = len(next(iter(stored.values())))
+    return stored | {name: pa.repeat(value, rows) for name, value in constants.items()}
+
+
+def arrow_value(cell: Any) -> Any:
     return cell.value if pa.types.is_temporal(cell.type) else cell.as_py()
 
 
-def arrow_text(cell):
+def arrow_text(cell: Any) -> Any:
     """Times as ISO 8601, and decimals with all their digits."""
     if cell.is_valid and pa.types.is_temporal(cell.type):
         cell = cell.cast(pa.timestamp(cell.type.unit, "UTC")) if getattr(cell.type, "tz", None) else cell
@@ -92,11 +115,11 @@ def arrow_text(cell):
 MISSING = "NA|N/A|n/a|NaN|nan|-NaN|-nan|NULL|null|None|<NA>|#N/A|#N/A N/A|#NA|1.#IND|-1.#IND|1.#QNAN|-1.#QNAN"
 
 
-def unless_missing(value, markers):
+def unless_missing(value: Any, markers: Collection[str]) -> Any:
     return None if value in markers else value
 
 
-def parse_cell(text, kind, decimal=".", markers=()):
+def parse_cell(text: str, kind: type, decimal: str = ".", markers: Collection[str] = ()) -> Any:
     if text in markers or text.strip() in ("", *markers, *MISSING.split("|")):
         return None
     grouping = "," if decimal == "." else "."
@@ -104,40 +127,40 @@ def parse_cell(text, kind, decimal=".", markers=()):
     return text.lower() == "true" if kind is bool else kind(text)
 
 
-def as_whole(value):
+def as_whole(value: Any) -> int:
     number = Decimal(value)
     if number != int(number):
         raise ValueError(f"{value!r} is not a whole number.")
     return int(number)
 
 
-def as_text(value):
+def as_text(value: Any) -> str:
     if isinstance(value, bool | float):
         return json.dumps(value).removesuffix(".0")
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def as_bool(value):
+def as_bool(value: Any) -> bool:
     words = ["false", "f", "no", "n", "0", "true", "t", "yes", "y", "1"]
     return words.index(as_text(value).strip().lower()) >= 5
 
 
-def as_json(value):
+def as_json(value: Any) -> Any:
     return json.loads(value) if isinstance(value, str | bytes) else value
 
 
-def as_shape(value, shape):
+def as_shape(value: list[Any], shape: list[int]) -> NDArray[Any]:
     return np.reshape(value, shape)
 
 
-def as_label(value, labels=None):
+def as_label(value: Any, labels: dict[str, int | None] | None = None) -> int | None:
     """Hugging Face writes -1 where a sample has no label."""
     if labels is not None:
         return labels[value]
     return None if int(value) == -1 else int(value)
 
 
-def media_bytes(value, folders):
+def media_bytes(value: Any, folders: Sequence[Path]) -> Any:
     """A cell holds a file's bytes, its path from one of `folders`, or Hugging Face's {bytes, path}."""
     value = (value.get("bytes") or value.get("path")) if isinstance(value, dict) else value
     if not isinstance(value, str):
@@ -149,20 +172,27 @@ def media_bytes(value, folders):
 class Table:
     """`columns` gives the steps that convert each stored column. `features` gathers columns into vectors."""
 
-    def __init__(self, root, files, columns, fills=None, features=None):
+    def __init__(
+        self,
+        root: Path,
+        files: dict[str, Callable[..., Any]],
+        columns: dict[str, list[Callable[..., Any]]],
+        fills: dict[str, Any] | None = None,
+        features: dict[str, list[str]] | None = None,
+    ) -> None:
         self.names, self.paths = list(files), [data_file(root, name) for name in files]
         self.parts = [read(data_file(root, name), columns) for name, read in files.items()]
         self.starts = [0, *itertools.accumulate(len(next(iter(part.values()))) for part in self.parts)]
         self.root, self.columns, self.fills, self.features = root, columns, fills or {}, features or {}
 
-    def __len__(self):
+    def __len__(self) -> int:
         return self.starts[-1]
 
-    def key(self, index):
+    def key(self, index: int) -> str:
         part = bisect.bisect_right(self.starts, index) - 1
         return f"{self.names[part]}#{index - self.starts[part]}"
 
-    def read(self, index, field):
+    def read(self, index: int, field: str) -> Any:
         if field in self.features:
             values = [self.read(index, column) for column in self.features[field]]
             return [float(self.fills.get(field, "nan") if value is None else value) for value in values]
