@@ -1,4 +1,6 @@
-import type { Config } from '../config/schema.js'
+import { isDeepStrictEqual } from 'node:util'
+import { settingsFor } from '../config/parse.js'
+import type { Config, Settings } from '../config/schema.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { openCore } from '../loader/open.js'
@@ -18,4 +20,17 @@ export async function openTarget(config: Config, wanted?: string, options?: Work
   const source = await openSource(config.dataset, options)
   const { split } = selectSplit(source, wanted ?? config.dataset.split)
   return { config, source, split, open: (variant, host) => openCore(variant, { ...host, source, split }) }
+}
+
+/** Tuning a side split must leave the config's main one alone, so its changes move into that split's override. */
+export function confineToSplit({ config, source, split }: Target, tuned: Config): Config {
+  if (split === selectSplit(source, config.dataset.split).split) return tuned
+  const before = settingsFor(config, split)
+  const changes = Object.entries(settingsFor(tuned, split)).filter(
+    ([key, value]) => !isDeepStrictEqual(value, before[key as keyof Settings]),
+  )
+  return {
+    ...config,
+    splits: { ...config.splits, [split]: { ...config.splits[split], ...Object.fromEntries(changes) } },
+  }
 }

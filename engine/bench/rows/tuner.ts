@@ -36,7 +36,11 @@ async function benchTuner(
 ): Promise<void> {
   const target = await openTarget(parseConfig({ version: 1, sampler: { kind: 'shuffle' }, ...input }))
   const grid = context.quick ? QUICK_GRID : full
-  const { choice, trials, seconds } = await autoTune(target, { maxWorkers: Math.max(...grid.workers), webGpu: false })
+  const { choice, trials, seconds } = await autoTune(target, {
+    maxWorkers: Math.max(...grid.workers),
+    webGpu: false,
+    budgetSeconds: context.quick ? 15 : undefined,
+  })
   const { best, trials: gridTrials } = await gridBest(target, grid)
   const used = trials.reduce((total, trial) => total + trial.repeats.length, 0)
   context.report(

@@ -56,13 +56,18 @@ describe('tune', () => {
     expect(runCli(['dump', out, '--batches', '1', '--out', scratchFolder()]).status).toBe(0)
   })
 
-  it("gives a slow consumer the minimum, in the split's own override", () => {
-    const config = workload(160, { workers: 3, splits: { train: { workers: 8 } } })
-    expect(json('tune', config, '--step-ms', '5000', '--no-webgpu').config).toMatchObject({
-      workers: 3,
-      prefetch: 1,
-      splits: { train: { workers: 1 } },
-    })
+  it('gives a slow consumer the minimum, and changes no split but the tuned one', () => {
+    const { config } = json(
+      'tune',
+      workload(160, { workers: 3 }),
+      '--split',
+      'test',
+      '--step-ms',
+      '5000',
+      '--no-webgpu',
+    )
+    expect(config).toMatchObject({ workers: 3, prefetch: 4 })
+    expect(config.splits).toEqual({ test: { workers: 1, prefetch: 1 } })
   })
 
   it.each([

@@ -23,6 +23,15 @@ export function slowestStage(stageMs: Record<Stage, number>): Stage {
   return STAGES.reduce((most, other) => (stageMs[other] > stageMs[most] ? other : most))
 }
 
+/**
+ * The cores that the loader would use if it could have them. Waiting for a core counts only for workers that mostly
+ * compute: on a crowded machine, one that sleeps waits for a core at each waking, yet needs almost none.
+ */
+export function wantedCores({ cpuCores, starvedCores, stageMs, samplesPerSecond }: Summary): number {
+  const busyWorkers = (totalMs(stageMs) * samplesPerSecond) / 1000
+  return cpuCores + starvedCores >= 0.8 * busyWorkers ? cpuCores + starvedCores : cpuCores
+}
+
 const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0)
 
 function osCacheShare(from: Snapshot, to: Snapshot): number | null {

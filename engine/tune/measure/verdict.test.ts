@@ -45,6 +45,7 @@ it('asks for more workers when they wait, and for more prefetch when they idle',
   const slowReads = { stageMs: { read: 10, decode: 0, transform: 0, collate: 0 }, cpuCores: 0.02 }
   const waiting = verdict({ ...slowReads, samplesPerSecond: 200 })
   expect(waiting).toMatchObject({ bottleneck: 'read', text: expect.stringMatching(/Try 18 workers\. An encoded/) })
+  expect(verdict({ ...slowReads, samplesPerSecond: 400, starvedCores: 2 }).text).toMatch(/Try 18 workers/)
   expect(verdict({ ...slowReads, samplesPerSecond: 80 }).text).toMatch(/idle 60% of the time\. Raise prefetch to 8/)
 })
 

@@ -2,7 +2,7 @@ import type { Settings } from '../../config/schema.js'
 import type { Stage } from '../../errors/errors.js'
 import { figure, formatBytes, percent, plural } from '../../errors/wording.js'
 import { describeDevice, STAGE_NAMES } from '../wording.js'
-import { slowestStage, totalMs } from './stretch.js'
+import { slowestStage, totalMs, wantedCores } from './stretch.js'
 import type { Summary, Verdict } from './types.js'
 
 /** What a verdict needs to know beside the measurements. */
@@ -60,7 +60,7 @@ function explainWaiting(stage: Stage, summary: Summary, situation: Situation): P
     const all = cores === 1 ? 'the one core is' : cores === 2 ? 'both cores are' : `all ${cores} cores are`
     return { evidence: `${cost} and ${all} busy, so more workers will not help.`, nextStep: cache ?? CHEAPER[stage] }
   }
-  if (summary.cpuCores + summary.starvedCores >= BUSY * cores && summary.starvedCores > 0.2 * cores) {
+  if (wantedCores(summary) >= BUSY * cores && summary.starvedCores > 0.2 * cores) {
     const got = `the loader gets only ${figure(summary.cpuCores)} of ${plural(cores, 'core')}`
     return { evidence: `${cost}, and other work is taking the CPU: ${got}.`, nextStep: thenCache('Free some cores.') }
   }

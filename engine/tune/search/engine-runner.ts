@@ -5,7 +5,7 @@ import { plural } from '../../errors/wording.js'
 import type { LoaderCore } from '../../loader/types.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { collectGarbage } from '../../runtime/reclaim.js'
-import { totalMs } from '../measure/stretch.js'
+import { totalMs, wantedCores } from '../measure/stretch.js'
 import { readNotes } from '../measure/verdict.js'
 import { fullCacheBytes, PROCESS_BYTES } from '../memory.js'
 import { checkHasBatches } from '../run.js'
@@ -34,7 +34,8 @@ export class EngineRunner implements TrialRunner {
   private loader!: LoaderCore
   private openAs?: string
   private cacheSizes = { none: 0, encoded: 0, decoded: 0 }
-  private readonly startBytes = process.memoryUsage.rss()
+  /** What this process holds beyond a rank's own, such as the app around it. */
+  private readonly otherBytes = Math.max(0, process.memoryUsage.rss() - PROCESS_BYTES)
   /** One worker's uncached time for a sample. */
   private sampleMs = 0
   /** What the operating system's cache did to the uncached trials. */
@@ -124,7 +125,7 @@ export class EngineRunner implements TrialRunner {
       samplesPerSecond: summary.samplesPerSecond,
       waitShare: replayWaitShare(intervalsMs, stepMs, workers === 0 ? 0 : prefetch),
       cpuMs,
-      demandMs: cpuMs + (1000 * summary.starvedCores) / summary.samplesPerSecond,
+      demandMs: (1000 * wantedCores(summary)) / summary.samplesPerSecond,
       stageMs: summary.stageMs,
       device: summary.device,
     }
@@ -140,7 +141,7 @@ export class EngineRunner implements TrialRunner {
 
   /** The estimate cannot know what the user's own modules take, so a trial that outgrows the budget is stopped. */
   private checkMemory({ workers, prefetch }: Candidate): void {
-    const used = (): number => process.memoryUsage.rss() - this.startBytes
+    const used = (): number => process.memoryUsage.rss() - this.otherBytes
     if (used() <= this.goal.memoryBudget) return
     collectGarbage()
     if (used() <= this.goal.memoryBudget) return

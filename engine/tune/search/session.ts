@@ -4,7 +4,7 @@ import { figure, formatBytes } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { usableCores } from '../measure/system.js'
 import { defaultMemoryBudget } from '../memory.js'
-import type { Target } from '../target.js'
+import { confineToSplit, type Target } from '../target.js'
 import { choose, neededRate } from './choice.js'
 import { caveats, describeCandidate, explain } from './explain.js'
 import { Ledger } from './ledger.js'
@@ -36,7 +36,7 @@ export class SearchSession {
   private readonly ledgers: Ledger[] = []
 
   constructor(
-    target: Target,
+    private readonly target: Target,
     private readonly options: SearchOptions,
   ) {
     const { stepMs = 0, ranks = 1, memoryBudget = defaultMemoryBudget() } = options
@@ -85,7 +85,7 @@ export class SearchSession {
     if (trials.length === 0) throw this.deadline.aborted ? this.tooShort() : this.tooSmall(ledger)
     const choice = choose(trials, this.goal)
     return {
-      config: apply(choice),
+      config: confineToSplit(this.target, apply(choice)),
       trials,
       reason: explain(ledger, choice, engine),
       engine,

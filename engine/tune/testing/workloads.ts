@@ -14,6 +14,8 @@ export function workload(samples: number, settings: object = {}, transform?: str
   const folder = scratchFolder({
     'data/train-images-idx3-ubyte': idx([samples, 8, 8]),
     'data/train-labels-idx1-ubyte': idx([samples]),
+    'data/t10k-images-idx3-ubyte': idx([samples, 8, 8]),
+    'data/t10k-labels-idx1-ubyte': idx([samples]),
     'op.mjs': `export default ${transform ?? 'null'}`,
     'loader.json': JSON.stringify({ version: 1, dataset: { path: 'data' }, batchSize: 16, transforms, ...settings }),
   })

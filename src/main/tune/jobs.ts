@@ -50,16 +50,20 @@ export class TuneJobs {
       const dataset = workspace.current()
       const origin = { dataset: dataset.config.dataset.path, split: dataset.split }
       const points: LivePoint[] = []
+      let openSplit = dataset.split
       let latest: Assessment | undefined
       const live = new LiveRun(
         dataset,
         this.goal ?? liveGoal(goal),
-        ({ config }, options) => workspace.openLoader({ ...options, config }),
+        ({ config, split }, options) => {
+          openSplit = split
+          return workspace.openLoader({ ...options, config })
+        },
         (update) => {
           if (update.point) points.push(update.point)
           if (update.assessment) {
             latest = update.assessment
-            origin.split = workspace.current().split
+            origin.split = openSplit
           }
           context.onProgress(update)
         },
