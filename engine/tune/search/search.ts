@@ -5,7 +5,7 @@ import type { Candidate, Trial } from './types.js'
 
 const MOST_PREFETCH = 32
 /** Below this much work in a batch, handing it between threads costs about as much as building it. */
-const CHEAP_BATCH_MS = 0.5
+const CHEAP_BATCH_MS = 1
 
 /** Enough batches ahead to give every worker a sample, and one more to hide the handover. */
 function prefetchFor(workers: number, batchSize: number): number {
