@@ -1,0 +1,99 @@
+import { existsSync, readdirSync, writeFileSync } from 'node:fs'
+import path from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { projectRoot, scratchFolder } from '../engine/testing/environment.js'
+import { expect, test } from './support/app.js'
+import { firstBatchInApp, freshClone, projectWith, shell } from './support/installed.js'
+
+const SCRIPT = `
+import { openLoader, type Batch } from 'batchscope'
+
+const loader = await openLoader(process.argv[2])
+const batches: Batch[] = []
+for await (const batch of loader) batches.push(batch)
+await loader.close()
+const indices: BigInt64Array = batches[0].__index__.data
+console.log(indices.join())
+`
+const FIRST_BATCH = { indices: [0, 1, 2], status: 0 }
+const { DISPLAY, WAYLAND_DISPLAY, ELECTRON_OVERRIDE_DIST_PATH, ...headless } = process.env
+
+let data: string
+let config: string
+let clone: string
+let fromGit: Promise<string>
+
+test.describe.configure({ mode: 'serial', timeout: 900_000 })
+test.skip(process.platform !== 'linux', 'These tests start the Linux app.')
+
+test.beforeAll(async () => {
+  // A JPEG and a PNG between them need every native module, and the resize needs the WebAssembly kernel.
+  const { Transformer } = await import('@napi-rs/image')
+  const picture = () => Transformer.fromRgbaPixels(Buffer.alloc(24 * 16 * 4, 200), 24, 16)
+  const settings = { version: 1, dataset: { path: 'photos' }, transforms: { image: [{ op: 'resize', size: 8 }] } }
+  data = scratchFolder({
+    'photos/a/0.jpg': picture().jpegSync(),
+    'photos/a/1.png': picture().pngSync(),
+    'photos/b/2.webp': picture().webpSync(),
+    'loader.json': JSON.stringify(settings),
+    'webgpu.json': JSON.stringify({ ...settings, collate: { device: 'webgpu' } }),
+  })
+  config = path.join(data, 'loader.json')
+  clone = await freshClone()
+  // The slowest install runs beside the others.
+  fromGit = projectWith(`git+${pathToFileURL(clone).href}`)
+  fromGit.catch(() => undefined)
+})
+test.afterAll(() => Promise.allSettled([fromGit]))
+
+async function expectWorkingCli(folder: string, ...cli: string[]) {
+  const report = JSON.parse(await shell(folder, [...cli, 'run', config, '--json'], headless))
+  expect(report.epochs).toMatchObject([{ samples: 3, batches: 1 }])
+  await shell(folder, [...cli, 'export', config, '--to', 'python', '--out', 'exported'], headless)
+  expect(readdirSync(path.join(folder, 'exported'))).toContain('loader.py')
+}
+
+async function expectWorkingInstall(project: string) {
+  const cli = path.join(project, 'node_modules/.bin/batchscope')
+  await expectWorkingCli(project, cli)
+
+  writeFileSync(path.join(project, 'train.ts'), SCRIPT)
+  const compiler = path.join(projectRoot, 'node_modules/typescript/bin/tsc')
+  await shell(project, [process.execPath, compiler, '--strict', '--module', 'nodenext', '--types', 'node', 'train.ts'])
+  expect(await shell(project, [process.execPath, 'train.js', config], headless)).toBe('0,1,2\n')
+  expect(existsSync(path.join(project, 'node_modules/electron/dist'))).toBe(false)
+
+  const withoutDawn = shell(project, [cli, 'run', path.join(data, 'webgpu.json')], headless)
+  await expect(withoutDawn).rejects.toThrow('Run "npm install webgpu"')
+
+  expect(await firstBatchInApp(data, [cli, 'loader.json'])).toEqual(FIRST_BATCH)
+}
+
+test('npm start sets up a fresh clone, and opens a path from where it was typed', async () => {
+  expect(await firstBatchInApp(data, ['npm', 'start', '--prefix', clone, '--', 'loader.json'])).toEqual(FIRST_BATCH)
+})
+
+test('the tarball gives a CLI, a typed library and the app', async () => {
+  const folder = scratchFolder()
+  await shell(clone, ['npm', 'pack', '--pack-destination', folder])
+  await expectWorkingInstall(await projectWith(path.join(folder, readdirSync(folder)[0])))
+})
+
+test('the packaged app loads a batch, and plain Node can run its engine', async () => {
+  await shell(clone, ['npm', 'run', 'package'])
+  const moved = scratchFolder()
+  await shell(clone, ['mv', 'release/linux-unpacked', moved])
+  const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : []
+  const command = [path.join(moved, 'linux-unpacked/batchscope'), ...sandbox, 'loader.json']
+  expect(await firstBatchInApp(data, command)).toEqual(FIRST_BATCH)
+
+  await expectWorkingCli(
+    moved,
+    process.execPath,
+    path.join(moved, 'linux-unpacked/resources/app/dist/engine/cli/main.js'),
+  )
+})
+
+test('a git URL gives the same', async () => {
+  await expectWorkingInstall(await fromGit)
+})

@@ -1,0 +1,64 @@
+import { execFile, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync } from 'node:fs'
+import path from 'node:path'
+import { promisify } from 'node:util'
+import { chromium } from '@playwright/test'
+import { projectRoot, scratchFolder } from '../../engine/testing/environment.js'
+import { App } from './app.js'
+import { shownBatch } from './batches.js'
+
+const NOT_SOURCE = /^(\.git|node_modules|dist|release|test-results)$/
+
+/** Runs a command without blocking, so that installs can overlap, and gives what it printed. */
+export async function shell(cwd: string, [program, ...args]: string[], env = process.env): Promise<string> {
+  const options = { cwd, env: { ...env, npm_config_prefer_offline: 'true' }, maxBuffer: 1 << 26 }
+  return (await promisify(execFile)(program, args, options)).stdout
+}
+
+/** The working tree as a new repository, so that nothing here builds over the dist/ that other tests use. */
+export async function freshClone(): Promise<string> {
+  const clone = scratchFolder()
+  cpSync(projectRoot, clone, { recursive: true, filter: (file) => !NOT_SOURCE.test(path.relative(projectRoot, file)) })
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'commit.gpgsign=false']
+  await shell(clone, ['git', 'init', '--quiet'])
+  await shell(clone, ['git', 'add', '--all'])
+  await shell(clone, ['git', ...identity, 'commit', '--quiet', '--no-verify', '--message=Source'])
+  return clone
+}
+
+export async function projectWith(specifier: string): Promise<string> {
+  const project = scratchFolder({ 'package.json': '{ "private": true, "type": "module" }' })
+  await shell(project, ['npm', 'install', specifier])
+  return project
+}
+
+/** Starts the app with a user's own command, reads its first batch, and closes its window. */
+export async function firstBatchInApp(cwd: string, [program, ...args]: string[]) {
+  const switches = ['--remote-debugging-port=0', `--user-data-dir=${scratchFolder()}`]
+  const child = spawn(program, [...args, ...switches], { cwd, stdio: ['ignore', 'ignore', 'pipe'] })
+  const exited = once(child, 'exit')
+  try {
+    let log = ''
+    const address = await new Promise<string>((resolve, reject) => {
+      child.stderr.on('data', (text) => {
+        const announced = /DevTools listening on (\S+)\s/.exec((log += String(text)))
+        if (announced) resolve(announced[1])
+      })
+      exited.then(() => reject(new Error(`The app did not start:\n${log}`)), reject)
+    })
+    const [context] = (await chromium.connectOverCDP(address)).contexts()
+    const app = new App()
+    app.page = context.pages()[0] ?? (await context.waitForEvent('page'))
+    // Another install may be using every core.
+    app.page.setDefaultTimeout(180_000)
+    await app.ready()
+    await app.show('Batches')
+    const { indices } = await shownBatch(app)
+    await app.page.close()
+    const [status] = await exited
+    return { indices, status }
+  } finally {
+    child.kill()
+  }
+}
