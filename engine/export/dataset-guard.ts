@@ -1,11 +1,19 @@
 import { existsSync } from 'node:fs'
+import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
 import { isWithin, realLocation } from './places.js'
 
 /** `datasetPath` is a file, a folder, or a pattern whose files lie under `root`. */
 export async function refuseInsideDataset(target: string, datasetPath: string, root: string): Promise<void> {
-  const dataset = existsSync(datasetPath) ? datasetPath : root
-  if (!isWithin(dataset, target) && !isWithin(await realLocation(dataset), await realLocation(target))) return
+  const isPattern = !existsSync(datasetPath)
+  const dataset = isPattern ? root : datasetPath
+  const [realDataset, realTarget] = await Promise.all([realLocation(dataset), realLocation(target)])
+  if (!isWithin(dataset, target) && !isWithin(realDataset, realTarget)) return
+  // A pattern such as `shards/*.tar` covers one folder's own files, so a folder beside them is no part of it.
+  const namesOneFolder = isPattern && path.dirname(datasetPath) === root && !datasetPath.includes('**')
+  const amongItsFiles =
+    realTarget === realDataset || (path.dirname(realTarget) === realDataset && path.extname(target) !== '')
+  if (namesOneFolder && path.extname(datasetPath) !== '' && !amongItsFiles) return
   throw new BatchscopeError(
     'USAGE',
     `Cannot write ${target}: it is inside the dataset, which Batchscope never changes.\nChoose a place outside ${dataset}.`,

@@ -62,12 +62,15 @@ describe('refuseInsideDataset', () => {
     ['link/file', 'data'],
     ['data/file', 'link'],
     ['data/a.csv', 'data/a.csv'],
-    ['data/file', 'data/*.csv'],
+    ['data/report.csv', 'data/*.csv'],
+    ['data', 'data/*.csv'],
+    ['data/out/loader.json', 'data/**/*.csv'],
   ])('refuses %s for %s', async (target, dataset) => {
     await expect(refuseInsideDataset(at(target), at(dataset), at('data'))).rejects.toMatchObject({ code: 'USAGE' })
   })
 
   it.each([
+    ['data/out/loader.json', 'data/*.csv'],
     ['data-export/file', 'data'],
     ['data/loader.json', 'data/a.csv'],
   ])('allows %s for %s', async (target, dataset) => {
