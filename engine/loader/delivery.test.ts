@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { parseConfig, parseSettings } from '../config/parse.js'
 import {
+  moduleDataset,
   openDataset,
   openLoader,
   SharedMemoryDataset,
@@ -214,4 +215,13 @@ it('takes its rank from the environment', async () => {
   onTestFinished(() => void vi.unstubAllEnvs())
   expect(await epochIndices(loaderOf(counting(4), { workers: 0 }))).toEqual([[1, 3]])
   expect(() => loaderOf(counting(4), { rank: 2, worldSize: 2 })).toThrow(/Rank 2 is outside/)
+})
+
+it('never overwrites tensors inside a field that batches as a list', async () => {
+  const file = moduleFile(`export default {
+    length: 8, fields: [{ name: 'notes', kind: 'json' }], get: (index) => ({ notes: Float32Array.of(index) }) }`)
+  const batches = await collect(loaderOf(await moduleDataset(file), { batchSize: 1, workers: 0, prefetch: 1 }))
+  expect(batches.flatMap(({ notes }) => (notes as unknown as Tensor[]).flatMap(numbers))).toEqual([
+    0, 1, 2, 3, 4, 5, 6, 7,
+  ])
 })

@@ -2,6 +2,7 @@ import { batchesAsList } from '../collate/collate.js'
 import { missingValue } from '../collate/scalar.js'
 import { openReader, type SampleReader } from '../dataset/description.js'
 import { Encoded, type Value } from '../dataset/sample.js'
+import { copyOf } from '../runtime/memory.js'
 import { kernelInput } from '../transforms/kernels/memory.js'
 import { asPicture, type Working } from '../transforms/op.js'
 import { Picture } from '../transforms/picture.js'
@@ -135,8 +136,10 @@ export class SampleBuilder {
       writeRegion(slot.rows[field]!, position * bytes.length, bytes)
       return
     }
-    const mayBeMissing = batchesAsList(layout.output) || layout.output.opaque || this.setup.collatorPath
+    const listed = batchesAsList(layout.output)
+    const mayBeMissing = listed || layout.output.opaque || this.setup.collatorPath
     if (value === null && !mayBeMissing) throw missingValue(name)
-    report.values.push({ position, field, value: pack(value, (bytes) => putInArena(slot, bytes)) })
+    // A list reaches the caller as it is, so tensors within it must not lie in the slot.
+    report.values.push({ position, field, value: pack(value, listed ? copyOf : (bytes) => putInArena(slot, bytes)) })
   }
 }
