@@ -111,3 +111,30 @@ describe("a user's own dataset", () => {
     expect(() => new DataLoader({ length: 1, get: () => 1 } as never)).toThrow(/moduleDataset/)
   })
 })
+
+describe("what the user's code returns", () => {
+  it('takes the new data of a spread tensor', async () => {
+    const path = moduleFile('export default (value) => ({ ...value, data: value.data.map((x) => x + 10) })')
+    const [{ x }] = await collect(loaderOf(counting(2), { workers: 0, transforms: { x: [{ op: 'module', path }] } }))
+    expect(numbers(x)).toEqual([10, 11])
+  })
+
+  it('is refused when its data is not of its dtype', () => {
+    const x = { dtype: 'float32', shape: [1], data: Int32Array.of(1) }
+    expect(() => SharedMemoryDataset.from([{ x }])).toThrow(/float32.*int32/)
+  })
+
+  it('stays a record when it holds more than a tensor', async () => {
+    const file = moduleFile(
+      'export default { length: 1, get: () => ({ data: Int32Array.of(1), shape: [1], label: 2 }) }',
+    )
+    expect((await moduleDataset(file)).fields.map(({ name }) => name)).toEqual(['data', 'shape', 'label'])
+  })
+
+  it('keeps bytes as bytes through a collator', async () => {
+    const path = moduleFile('export default (samples) => ({ file: samples.map(({ file }) => file) })')
+    const dataset = SharedMemoryDataset.from([{ file: Buffer.of(7) }])
+    const [{ file }] = await collect(loaderOf(dataset, { workers: 0, collate: { kind: 'module', path } }))
+    expect(file).toEqual([Uint8Array.of(7)])
+  })
+})

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { BatchscopeError, messageOf } from '../errors/errors.js'
-import { dtypeOfArray, isDType, type TypedArray } from '../tensor/dtype.js'
+import { dtypeOfArray, isDType, STORAGE, type TypedArray } from '../tensor/dtype.js'
 import { Tensor } from '../tensor/tensor.js'
 import type { Value } from './sample.js'
 
@@ -31,6 +31,24 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return prototype === Object.prototype || prototype === null
 }
 
+const TENSOR_KEYS = ['dtype', 'shape', 'data', 'bytes', 'quantization']
+
+function describedTensor(value: unknown): Tensor | undefined {
+  const { dtype, shape, data, bytes, quantization } = Object(value) as Partial<Tensor>
+  // `{ ...tensor, data }` also carries the old `bytes`.
+  const memory = data ?? bytes
+  if (!Array.isArray(shape) || !ArrayBuffer.isView(memory)) return undefined
+  if (isRecord(value) && Object.keys(value).some((key) => !TENSOR_KEYS.includes(key))) return undefined
+  const held = dtypeOfArray(memory)!
+  const named = isDType(dtype) ? dtype : held
+  if (held === named || memory instanceof Uint8Array || memory instanceof STORAGE[named])
+    return new Tensor(named, shape as number[], memory, quantization)
+  throw new BatchscopeError(
+    'DTYPE_MISMATCH',
+    `a tensor's "dtype" is ${named}, and its "data" holds ${held}.\nMake them agree.`,
+  )
+}
+
 /**
  * Turns what the user's code returned into a `Value`. A Buffer is bytes, any other typed array is a tensor, and so is
  * `{ dtype, shape, data }`, which lets a module make tensors without importing Batchscope.
@@ -40,11 +58,8 @@ export function fromUser(value: unknown): Value {
   if (['number', 'bigint', 'boolean', 'string'].includes(typeof value)) return value as Value
   if (Array.isArray(value)) return value.map(fromUser)
   if (ArrayBuffer.isView(value) && !(value instanceof DataView)) return Tensor.wrap(value as TypedArray)
-  const { dtype, shape, data, bytes, quantization } = Object(value) as Partial<Tensor>
-  const memory = bytes ?? data
-  if (Array.isArray(shape) && ArrayBuffer.isView(memory)) {
-    return new Tensor(isDType(dtype) ? dtype : dtypeOfArray(memory)!, shape as number[], memory, quantization)
-  }
+  const tensor = describedTensor(value)
+  if (tensor) return tensor
   if (isRecord(value)) return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, fromUser(inner)]))
   const what =
     typeof value === 'object' ? `a ${value.constructor.name}` : value === undefined ? 'undefined' : `a ${typeof value}`

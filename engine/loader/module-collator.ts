@@ -3,6 +3,7 @@ import { fromUser, importFunction, isRecord } from '../dataset/user-module.js'
 import { BatchscopeError, messageOf } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import { copyOf } from '../runtime/memory.js'
+import { ownCopy } from '../transforms/ops/module.js'
 import { pack, unpack } from './packing.js'
 import type { CollateWork, Report } from './protocol.js'
 import { readRegion } from './region.js'
@@ -17,7 +18,9 @@ export async function loadCollator(file: string): Promise<RunCollator> {
   const collator = await importFunction<Collator>(file, 'collator')
   return async ({ samples, epoch, indices }, slot, report) => {
     try {
-      const unpacked = unpack(samples, (offset, length) => copyOf(readRegion(slot.arena, offset, length))) as Sample[]
+      const unpacked = ownCopy(
+        unpack(samples, (offset, length) => readRegion(slot.arena, offset, length)) as Sample[],
+      ) as Sample[]
       const batch = fromUser(await collator(unpacked, { epoch, indices: [...indices] }))
       if (!isRecord(batch))
         throw new Error('it did not return a record.\nReturn an object with one entry for each field.')

@@ -20,7 +20,8 @@ export interface TransformContext {
 /** The default export of a `module` op. The value is the module's own copy, which it may change. */
 export type Transform = (value: Value, context: TransformContext) => unknown
 
-function ownCopy(value: Working): Value {
+/** A value as the user's code gets it: its own to change, with bytes as Buffers, so that they come back as bytes. */
+export function ownCopy(value: Working): Value {
   if (value instanceof Picture) return value.toTensor()
   if (value instanceof Tensor) return value.clone()
   if (value instanceof Uint8Array) return Buffer.from(value)
