@@ -138,3 +138,9 @@ describe("what the user's code returns", () => {
     expect(file).toEqual([Uint8Array.of(7)])
   })
 })
+
+it('refuses an image field that does not exist, since normalize would then not scale it', () => {
+  const image = Tensor.zeros('uint8', [1, 1, 2, 2])
+  expect(() => new TensorDataset({ image }, { images: ['images'] })).toThrow('Did you mean "image"?')
+  expect(() => SharedMemoryDataset.from([{ image }], { images: ['images'] })).toThrow('Did you mean "image"?')
+})

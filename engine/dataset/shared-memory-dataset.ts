@@ -4,7 +4,7 @@ import { asRecord, Dataset, inSampleForm } from './dataset.js'
 import { checkIndex, type DatasetDescription, type SampleReader } from './description.js'
 import { SampleTableWriter, storedValue, toStored, type SampleTable, type Stored } from './sample-table.js'
 import type { Field, Sample } from './sample.js'
-import type { InMemoryOptions } from './tensor-dataset.js'
+import { checkImageNames, type InMemoryOptions } from './tensor-dataset.js'
 import { fromUser } from './user-module.js'
 
 interface State {
@@ -65,7 +65,7 @@ export class SharedMemoryDataset extends Dataset {
         fields.set(name, known ? widen(known, field) : field)
         writer.add(stored)
       }
-      length++
+      if (length++ === 0) checkImageNames(images, [...fields.keys()])
     }
     const table = writer.finish()
     const state: State = { names: [...fields.keys()], table }

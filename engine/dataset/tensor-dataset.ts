@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
-import { formatShape } from '../errors/wording.js'
+import { formatShape, suggest } from '../errors/wording.js'
 import type { TypedArray } from '../tensor/dtype.js'
 import { Tensor } from '../tensor/tensor.js'
 import { describeColumns } from './column-reader.js'
@@ -11,6 +11,12 @@ import { fromUser } from './user-module.js'
 export interface InMemoryOptions {
   /** Fields that hold `[C, H, W]` images. `normalize` divides their uint8 levels by 255 first. */
   images?: readonly string[]
+}
+
+export function checkImageNames(images: readonly string[], names: string[]): void {
+  const unknown = images.find((name) => !names.includes(name))
+  if (unknown === undefined) return
+  throw new BatchscopeError('USAGE', `"images" names "${unknown}", which is not a field.\n${suggest(unknown, names)}`)
 }
 
 type Column = Tensor | TypedArray
@@ -39,6 +45,10 @@ export class TensorDataset extends Dataset {
         shape: tensor.shape.slice(1),
       }
     })
+    checkImageNames(
+      images,
+      fields.map(({ name }) => name),
+    )
     super(
       describeColumns(
         fields,

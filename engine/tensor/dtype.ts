@@ -67,6 +67,8 @@ export function isBigInt(dtype: DType): boolean {
 
 /** The dtype that a typed array holds when nothing says otherwise. */
 export function dtypeOfArray(array: ArrayBufferView): DType | undefined {
-  const name = (array as TypedArray)[Symbol.toStringTag].replace(/^Big|Clamped|Array$/g, '').toLowerCase()
+  const name = String((array as TypedArray)[Symbol.toStringTag])
+    .replace(/^Big|Clamped|Array$/g, '')
+    .toLowerCase()
   return isDType(name) ? name : undefined
 }

@@ -76,3 +76,8 @@ it('quantises and dequantises', () => {
   expect(() => Tensor.zeros('qint8', [1])).toThrow(/scale/)
   expect(() => Tensor.zeros('int8', [1]).dequantize()).toThrow(/Only a qint8/)
 })
+
+it('refuses nested lists, and a plain list where a typed array is needed', () => {
+  expect(() => Tensor.from('float32', [[1, 2]] as never)).toThrow(/flat list/)
+  expect(() => Tensor.wrap([1, 2] as never)).toThrow(/takes a typed array/)
+})

@@ -72,6 +72,12 @@ export class Tensor<D extends DType = DType> {
     shape?: Shape,
     quantization?: Quantization,
   ): Tensor<D> {
+    if (typeof values[0] === 'object' && values[0] !== null) {
+      throw new BatchscopeError(
+        'SHAPE_INVALID',
+        'Tensor.from takes a flat list.\nFlatten the values, and give the shape after them.',
+      )
+    }
     const flat = Tensor.zeros(dtype, [values.length], quantization)
     const write = elementWriter(dtype, flat.data)
     for (let position = 0; position < values.length; position++) write(position, values[position])
