@@ -1,9 +1,10 @@
 import { absolutePath, readConfigFile, resolvePaths } from '../config/file.js'
 import { parseConfig, parseSettings } from '../config/parse.js'
 import { mapSettingsPaths } from '../config/paths.js'
-import type { ConfigInput, SettingsInput } from '../config/schema.js'
+import { settingsSchema, type ConfigInput, type SettingsInput } from '../config/schema.js'
 import { Dataset, inSampleForm } from '../dataset/dataset.js'
 import { BatchscopeError } from '../errors/errors.js'
+import { suggest } from '../errors/wording.js'
 import { copyOut } from './batch.js'
 import { Core } from './core.js'
 import { openCore } from './open.js'
@@ -81,9 +82,9 @@ export class Loader implements AsyncIterable<Batch> {
 
 /** torchrun and its kin name each process's share in the environment. */
 function withRank<Options extends RunOptions>(options: Options): Options {
-  const { RANK, WORLD_SIZE } = process.env
-  const given = options.rank !== undefined || options.worldSize !== undefined
-  return given || !WORLD_SIZE ? options : { ...options, rank: Number(RANK ?? 0), worldSize: Number(WORLD_SIZE) }
+  const { worldSize = Number(process.env.WORLD_SIZE || 1) } = options
+  const { rank = worldSize > 1 ? Number(process.env.RANK ?? 0) : 0 } = options
+  return { ...options, rank, worldSize }
 }
 
 /** The settings of a config, beside the options of a run. */
@@ -120,8 +121,29 @@ export interface OpenLoaderOptions extends RunOptions {
   split?: string
 }
 
+const OPEN_OPTIONS = [
+  'split',
+  'rank',
+  'worldSize',
+  'reuseBuffers',
+  'state',
+  'signal',
+  'onProgress',
+] satisfies (keyof OpenLoaderOptions)[]
+
+function checkOptionNames(options: OpenLoaderOptions): void {
+  const known: string[] = OPEN_OPTIONS
+  const unknown = Object.keys(options).find((name) => !known.includes(name))
+  if (unknown === undefined) return
+  const fix = Object.hasOwn(settingsSchema.shape, unknown)
+    ? 'Set it in the config: readConfigFile gives one that you can change.'
+    : suggest(unknown, known)
+  throw new BatchscopeError('USAGE', `openLoader has no option "${unknown}".\n${fix}`)
+}
+
 /** Opens the loader that a config file or object describes. An object's paths are relative to the working folder. */
 export async function openLoader(config: string | URL | ConfigInput, options: OpenLoaderOptions = {}): Promise<Loader> {
+  checkOptionNames(options)
   const isFile = typeof config === 'string' || config instanceof URL
   const parsed = isFile ? await readConfigFile(config) : resolvePaths(parseConfig(config), '.')
   return new Loader(await openCore(parsed, withRank(options)), options.reuseBuffers)

@@ -225,3 +225,18 @@ it('never overwrites tensors inside a field that batches as a list', async () =>
     0, 1, 2, 3, 4, 5, 6, 7,
   ])
 })
+
+it('takes from the environment whichever of rank and world size is not given', async () => {
+  vi.stubEnv('RANK', '1').stubEnv('WORLD_SIZE', '2')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const share = (options: DataLoaderOptions) => epochIndices(loaderOf(counting(4), { workers: 0, ...options }))
+  expect(await share({ worldSize: 2 })).toEqual([[1, 3]])
+  expect(await share({ rank: 0 })).toEqual([[0, 2]])
+  expect(await share({ worldSize: 1 })).toEqual([[0, 1, 2, 3]])
+})
+
+it('refuses an option that openLoader would ignore', async () => {
+  const open = (options: object) => openLoader({ version: 1, dataset: { path: '.' } }, options)
+  await expect(open({ world_size: 2 })).rejects.toThrow('Did you mean "worldSize"?')
+  await expect(open({ batchSize: 2 })).rejects.toThrow('Set it in the config')
+})
