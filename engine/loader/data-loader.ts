@@ -11,6 +11,9 @@ import { openCore } from './open.js'
 import { makeRecipe } from './recipe.js'
 import type { Batch, LoaderMetrics, LoaderState, RunOptions, SkippedSample } from './types.js'
 
+/** Running threads keep a core alive, so it is closed once the caller has let go of its loader. */
+const dropped = new FinalizationRegistry<Core>((core) => void core.close())
+
 /** Batches from a dataset, one epoch for each iteration. */
 export class Loader implements AsyncIterable<Batch> {
   /** What `onError: "skip"` left out of the batches that the running or last iteration delivered. */
@@ -20,7 +23,9 @@ export class Loader implements AsyncIterable<Batch> {
   constructor(
     private readonly core: Core,
     private readonly reuseBuffers = false,
-  ) {}
+  ) {
+    dropped.register(this, core)
+  }
 
   /** Batches in an epoch, on this rank. */
   get length(): number {

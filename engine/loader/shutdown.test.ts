@@ -64,3 +64,20 @@ it('runs from a script given on the command line', () => {
     for await (const [x] of new DataLoader(new TensorDataset([Int32Array.of(4, 5)]))) console.log(x.data.join())`
   expect(run(process.execPath, ['--input-type=module', '-e', source])).toMatchObject({ status: 0, stdout: '4,5\n' })
 })
+
+it('ends the threads of a loader that was dropped, and not of one whose loop still runs', () => {
+  const file = moduleFile(`import { DataLoader, TensorDataset } from ${JSON.stringify(libraryUrl)}
+    const collect = () => new Promise((resolve) => { gc(); setTimeout(resolve, 5) })
+    let [threads, batches] = [0, 0]
+    process.on('worker', (worker) => { threads++; worker.on('exit', () => threads--) })
+    async function epoch() {
+      for await (const batch of new DataLoader(new TensorDataset([new Int32Array(3)]), { batchSize: 1, workers: 1 })) {
+        batches++
+        await collect()
+      }
+    }
+    await epoch()
+    while (threads > 0) await collect()
+    console.log(batches)`)
+  expect(run(process.execPath, ['--expose-gc', file])).toMatchObject({ status: 0, stdout: '3\n' })
+})
