@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { openDataset, type DataLoaderOptions } from '../index.js'
@@ -135,4 +136,26 @@ it('refuses settings that cannot fit in memory, naming the one to lower', () => 
   expect(() => loaderOf(photos, sized(9000))).toThrow(/Lower "batchSize"/)
   expect(() => loaderOf(photos, { workers: 100 })).toThrow(/Lower "workers"/)
   expect(() => loaderOf(photos, { cache: 'decoded', cacheBytes: 2 ** 31 })).toThrow(/Lower "cacheBytes"/)
+})
+
+it('replaces a worker that blocks between jobs', async () => {
+  const blocked = path.join(scratchFolder({}), 'blocked')
+  const file = moduleFile(`import fs from 'node:fs'
+    function block() {
+      fs.writeFileSync(${JSON.stringify(blocked)}, '')
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)
+    }
+    export default (value, { epoch }) => {
+      if (epoch === 0) setImmediate(() => setImmediate(block))
+      return value
+    }`)
+  const loader = loaderOf(counting(1), {
+    workers: 1,
+    timeoutMs: 500,
+    transforms: { x: [{ op: 'module', path: file }] },
+  })
+  await collect(loader)
+  await vi.waitUntil(() => existsSync(blocked), { timeout: 30_000 })
+  expect(await epochIndices(loader)).toEqual([[0]])
+  expect(loader.metrics().workerRestarts).toBeGreaterThan(0)
 })

@@ -199,9 +199,11 @@ export class WorkerPool {
 
   /** Counts ticks, not the clock, so that a suspended process does not wake to find every worker late. */
   private findStalls(tickMs: number): void {
+    // A worker can also block between jobs, in a module's timer. It is late if it leaves work lying.
+    const waiting = [...this.jobs.values()].some(({ slot, job }) => claim(slot, job.tickets, 0) < job.tickets.count)
     for (const member of [...this.members]) {
       const pulse = Atomics.load(member.status, Status.pulse)
-      const busy = !member.ready || Atomics.load(member.status, Status.job) !== 0
+      const busy = waiting || !member.ready || Atomics.load(member.status, Status.job) !== 0
       member.silentMs = busy && pulse === member.pulse ? member.silentMs + tickMs : 0
       member.pulse = pulse
       const limit = member.ready ? this.timeoutMs : Math.max(this.timeoutMs, START_TIMEOUT_MS)
