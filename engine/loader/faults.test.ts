@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { openDataset, type DataLoaderOptions } from '../index.js'
@@ -158,4 +158,18 @@ it('replaces a worker that blocks between jobs', async () => {
   await vi.waitUntil(() => existsSync(blocked), { timeout: 30_000 })
   expect(await epochIndices(loader)).toEqual([[0]])
   expect(loader.metrics().workerRestarts).toBeGreaterThan(0)
+})
+
+it('lets a starting worker finish its imports before it closes', async () => {
+  const progress = path.join(scratchFolder({}), 'progress')
+  const file = moduleFile(`import fs from 'node:fs'
+    fs.writeFileSync(${JSON.stringify(progress)}, 'begun')
+    await new Promise((resolve) => setTimeout(resolve, 300))
+    fs.writeFileSync(${JSON.stringify(progress)}, 'done')
+    export default (value) => value`)
+  const loader = loaderOf(counting(1), { workers: 1, transforms: { x: [{ op: 'module', path: file }] } })
+  const ended = collect(loader).catch(() => undefined)
+  await vi.waitUntil(() => existsSync(progress), { timeout: 30_000 })
+  await Promise.all([loader.close(), ended])
+  expect(readFileSync(progress, 'utf8')).toBe('done')
 })

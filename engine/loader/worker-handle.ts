@@ -3,6 +3,9 @@ import { Thread } from '../runtime/thread.js'
 import { JobRunner } from './job-runner.js'
 import type { FromWorker, ToWorker, WorkerSetup } from './protocol.js'
 
+/** Node leaks the files that a thread is importing when it is ended, so one that is starting gets this long to finish. */
+const START_GRACE_MS = 3000
+
 /** A worker, in a thread of its own or in the calling one. */
 export interface WorkerHandle {
   send(message: ToWorker): void
@@ -24,10 +27,16 @@ export function startThread(setup: WorkerSetup, status: Int32Array, { onMessage,
   worker.on('message', onMessage)
   worker.on('error', (error) => (crash = `threw "${messageOf(error)}"`))
   worker.on('exit', (code) => onExit(crash ?? `exited with code ${code}`))
+  const started = new Promise((resolve) => worker.once('message', resolve).once('exit', resolve))
   return {
     send: (message) => worker.postMessage(message),
     hold: (held) => (held ? worker.ref() : worker.unref()),
-    stop: () => thread.stop(),
+    async stop() {
+      const grace = setTimeout(() => void thread.stop(), START_GRACE_MS)
+      await started
+      clearTimeout(grace)
+      await thread.stop()
+    },
   }
 }
 
