@@ -10,6 +10,9 @@ import { autoTune } from '../../tune/tune.js'
 import type { BenchContext, BenchRow } from '../row.js'
 import { compareOnRealEpochs, gridBest, type Grid } from '../tuner.js'
 
+/** Room for every grid's settings and for the decoded photos, and for next to none of the slow source. */
+const MEMORY_BUDGET = 3 * 2 ** 30
+
 const LOCAL_GRID: Grid = {
   workers: [0, 1, 2, 3, 4, 6, 8],
   prefetch: [1, 2, 4, 8, 16],
@@ -39,6 +42,7 @@ async function benchTuner(
   const { choice, trials, seconds } = await autoTune(target, {
     maxWorkers: Math.max(...grid.workers),
     webGpu: false,
+    memoryBudget: MEMORY_BUDGET,
     budgetSeconds: context.quick ? 15 : undefined,
   })
   const { best, trials: gridTrials } = await gridBest(target, grid)
