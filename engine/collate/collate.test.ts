@@ -71,6 +71,11 @@ describe('padding', () => {
     expect(numbers(batch.image__mask)).toEqual([1, 1, 0, 0, 1, 0, 1, 0])
   })
 
+  it('refuses a value that the dtype would wrap', () => {
+    const samples = [{ x: new Uint8Array(1) }, { x: new Uint8Array(2) }]
+    expect(() => collate(samples, { pad: true, padValue: -100 })).toThrow(/Cannot pad uint8 values with -100/)
+  })
+
   it('says how to pad another axis', () => {
     const samples = [{ x: matrix }, { x: Tensor.zeros('float32', [2, 4]) }]
     expect(() => collate(samples, { pad: true })).toThrow(/"collate.padAxis" to 1/)

@@ -1,3 +1,4 @@
+import { asBuffer } from '../runtime/memory.js'
 import { checkIndex, openReader, type DatasetDescription, type SampleReader } from './description.js'
 import type { Field, RawValue, Sample, Value } from './sample.js'
 
@@ -42,9 +43,12 @@ export class Dataset {
     this.reader = reading.catch(() => undefined).then(() => reader)
     this.reader.catch(() => undefined)
     const raw = await reading
-    return inSampleForm(
-      Object.fromEntries(names.map((name) => [name, this.decoder?.(raw[name], name) ?? (raw[name] as Value)])),
-    )
+    const valueOf = (name: string): Value => {
+      const value = this.decoder?.(raw[name], name) ?? (raw[name] as Value)
+      // To `collate` and to modules, only a Buffer is bytes.
+      return value instanceof Uint8Array ? asBuffer(value) : value
+    }
+    return inSampleForm(Object.fromEntries(names.map((name) => [name, valueOf(name)])))
   }
 }
 

@@ -66,13 +66,17 @@ async function undeclared(dataset: UserDataset, file: string): Promise<{ name: s
   }
 }
 
+function spellBigInt(_key: string, value: unknown): unknown {
+  return typeof value === 'bigint' ? String(value) : value
+}
+
 /** Imports the user's dataset once here, to learn its length and fields. Each worker imports it again. */
 export async function describeModuleDataset(file: string, options?: unknown): Promise<DatasetDescription> {
   const state: State = { file, options }
   const dataset = await instantiate(state)
   const fields = (dataset.fields ?? (await undeclared(dataset, file))).map(declared)
   const { length } = dataset
-  const fingerprint = fingerprintOf([path.basename(file), length, fields], [])
+  const fingerprint = fingerprintOf([path.basename(file), length, fields, JSON.stringify(options, spellBigInt)], [])
   return { reader: import.meta.url, state, length, fields, fingerprint }
 }
 

@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
-import { alignUp, copyBytes, SEGMENT_BYTES, sharedArray, sharedBytes } from '../runtime/memory.js'
+import { alignUp, asBuffer, copyBytes, SEGMENT_BYTES, sharedArray, sharedBytes } from '../runtime/memory.js'
 import { DTYPES } from '../tensor/dtype.js'
 import { Tensor } from '../tensor/tensor.js'
 import type { Value } from './sample.js'
@@ -72,8 +72,8 @@ export function storedValue({ segments, starts, records }: SampleTable, number: 
     starts[number + 1],
   )
   const bytes = segments[segment].subarray(offset, offset + size)
-  if (FORMS[form] === 'bytes') return bytes
-  if (FORMS[form] === 'text') return Buffer.from(bytes).toString()
+  if (FORMS[form] === 'bytes') return asBuffer(bytes)
+  if (FORMS[form] === 'text') return asBuffer(bytes).toString()
   const tensor = new Tensor(DTYPES[dtype], shape, bytes, scale > 0 ? { scale, zeroPoint } : undefined)
   return FORMS[form] === 'scalar' ? tensor.toArray()[0] : tensor
 }

@@ -1,4 +1,6 @@
 import { crc32 } from 'node:zlib'
+import { collate } from '../collate/collate.js'
+import { isScalar } from '../collate/scalar.js'
 import type { Value } from '../dataset/sample.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { itemSize, type DType } from '../tensor/dtype.js'
@@ -69,6 +71,7 @@ function arraysOf(name: string, value: Value, lists: ReadonlySet<string>): [stri
   const isTuple = Array.isArray(value) && !lists.has(name) && value.some((part) => part instanceof Tensor)
   if (!Array.isArray(value) || isTuple)
     return Object.entries(value).flatMap(([key, inner]) => arraysOf(`${name}.${key}`, inner, lists))
+  if (!lists.has(name) && value.length > 0 && value.every(isScalar)) return arraysOf(name, collate(value), lists)
   const present = value.filter((entry) => entry !== null)
   const missing =
     present.length < value.length

@@ -88,7 +88,12 @@ export class Loader implements AsyncIterable<Batch> {
 /** torchrun and its kin name each process's share in the environment. */
 function withRank<Options extends RunOptions>(options: Options): Options {
   const { worldSize = Number(process.env.WORLD_SIZE || 1) } = options
-  const { rank = worldSize > 1 ? Number(process.env.RANK ?? 0) : 0 } = options
+  const { RANK } = process.env
+  if (worldSize > 1 && (options.rank ?? options.worldSize ?? RANK) === undefined) {
+    const message = `WORLD_SIZE is ${worldSize} and RANK is not set, so every process would load the same share.`
+    throw new BatchscopeError('USAGE', `${message}\nSet RANK, or pass "rank".`)
+  }
+  const { rank = worldSize > 1 ? Number(RANK ?? 0) : 0 } = options
   return { ...options, rank, worldSize }
 }
 

@@ -214,6 +214,8 @@ it('takes its rank from the environment', async () => {
   vi.stubEnv('RANK', '1').stubEnv('WORLD_SIZE', '2')
   onTestFinished(() => void vi.unstubAllEnvs())
   expect(await epochIndices(loaderOf(counting(4), { workers: 0 }))).toEqual([[1, 3]])
+  vi.stubEnv('RANK', undefined)
+  expect(() => loaderOf(counting(4))).toThrow(/RANK is not set/)
   expect(() => loaderOf(counting(4), { rank: 2, worldSize: 2 })).toThrow(/Rank 2 is outside/)
 })
 

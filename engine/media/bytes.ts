@@ -1,8 +1,3 @@
-/** A Buffer over the same memory. */
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-}
-
 /** Whether `text`, one byte a character, lies at `offset`. */
 export function hasText(bytes: Uint8Array, text: string, offset = 0): boolean {
   for (let at = 0; at < text.length; at++) if (bytes[offset + at] !== text.charCodeAt(at)) return false

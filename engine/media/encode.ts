@@ -1,5 +1,5 @@
 import { deflateSync } from 'node:zlib'
-import { asBuffer } from './bytes.js'
+import { asBuffer } from '../runtime/memory.js'
 import { withTurboJpeg } from './native.js'
 import { PNG_SIGNATURE, writeChunk } from './png/chunks.js'
 import type { Raster } from './raster.js'

@@ -1,5 +1,6 @@
 import { Tensor } from '../tensor/tensor.js'
-import { asBuffer, hasText } from './bytes.js'
+import { asBuffer } from '../runtime/memory.js'
+import { hasText } from './bytes.js'
 import { corrupt, truncated, unrecognised, unsupported } from './problems.js'
 
 export interface WavInfo {

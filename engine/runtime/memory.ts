@@ -54,3 +54,8 @@ export function copyOf(source: Uint8Array): Uint8Array<ArrayBuffer> {
   copyBytes(copy, 0, source)
   return copy
 }
+
+/** A Buffer over the same memory. */
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+}

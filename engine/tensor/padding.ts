@@ -1,5 +1,6 @@
+import { BatchscopeError } from '../errors/errors.js'
 import { copyBytes } from '../runtime/memory.js'
-import { itemSize } from './dtype.js'
+import { isBool, isFloat, itemSize } from './dtype.js'
 import { elementCount, type Shape } from './shape.js'
 import { Tensor } from './tensor.js'
 
@@ -7,7 +8,12 @@ type Like = Pick<Tensor, 'dtype' | 'quantization'>
 
 /** The bytes of one element that means `value`. */
 export function elementBytes({ dtype, quantization }: Like, value: number): Uint8Array {
-  return Tensor.from('float64', [value]).cast(dtype, quantization).bytes
+  const element = Tensor.from('float64', [value]).cast(dtype, quantization)
+  if (isFloat(dtype) || isBool(dtype) || quantization || Number(element.toArray()[0]) === value) return element.bytes
+  throw new BatchscopeError(
+    'DTYPE_MISMATCH',
+    `Cannot pad ${dtype} values with ${value}.\nChoose a value that ${dtype} can hold, or cast the field first.`,
+  )
 }
 
 export function filledTensor(like: Like, shape: Shape, value: number): Tensor {

@@ -1,4 +1,4 @@
-import { asBuffer } from '../bytes.js'
+import { asBuffer } from '../../runtime/memory.js'
 import type { ImageCodec } from '../codec.js'
 import { withTurboJpeg } from '../native.js'
 import { corrupt, truncated, unsupported } from '../problems.js'
