@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
-import { isWithin, realLocation } from './places.js'
+import { isWithin, realLocation } from '../runtime/paths.js'
 
 /** `datasetPath` is a file, a folder, or a pattern whose files lie under `root`. */
 export async function refuseInsideDataset(target: string, datasetPath: string, root: string): Promise<void> {

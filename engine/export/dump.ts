@@ -1,10 +1,10 @@
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readdir } from 'node:fs/promises'
 import path from 'node:path'
 import type { Config } from '../config/schema.js'
-import { toBatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import { openSource } from '../formats/open.js'
 import { openCore, type OpenOptions } from '../loader/open.js'
+import { writeAtomically } from '../runtime/write-file.js'
 import { refuseInsideDataset } from './dataset-guard.js'
 import { encodeNpz } from './npz.js'
 
@@ -12,17 +12,6 @@ export interface DumpOptions extends OpenOptions {
   epoch: number
   batches?: number
   onWarning: (message: string) => void
-}
-
-async function writeWhole(file: string, chunks: Uint8Array[]): Promise<void> {
-  const draft = `${file}.${process.pid}.draft`
-  try {
-    await writeFile(draft, chunks)
-    await rename(draft, file)
-  } catch (error) {
-    await rm(draft, { force: true })
-    throw toBatchscopeError(Object.assign(error as Error, { path: file }))
-  }
 }
 
 /** Writes an epoch's batches as `000000.npz` and onwards, and returns how many. */
@@ -41,7 +30,7 @@ export async function dumpBatches(config: Config, folder: string, options: DumpO
     core.setEpoch(epoch)
     for await (const batch of total > 0 ? core.lend() : []) {
       for (const { message } of batch.skipped) onWarning(`Skipped. ${message.split('\n')[0]}`)
-      await writeWhole(
+      await writeAtomically(
         path.join(folder, `${String(batch.number).padStart(6, '0')}.npz`),
         encodeNpz(batch.values, jsonFields),
       )

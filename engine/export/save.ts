@@ -4,7 +4,7 @@ import path from 'node:path'
 import { BatchscopeError, toBatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import { refuseInsideDataset } from './dataset-guard.js'
-import { isFolder } from './places.js'
+import { isFolder } from '../runtime/paths.js'
 import type { ExportFile } from './types.js'
 
 export interface SaveOptions {

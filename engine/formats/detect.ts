@@ -1,12 +1,13 @@
 import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural, suggest } from '../errors/wording.js'
+import { asBuffer } from '../runtime/memory.js'
 import { ambiguousError, unsupportedError } from './data-errors.js'
 import type { Format } from './format.js'
 import type { Listing } from './listing/list.js'
 import { FORMATS } from './registry.js'
 import { appendTo } from './splits.js'
-import { asBuffer, findFile, withBytes } from './storage/storage.js'
+import { findFile, withBytes } from './storage/storage.js'
 
 export interface Detected {
   format: Format

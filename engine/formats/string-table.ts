@@ -1,6 +1,5 @@
-import { sharedArray, sharedBytes } from '../runtime/memory.js'
+import { asBuffer, sharedArray, sharedBytes } from '../runtime/memory.js'
 import { decodeName, encodeName } from './storage/file-names.js'
-import { asBuffer } from './storage/storage.js'
 
 /** Many short strings, such as keys, held once in shared memory. */
 export interface StringTable {

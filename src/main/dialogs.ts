@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { app, dialog, type BrowserWindow, type FileFilter, type OpenDialogOptions } from 'electron'
-import { writeAtomically, type FileContent } from './storage/write-file.js'
+import { writeAtomically, type FileContent } from '../../engine/runtime/write-file.js'
 
 export interface SaveRequest {
   title: string

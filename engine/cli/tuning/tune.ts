@@ -1,10 +1,10 @@
 import path from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import { formatConfig, readConfigFile } from '../../config/file.js'
 import { parseSettings } from '../../config/parse.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { figure, formatBytes } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
+import { writeAtomically } from '../../runtime/write-file.js'
 import { describeCandidate } from '../../tune/search/explain.js'
 import type { Trial, TuneResult } from '../../tune/search/types.js'
 import { openTarget, type Target } from '../../tune/target.js'
@@ -74,6 +74,6 @@ export async function tuneAndReport(file: string, flags: TuneFlags, work: WorkOp
   if (flags.json) printJson(result)
   else print(describe(result, currentCandidate(target).batchSize))
   if (out === undefined) return
-  await writeFileAtomic(out, formatConfig(result.config, path.dirname(out)))
+  await writeAtomically(out, formatConfig(result.config, path.dirname(out)))
   note(`Saved ${out}`)
 }

@@ -1,6 +1,7 @@
 import type { DenseColumn } from '../../dataset/description.js'
 import { allocateColumn } from '../../dataset/dense-column.js'
 import { formatBytes, formatCount, formatShape } from '../../errors/wording.js'
+import { asBuffer } from '../../runtime/memory.js'
 import type { Progress } from '../../runtime/task.js'
 import { itemSize, type DType } from '../../tensor/dtype.js'
 import { byteCount, elementCount } from '../../tensor/shape.js'
@@ -8,7 +9,7 @@ import type { ByteSource } from '../byte-source.js'
 import { corruptError, truncatedError } from '../data-errors.js'
 import { limitError, LIMITS } from '../limits.js'
 import type { FileRef } from '../storage/file-ref.js'
-import { asBuffer, withBytes } from '../storage/storage.js'
+import { withBytes } from '../storage/storage.js'
 
 const BLOCK_BYTES = 32 * 2 ** 20
 

@@ -4,6 +4,7 @@ import path from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { cacheFolder } from '../../runtime/locations.js'
 import { sharedBytes } from '../../runtime/memory.js'
+import { writeAtomically } from '../../runtime/write-file.js'
 import type { FileRef } from './file-ref.js'
 
 /** An index file is this line, a SHA-256 of the sources' stamps and the body, then the body. */
@@ -71,13 +72,11 @@ function isUnsettled({ modified }: FileRef): boolean {
 
 export async function saveIndex(identity: IndexIdentity, index: unknown): Promise<void> {
   if (identity.files.some(({ content, ...file }) => !content && isUnsettled(file))) return
-  const { default: writeFileAtomic } = await import('write-file-atomic')
   try {
     const location = locationOf(identity)
     const body = serialize(index)
     mkdirSync(path.dirname(location), { recursive: true, mode: 0o700 })
-    // The checksum catches a write that a power cut tore, so there is no need to wait for the disk.
-    writeFileAtomic.sync(location, Buffer.concat([SIGNATURE, checksum(identity, body), body]), { fsync: false })
+    await writeAtomically(location, [SIGNATURE, checksum(identity, body), body])
   } catch {
     // A full or read-only cache folder only makes the next opening slower.
   }

@@ -2,11 +2,12 @@ import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync 
 import path from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
+import { asBuffer } from '../../runtime/memory.js'
 import { scratchFolder } from '../../testing/environment.js'
 import { failureOf, selfNamed } from '../testing/datasets.js'
 import type { FileRef } from './file-ref.js'
 import { cachedIndex } from './index-cache.js'
-import { asBuffer, findFile, openBytes, withBytes } from './storage.js'
+import { findFile, openBytes, withBytes } from './storage.js'
 import { unpacked } from './unpack.js'
 
 let cache: string

@@ -83,8 +83,3 @@ export async function* readChunks(
 ): AsyncGenerator<Uint8Array> {
   for (let at = start; at < end; at += chunkBytes) yield await source.read(at, Math.min(chunkBytes, end - at))
 }
-
-/** The same memory, with Buffer's methods for numbers and text. */
-export function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-}

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { BatchscopeError } from '../../errors/errors.js'
-import { asBuffer } from '../storage/storage.js'
+import { asBuffer } from '../../runtime/memory.js'
 
 /** Invalid bytes are an error, where Buffer alone would replace them. */
 export function utf8Slice(bytes: Buffer, start: number, end: number): string {

@@ -1,7 +1,6 @@
 import Papa from 'papaparse'
-import writeFileAtomic from 'write-file-atomic'
-import { toBatchscopeError } from '../../errors/errors.js'
 import { formatCount } from '../../errors/wording.js'
+import { writeAtomically } from '../../runtime/write-file.js'
 import { describeCoverage } from './coverage.js'
 import type { HealthReport } from './report.js'
 
@@ -26,9 +25,6 @@ export function reportToCsv(report: HealthReport): string {
   return `${BYTE_ORDER_MARK}${Papa.unparse({ fields, data }, { escapeFormulae: FORMULA }).trimEnd()}\r\n`
 }
 
-export async function saveCsv(report: HealthReport, file: string): Promise<void> {
-  await writeFileAtomic(file, reportToCsv(report)).catch((error: NodeJS.ErrnoException) => {
-    // The error names the temporary file.
-    throw toBatchscopeError(Object.assign(error, { path: file }))
-  })
+export function saveCsv(report: HealthReport, file: string): Promise<void> {
+  return writeAtomically(file, reportToCsv(report))
 }

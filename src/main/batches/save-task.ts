@@ -1,6 +1,6 @@
 import { encodeNpz } from '../../../engine/export/npz.js'
 import type { Packed } from '../../../engine/loader/packing.js'
-import { writeAtomically } from '../storage/write-file.js'
+import { writeAtomically } from '../../../engine/runtime/write-file.js'
 import { unpackBatch } from './entries.js'
 
 export interface SaveRequest {

@@ -1,7 +1,7 @@
 import { readFile, rename } from 'node:fs/promises'
 import type { z } from 'zod'
 import { toBatchscopeError } from '../../../engine/errors/errors.js'
-import { writeAtomically } from './write-file.js'
+import { writeAtomically } from '../../../engine/runtime/write-file.js'
 
 export interface StoreFormat<Data> {
   version: number

@@ -5,7 +5,7 @@ import { z } from 'zod'
 import { refuseInsideDataset } from '../../../engine/export/dataset-guard.js'
 import { scratchFolder } from '../../../engine/testing/environment.js'
 import { JsonStore } from './json-store.js'
-import { writeAtomically } from './write-file.js'
+import { writeAtomically } from '../../../engine/runtime/write-file.js'
 
 function storeIn(folder: string, notices: string[] = []) {
   const format = { version: 1, schema: z.array(z.number()), initial: [] }

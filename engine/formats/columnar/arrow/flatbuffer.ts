@@ -1,4 +1,4 @@
-import { asBuffer } from '../../storage/storage.js'
+import { asBuffer } from '../../../runtime/memory.js'
 import { check } from '../faults.js'
 import { viewOf } from '../vector.js'
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto'
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises'
 import path from 'node:path'
-import { toBatchscopeError } from '../../../engine/errors/errors.js'
-import { realLocation } from '../../../engine/export/places.js'
+import { toBatchscopeError } from '../errors/errors.js'
+import { realLocation } from './paths.js'
 
 export type FileContent = string | Uint8Array | Uint8Array[]
 
