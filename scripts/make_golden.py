@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import PIL
 import torch
 import torchvision
 from PIL import Image
@@ -16,7 +17,7 @@ from torchvision import transforms as T
 from torchvision.transforms import functional as F
 
 Json = dict[str, Any]
-MADE_WITH = f"torch {torch.__version__}, torchvision {torchvision.__version__}, Pillow {Image.__version__}"
+MADE_WITH = f"torch {torch.__version__}, torchvision {torchvision.__version__}, Pillow {PIL.__version__}"
 NORMALIZE = {"op": "normalize", "mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 FLIPS = [{"op": "randomHorizontalFlip"}, {"op": "randomVerticalFlip"}]
 PADDING_MODES = ["constant", "edge", "reflect", "symmetric"]
@@ -93,7 +94,7 @@ def samplers() -> Json:
 
 
 def apply(image: Any, op: Json) -> Any:
-    options = {re.sub("[A-Z]", lambda m: "_" + m[0].lower(), key): value for key, value in op.items() if key != "op"}
+    options = {re.sub("[A-Z]", r"_\g<0>", key).lower(): value for key, value in op.items() if key != "op"}
     if "interpolation" in options:
         options["interpolation"] = T.InterpolationMode(options["interpolation"])
     if op["op"] == "normalize":

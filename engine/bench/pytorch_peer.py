@@ -86,7 +86,7 @@ class ByHand:
         self.images, self.labels, self.batch_size = images, labels, batch_size
 
     def __iter__(self) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-        for indices in torch.randperm(len(self.labels)).split(self.batch_size):
+        for indices in torch.split(torch.randperm(len(self.labels)), self.batch_size):
             yield self.images[indices], self.labels[indices]
 
 

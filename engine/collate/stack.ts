@@ -3,7 +3,7 @@ import { formatShape } from '../errors/wording.js'
 import { copyBytes } from '../runtime/memory.js'
 import { copyCorner, filledTensor } from '../tensor/padding.js'
 import { sameShape, type Shape } from '../tensor/shape.js'
-import { Tensor } from '../tensor/tensor.js'
+import type { Tensor } from '../tensor/tensor.js'
 
 /** Where values come from, for errors. */
 export interface Origin {

@@ -1,4 +1,4 @@
-import { outputLength, type Axis, type Filter } from './geometry.js'
+import { outputLength, type Axis } from './geometry.js'
 
 /** Weights are fixed-point numbers with this many fraction bits, and each output position's sum to exactly one. */
 export const WEIGHT_BITS = 14

@@ -22,7 +22,7 @@ const app: BenchRow = async (context) => {
         [phases, EPOCHS] as const,
         { polling: 500 },
       )
-      const rate = /Steady state\s+([\d,.]+)/.exec((await phases!.textContent()) ?? '')![1]
+      const rate = /Steady state\s+([\d,.]+)/.exec((await phases.textContent()) ?? '')![1]
       return { value: Number(rate.replaceAll(',', '')), work: file }
     })
   const onCommandLine = (): Promise<Measurement> => {
