@@ -27,10 +27,22 @@ describe('splits and classes', () => {
     [['seg_train/a/1.jpg', 'seg_test/a/2.jpg'], { train: 1, test: 1 }, ['a']],
     [['Training/a/1.jpg', 'validation/a/2.jpg', 'docs/img/3.png'], { train: 1, validation: 1 }, ['a']],
     [['wrapper/train/a/1.jpg', 'wrapper/valid/b/2.jpg'], { train: 1, valid: 1 }, ['a', 'b']],
+    [['seg_train/seg_train/a/1.jpg', 'seg_test/seg_test/b/2.jpg'], { train: 1, test: 1 }, ['a', 'b']],
+    [['train/n1/images/1.jpg', 'train/n2/images/2.jpg', 'val/images/3.jpg'], { train: 2, val: 1 }, ['n1', 'n2']],
+    [['train/train/1.jpg', 'test/test/2.jpg'], { train: 1, test: 1 }, []],
+    [['train/train/1.jpg', 'val/bus/2.jpg', 'val/train/3.jpg'], { train: 1, val: 2 }, ['bus', 'train']],
     [['no/1.wav', 'yes/2.WAV'], { train: 2 }, ['no', 'yes']],
   ])('lays out %j', async (names, lengths, classes) => {
     const source = await open(folderOf(...names))
     expect([lengthsOf(source), source.classes]).toEqual([lengths, classes])
+  })
+
+  it.each([
+    [['train/train/a/1.jpg', 'test/a/2.jpg'], '"train" holds all of split "train"'],
+    [['images/1.jpg', 'masks/1.png'], '"images" and "masks" are read as classes'],
+    [['a/train/1.jpg', 'a/test/2.jpg', 'b/train/3.jpg'], 'Class "a" has folders named like splits'],
+  ])('warns of %j', async (names, warning) => {
+    expect((await open(folderOf(...names))).warnings).toEqual([expect.stringContaining(warning)])
   })
 
   it('gives a flat split no label', async () => {

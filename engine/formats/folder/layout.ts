@@ -23,6 +23,10 @@ export interface Layout {
   classes: string[]
 }
 
+/** Folder names that say what kind of file is inside, and not its class. */
+const MEDIA_FOLDER = /^(images?|imgs?|jpegimages|audios?|wavs?|clips|data)$/i
+const MASK_FOLDER = /^(masks?|labels?|annotations?|segmentations?|gt|ground_?truth)$/i
+
 export function folderOf(key: string): string {
   return key.slice(0, Math.max(0, key.lastIndexOf('/')))
 }
@@ -49,6 +53,10 @@ function hasInnerFiles(tree: Tree): boolean {
   return [...tree].some(([folder, files]) => folder !== '' && files.length > 0)
 }
 
+function filledSubtrees(tree: Tree): Map<string, Tree> {
+  return new Map([...subtrees(tree)].filter(([, subtree]) => hasFiles(subtree)))
+}
+
 /** The split that each top folder holds. Empty when the top folders are classes: "train" is one in CIFAR-100. */
 export function splitFolders(names: readonly string[], hasClasses: (name: string) => boolean): Map<string, string> {
   const exact = names.filter(splitNamed)
@@ -60,26 +68,69 @@ export function splitFolders(names: readonly string[], hasClasses: (name: string
   return new Map(exact.map((name) => [name, distinct ? splitNamed(name)! : name]))
 }
 
-function findSplits(tree: Tree, warn: Warn, warnOfLoose: (tree: Tree) => void): Map<string, Tree> {
-  const tops = new Map([...subtrees(tree)].filter(([, subtree]) => hasFiles(subtree)))
+function findSplits(
+  tree: Tree,
+  pinned: DatasetConfig['classes'],
+  warn: Warn,
+  warnOfLoose: (tree: Tree) => void,
+): Map<string, Tree> {
+  const tops = filledSubtrees(tree)
   const names = [...tops.keys()]
   const splits = splitFolders(names, (name) => hasInnerFiles(tops.get(name)!))
   if (splits.size > 0) {
     warnOfLoose(tree)
     const others = names.filter((name) => !splits.has(name))
     leftOut(others, 'folder that is not a split', 'folders that are not splits').forEach(warn)
-    return new Map(inSplitOrder([...splits].map(([name, split]) => [split, tops.get(name)!])))
+    const trees = new Map(inSplitOrder([...splits].map(([name, split]) => [split, tops.get(name)!])))
+    return unwrapSplits(trees, pinned, warn)
   }
   if (names.length === 1 && !tree.get('')?.length) {
     const only = tops.get(names[0])!
-    const inner = [...subtrees(only)].filter(([, subtree]) => hasFiles(subtree)).map(([name]) => name)
-    if (inner.length > 0 && inner.every(splitNamed)) return findSplits(only, warn, warnOfLoose)
+    const inner = [...filledSubtrees(only).keys()]
+    if (inner.length > 0 && inner.every(splitNamed)) return findSplits(only, pinned, warn, warnOfLoose)
     if (inner.length > 1)
       warn(`"${names[0]}" is the only class. If the folders in it are the classes, open it instead.`)
   }
   const doubtful = names.find(splitNamed)
   if (doubtful) warn(`"${doubtful}" is read as a class, like the folders beside it. If it is a split, open it instead.`)
   return new Map([[DEFAULT_SPLIT, tree]])
+}
+
+/** Looks through a split's only folder where it is no class: unzipping leaves `train/train/`, and many have `val/images/`. */
+function unwrapSplits(splits: Map<string, Tree>, pinned: DatasetConfig['classes'], warn: Warn): Map<string, Tree> {
+  const knownClasses = new Set([
+    ...(Array.isArray(pinned) ? pinned : Object.keys(pinned ?? {})),
+    ...[...splits.values()].map(filledSubtrees).flatMap((tops) => (tops.size > 1 ? [...tops.keys()] : [])),
+  ])
+  const unwrap = (split: string, tree: Tree): Tree => {
+    const tops = filledSubtrees(tree)
+    if (tops.size !== 1 || tree.get('')?.length) return tree
+    const [[name, inner]] = tops
+    if (knownClasses.has(name) || !(MEDIA_FOLDER.test(name) || splitInName(name)?.split === split)) return tree
+    warn(`"${name}" holds all of split "${split}", so it is not read as a class. If it is one, set "dataset.classes".`)
+    return unwrap(split, inner)
+  }
+  return new Map([...splits].map(([split, tree]) => [split, unwrap(split, tree)]))
+}
+
+/** Two common layouts pass for class folders, and would load with labels or splits that mean nothing. */
+function warnOfFalseClasses(classes: [string, Tree][], warn: Warn): void {
+  const [media, masks] = [MEDIA_FOLDER, MASK_FOLDER].map((pattern) =>
+    classes.find(([name, tree]) => pattern.test(name) && hasFiles(tree)),
+  )
+  if (media && masks) {
+    warn(
+      `"${media[0]}" and "${masks[0]}" are read as classes, not as pairs. ` +
+        'To pair their files, add a metadata.csv with the columns file_name and mask_file_name.',
+    )
+  }
+  const divided = classes.find(([, tree]) => [...filledSubtrees(tree).keys()].filter(splitNamed).length > 1)
+  if (divided) {
+    warn(
+      `Class "${divided[0]}" has folders named like splits, and their files are all read as one split. ` +
+        'To keep them apart, put the split folders above the class folders.',
+    )
+  }
 }
 
 function warnOfGaps(classesBySplit: Map<string, Map<string, Tree>>, warn: Warn): void {
@@ -115,7 +166,7 @@ export function layOut(
     const loose = parent.get('')?.map((position) => keys[position]) ?? []
     leftOut(loose, 'file that is in no class folder', 'files that are in no class folder').forEach(warn)
   }
-  const splitTrees = findSplits(tree, warn, warnOfLoose)
+  const splitTrees = findSplits(tree, pinned, warn, warnOfLoose)
   const classesBySplit = new Map<string, Map<string, Tree>>()
   for (const [split, splitTree] of splitTrees) {
     if (!hasInnerFiles(splitTree)) continue
@@ -123,6 +174,10 @@ export function layOut(
     classesBySplit.set(split, new Map([...subtrees(splitTree)].filter(([, inner]) => !pinned || hasFiles(inner))))
   }
   warnOfGaps(classesBySplit, warn)
+  warnOfFalseClasses(
+    [...classesBySplit.values()].flatMap((classes) => [...classes]),
+    warn,
+  )
   const found = [...classesBySplit.values()].flatMap((classes) => [...classes.keys()])
   const classMap = resolveClasses(found, pinned, warn)
   const splits = new Map<string, SplitLayout>()
