@@ -16,16 +16,22 @@ function indexOptions({ split, fields, exclude, ...options }: DatasetConfig, wit
   return { ...options, exclude: [], ...(withFields && { fields }) }
 }
 
-/** Indexes every field, so that the others can be browsed, unless the file opens only without some of them. */
+/** Some fields exist only when they are asked for, such as a WebDataset's `__key__`. */
+function hasFields({ splits }: Source, { fields = [] }: DatasetConfig): boolean {
+  const known = new Set(Object.values(splits).flatMap((split) => split.fields.map(({ name }) => name)))
+  return fields.every((name) => known.has(name))
+}
+
+/** Indexes every field, so that the others can be browsed, unless the chosen ones can only be had by name. */
 export async function indexDataset(dataset: DatasetConfig, work: WorkOptions): Promise<Indexed> {
   const index = async (options: DatasetConfig): Promise<Indexed> => ({
     options,
     source: await openSource(options, work),
   })
-  const indexed = await index(indexOptions(dataset, false)).catch((error: unknown) => {
+  const whole = await index(indexOptions(dataset, false)).catch((error: unknown) => {
     if (!dataset.fields) throw error
-    return index(indexOptions(dataset, true))
   })
+  const indexed = whole && hasFields(whole.source, dataset) ? whole : await index(indexOptions(dataset, true))
   selectSplit(indexed.source, dataset.split)
   return indexed
 }
@@ -33,7 +39,8 @@ export async function indexDataset(dataset: DatasetConfig, work: WorkOptions): P
 /** Whether an edited config can go on with the source that is open. */
 export function stillServes({ source, options }: Indexed, dataset: DatasetConfig): boolean {
   const hasSplit = dataset.split === undefined || Object.hasOwn(source.splits, dataset.split)
-  return hasSplit && isDeepStrictEqual(options, indexOptions(dataset, 'fields' in options))
+  const byName = 'fields' in options || !hasFields(source, dataset)
+  return hasSplit && isDeepStrictEqual(options, indexOptions(dataset, byName))
 }
 
 export function summarise(source: Source, sourceId: number): DatasetSummary {
