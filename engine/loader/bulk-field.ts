@@ -9,6 +9,8 @@ import type { FieldLayout } from './layout.js'
 /** A field whose rows are gathered, and perhaps normalised, many at a time, with no object made for each sample. */
 export class BulkField {
   private readonly sourceBytes: number
+  private readonly buffers: ArrayBufferLike[]
+  private readonly offsets: number[]
 
   private constructor(
     /** The field's place in the layout. */
@@ -18,6 +20,8 @@ export class BulkField {
     private readonly affine?: Affine,
   ) {
     this.sourceBytes = byteCount(column.dtype, column.shape)
+    this.buffers = column.segments.map(({ buffer }) => buffer)
+    this.offsets = column.segments.map(({ byteOffset }) => byteOffset)
   }
 
   static for({ route, input, ops, follows }: FieldLayout, field: number, column?: DenseColumn): BulkField | undefined {
@@ -35,14 +39,17 @@ export class BulkField {
     const { segments, rowsPerSegment } = this.column
     const gathered = kernelInput(indices.length * sourceBytes)
     for (let at = 0; at < indices.length; at++) {
-      const segment = segments[Math.floor(indices[at] / rowsPerSegment)]
-      const from = (indices[at] % rowsPerSegment) * sourceBytes
+      const number = Math.floor(indices[at] / rowsPerSegment)
+      const from = (indices[at] - number * rowsPerSegment) * sourceBytes
       const to = at * sourceBytes
-      if (sourceBytes > 16) copyBytes(gathered, to, segment.subarray(from, from + sourceBytes))
-      else for (let byte = 0; byte < sourceBytes; byte++) gathered[to + byte] = segment[from + byte]
+      if (sourceBytes > 16) {
+        // Constructing a view costs less than `subarray` does.
+        copyBytes(gathered, to, new Uint8Array(this.buffers[number], this.offsets[number] + from, sourceBytes))
+      } else for (let byte = 0; byte < sourceBytes; byte++) gathered[to + byte] = segments[number][from + byte]
     }
     if (!affine) return gathered
     const channels = affine.scale.length
+    if (channels === 1) return scaleInput(1, gathered.length, affine)
     return scaleInput(indices.length * channels, sourceBytes / channels, affine)
   }
 }

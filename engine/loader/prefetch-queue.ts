@@ -57,7 +57,9 @@ export class PrefetchQueue {
     if (!batch || this.entries[0] !== head) return undefined
     this.entries.shift()
     this.wanted = this.after(head)
-    this.fill()
+    // While the workers have plenty to do, the next order can wait a turn for this batch's slot, and so saves one.
+    if (this.inFlight - this.ready < 2) this.fill()
+    else setImmediate(() => this.fill())
     return batch
   }
 

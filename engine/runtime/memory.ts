@@ -37,10 +37,10 @@ export function alignUp(offset: number, alignment = 8): number {
 
 /**
  * Copies `source` into `target` at `offset`. With shared memory on either side, V8's `set` copies a word at a time,
- * or a byte at a time when the two are aligned differently. Buffer's `fill` is a plain memcpy.
+ * or a byte at a time when the two are aligned differently. Buffer's `fill` is a plain memcpy, but costs more to call.
  */
 export function copyBytes(target: Uint8Array, offset: number, source: Uint8Array): void {
-  if (source.length < 512) target.set(source, offset)
+  if (source.length < 1024) target.set(source, offset)
   else fill.call(target, source, offset, offset + source.length)
 }
 
