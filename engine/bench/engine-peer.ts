@@ -29,17 +29,10 @@ export function startEngine(config: ConfigInput, buffers: Buffers = 'reuse'): Pe
   return new PeerProcess(process.execPath, [script, JSON.stringify(config), buffers])
 }
 
-/**
- * Times a new process's second epoch. The loader reads ahead across epochs only after that one, so none of its
- * batches is built before the clock starts.
- */
+/** Times one epoch of a new process, once it has warmed up as its peer has. */
 export function enginePeer(config: ConfigInput, buffers: Buffers = 'reuse'): Contender {
   return {
     name: buffers === 'reuse' ? 'Batchscope' : 'Batchscope, copying batches out',
-    measure: () =>
-      startEngine(config, buffers).during(async (peer) => {
-        await peer.load()
-        return throughput(await peer.load())
-      }),
+    measure: () => startEngine(config, buffers).during(async (peer) => throughput(await peer.load('warmed'))),
   }
 }

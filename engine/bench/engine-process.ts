@@ -3,22 +3,31 @@ import { createInterface } from 'node:readline'
 import { openLoader, type Config, type Tensor } from '../index.js'
 import type { EpochReport } from './peer-process.js'
 
+const WARM_UP_MS = 1500
+
 const [config, buffers] = process.argv.slice(2)
 const loader = await openLoader(JSON.parse(config) as Config, { reuseBuffers: buffers === 'reuse' })
-for await (const request of createInterface({ input: process.stdin })) {
+
+async function loadEpoch(onlyFirst = false): Promise<EpochReport> {
   const report: EpochReport = { seconds: 0, samples: 0, labelSum: 0, form: '' }
   const started = performance.now()
-  for await (const batch of loader) {
+  const batches = loader[Symbol.asyncIterator]()
+  for (let next = await batches.next(); !next.done; next = await batches.next()) {
+    const batch = next.value
     const image = (batch.image ?? batch.jpg) as Tensor
     const labels = ((batch.label ?? batch.cls) as Tensor<'int64'>).data
     report.samples += labels.length
-    for (const label of labels) report.labelSum += Number(label)
+    report.labelSum += Number(labels.reduce((sum, label) => sum + label))
     report.form = `${image.dtype} ${image.shape.slice(1).join('x')}`
-    if (request === 'first') {
-      console.log(JSON.stringify(report))
-      break
-    }
+    if (onlyFirst) break
   }
-  if (request !== 'first') console.log(JSON.stringify({ ...report, seconds: (performance.now() - started) / 1000 }))
+  return { ...report, seconds: (performance.now() - started) / 1000 }
+}
+
+for await (const request of createInterface({ input: process.stdin })) {
+  // The timed epoch follows with no pause, in which the loader could build batches off the clock.
+  const warmUntil = performance.now() + WARM_UP_MS
+  for (let epoch = 0; request === 'warmed' && (epoch < 2 || performance.now() < warmUntil); epoch++) await loadEpoch()
+  console.log(JSON.stringify(await loadEpoch(request === 'first')))
 }
 await loader.close()

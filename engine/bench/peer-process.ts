@@ -36,8 +36,8 @@ export class PeerProcess {
     this.exited = once(this.child, 'close')
   }
 
-  /** Loads a whole epoch, or only its first batch. */
-  async load(extent: 'epoch' | 'first' = 'epoch'): Promise<EpochReport> {
+  /** Loads a whole epoch, only its first batch, or for our side an epoch after warming up. */
+  async load(extent: 'epoch' | 'first' | 'warmed' = 'epoch'): Promise<EpochReport> {
     this.child.stdin.write(`${extent}\n`)
     const line = await this.lines.next()
     if (!line.done) return JSON.parse(line.value) as EpochReport

@@ -7,7 +7,7 @@ const cache: BenchRow = async (context) => {
   const decoded = await pytorchPeer(context, { kind: 'decoded', path: context.photos(), batchSize: 64 })
   await context
     .compare({
-      title: 'Photos with the decoded cache, second epoch',
+      title: 'Photos with the decoded cache, once it is full',
       unit: 'images/s',
       better: 'higher',
       ours: enginePeer({ ...photoConfig(context.photos()), cache: 'decoded' }),
