@@ -30,8 +30,11 @@ interface OpenSplit {
   fields: Map<string, Field>
 }
 
-/** How long one request for previews may hold a thread. It bounds the work spent on what has scrolled away. */
-const TIME_SLICE_MS = 40
+/**
+ * How long one request for previews may hold a thread. It bounds the work spent on what has scrolled away,
+ * and is long enough for a screen of photos, since each partial answer costs the window a repaint.
+ */
+const TIME_SLICE_MS = 100
 
 const splits = new Map<string, OpenSplit>()
 

@@ -3,6 +3,7 @@ import { Encoded } from '../dataset/sample.js'
 import { decodeImage } from '../media/image.js'
 import type { Raster } from '../media/raster.js'
 import type { Tensor } from '../tensor/tensor.js'
+import { kernelInput } from '../transforms/kernels/memory.js'
 import { resizeRaster } from '../transforms/resize-raster.js'
 
 export interface Thumbnail {
@@ -37,7 +38,10 @@ function colourMask({ width, height, pixels: classes }: Raster): Raster {
 /** Decodes an image as the loader does, and shrinks it, if need be, to fit a square of `side` pixels. */
 export function thumbnailOf(image: Encoded | Tensor, field: string, decode: DecodeConfig, side: number): Thumbnail {
   const indices = image instanceof Encoded && decode.indices?.includes(field)
-  const decoded = image instanceof Encoded ? decodeImage(image.bytes, { ...decode, indices }) : tensorToRaster(image)
+  const decoded =
+    image instanceof Encoded
+      ? decodeImage(image.bytes, { ...decode, indices, allocate: kernelInput })
+      : tensorToRaster(image)
   const original = indices ? colourMask(decoded) : decoded
   const { width, height, channels } = decoded
   const scale = side / Math.max(width, height)
