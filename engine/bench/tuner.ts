@@ -20,6 +20,7 @@ export interface Grid {
 
 const GRID_WINDOW_MS = 250
 const ROUND_SECONDS = 0.7
+const WARM_UP_ROUNDS = 3
 
 /** Measures every setting once. The leaders are then measured again, uncounted, so that luck does not pick the best. */
 export async function gridBest(
@@ -63,8 +64,7 @@ async function contender(name: string, loader: LoaderCore, batches: number, take
     return { value: (1000 * samples) / (endMs - startMs), work: `${batches} batches` }
   }
   if (cache !== 'none') await plainLoop(loader, () => true)
-  do await measure()
-  while (loader.metrics().startingWorkers > 0)
+  for (let round = 0; round < WARM_UP_ROUNDS || loader.metrics().startingWorkers > 0; round++) await measure()
   return { name, measure }
 }
 

@@ -54,7 +54,7 @@ export class BatchFactory {
   ) {
     this.workers = new WorkerPool(setup, settings.timeoutMs, ({ tally, spans }, worker) => {
       meter.add(tally)
-      if (spans) options.onSpans?.(spans.map((span) => ({ ...span, worker })))
+      if (spans) options.onSpans?.(worker, spans)
     })
     this.slots = new SlotPool({
       rowBytes: setup.fields.map(({ route }) => (route.kind === 'rows' ? route.rowBytes : null)),

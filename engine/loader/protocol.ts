@@ -6,7 +6,7 @@ import type { FieldLayout } from './layout.js'
 import type { Packed } from './packing.js'
 import type { CacheMemory } from './sample-cache.js'
 import type { Slot, Tickets } from './slot.js'
-import type { Span } from './types.js'
+import type { PackedSpans } from './spans.js'
 
 /** What every worker of a loader is told once. */
 export interface WorkerSetup {
@@ -96,7 +96,7 @@ export interface Report {
   crops: { position: number; field: number; crop: Crop | null }[]
   failures: { position: number; error: SerialisedError }[]
   tally: Tally
-  spans?: Omit<Span, 'worker'>[]
+  spans?: PackedSpans
 }
 
 export type FromWorker = Report | { type: 'ready' } | { type: 'retired' } | { type: 'broken'; error: SerialisedError }

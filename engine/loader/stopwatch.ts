@@ -1,5 +1,8 @@
 import type { Stage } from '../errors/errors.js'
 import { STAGES, Status, type Report } from './protocol.js'
+import { addSpan } from './spans.js'
+
+const { timeOrigin } = performance
 
 /** Charges a worker's time to the stage in progress, and shows that stage in its shared status. */
 export class Stopwatch {
@@ -32,6 +35,6 @@ export class Stopwatch {
     const report = this.report!
     const durationMs = (this.since = performance.now()) - since
     report.tally.stageMs[stage] += durationMs
-    report.spans?.push({ stage, index, durationMs, startMs: performance.timeOrigin + since })
+    if (report.spans) addSpan(report.spans, { stage, index, durationMs, startMs: timeOrigin + since })
   }
 }

@@ -6,6 +6,7 @@ import type { RingFile } from '../runtime/ring-file.js'
 import type { WorkOptions } from '../runtime/task.js'
 import type { RingTensor, Tensor } from '../tensor/tensor.js'
 import type { Crop } from '../transforms/trail.js'
+import type { PackedSpans } from './spans.js'
 
 /** One entry for each field, and each sample's index in its split. */
 export type Batch = Record<string, Value> & { __index__: Tensor<'int64'> }
@@ -42,25 +43,14 @@ export interface RunOptions extends WorkOptions {
   state?: LoaderState
 }
 
-/** One stage's work on one sample, or on several where they are handled together. */
-export interface Span {
-  stage: Stage
-  /** The worker's number from 1, or 0 for the calling thread. */
-  worker: number
-  /** On the clock of `performance.timeOrigin + performance.now()`. */
-  startMs: number
-  durationMs: number
-  index: number
-}
-
 /** What the app, the tuner and the Python server add to the public options. */
 export interface HostOptions extends RunOptions {
   /** Hosts `collate.device: "webgpu"`. Defaults to Dawn. */
   openDevice?: DeviceOpener
   /** Fixed-shape fields are written straight into this file, and lent as `RingTensor`. The caller closes it. */
   ring?: RingFile
-  /** Turns tracing on. Called with each worker's share of each batch. */
-  onSpans?: (spans: Span[]) => void
+  /** Turns tracing on. Called with each worker's share of each batch. Worker 0 is the calling thread. */
+  onSpans?: (worker: number, spans: PackedSpans) => void
   /** Fills `LentBatch.crops`. */
   recordCrops?: boolean
 }

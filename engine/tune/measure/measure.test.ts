@@ -79,7 +79,7 @@ it('keeps the end of a long trace, with no overlap on a track', async () => {
   const trace = new Trace(1000)
   const startMs = wallClockMs()
   for (let index = 0; index < 10_500; index++) {
-    trace.addSpans([{ stage: 'decode', worker: 1, startMs: startMs + index, durationMs: 1.004, index }])
+    trace.addSpans(1, [1, index, startMs + index, 1.004])
   }
   const { traceEvents } = JSON.parse(Buffer.concat(await trace.encode()).toString())
   const slices = traceEvents.filter(({ ph }: { ph: string }) => ph === 'X')

@@ -1,20 +1,23 @@
 import { setImmediate } from 'node:timers/promises'
-import type { LentBatch, Span } from '../../loader/types.js'
+import { spanCount, unpackSpans, type PackedSpans } from '../../loader/spans.js'
+import type { LentBatch } from '../../loader/types.js'
 
 interface Take extends Pick<LentBatch, 'epoch' | 'number' | 'waitMs' | 'queueDepth'> {
   atMs: number
   stepMs: number
 }
 
-/** Keeps the newest items, at least `limit` and at most twice that. */
+/** Keeps the newest items, weighing at least `limit` and about twice that at most. */
 class Recent<Item> {
   private older: Item[] = []
   private newer: Item[] = []
+  private weight = 0
 
   constructor(private readonly limit: number) {}
 
-  push(item: Item): void {
-    if (this.newer.push(item) >= this.limit) [this.older, this.newer] = [this.newer, []]
+  push(item: Item, weight = 1): void {
+    this.newer.push(item)
+    if ((this.weight += weight) >= this.limit) [this.older, this.newer, this.weight] = [this.newer, [], 0]
   }
 
   list(): Item[] {
@@ -25,13 +28,15 @@ class Recent<Item> {
 const LOADER = 1
 const CONSUMER = 2
 
+const { timeOrigin } = performance
+
 /** The clock of `Span.startMs`. */
-export const wallClockMs = (): number => performance.timeOrigin + performance.now()
+export const wallClockMs = (): number => timeOrigin + performance.now()
 
 /** Records the end of a run in Chrome's trace event format, which Perfetto opens. */
 export class Trace {
   private readonly startMs = wallClockMs()
-  private readonly spans: Recent<Span>
+  private readonly spans: Recent<{ worker: number; packed: PackedSpans }>
   private readonly takes: Recent<Take>
 
   constructor(limit = 100_000) {
@@ -39,8 +44,8 @@ export class Trace {
     this.takes = new Recent(limit / 4)
   }
 
-  readonly addSpans = (spans: Span[]): void => {
-    for (const span of spans) this.spans.push(span)
+  readonly addSpans = (worker: number, packed: PackedSpans): void => {
+    this.spans.push({ worker, packed }, spanCount(packed))
   }
 
   /** A batch that the consumer got at `atMs`, and has now finished with. */
@@ -84,8 +89,10 @@ export class Trace {
       const name = worker === 0 ? 'Calling thread' : `Worker ${worker}`
       yield { ph: 'M', pid: LOADER, tid: trackOf(worker), name: 'thread_name', args: { name } }
     }
-    for (const { worker, stage, startMs, durationMs, index } of spans) {
-      yield slice(LOADER, trackOf(worker), stage, startMs, startMs + durationMs, { index })
+    for (const { worker, packed } of spans) {
+      for (const { stage, startMs, durationMs, index } of unpackSpans(packed)) {
+        yield slice(LOADER, trackOf(worker), stage, startMs, startMs + durationMs, { index })
+      }
     }
     for (const { epoch, number, atMs, waitMs, stepMs, queueDepth } of takes) {
       yield slice(CONSUMER, 1000, 'wait', atMs - waitMs, atMs, { epoch, batch: number })

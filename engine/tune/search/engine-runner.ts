@@ -20,6 +20,8 @@ const DEVICE_BYTES = 256 * 2 ** 20
 /** A cached trial needs a weight for each sample, which stops being cheap about here. */
 const MOST_CACHED_SAMPLES = 2 ** 24
 const SIZING_SAMPLES = 8
+/** Very cheap batches are mostly JavaScript, which a new thread runs at half speed until it has been compiled. */
+const COMPILING_MS = 1500
 
 /** The config with a candidate's settings in force for the split. */
 export function applyCandidate(config: Config, split: string, candidate: Candidate): Config {
@@ -110,6 +112,7 @@ export class EngineRunner implements TrialRunner {
       ? { summary: part, intervalsMs: [(1000 * candidate.batchSize) / part.samplesPerSecond] }
       : await runFlatOut(this.loader, {
           warmUpMs: this.windowMs * (newThreads ? 0.5 : 0.1),
+          fastWarmUpMs: newThreads ? COMPILING_MS : undefined,
           windowMs: this.windowMs,
           signal,
           check: () => this.checkMemory(candidate),

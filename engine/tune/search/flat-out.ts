@@ -12,6 +12,8 @@ export interface FlatOutRun {
 
 export interface FlatOutOptions {
   warmUpMs: number
+  /** The warm-up instead, where batches come faster than one a millisecond. */
+  fastWarmUpMs?: number
   windowMs: number
   signal?: AbortSignal
   /** Called now and then, and may throw to end the run. */
@@ -22,7 +24,7 @@ const CHECK_EVERY_MS = 25
 
 /** Takes batches as fast as they come, and measures from one arrival to another once the queue has drained. */
 export async function runFlatOut(loader: LoaderCore, options: FlatOutOptions): Promise<FlatOutRun> {
-  const { warmUpMs, windowMs, signal, check } = options
+  const { warmUpMs, fastWarmUpMs = warmUpMs, windowMs, signal, check } = options
   const { prefetch } = loader.settings
   const intervalsMs: number[] = []
   let taken = 0
@@ -55,7 +57,7 @@ export async function runFlatOut(loader: LoaderCore, options: FlatOutOptions): P
             run = { summary: stretch.summarise(takeSnapshot(loader)), intervalsMs }
             position = loader.state()
           }
-        } else if (now - firstAt >= warmUpMs && (drained || taken > 2 * prefetch)) {
+        } else if (now - firstAt >= (taken > warmUpMs ? fastWarmUpMs : warmUpMs) && (drained || taken > 2 * prefetch)) {
           stretch = new Stretch(takeSnapshot(loader))
         }
         lastAt = now
