@@ -43,6 +43,9 @@ function stepsUp(ledger: Ledger, from: Trial): Candidate[] {
     steps.push(withWorkers(from, Math.max(from.workers + 1, predict(ledger, from).workers)))
   } else if (from.workers < maxWorkers && from.workers <= cores) {
     steps.push(withWorkers(from, from.workers + 1))
+  } else if (from.workers < maxWorkers && ledger.costs(from).demandMs < workMs(from) / 4) {
+    // With workers that mostly wait, more of them can still help when the cores look busy, so it is worth a trial.
+    steps.push(withWorkers(from, Math.min(maxWorkers, Math.ceil(1.25 * from.workers))))
   }
   // When the mean keeps up and training still waits, the batches are uneven, and a deeper queue is the cheaper cure.
   const uneven = from.samplesPerSecond >= HEADROOM * neededRate(ledger.goal)
