@@ -28,14 +28,18 @@ async function expectSameAsCpu(config: ConfigInput, kills?: Kills) {
   const onDevice = await runEpoch(app, onWebGpu(config), kills)
   expect([onCpu.error, onCpu.device, onDevice.error]).toEqual([undefined, undefined, undefined])
   expect(onDevice.batches).toEqual(onCpu.batches)
-  expect(onDevice.device?.computeMs).toBeGreaterThan(0)
-  return { sizes: onDevice.batches.map(({ size }) => size), restarts: onDevice.device?.restarts }
+  // The window's clock ticks in tenths of a millisecond, so one stage of a tiny batch can read as 0.
+  const { uploadMs, computeMs, readbackMs, restarts } = onDevice.device!
+  expect(uploadMs + computeMs + readbackMs, 'the device did the work').toBeGreaterThan(0)
+  return { sizes: onDevice.batches.map(({ size }) => size), restarts, computeMs }
 }
 
 test('the flowers have the same samples, crops and pixels as on the CPU', async () => {
   test.skip(!realData, 'BATCHSCOPE_DATA is not set.')
   const config = trainingPipeline(path.join(realData, 'flowers'), 224, { batchSize: 64 })
-  expect(await expectSameAsCpu(config)).toEqual({ sizes: [64, 56], restarts: 0 })
+  const { computeMs, ...run } = await expectSameAsCpu(config)
+  expect(run).toEqual({ sizes: [64, 56], restarts: 0 })
+  expect(computeMs).toBeGreaterThan(0)
 })
 
 for (const [name, config] of Object.entries(pipelines)) {
@@ -67,7 +71,7 @@ test('a batch past the largest buffer is split', async () => {
 
 for (const victim of ['window', 'GPU process'] as const) {
   test(`no batch is lost or repeated when the ${victim} is killed mid-epoch`, async () => {
-    expect(await expectSameAsCpu(longEpoch(), { 3: victim })).toEqual({ sizes: Array(11).fill(1), restarts: 1 })
+    expect(await expectSameAsCpu(longEpoch(), { 3: victim })).toMatchObject({ sizes: Array(11).fill(1), restarts: 1 })
   })
 }
 
