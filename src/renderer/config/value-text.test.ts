@@ -11,6 +11,7 @@ describe('values typed into the config panel', () => {
     ['224', size, 224],
     ['224, 320', size, [224, 320]],
     ['0.5, 1', scale, [0.5, 1]],
+    ['0.75, 4/3', scale, [0.75, 4 / 3]],
     ['cat, dog', classes, ['cat', 'dog']],
     ['0, 1', classes, ['0', '1']],
     ['["a, b","c"]', classes, ['a, b', 'c']],
