@@ -1,9 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads'
-import { adoptPriority } from '../runtime/priority.js'
 import { JobRunner } from './job-runner.js'
 import type { ToWorker, WorkerSetup } from './protocol.js'
 
-adoptPriority()
 const { setup, status } = workerData as { setup: WorkerSetup; status: Int32Array }
 const port = parentPort!
 const runner = new JobRunner(setup, status, (message) => port.postMessage(message))

@@ -1,6 +1,5 @@
 import { parentPort } from 'node:worker_threads'
 import { serialiseError } from '../errors/errors.js'
-import { adoptPriority } from './priority.js'
 import type { Task, TaskMessage, TaskRequest } from './task.js'
 
 function send(message: TaskMessage): void {
@@ -16,5 +15,4 @@ async function perform({ module, input }: TaskRequest): Promise<void> {
   }
 }
 
-adoptPriority()
 parentPort?.on('message', (request: TaskRequest) => void perform(request))

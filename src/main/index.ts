@@ -1,7 +1,6 @@
 import path from 'node:path'
 import { app } from 'electron'
 import { messageOf } from '../../engine/errors/errors.js'
-import { preferThisThread } from '../../engine/runtime/priority.js'
 import type { AppContext } from './context.js'
 import { Dialogs } from './dialogs.js'
 import { openHiddenWindow, prepareWebGpu } from './gpu/window.js'
@@ -15,8 +14,6 @@ import { confineWindows, MainWindow } from './window.js'
 import { ModuleConsent } from './workspace/module-consent.js'
 import { Preferences } from './workspace/preferences.js'
 import { Workspace } from './workspace/workspace.js'
-
-preferThisThread()
 
 /** The first argument that is neither a switch nor, when run as `electron APP`, the app itself. */
 function pathArgument(): string | undefined {
