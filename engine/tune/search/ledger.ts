@@ -1,14 +1,10 @@
 import { abortedError, toBatchscopeError } from '../../errors/errors.js'
+import { median } from '../median.js'
 import { eligible, fastest, finalists, HEADROOM, neededRate, ties } from './choice.js'
 import type { Candidate, Goal, Measurement, Trial, TrialRunner } from './types.js'
 
 const REPEATS = 3
 const MOST_WAITING = 0.03
-
-export function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b)
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2
-}
 
 function keyOf({ batchSize, workers, prefetch, cache, device }: Candidate): string {
   return [batchSize, workers, prefetch, cache, device].join()
