@@ -9,7 +9,8 @@ export const root = path.resolve(import.meta.dirname, '..')
 /** npm runs its scripts in the project's folder, but the user's paths are meant from where they typed them. */
 export const userFolder = process.env.INIT_CWD ?? process.cwd()
 
-/** @typedef {{ version: string } & Partial<Record<'dependencies' | 'devDependencies', Record<string, string>>>} Manifest */
+/** @typedef {'dependencies' | 'devDependencies' | 'optionalDependencies'} DependencyKind */
+/** @typedef {{ version: string } & Partial<Record<DependencyKind, Record<string, string>>>} Manifest */
 
 /**
  * @param {string} file
@@ -34,8 +35,8 @@ export function runNpm(args, options) {
 /** The direct dependencies that are absent, or not at the version that the lock file names. */
 export function missingDependencies(folder = root) {
   const lock = /** @type {{ packages: Record<string, Manifest> }} */ (readJson(path.join(folder, 'package-lock.json')))
-  const { dependencies, devDependencies } = lock.packages['']
-  return Object.keys({ ...dependencies, ...devDependencies }).filter((name) => {
+  const { dependencies, devDependencies, optionalDependencies } = lock.packages['']
+  return Object.keys({ ...dependencies, ...devDependencies, ...optionalDependencies }).filter((name) => {
     const file = path.join(folder, 'node_modules', name, 'package.json')
     const wanted = lock.packages[`node_modules/${name}`].version
     return !existsSync(file) || /** @type {Manifest} */ (readJson(file)).version !== wanted

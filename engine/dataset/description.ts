@@ -37,6 +37,8 @@ export interface SampleReader {
   /** The absolute path of the file that holds the sample. */
   file?(index: number): string
   denseColumn?(field: string): DenseColumn | undefined
+  /** Set when sample i is sample `indices[i]` of another reader, unchanged. */
+  viewOf?: { reader: SampleReader; indices: Uint32Array }
   /** Closes any files that it holds open. A later read opens them again. */
   close?(): void
 }

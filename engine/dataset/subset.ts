@@ -27,6 +27,7 @@ export async function createReader({ parent, indices }: State): Promise<SampleRe
     read: (index, fields) => reader.read(indices[index], fields),
     key: (index) => reader.key(indices[index]),
     file: reader.file && ((index) => reader.file!(indices[index])),
+    viewOf: { reader, indices },
     close: () => reader.close?.(),
   }
 }

@@ -1,4 +1,4 @@
-import type { DenseColumn } from '../dataset/description.js'
+import type { DenseColumn, SampleReader } from '../dataset/description.js'
 import { copyBytes } from '../runtime/memory.js'
 import { byteCount } from '../tensor/shape.js'
 import { kernelInput } from '../transforms/kernels/memory.js'
@@ -17,6 +17,8 @@ export class BulkField {
     readonly field: number,
     readonly rowBytes: number,
     private readonly column: DenseColumn,
+    /** What leads from a sample's index to its row, through any subsets. */
+    private readonly lookups: Uint32Array[],
     private readonly affine?: Affine,
   ) {
     this.sourceBytes = byteCount(column.dtype, column.shape)
@@ -24,19 +26,23 @@ export class BulkField {
     this.offsets = column.segments.map(({ byteOffset }) => byteOffset)
   }
 
-  static for({ route, input, ops, follows }: FieldLayout, field: number, column?: DenseColumn): BulkField | undefined {
+  static for({ route, input, ops, follows }: FieldLayout, field: number, reader: SampleReader): BulkField | undefined {
+    const lookups: Uint32Array[] = []
+    for (; reader.viewOf; reader = reader.viewOf.reader) lookups.push(reader.viewOf.indices)
+    const column = reader.denseColumn?.(input.name)
     if (!column || route.kind !== 'rows' || column.dtype !== input.dtype || follows !== undefined) return undefined
-    if (ops.length === 0) return new BulkField(field, route.rowBytes, column)
+    if (ops.length === 0) return new BulkField(field, route.rowBytes, column, lookups)
     const [{ config }] = ops
     const levels = input.kind === 'image' && column.dtype === 'uint8' && column.shape.length === 3
     if (ops.length > 1 || config.op !== 'normalize' || !levels) return undefined
-    return new BulkField(field, route.rowBytes, column, levelAffine(config, column.shape[0]))
+    return new BulkField(field, route.rowBytes, column, lookups, levelAffine(config, column.shape[0]))
   }
 
   /** The rows, back to back, in memory that lasts until the kernel's next use. */
   gather(indices: Uint32Array): Uint8Array {
     const { sourceBytes, affine } = this
     const { segments, rowsPerSegment } = this.column
+    for (const lookup of this.lookups) indices = indices.map((index) => lookup[index])
     const gathered = kernelInput(indices.length * sourceBytes)
     for (let at = 0; at < indices.length; at++) {
       const number = Math.floor(indices[at] / rowsPerSegment)

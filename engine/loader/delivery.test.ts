@@ -6,6 +6,7 @@ import {
   openDataset,
   openLoader,
   SharedMemoryDataset,
+  subset,
   Tensor,
   TensorDataset,
   type DataLoaderOptions,
@@ -53,6 +54,14 @@ const expected = await (async () => {
   for (let epoch = 0; epoch < 2; epoch++) for await (const batch of loader) digests.push(digest(batch))
   return digests
 })()
+
+it('gathers the rows of a subset of a subset', async () => {
+  const [batch] = await collect(loaderOf(subset(subset(counting(10), [9, 7, 5, 3]), [3, 0, 0, 2])))
+  expect([numbers(batch.x), numbers(batch.__index__)]).toEqual([
+    [3, 9, 9, 5],
+    [0, 1, 2, 3],
+  ])
+})
 
 describe('the same bytes', () => {
   it('differ from batch to batch', () => expect(new Set(expected).size).toBe(10))

@@ -5,6 +5,7 @@ import { reclaimShared } from '../runtime/reclaim.js'
 import { isDType } from '../tensor/dtype.js'
 import { byteCount, isFixedShape } from '../tensor/shape.js'
 import { BatchFactory } from './batch-factory.js'
+import { createSoundChecksums } from './crop-decoder.js'
 import { measureSamples } from './measure-samples.js'
 import { cacheBudget, planMemory, type Sizes } from './memory-plan.js'
 import { Meter } from './meter.js'
@@ -144,6 +145,7 @@ export class Machinery {
     const work = { signal: this.closed.signal, onProgress: options.onProgress }
     population.measures = await measureSamples(sampler, { description, kept: population.kept, decode }, work)
     const reader = await openReader(description)
+    const images = fields.filter(({ input }) => input.kind === 'image')
     const setup: WorkerSetup = {
       description,
       fields,
@@ -154,6 +156,7 @@ export class Machinery {
         stores === 'none'
           ? undefined
           : { stores, memory: createCacheMemory(description.length, cacheBudget(settings)) },
+      soundChecksums: new Map(images.map(({ input }) => [input.name, createSoundChecksums(description.length)])),
       collatorPath: collate.path,
       trace: options.onSpans !== undefined,
       recordCrops: options.recordCrops ?? false,

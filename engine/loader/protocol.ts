@@ -2,6 +2,7 @@ import type { DecodeConfig } from '../config/dataset.js'
 import type { DatasetDescription } from '../dataset/description.js'
 import type { SerialisedError, Stage } from '../errors/errors.js'
 import type { Crop } from '../transforms/trail.js'
+import type { SoundChecksums } from './crop-decoder.js'
 import type { FieldLayout } from './layout.js'
 import type { Packed } from './packing.js'
 import type { CacheMemory } from './sample-cache.js'
@@ -18,6 +19,8 @@ export interface WorkerSetup {
   seed: number
   decode: DecodeConfig
   cache?: { stores: 'encoded' | 'decoded'; memory: CacheMemory }
+  /** By the name of each image field. */
+  soundChecksums: Map<string, SoundChecksums>
   collatorPath?: string
   trace: boolean
   recordCrops: boolean

@@ -1,9 +1,8 @@
 import { batchesAsList } from '../collate/collate.js'
 import { missingValue } from '../collate/scalar.js'
 import { openReader, type SampleReader } from '../dataset/description.js'
-import { Encoded, type Value } from '../dataset/sample.js'
+import type { Value } from '../dataset/sample.js'
 import { copyOf } from '../runtime/memory.js'
-import { kernelInput } from '../transforms/kernels/memory.js'
 import { asPicture, type Working } from '../transforms/op.js'
 import { Picture } from '../transforms/picture.js'
 import { FieldPipeline, SampleContext } from '../transforms/pipeline.js'
@@ -50,6 +49,7 @@ export class SampleBuilder {
       setup,
       reader,
       singles.map(({ layout }) => layout.input.name),
+      watch,
     )
     this.context = new SampleContext(setup.seed)
   }
@@ -62,7 +62,7 @@ export class SampleBuilder {
       const { route, input } = layout
       const needsTrail =
         (setup.recordCrops && input.kind === 'image') || setup.fields.some(({ follows }) => follows === input.name)
-      const gathered = needsTrail ? undefined : BulkField.for(layout, field, reader.denseColumn?.(input.name))
+      const gathered = needsTrail ? undefined : BulkField.for(layout, field, reader)
       const encodeRow = route.kind === 'rows' ? rowEncoder(input.name, route) : undefined
       if (gathered) bulk.push(gathered)
       else singles.push({ field, layout, encodeRow, pipeline: await FieldPipeline.create(layout) })
@@ -86,25 +86,21 @@ export class SampleBuilder {
       if (this.singles.length === 0) return
       watch.enter('read')
       const reading = source.read(index, report.tally)
-      const sample = source.keep(index, reading instanceof Promise ? await reading : reading, report.tally, () =>
-        watch.enter('decode'),
-      )
+      const sample = source.keep(reading instanceof Promise ? await reading : reading, report.tally)
       this.context.begin(work.epoch, index, work.repeats?.[position] ?? 0)
       for (const single of this.singles) {
         current = single.layout.input.name
-        if (sample[current] instanceof Encoded) watch.enter('decode')
-        const value = source.decode(current, sample[current], report.tally, kernelInput)
-        watch.enter('transform')
+        const value = source.decode(current, sample[current], report.tally, 'use')
         const running = single.pipeline.run(value, this.context, (result) =>
           this.deliver(single, result, position, slot, report),
         )
         if (running) await running
       }
     } catch (thrown) {
-      report.failures.push({
-        position,
-        error: sampleError(thrown, this.reader, index, watch.stage, source.decoding ?? current).toJSON(),
-      })
+      const { error, field } = source.decodeFailure ?? { error: thrown, field: current }
+      // An op may fail while it plans, before the decoding that it would have set off.
+      const stage = watch.stage === 'decode' && !source.decodeFailure ? 'transform' : watch.stage
+      report.failures.push({ position, error: sampleError(error, this.reader, index, stage, field).toJSON() })
     } finally {
       watch.stop()
     }

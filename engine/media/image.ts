@@ -4,7 +4,7 @@ import { bmp } from './bmp.js'
 import { asBuffer } from '../runtime/memory.js'
 import { hasText } from './bytes.js'
 import type { ImageCodec, ImageFormat, ImageHeader } from './codec.js'
-import { jpeg } from './jpeg/codec.js'
+import { decodesInRegions, jpeg } from './jpeg/codec.js'
 import { turnUpright, uprightSize } from './orientation.js'
 import { png } from './png/codec.js'
 import { pnm } from './pnm.js'
@@ -58,7 +58,7 @@ function codecOf(bytes: Buffer): ImageCodec {
     : unrecognised(bytes, 'a JPEG, PNG, WebP, BMP, TIFF or PPM image')
 }
 
-function checkedHeader(codec: ImageCodec, bytes: Buffer): ImageHeader {
+function checkedHeader<Header extends ImageHeader>(codec: ImageCodec<Header>, bytes: Buffer): Header {
   const header = codec.readHeader(bytes)
   const { width, height } = header
   if (!(width > 0 && height > 0)) throw corrupt(codec.format, `it claims a size of ${width}×${height}`)
@@ -83,6 +83,18 @@ export function probeImage(encoded: Uint8Array, exif: ImageDecodeOptions['exif']
   const size = uprightSize(header, turnsUpright(codec, exif) ? orientation : 1)
   const { format, extensions } = codec
   return { format, extensions, ...size, mode: header.mode, bitDepth: header.bitDepth, orientation }
+}
+
+/** The size of an image whose regions `decodeJpegRegion` gives as `decodeImage` would. Undefined for any other. */
+export function sizeForRegions(
+  encoded: Uint8Array,
+  options: ImageDecodeOptions,
+): Pick<Raster, 'width' | 'height'> | undefined {
+  const bytes = asBuffer(encoded)
+  if (!jpeg.matches(bytes)) return undefined
+  const header = checkedHeader(jpeg, bytes)
+  const turned = options.exif === 'apply' && jpeg.orientation!(bytes, header) !== 1
+  return !turned && decodesInRegions(bytes, header, options) ? header : undefined
 }
 
 /** Gives RGB as Pillow's `convert("RGB")` does, or one channel with `indices`. The content decides the format. */

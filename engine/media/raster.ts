@@ -8,6 +8,16 @@ export interface Raster {
   pixels: Uint8Array
 }
 
+export interface Box {
+  left: number
+  top: number
+  width: number
+  height: number
+}
+
+/** Part of an image, with its place in the whole. */
+export type PlacedRaster = Raster & Box
+
 export interface ImageDecodeOptions extends Pick<DecodeConfig, 'jpeg' | 'exif'> {
   /** Gives one channel of palette indices or grey values, instead of RGB. */
   indices?: boolean

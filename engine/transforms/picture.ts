@@ -1,6 +1,6 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { formatShape } from '../errors/wording.js'
-import type { Raster } from '../media/raster.js'
+import type { Box, PlacedRaster, Raster } from '../media/raster.js'
 import { copyBytes, copyOf } from '../runtime/memory.js'
 import { Tensor } from '../tensor/tensor.js'
 import {
@@ -22,6 +22,12 @@ export type Step =
   | { kind: 'resize'; width: number; height: number; filter: Filter }
   | { kind: 'flip'; axis: 'x' | 'y' }
 
+/** An RGB image that is decoded once it is known which part is needed. `decode` gives at least that part. */
+interface Pending {
+  channels: 3
+  decode: (needed: Box) => PlacedRaster
+}
+
 /**
  * An image with work still to be done on it. Ops only add to the plan, so that crop, resize, flip and normalise run
  * as one kernel call. Its pixels may lie in kernel memory: render it before the thread does anything else.
@@ -29,7 +35,7 @@ export type Step =
 export class Picture {
   private constructor(
     /** A `Tensor` here is `[C, H, W]` of some dtype other than uint8. */
-    readonly source: Levels | Tensor,
+    readonly source: Levels | Tensor | Pending,
     readonly geometry: Geometry,
     /** Whether it came from an `[H, W]` tensor, and goes back to one. */
     readonly flat: boolean,
@@ -39,6 +45,10 @@ export class Picture {
   static fromRaster({ pixels, width, height, channels }: Raster): Picture {
     const source = { pixels, width, height, channels, interleaved: channels === 3 }
     return new Picture(source, { x: wholeAxis(width), y: wholeAxis(height) }, false)
+  }
+
+  static pending({ width, height }: Pick<Raster, 'width' | 'height'>, decode: Pending['decode']): Picture {
+    return new Picture({ channels: 3, decode }, { x: wholeAxis(width), y: wholeAxis(height) }, false)
   }
 
   static fromLevels(source: Levels, geometry: Geometry): Picture {
@@ -105,6 +115,7 @@ export class Picture {
 
   /** The same picture on a copy of only the pixels that it shows. Only for a picture that `hasLevels`. */
   windowed(): Picture {
+    if ('decode' in this.source) return this.decoded(this.source).windowed()
     const source = this.source as Levels
     const { x, y } = this.geometry
     if (x.length === source.width && y.length === source.height) return this
@@ -125,6 +136,7 @@ export class Picture {
   /** Renders it. The result may be a view that lasts only until the kernel's next use. */
   lend(): Tensor {
     const { source, geometry, affine, shape } = this
+    if ('decode' in source) return this.decoded(source).lend()
     if (source instanceof Tensor) return renderPlain(source, geometry).reshape(shape)
     return new Tensor(affine ? 'float32' : 'uint8', shape, renderLevels(source, geometry, affine))
   }
@@ -133,6 +145,13 @@ export class Picture {
   toTensor(): Tensor {
     const lent = this.lend()
     return this.source instanceof Tensor ? lent : new Tensor(lent.dtype, lent.shape, copyOf(lent.bytes))
+  }
+
+  private decoded({ decode }: Pending): Picture {
+    const { x, y } = this.geometry
+    const part = decode({ left: x.start, top: y.start, width: x.length, height: y.length })
+    const geometry = { x: { ...x, start: x.start - part.left }, y: { ...y, start: y.start - part.top } }
+    return new Picture(Picture.fromRaster(part).source, geometry, this.flat, this.affine)
   }
 
   private canJoin(step: Step): boolean {

@@ -40,6 +40,16 @@ function decodeCmyk(bytes: Buffer, header: JpegHeader, options: ImageDecodeOptio
   return samplesToRaster({ ...header, values: pixels, stride: 4 }, options)
 }
 
+function takesFastDecoder({ mode, arithmetic }: JpegHeader, options: ImageDecodeOptions): boolean {
+  return options.jpeg === 'fast' && !options.indices && !arithmetic && mode !== 'CMYK'
+}
+
+/** A file of several scans must be read whole before its first row, so there is little to leave out. */
+export function decodesInRegions(bytes: Buffer, header: JpegHeader, options: ImageDecodeOptions): boolean {
+  checkJpegLength(bytes, header)
+  return takesFastDecoder(header, options) && header.interleaved && !header.progressive
+}
+
 export const jpeg: ImageCodec<JpegHeader> = {
   format: 'JPEG',
   extensions: ['jpg', 'jpeg', 'jpe', 'jfif'],
@@ -52,7 +62,7 @@ export const jpeg: ImageCodec<JpegHeader> = {
     const raster = allocateRaster(header, 3, options.allocate)
     // libjpeg would paint a component that has no scan grey, without a warning.
     if (!header.interleaved) tidyJpeg(bytes, header)
-    const quick = options.jpeg === 'fast' && !options.indices && !header.arithmetic
+    const quick = takesFastDecoder(header, options)
     if (!(quick && decodeQuickly(bytes, raster))) decodeCarefully(bytes, header, raster, options)
     return raster
   },
