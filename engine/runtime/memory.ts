@@ -48,9 +48,14 @@ const { fill } = Buffer.prototype as {
   fill: (this: Uint8Array, source: Uint8Array, start: number, end: number) => void
 }
 
-/** A copy in private memory, which need not be zeroed first. */
+/** Memory that the caller will overwrite whole, and that shares its buffer with nothing else. */
+export function uninitialisedBytes(length: number): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(Buffer.allocUnsafeSlow(length).buffer, 0, length)
+}
+
+/** A copy in private memory. */
 export function copyOf(source: Uint8Array): Uint8Array<ArrayBuffer> {
-  const copy = new Uint8Array(Buffer.allocUnsafeSlow(source.length).buffer, 0, source.length)
+  const copy = uninitialisedBytes(source.length)
   copyBytes(copy, 0, source)
   return copy
 }

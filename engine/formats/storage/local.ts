@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync, type Stats } from 'node:fs'
 import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
+import { uninitialisedBytes } from '../../runtime/memory.js'
 import { changedError } from '../data-errors.js'
 import { limitError, LIMITS } from '../limits.js'
 import { encodeName } from './file-names.js'
@@ -51,11 +52,6 @@ function fill(descriptor: number, path: string, offset: number, target: Uint8Arr
     if (count === 0) throw changedError(path, 'changed')
     done += count
   }
-}
-
-/** Memory that the caller will overwrite whole, and that shares its buffer with nothing else. */
-export function uninitialisedBytes(length: number): Uint8Array {
-  return new Uint8Array(Buffer.allocUnsafeSlow(length).buffer, 0, length)
 }
 
 export function readLocalFile(path: string): Uint8Array {

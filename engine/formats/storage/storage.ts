@@ -1,8 +1,9 @@
 import { formatCount } from '../../errors/wording.js'
+import { uninitialisedBytes } from '../../runtime/memory.js'
 import type { ByteSource } from '../byte-source.js'
 import { truncatedError } from '../data-errors.js'
 import type { FileRef } from './file-ref.js'
-import { LocalFile, readLocalFile, stampOf, statLocal, uninitialisedBytes } from './local.js'
+import { LocalFile, readLocalFile, stampOf, statLocal } from './local.js'
 
 /* The only way from a path to bytes. Another kind of storage is one more branch in each function here. */
 
