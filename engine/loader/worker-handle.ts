@@ -7,6 +7,9 @@ import type { FromWorker, ToWorker, WorkerSetup } from './protocol.js'
 const START_GRACE_MS = 3000
 
 /** A worker, in a thread of its own or in the calling one. */
+/** A sample's file lies outside the heap until the next minor collection, so those must come often. */
+const YOUNG_GENERATION_MB = 3
+
 export interface WorkerHandle {
   send(message: ToWorker): void
   /** Whether it keeps the process alive. */
@@ -21,7 +24,7 @@ export interface WorkerEvents {
 }
 
 export function startThread(setup: WorkerSetup, status: Int32Array, { onMessage, onExit }: WorkerEvents): WorkerHandle {
-  const thread = new Thread(new URL('./worker-entry.js', import.meta.url), { setup, status })
+  const thread = new Thread(new URL('./worker-entry.js', import.meta.url), { setup, status }, YOUNG_GENERATION_MB)
   const { worker } = thread
   let crash: string | undefined
   worker.on('message', onMessage)

@@ -20,12 +20,12 @@ export class Thread {
   readonly worker: Worker
   private readonly gate = createGate()
 
-  constructor(entry: URL, data: object = {}) {
+  /** V8's own limit on the young generation is 48 MB a thread, and our garbage is short-lived. */
+  constructor(entry: URL, data: object = {}, youngGenerationMb = 8) {
     this.worker = new Worker(entry, {
       workerData: { ...data, batchscopeGate: this.gate },
       execArgv: inheritedFlags(),
-      // The default young generation grows to 48 MB a thread, and our garbage is short-lived.
-      resourceLimits: { maxYoungGenerationSizeMb: 8 },
+      resourceLimits: { maxYoungGenerationSizeMb: youngGenerationMb },
     })
     if (liveGates.size === 0) process.on('exit', closeAllGates)
     liveGates.add(this.gate)
