@@ -99,6 +99,14 @@ describe('follow', () => {
   })
 })
 
+it('warns when a mean and spread for values up to 1 meet levels that are not an image', () => {
+  const levels = SharedMemoryDataset.from([{ x: Tensor.zeros('uint8', [1, 4, 4]) }])
+  const warningsOf = (dataset: Dataset, field: string, mean: number, std: number) =>
+    loaderOf(dataset, { transforms: { [field]: [{ op: 'normalize', mean, std }] } }).warnings
+  expect(warningsOf(levels, 'x', 0.5, 0.25)).toEqual([expect.stringContaining('does not divide it by 255')])
+  expect([...warningsOf(levels, 'x', 127, 64), ...warningsOf(images, 'image', 0.5, 0.25)]).toEqual([])
+})
+
 it('tokenises as the Python library does', async () => {
   const { texts, tokenizers } = golden('transforms/golden/tokenizers.json')
   const dataset = SharedMemoryDataset.from(texts.map((text: string) => ({ text })))

@@ -85,6 +85,16 @@ function unlinkedWarnings(plans: FieldPlan[]): string[] {
   ]
 }
 
+/** A mean and a spread under 1 are meant for values from 0 to 1, which only an image's levels are scaled to. */
+function unscaledWarnings({ ops }: FieldPlan): string[] {
+  return ops.flatMap(({ config, input }) => {
+    if (config.op !== 'normalize' || input.kind === 'image' || input.dtype !== 'uint8' || input.shape.length < 2)
+      return []
+    if (![config.mean, config.std].flat().every((value) => value < 1)) return []
+    return `"${input.name}" is not an image field, so normalize does not divide it by 255. If it holds levels from 0 to 255, multiply "mean" and "std" by 255.`
+  })
+}
+
 /** Checks the transforms against the fields, and works out each field's dtype and shape in a batch. */
 export function planTransforms(
   fields: readonly Field[],
@@ -111,5 +121,6 @@ export function planTransforms(
     const start = led ? withImageSize(input, led.opaque ? [null, null] : led.shape.slice(-2)) : input
     plans.set(name, { ...planField(input, start, transforms.get(name) ?? []), follows })
   }
-  return { fields: [...plans.values()], warnings: unlinkedWarnings([...plans.values()]) }
+  const planned = [...plans.values()]
+  return { fields: planned, warnings: [...unlinkedWarnings(planned), ...planned.flatMap(unscaledWarnings)] }
 }
