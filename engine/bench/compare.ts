@@ -1,5 +1,6 @@
+import { median } from '../tune/median.js'
 import type { Comparison } from './row.js'
-import { median, withSpread } from './statistics.js'
+import { withSpread } from './statistics.js'
 
 /** Each round measures every contender once, in an order that alternates, so that drift favours nobody. */
 export async function compare({ title, unit, better, ours, peers }: Comparison, rounds: number): Promise<string> {

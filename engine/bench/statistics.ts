@@ -1,7 +1,4 @@
-export function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b)
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2
-}
+import { median } from '../tune/median.js'
 
 /** The median, then the lowest and highest value. */
 export function withSpread(values: readonly number[], unit: string): string {

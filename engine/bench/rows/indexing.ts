@@ -5,8 +5,9 @@ import { serialize } from 'node:v8'
 import { formatBytes, formatCount } from '../../errors/wording.js'
 import { openSource } from '../../formats/open.js'
 import { packageRoot } from '../../runtime/locations.js'
+import { median } from '../../tune/median.js'
 import type { BenchContext, BenchRow } from '../row.js'
-import { median, withSpread } from '../statistics.js'
+import { withSpread } from '../statistics.js'
 
 const FIRST_SAMPLES = 32
 const TARGET_SECONDS = 2

@@ -1,8 +1,9 @@
 import { fileURLToPath } from 'node:url'
+import { median } from '../../tune/median.js'
 import { withApp } from '../app.js'
 import type * as Large from '../large-dataset.js'
 import type { BenchRow } from '../row.js'
-import { median, withSpread } from '../statistics.js'
+import { withSpread } from '../statistics.js'
 
 const TARGET_MB = 40
 

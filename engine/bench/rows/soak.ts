@@ -1,10 +1,10 @@
 import { parseConfig } from '../../config/parse.js'
 import { formatCount } from '../../errors/wording.js'
 import { openSource, selectSplit } from '../../formats/open.js'
+import { median } from '../../tune/median.js'
 import { withApp } from '../app.js'
 import type { BenchRow } from '../row.js'
 import { soak, type Reading } from '../soak.js'
-import { median } from '../statistics.js'
 
 const PARTS = 5
 
