@@ -5,6 +5,7 @@ import { deserialize, serialize } from 'node:v8'
 import { cacheFolder } from '../../runtime/locations.js'
 import { sharedBytes } from '../../runtime/memory.js'
 import { writeAtomically } from '../../runtime/write-file.js'
+import { expireCache, markUsed } from './expiry.js'
 import type { FileRef } from './file-ref.js'
 
 /** An index file is this line, a SHA-256 of the sources' stamps and the body, then the body. */
@@ -56,10 +57,13 @@ function checksum({ files }: IndexIdentity, body: Uint8Array): Buffer {
 /** Undefined when the index is absent, damaged, or was built from other versions of the files. */
 export function loadIndex<Index>(identity: IndexIdentity): Index | undefined {
   try {
-    const stored = readFileSync(locationOf(identity))
+    const location = locationOf(identity)
+    const stored = readFileSync(location)
     const body = stored.subarray(BODY_START)
     const sound = Buffer.concat([SIGNATURE, checksum(identity, body)]).equals(stored.subarray(0, BODY_START))
-    return sound ? shareArrays(deserialize(body) as Index) : undefined
+    if (!sound) return undefined
+    markUsed('index', location)
+    return shareArrays(deserialize(body) as Index)
   } catch {
     return undefined
   }
@@ -75,6 +79,7 @@ export async function saveIndex(identity: IndexIdentity, index: unknown): Promis
   try {
     const location = locationOf(identity)
     const body = serialize(index)
+    await expireCache()
     mkdirSync(path.dirname(location), { recursive: true, mode: 0o700 })
     await writeAtomically(location, [SIGNATURE, checksum(identity, body), body])
   } catch {

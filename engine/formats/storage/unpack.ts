@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
+import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
@@ -12,13 +12,12 @@ import type { Progress } from '../../runtime/task.js'
 import type { ByteSource } from '../byte-source.js'
 import { corruptError, truncatedError } from '../data-errors.js'
 import { limitError, unpackedLimit } from '../limits.js'
+import { expireCache, markUsed } from './expiry.js'
 import type { FileRef, FileStamp } from './file-ref.js'
 import { digestOf, loadIndex, saveIndex } from './index-cache.js'
-import { statLocal } from './local.js'
 import { findFile, openBytes, readChunks, withBytes } from './storage.js'
 
 const MEMORY_SEGMENT_BYTES = 2 ** 20
-const ABANDONED_AFTER_MS = 3_600_000
 
 export const INFLATE_OPTIONS = { chunkSize: 2 ** 18 }
 
@@ -59,22 +58,16 @@ export async function* inflateChunks(
   }
 }
 
-/** Cancelling ends the thread, which leaves its part-written file behind. */
-function removeAbandoned(folder: string): void {
-  for (const name of readdirSync(folder)) {
-    const changed = statLocal(path.join(folder, name))?.ctimeMs ?? Infinity
-    if (Date.now() - changed > ABANDONED_AFTER_MS) rmSync(path.join(folder, name), { force: true })
-  }
-}
-
 async function writeCopy(location: string, modified: number, chunks: AsyncIterable<Uint8Array>): Promise<void> {
   const partial = path.join(path.dirname(location), 'partial', randomUUID())
+  await expireCache()
   mkdirSync(path.dirname(partial), { recursive: true, mode: 0o700 })
-  removeAbandoned(path.dirname(partial))
   try {
     const descriptor = openSync(partial, 'wx')
     try {
       for await (const chunk of chunks) writeFileSync(descriptor, chunk)
+      // A copy has no checksum, so a power cut must not leave one of the right size with its bytes unwritten.
+      fsyncSync(descriptor)
     } finally {
       closeSync(descriptor)
     }
@@ -138,7 +131,10 @@ export async function derivedFile<File extends FileRef>(
   try {
     const stored = loadIndex<FileStamp>(identity)
     const existing = stored && findFile(location)
-    if (existing && existing.revision === stored.revision && existing.size === stored.size) return asFile(existing)
+    if (existing && existing.revision === stored.revision && existing.size === stored.size) {
+      markUsed('copy', location)
+      return asFile(existing)
+    }
     await writeCopy(location, file.modified, produce(source))
     const copy = findFile(location)!
     await saveIndex(identity, copy)
