@@ -1,12 +1,23 @@
 import { once } from 'node:events'
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { scratchFolder } from '../engine/testing/environment.js'
 import { App, expect, test } from './support/app.js'
 import { shownBatch } from './support/batches.js'
-import { photoFolder } from './support/datasets.js'
+import { contentsOf, photoFolder } from './support/datasets.js'
 
 const batchSizeOf = (app: App) => app.panel.getByRole('textbox', { name: 'Batch size', exact: true })
+const button = (app: App, name: string) => app.view.getByRole('button', { name, exact: true })
+
+async function startRun(app: App): Promise<void> {
+  await button(app, 'Run').click()
+  await expect(app.view.getByRole('group', { name: 'Verdict' })).toContainText('Flat out, the loader gives')
+}
+
+function savedRuns(userData: string): unknown[] {
+  const file = path.join(userData, 'runs.json')
+  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')).data : []
+}
 
 async function launchOnBatches(options: Parameters<App['launch']>[0]): Promise<App> {
   const app = await new App().launch(options)
@@ -86,10 +97,69 @@ test('keeps what was saved through damaged settings, a full disk, a kill and a r
   await app.close()
 })
 
-test('recovers from a crashed window, and quits cleanly in the middle of decoding', async () => {
+test('keeps runs and saved files through a vanished dataset, a full disk and a kill', async () => {
+  const photos = photoFolder()
+  const out = scratchFolder({ 'trace.json': 'earlier', 'loader.mjs': 'earlier' })
+  const earlier = contentsOf(out)
+  let app = await new App().launch({ path: photos })
+  const { userData } = app
+  await app.ready()
+  await app.show('Tune')
+  await startRun(app)
+
+  await interruptWrites(app, 'full disk')
+  renameSync(photos, `${photos}-moved`)
+  await expect(app.view).toContainText(/The run stopped.*Cannot find .*\.png/s)
+  await expect(button(app, 'Reload dataset')).toBeVisible()
+  await expect(app.toasts).toContainText(/Your runs could not be saved.*no space left/s)
+  renameSync(`${photos}-moved`, photos)
+
+  await app.answerDialogs(path.join(out, 'trace.json'), out, 0)
+  await button(app, 'Save trace').click()
+  await expect(app.toasts).toContainText(/no space left to write \S*trace\.json/)
+  await app.show('Export')
+  await button(app, 'Save to folder…').click()
+  await expect(app.toasts).toContainText(/no space left to write \S*loader\.mjs/)
+  expect(contentsOf(out)).toEqual(earlier)
+
+  // The run that found no space goes with the next save of anything.
+  await interruptWrites(app, 'not at all')
+  await app.enter('Batch size', 4)
+  await expect.poll(() => savedRuns(userData)).toHaveLength(1)
+
+  await app.show('Tune')
+  await startRun(app)
+  await interruptWrites(app, 'kill')
+  const killed = once(app.electron.process(), 'exit')
+  await Promise.allSettled([button(app, 'Stop').click()])
+  expect(await killed).toEqual([null, 'SIGKILL'])
+
+  app = await new App().launch({ path: photos, userData })
+  await app.ready()
+  await app.show('Tune')
+  await startRun(app)
+  await expect(app.toasts).toBeEmpty()
+  await app.close()
+  expect(savedRuns(userData)).toHaveLength(2)
+})
+
+test('recovers from a window that crashes during a run, and quits cleanly in the middle of decoding', async () => {
   const app = await launchOnBatches({})
   await app.enter('Batch size', 160)
   await expect.poll(() => readdirSync(app.userData)).toContain('configs')
+
+  await test.step('a batch is saved even though its view is left meanwhile', async () => {
+    const out = scratchFolder()
+    await app.answerDialogs(path.join(out, 'batch.npz'))
+    await app.page.evaluate(async () => {
+      const saved = window.batchscope.call(-1, 'batches.save', { epoch: 1, batch: 0, rank: 0, worldSize: 1 })
+      const leave = (): Promise<unknown> => window.batchscope.call(-2, 'batches.rest', undefined).then(() => false)
+      while (!(await Promise.race([saved, leave()])));
+    })
+    expect(readdirSync(out)).toEqual(['batch.npz'])
+  })
+  await app.show('Tune')
+  await startRun(app)
 
   // Playwright's page does not outlive a crash, so the rest goes through the main process.
   const inPage = (script: string) =>
@@ -108,6 +178,8 @@ test('recovers from a crashed window, and quits cleanly in the middle of decodin
   await expect
     .poll(() => inPage('document.body.innerText'))
     .toMatch(/Demo dataset.*192 samples.*The window crashed and was reloaded/s)
+  expect(await inPage('document.body.innerText')).toContain('The run in Tune stopped with the window')
+  await expect.poll(() => savedRuns(app.userData)).toHaveLength(1)
 
   const size = await inPage(`(async () => {
     const show = (epoch) => batchscope.call(-1 - epoch, 'batches.show', {

@@ -1,6 +1,8 @@
 import type { Dialogs } from './dialogs.js'
 import type { StoreOpener } from './storage/json-store.js'
 import type { MainWindow } from './window.js'
+import type { LoaderOpener } from './workspace/loaders.js'
+import type { ModuleConsent } from './workspace/module-consent.js'
 import type { Workspace } from './workspace/workspace.js'
 
 /** What each view's handlers are given. */
@@ -8,6 +10,9 @@ export interface AppContext {
   workspace: Workspace
   window: MainWindow
   dialogs: Dialogs
+  consent: ModuleConsent
+  /** The only way to open a loader: it asks about modules, and supplies the GPU window. The caller closes it. */
+  openLoader: LoaderOpener
   /** Opens a versioned JSON file in the user's data folder. */
   openStore: StoreOpener
   /** Registers work that must finish before the process ends, such as closing threads. */

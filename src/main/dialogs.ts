@@ -8,7 +8,7 @@ export interface SaveRequest {
   filters?: FileFilter[]
 }
 
-/** Native dialogs, and the only way that the app writes a file for the user. Cancelling gives undefined. */
+/** Native dialogs, none of which gives a place to write inside the dataset. Cancelling gives undefined. */
 export class Dialogs {
   private lastFolder?: string
 
@@ -53,12 +53,6 @@ export class Dialogs {
     const file = await this.chooseTarget(request)
     if (file) await writeAtomically(file, await content(file))
     return file
-  }
-
-  /** Writes atomically, creating folders on the way, and never inside the dataset. */
-  async write(file: string, content: FileContent): Promise<void> {
-    await this.refuseInsideDataset(file)
-    await writeAtomically(file, content)
   }
 
   /** Cancel is the default button. */

@@ -11,6 +11,7 @@ import { registerPageScheme, servePage } from './page-protocol.js'
 import { onQuit, quitGracefully } from './quit.js'
 import { JsonStore, type StoreOpener } from './storage/json-store.js'
 import { confineWindows, MainWindow } from './window.js'
+import { loaderOpener } from './workspace/loaders.js'
 import { ModuleConsent } from './workspace/module-consent.js'
 import { Preferences } from './workspace/preferences.js'
 import { Workspace } from './workspace/workspace.js'
@@ -24,27 +25,21 @@ async function start(): Promise<void> {
   servePage()
   const window = new MainWindow()
   const openStore: StoreOpener = (name, format) =>
-    new JsonStore(path.join(app.getPath('userData'), name), format, (message) =>
-      window.notify({ tone: 'warning', message }),
-    )
-  const preferences = new Preferences(openStore, (notice) => window.notify(notice))
+    new JsonStore(path.join(app.getPath('userData'), name), format, (notice) => window.notify(notice))
+  const preferences = new Preferences(openStore)
   const dialogs: Dialogs = new Dialogs(window.browserWindow, (target) => workspace.refuseInsideDataset(target))
   const consent = new ModuleConsent(preferences, (...question) => dialogs.confirm(...question))
   let menuRecent: string[] | undefined
-  const workspace = new Workspace(
-    preferences,
-    consent,
-    (state) => {
-      window.send({ kind: 'workspace', state })
-      if (state.recent === menuRecent) return
-      installMenu(context, (menuRecent = state.recent), () => {
-        preferences.clearRecent()
-        workspace.publish()
-      })
-    },
-    openHiddenWindow,
-  )
-  const context: AppContext = { workspace, window, dialogs, openStore, onQuit }
+  const workspace = new Workspace(preferences, consent, (state) => {
+    window.send({ kind: 'workspace', state })
+    if (state.recent === menuRecent) return
+    installMenu(context, (menuRecent = state.recent), () => {
+      preferences.clearRecent()
+      workspace.publish()
+    })
+  })
+  const openLoader = loaderOpener(consent, openHiddenWindow)
+  const context: AppContext = { workspace, window, dialogs, consent, openLoader, openStore, onQuit }
 
   onQuit(serveCalls(window, allHandlers(context)))
   onQuit(() => workspace.close())

@@ -33,8 +33,9 @@ function validated<Output>(schema: z.ZodType<Output>, value: unknown): Output {
   throw refusal(`${path.join('.') || 'input'}: ${message}.`)
 }
 
-/** The only door from the page into the main process. Returns a function that cancels every running call. */
-export function serveCalls(window: MainWindow, handlers: Handlers<Calls>): () => void {
+/** The only door from the page into the main process. Returns a function that cancels all calls and waits for them. */
+export function serveCalls(window: MainWindow, handlers: Handlers<Calls>): () => Promise<void> {
+  const replies = new Set<Promise<Reply>>()
   const running = new Map<unknown, AbortController>()
   const cancelAll = (): void => {
     for (const controller of running.values()) controller.abort()
@@ -61,15 +62,21 @@ export function serveCalls(window: MainWindow, handlers: Handlers<Calls>): () =>
     }
   }
 
-  ipcMain.handle(CHANNELS.call, (event, message: unknown) =>
-    answer(event, message).then(
+  ipcMain.handle(CHANNELS.call, (event, message: unknown) => {
+    const reply = answer(event, message).then(
       (result): Reply => ({ result }),
       (error: unknown): Reply => ({ error: serialiseError(error) }),
-    ),
-  )
+    )
+    replies.add(reply)
+    return reply.finally(() => replies.delete(reply))
+  })
   ipcMain.on(CHANNELS.cancel, (event: IpcMainEvent, id: unknown) => {
     if (window.owns(event.senderFrame)) running.get(id)?.abort()
   })
   window.onPageGone(cancelAll)
-  return cancelAll
+  return async () => {
+    cancelAll()
+    // A file that is being written is finished, not cancelled.
+    await Promise.all(replies)
+  }
 }

@@ -86,7 +86,7 @@ export class MainWindow {
         buttons: ['Reload', 'Quit'],
         cancelId: 1,
       })
-      if (response === 1) return app.quit()
+      if (response === 1 || this.browserWindow.isDestroyed()) return app.quit()
     }
     this.notify({
       tone: 'warning',

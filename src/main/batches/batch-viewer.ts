@@ -14,6 +14,7 @@ import type {
   ShownBatch,
 } from '../../preload/calls/batches.js'
 import type { CallContext } from '../ipc.js'
+import { Turns } from '../turns.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'
 import { packBatch } from './entries.js'
@@ -41,7 +42,8 @@ export class BatchViewer {
   /** Held, so that paging through it and saving it use the very bytes that were shown. */
   private held?: { batch: LentBatch; summary?: BatchSummary }
   /** A slot must not be released while a thread reads it, so work on batches takes turns. */
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly turns = new Turns()
+  private saving: Promise<unknown> = Promise.resolve()
   private readonly drawing = new TaskThread()
   private readonly counting = new TaskThread()
 
@@ -85,11 +87,13 @@ export class BatchViewer {
   }
 
   save(position: Position, file: string, signal: AbortSignal): Promise<void> {
-    return this.inTurn(signal, async (loader) => {
+    const saved = this.inTurn(signal, async (loader) => {
       const { batch } = await this.hold(loader, position)
       const jsonFields = this.dataset.description.fields.filter(({ kind }) => kind === 'json').map(({ name }) => name)
       await this.drawing.run<SaveRequest, void>(task('save'), { batch: packBatch(batch), jsonFields, file })
     })
+    this.saving = saved.catch(() => undefined)
+    return saved
   }
 
   async ranks({ epoch, rank: own, worldSize }: Position, signal: AbortSignal): Promise<RankShare[]> {
@@ -123,7 +127,9 @@ export class BatchViewer {
     return { field, first, counts: await this.counting.run(task('class-mix'), request, { signal }) }
   }
 
+  /** Lets a save finish first, or an edit or a change of view would drop it without a word. */
   async close(): Promise<void> {
+    await this.saving
     this.closing.abort()
     await Promise.all([this.drawing.close(), this.counting.close(), this.dropLoader()])
   }
@@ -146,7 +152,7 @@ export class BatchViewer {
   }
 
   private inTurn<Result>(signal: AbortSignal, work: (loader: LoaderCore) => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(async () => {
+    return this.turns.take(async () => {
       if (signal.aborted) throw abortedError()
       try {
         return await work(await this.open())
@@ -156,8 +162,6 @@ export class BatchViewer {
         throw this.closing.signal.aborted ? abortedError() : error
       }
     })
-    this.queue = result.catch(() => undefined)
-    return result
   }
 
   private async hold(loader: LoaderCore, { epoch, batch }: Position): Promise<NonNullable<BatchViewer['held']>> {

@@ -1,5 +1,7 @@
 import { access } from 'node:fs/promises'
 import path from 'node:path'
+import { BatchscopeError } from '../../../engine/errors/errors.js'
+import { removeAbandoned } from '../../../engine/formats/storage/expiry.js'
 import { cacheFolder } from '../../../engine/runtime/locations.js'
 import { runTask, type WorkOptions } from '../../../engine/runtime/task.js'
 
@@ -8,5 +10,13 @@ export function demoFolder(): string {
 }
 
 export async function ensureDemo(options: WorkOptions): Promise<void> {
-  await access(demoFolder()).catch(() => runTask(new URL('./draw-task.js', import.meta.url), demoFolder(), options))
+  const folder = demoFolder()
+  await removeAbandoned(path.dirname(folder), /^scenes-draft-/)
+  try {
+    await access(folder).catch(() => runTask(new URL('./draw-task.js', import.meta.url), folder, options))
+  } catch (error) {
+    if (!(error instanceof BatchscopeError) || error.code !== 'DISK_FULL') throw error
+    const advice = 'Free some space, or set BATCHSCOPE_CACHE to another folder.'
+    throw new BatchscopeError('DISK_FULL', `There is no space left to draw the demo dataset in ${folder}.\n${advice}`)
+  }
 }

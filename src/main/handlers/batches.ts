@@ -5,7 +5,8 @@ import { BatchViewer } from '../batches/batch-viewer.js'
 import type { AppContext } from '../context.js'
 import type { Handlers } from '../ipc.js'
 
-export function batchesHandlers({ workspace, dialogs, window, onQuit }: AppContext): Handlers<typeof batchesCalls> {
+export function batchesHandlers(app: AppContext): Handlers<typeof batchesCalls> {
+  const { workspace, dialogs, window, openLoader, onQuit } = app
   let open: { viewer: BatchViewer; config: Config; rank: number; worldSize: number } | undefined
   let closing: Promise<unknown> = Promise.resolve()
 
@@ -21,7 +22,7 @@ export function batchesHandlers({ workspace, dialogs, window, onQuit }: AppConte
     const dataset = workspace.current()
     const config = previewConfig(dataset.config, dataset.split)
     const viewer = new BatchViewer(dataset, config, (options) =>
-      workspace.openLoader({ ...options, config, rank, worldSize }),
+      openLoader({ ...dataset, config }, { ...options, rank, worldSize }),
     )
     open = { viewer, config, rank, worldSize }
     return viewer

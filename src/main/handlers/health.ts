@@ -1,8 +1,12 @@
 import { BatchscopeError } from '../../../engine/errors/errors.js'
 import type { HealthReport } from '../../../engine/inspect/health/report.js'
+import { runTask } from '../../../engine/runtime/task.js'
 import type { healthCalls } from '../../preload/calls/health.js'
 import type { AppContext } from '../context.js'
+import type { SaveRequest } from '../health/save-task.js'
 import type { Handlers } from '../ipc.js'
+
+const SAVE_TASK = new URL('../health/save-task.js', import.meta.url)
 
 export function healthHandlers(app: AppContext): Handlers<typeof healthCalls> {
   let latest: HealthReport | undefined
@@ -22,11 +26,11 @@ export function healthHandlers(app: AppContext): Handlers<typeof healthCalls> {
     async 'health.save'(format) {
       const report = latest
       if (!report) throw new BatchscopeError('USAGE', 'There is no report to save.\nScan the dataset first.')
-      const { reportToCsv } = await import('../../../engine/inspect/health/save.js')
       const filters = [{ name: format.toUpperCase(), extensions: [format] }]
-      return app.dialogs.saveAs({ title: 'Save the health report', defaultName: `health.${format}`, filters }, () =>
-        format === 'csv' ? reportToCsv(report) : `${JSON.stringify(report, null, 2)}\n`,
-      )
+      const request = { title: 'Save the health report', defaultName: `health.${format}`, filters }
+      const file = await app.dialogs.chooseTarget(request)
+      if (file) await runTask<SaveRequest, void>(SAVE_TASK, { report, format, file })
+      return file
     },
   }
 }

@@ -13,11 +13,12 @@ const preferencesSchema = z.object({ goal: tuneGoalSchema.optional(), python: z.
 
 export function tuneHandlers(app: AppContext): Handlers<typeof tuneCalls> {
   const preferences = app.openStore<z.output<typeof preferencesSchema>>('tune.json', {
+    title: 'Your Tune settings',
     version: 1,
     schema: preferencesSchema,
     initial: {},
   })
-  const history = app.openStore('runs.json', historyFormat)
+  const history = app.openStore('runs.json', { ...historyFormat, title: 'Your runs' })
   const jobs = new TuneJobs(app, history)
   app.onQuit(() => jobs.stop())
 
@@ -33,8 +34,8 @@ export function tuneHandlers(app: AppContext): Handlers<typeof tuneCalls> {
     },
     'tune.live': (goal, context) => jobs.runLive(goal, context),
     'tune.saveTrace': () => jobs.saveTrace(),
-    'tune.search': async ({ goal, request }, context) =>
-      jobs.search(request, goal, (await preferences.read()).python, context),
+    'tune.search': ({ goal, request }, context) =>
+      jobs.search(request, goal, async () => (await preferences.read()).python, context),
     async 'tune.python'(action, { signal }) {
       if (action === 'detect') await preferences.update((saved) => ({ ...saved, python: undefined }))
       if (action === 'choose') {
@@ -53,6 +54,9 @@ export function tuneHandlers(app: AppContext): Handlers<typeof tuneCalls> {
       )
     },
     'tune.runs': () => history.read(),
-    'tune.deleteRun': (id) => history.update((runs) => runs.filter((run) => run.id !== id)),
+    async 'tune.deleteRun'(id) {
+      await history.update((runs) => runs.filter((run) => run.id !== id))
+      return history.read()
+    },
   }
 }

@@ -19,7 +19,7 @@ export async function chooseDataset({ dialogs, workspace }: AppContext, kind: 'f
 }
 
 export function workspaceHandlers(app: AppContext): Handlers<typeof workspaceCalls> {
-  const { workspace, window, dialogs } = app
+  const { workspace, window, dialogs, consent } = app
   return {
     'workspace.connect': () => ({ state: workspace.connect(), notices: window.connect() }),
     'workspace.open': (path) => workspace.open(path),
@@ -28,7 +28,7 @@ export function workspaceHandlers(app: AppContext): Handlers<typeof workspaceCal
     'workspace.reload': () => workspace.reload(),
     'workspace.cancelOpening': () => workspace.cancelOpening(),
     'workspace.setConfig': ({ sessionId, edit, config }) => workspace.setConfig(sessionId, edit, config),
-    'workspace.reviewModules': () => workspace.reviewModules(),
+    'workspace.reviewModules': () => consent.forgetRefusals(),
     'app.formats': () => [...new Set([...FORMATS.map(({ name }) => name), 'module'])],
     'app.chooseFile': (kind) => dialogs.chooseExisting({ ...FILE_KINDS[kind], properties: ['openFile'] }),
     'app.copyText': (text) => clipboard.writeText(text),

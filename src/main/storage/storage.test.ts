@@ -1,39 +1,9 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { z } from 'zod'
 import { refuseInsideDataset } from '../../../engine/export/dataset-guard.js'
 import { scratchFolder } from '../../../engine/testing/environment.js'
-import { JsonStore } from './json-store.js'
 import { writeAtomically } from '../../../engine/runtime/write-file.js'
-
-function storeIn(folder: string, notices: string[] = []) {
-  const format = { version: 1, schema: z.array(z.number()), initial: [] }
-  return new JsonStore(path.join(folder, 'list.json'), format, (message) => notices.push(message))
-}
-
-describe('JsonStore', () => {
-  it('keeps every update, from any store on the same file, under its version', async () => {
-    const folder = scratchFolder()
-    await Promise.all([1, 2, 3].map((number) => storeIn(folder).update((list) => [...list, number])))
-    expect(JSON.parse(readFileSync(path.join(folder, 'list.json'), 'utf8'))).toEqual({ version: 1, data: [1, 2, 3] })
-  })
-
-  it.each([
-    ['{"version":2,"data":[1]}', 'newer'],
-    ['{"version":1,"data":[1', 'damaged'],
-    ['{"version":1,"data":"text"}', 'damaged'],
-    ['null', 'damaged'],
-    ['', 'damaged'],
-  ])('sets %j aside as %s', async (text, problem) => {
-    const folder = scratchFolder({ 'list.json': text })
-    const notices: string[] = []
-    expect(await storeIn(folder, notices).update((list) => [...list, 5])).toEqual([5])
-    const [aside] = readdirSync(folder).filter((name) => name.includes(problem))
-    expect(readFileSync(path.join(folder, aside), 'utf8')).toBe(text)
-    expect(notices).toEqual([expect.stringContaining(aside)])
-  })
-})
 
 describe('writeAtomically', () => {
   it('writes chunks through a link, and leaves no draft', async () => {

@@ -27,8 +27,13 @@ export class TuneJobs {
     private readonly history: JsonStore<RunRecord[]>,
   ) {
     app.workspace.onChange((dataset) => {
-      if (dataset) this.live?.setPipeline(dataset)
-      else void this.stop()
+      if (dataset) return this.live?.setPipeline(dataset)
+      this.trace = undefined
+      void this.stop()
+    })
+    app.window.onPageGone(() => {
+      const message = 'The run in Tune stopped with the window.\nStart it again. Saved results are under Runs.'
+      if (this.current) app.window.notify({ tone: 'warning', message })
     })
   }
 
@@ -46,7 +51,7 @@ export class TuneJobs {
     this.goal = liveGoal(goal)
     return this.alone(context.signal, async (signal) => {
       const { LiveRun } = await import('../../../engine/tune/live/live-run.js')
-      const { workspace } = this.app
+      const { workspace, openLoader } = this.app
       const dataset = workspace.current()
       const origin = { dataset: dataset.config.dataset.path, split: dataset.split }
       const points: LivePoint[] = []
@@ -57,7 +62,7 @@ export class TuneJobs {
         this.goal ?? liveGoal(goal),
         ({ config, split }, options) => {
           openSplit = split
-          return workspace.openLoader({ ...options, config })
+          return openLoader({ source: dataset.source, split, config }, options)
         },
         (update) => {
           if (update.point) points.push(update.point)
@@ -82,20 +87,21 @@ export class TuneJobs {
   search(
     request: SearchRequest,
     goal: TuneGoal,
-    python: string | undefined,
+    chosenPython: () => Promise<string | undefined>,
     context: CallContext<SearchProgress>,
   ): Promise<TuneResult> {
     return this.alone(context.signal, async (signal) => {
-      const { workspace } = this.app
+      const { workspace, consent, openLoader } = this.app
       const { config, source, split } = workspace.current()
-      await workspace.confirmModules(config)
-      const open: Target['open'] = (changed, options) => workspace.openLoader({ ...options, config: changed })
+      const open: Target['open'] = (changed, options) => openLoader({ source, split, config: changed }, options)
       const target = { config, source, split, open }
       const { ranks, budgetSeconds } = goal
       const options = { ...liveGoal(goal), ranks, budgetSeconds, signal, onProgress: context.onProgress }
-      // Loaders open on the workspace's split, so a search cannot outlive a change of it.
+      // A choice made for one split would be applied to another.
       const unsubscribe = workspace.onChange((dataset) => void (dataset?.split !== split && this.stop()))
       try {
+        await consent.require(config, signal)
+        const python = await chosenPython()
         const { autoTune, compareDevices, sweepGrid } = await import('../../../engine/tune/tune.js')
         const { tunePyTorch } = await import('../../../engine/tune/pytorch/tune.js')
         const run = { auto: autoTune, devices: compareDevices, pytorch: tunePyTorch }
@@ -117,20 +123,18 @@ export class TuneJobs {
     return this.app.dialogs.saveAs({ title: 'Save trace', defaultName: 'trace.json', filters }, () => trace.encode())
   }
 
-  /** A history that cannot be saved must not cost the user the result on screen. */
-  private async keep(record: RunRecord): Promise<void> {
-    await this.history
-      .update((runs) => withRecord(runs, record))
-      .catch((error: Error) => {
-        this.app.window.notify({ tone: 'warning', message: `The run was not kept.\n${error.message}` })
-      })
+  private keep(record: RunRecord): Promise<void> {
+    return this.history.update((runs) => withRecord(runs, record))
   }
 
   private alone<Result>(cancelled: AbortSignal, job: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     const controller = new AbortController()
     const signal = AbortSignal.any([cancelled, controller.signal])
     const result = this.stop().then(() => (signal.aborted ? Promise.reject(abortedError()) : job(signal)))
-    this.current = { controller, ended: result.catch(() => undefined) }
+    const ended = Promise.allSettled([result]).then(() => {
+      if (this.current?.controller === controller) this.current = undefined
+    })
+    this.current = { controller, ended }
     return result
   }
 }

@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises'
 import { modulePaths } from '../../../engine/config/paths.js'
 import type { Config } from '../../../engine/config/schema.js'
-import { BatchscopeError, toBatchscopeError } from '../../../engine/errors/errors.js'
+import { abortedError, BatchscopeError, toBatchscopeError } from '../../../engine/errors/errors.js'
+import { Turns } from '../turns.js'
 import { digestOf, type Preferences } from './preferences.js'
 
 export type Confirm = (message: string, detail: string, action: string) => Promise<boolean>
@@ -10,17 +11,16 @@ export type Confirm = (message: string, detail: string, action: string) => Promi
 export class ModuleConsent {
   private readonly refused = new Set<string>()
   /** Two views may open loaders at once, and the user should be asked only once. */
-  private asking: Promise<unknown> = Promise.resolve()
+  private readonly turns = new Turns()
 
   constructor(
     private readonly preferences: Preferences,
     private readonly confirm: Confirm,
   ) {}
 
-  require(config: Config): Promise<void> {
-    const answer = this.asking.then(() => this.ask(modulePaths(config)))
-    this.asking = answer.catch(() => undefined)
-    return answer
+  /** Throws unless the user allows the config's modules to run. Nobody is asked about work that was cancelled. */
+  require(config: Config, signal?: AbortSignal): Promise<void> {
+    return this.turns.take(() => (signal?.aborted ? Promise.reject(abortedError()) : this.ask(modulePaths(config))))
   }
 
   forgetRefusals(): void {

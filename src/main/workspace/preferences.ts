@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { configSchema, type Config } from '../../../engine/config/schema.js'
-import { messageOf } from '../../../engine/errors/errors.js'
-import type { Notice } from '../../preload/messages.js'
 import type { JsonStore, StoreOpener } from '../storage/json-store.js'
 
 const MOST_RECENT = 10
@@ -23,23 +21,24 @@ export function digestOf(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex')
 }
 
-/** What the app remembers between runs. A failed read or save is reported, and the app carries on from memory. */
+/** What the app remembers between runs. */
 export class Preferences {
   settings: AppSettings = { recent: [], allowedModules: {} }
   private readonly store: JsonStore<AppSettings>
+  /** A store holds the edits that it could not save, so each dataset keeps its own. */
+  private readonly edits = new Map<string, JsonStore<Edits>>()
 
-  constructor(
-    private readonly openStore: StoreOpener,
-    private readonly notify: (notice: Notice) => void,
-  ) {
-    this.store = openStore('settings.json', { version: 1, schema: settingsSchema, initial: this.settings })
+  constructor(private readonly openStore: StoreOpener) {
+    const format = { title: 'Your settings', version: 1, schema: settingsSchema, initial: this.settings }
+    this.store = openStore('settings.json', format)
   }
 
   async load(): Promise<void> {
-    this.settings = (await this.reporting('read', this.store.read())) ?? this.settings
+    this.settings = await this.store.read()
   }
 
   addRecent(path: string): void {
+    if (this.settings.recent[0] === path) return
     this.change((settings) => ({
       ...settings,
       recent: [path, ...settings.recent.filter((other) => other !== path)].slice(0, MOST_RECENT),
@@ -56,34 +55,23 @@ export class Preferences {
 
   /** Edits made to an earlier text of a config file give way to the file. */
   async editedConfig(path: string, origin: string): Promise<Config | undefined> {
-    const edits = await this.reporting('read', this.editsOf(path).read())
+    const edits = await this.editsOf(path).read()
     return edits?.origin === origin ? edits.config : undefined
   }
 
-  async saveConfig(path: string, origin: string, config: Config): Promise<void> {
-    await this.reporting(
-      'saved',
-      this.editsOf(path).update(() => ({ path, origin, config })),
-    )
+  saveConfig(path: string, origin: string, config: Config): void {
+    void this.editsOf(path).update(() => ({ path, origin, config }))
   }
 
   private editsOf(path: string): JsonStore<Edits> {
-    return this.openStore(`configs/${digestOf(path).slice(0, 32)}.json`, {
-      version: 1,
-      schema: editsSchema,
-      initial: null,
-    })
+    const format = { title: 'Your config', version: 1, schema: editsSchema, initial: null }
+    const store = this.edits.get(path) ?? this.openStore(`configs/${digestOf(path).slice(0, 32)}.json`, format)
+    this.edits.set(path, store)
+    return store
   }
 
   private change(change: (settings: AppSettings) => AppSettings): void {
     this.settings = change(this.settings)
-    void this.reporting('saved', this.store.update(change))
-  }
-
-  private reporting<Result>(verb: 'read' | 'saved', work: Promise<Result>): Promise<Result | undefined> {
-    return work.catch((error: unknown) => {
-      this.notify({ tone: 'danger', message: `Your settings could not be ${verb}.\n${messageOf(error)}` })
-      return undefined
-    })
+    void this.store.update(change)
   }
 }

@@ -1,24 +1,20 @@
 import path from 'node:path'
-import { isDeepStrictEqual } from 'node:util'
-import type { DeviceOpener } from '../../../engine/collate/device.js'
-import { absolutePath, resolvePaths } from '../../../engine/config/file.js'
+import { absolutePath } from '../../../engine/config/file.js'
 import { settingsFor } from '../../../engine/config/parse.js'
-import { configFileAt } from '../../../engine/config/probe.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
 import type { DatasetDescription } from '../../../engine/dataset/description.js'
-import { abortedError, BatchscopeError, serialiseError } from '../../../engine/errors/errors.js'
+import { BatchscopeError, serialiseError } from '../../../engine/errors/errors.js'
 import { refuseInsideDataset } from '../../../engine/export/dataset-guard.js'
 import { selectSplit } from '../../../engine/formats/open.js'
 import type { Source } from '../../../engine/formats/source.js'
-import type { HostOptions, LoaderCore } from '../../../engine/loader/types.js'
 import { reclaimShared } from '../../../engine/runtime/reclaim.js'
 import type { WorkOptions } from '../../../engine/runtime/task.js'
 import type { Status, WorkspaceState } from '../../preload/calls/workspace.js'
 import { demoFolder, ensureDemo } from '../demo/demo.js'
 import { indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
 import type { ModuleConsent } from './module-consent.js'
-import { digestOf, type Preferences } from './preferences.js'
-import { bareConfig, suggestedConfig } from './starting-config.js'
+import type { Preferences } from './preferences.js'
+import { Session } from './session.js'
 
 export interface OpenDataset {
   /** Changes whenever the dataset is opened or indexed again. */
@@ -32,23 +28,16 @@ export interface OpenDataset {
   settings: Settings
 }
 
-/** One path that the user opened. */
-interface Session {
-  id: number
-  path: string
-  config?: Config
-  /** The config as its file has it, when the path is a config file. */
-  fileConfig?: Config
-  startingConfig?: Config
-  /** A dataset seen for the first time gets a suggested pipeline, once its fields are known. */
-  needsPipeline?: boolean
+/** A `file:` address that names no local file then fails as any missing path does. */
+function locate(location: string): string {
+  try {
+    return absolutePath(location)
+  } catch {
+    return path.resolve(location)
+  }
 }
 
-function originOf({ fileConfig }: Session): string {
-  return fileConfig ? digestOf(JSON.stringify(fileConfig)) : ''
-}
-
-/** The open dataset and its config. */
+/** Which dataset is open, and the way there: opening, failing, indexing again and closing. */
 export class Workspace {
   private session?: Session
   private indexed?: Indexed
@@ -62,7 +51,6 @@ export class Workspace {
     private readonly preferences: Preferences,
     private readonly consent: ModuleConsent,
     private readonly onState: (state: WorkspaceState) => void,
-    private readonly openDevice: DeviceOpener,
   ) {}
 
   /** Throws while no dataset is open. */
@@ -90,24 +78,6 @@ export class Workspace {
     return () => this.changeListeners.delete(listener)
   }
 
-  /** Opens a loader on the current split, with the current config unless another is given. The caller closes it. */
-  async openLoader({ config: given, ...options }: HostOptions & { config?: Config } = {}): Promise<LoaderCore> {
-    const { source, split, config } = this.current()
-    await this.confirmModules(given ?? config)
-    const { openCore } = await import('../../../engine/loader/open.js')
-    if (options.signal?.aborted) throw abortedError()
-    return openCore(given ?? config, { openDevice: this.openDevice, ...options, source, split })
-  }
-
-  /** Throws unless the user allows the config's modules to run. `openLoader` does this by itself. */
-  confirmModules(config: Config = this.current().config): Promise<void> {
-    return this.consent.require(config)
-  }
-
-  reviewModules(): void {
-    this.consent.forgetRefusals()
-  }
-
   async refuseInsideDataset(target: string): Promise<void> {
     const config = this.session?.config
     if (config && this.indexed) await refuseInsideDataset(target, config.dataset.path, this.indexed.source.root)
@@ -115,7 +85,7 @@ export class Workspace {
 
   /** Never rejects: a failure becomes the workspace's state. */
   open(location: string): Promise<void> {
-    this.session = { id: ++this.lastId, path: absolutePath(location) }
+    this.session = new Session(++this.lastId, locate(location), this.preferences)
     this.consent.forgetRefusals()
     return this.reload()
   }
@@ -128,16 +98,7 @@ export class Workspace {
   reload(): Promise<void> {
     return this.attempt(async (session, options) => {
       if (session.path === demoFolder()) await ensureDemo(options)
-      const fileConfig = await configFileAt(session.path)
-      if (!session.config || !isDeepStrictEqual(fileConfig, session.fileConfig)) {
-        const edited = await this.preferences.editedConfig(session.path, originOf({ ...session, fileConfig }))
-        if (options.signal?.aborted) return
-        session.fileConfig = fileConfig
-        session.startingConfig = fileConfig ?? bareConfig(session.path)
-        session.config = edited ?? session.startingConfig
-        session.needsPipeline = !edited && !fileConfig
-      }
-      await this.index(session, session.config, options)
+      await this.index(session, await session.load(options.signal), options)
     })
   }
 
@@ -148,21 +109,17 @@ export class Workspace {
   }
 
   /** Takes effect before it returns, so the window's next call already sees the new config. */
-  async setConfig(sessionId: number, edit: number, edited: Config): Promise<void> {
+  setConfig(sessionId: number, edit: number, edited: Config): void {
     const { session } = this
     this.lastEdit = edit
     if (session?.id !== sessionId || !session.config) return this.publish()
 
-    const config = (session.config = resolvePaths(edited, path.dirname(session.path)))
-    const saved = session.needsPipeline
-      ? undefined
-      : this.preferences.saveConfig(session.path, originOf(session), config)
+    const config = session.edit(edited)
     if (this.indexed && stillServes(this.indexed, config.dataset)) {
       this.setStatus(this.status)
     } else {
       void this.attempt((_session, options) => this.index(session, config, options))
     }
-    await saved
   }
 
   /** The state for a page that has just loaded, and so counts its edits from 0. */
@@ -226,21 +183,13 @@ export class Workspace {
   }
 
   private async index(session: Session, config: Config, options: WorkOptions): Promise<void> {
-    if (config.dataset.format === 'module') await this.consent.require(config)
+    if (config.dataset.format === 'module') await this.consent.require(config, options.signal)
     const indexed = await indexDataset(config.dataset, options)
     const { source } = indexed
     if (options.signal?.aborted) return
-    const dataset = summarise(source, ++this.lastId)
-    session.startingConfig =
-      session.fileConfig ?? suggestedConfig(bareConfig(session.path), source, dataset.defaultSplit)
-    if (session.needsPipeline) {
-      session.needsPipeline = false
-      session.config = suggestedConfig(config, source, dataset.defaultSplit)
-      const optionsWereSet = !isDeepStrictEqual(session.config, session.startingConfig)
-      if (optionsWereSet) void this.preferences.saveConfig(session.path, '', session.config)
-    }
+    session.fitTo(source, config)
     if (session.path !== demoFolder()) this.preferences.addRecent(session.path)
     this.indexed = indexed
-    this.setStatus({ phase: 'ready', dataset })
+    this.setStatus({ phase: 'ready', dataset: summarise(source, ++this.lastId) })
   }
 }

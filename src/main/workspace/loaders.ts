@@ -1,0 +1,20 @@
+import type { DeviceOpener } from '../../../engine/collate/device.js'
+import { abortedError } from '../../../engine/errors/errors.js'
+import type { HostOptions, LoaderCore } from '../../../engine/loader/types.js'
+import type { ModuleConsent } from './module-consent.js'
+import type { OpenDataset } from './workspace.js'
+
+/** The source comes with the config, so that a late call cannot run one dataset's config on the next dataset. */
+export type LoaderOpener = (
+  pipeline: Pick<OpenDataset, 'source' | 'split' | 'config'>,
+  options?: HostOptions,
+) => Promise<LoaderCore>
+
+export function loaderOpener(consent: ModuleConsent, openDevice: DeviceOpener): LoaderOpener {
+  return async ({ source, split, config }, options = {}) => {
+    await consent.require(config, options.signal)
+    const { openCore } = await import('../../../engine/loader/open.js')
+    if (options.signal?.aborted) throw abortedError()
+    return openCore(config, { openDevice, ...options, source, split })
+  }
+}
