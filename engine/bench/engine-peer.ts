@@ -29,6 +29,16 @@ export function startEngine(config: ConfigInput, buffers: Buffers = 'reuse'): Pe
   return new PeerProcess(process.execPath, [script, JSON.stringify(config), buffers])
 }
 
+/** Times the epoch of this number, from 1, in a new process. */
+export function epochOfNewProcess(name: string, start: () => PeerProcess, number: number): Contender {
+  const measure: Contender['measure'] = () =>
+    start().during(async (peer) => {
+      for (let epoch = 1; epoch < number; epoch++) await peer.load()
+      return throughput(await peer.load())
+    })
+  return { name, measure }
+}
+
 /** Times one epoch of a new process, once it has warmed up as its peer has. */
 export function enginePeer(config: ConfigInput, buffers: Buffers = 'reuse'): Contender {
   return {

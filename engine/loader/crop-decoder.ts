@@ -10,6 +10,7 @@ const MOST_ENTRIES = 2 ** 23
 /** For each sample of one field, the checksum of its JPEG when that last proved sound, or 0. All workers share it. */
 export type SoundChecksums = Uint32Array
 
+/** With room for no samples, nothing is ever taken as sound. */
 export function createSoundChecksums(samples: number): SoundChecksums {
   return sharedArray(Uint32Array, Math.min(samples, MOST_ENTRIES))
 }

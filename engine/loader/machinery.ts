@@ -146,6 +146,7 @@ export class Machinery {
     population.measures = await measureSamples(sampler, { description, kept: population.kept, decode }, work)
     const reader = await openReader(description)
     const images = fields.filter(({ input }) => input.kind === 'image')
+    const remembered = options.steadyPace ? 0 : description.length
     const setup: WorkerSetup = {
       description,
       fields,
@@ -156,7 +157,7 @@ export class Machinery {
         stores === 'none'
           ? undefined
           : { stores, memory: createCacheMemory(description.length, cacheBudget(settings)) },
-      soundChecksums: new Map(images.map(({ input }) => [input.name, createSoundChecksums(description.length)])),
+      soundChecksums: new Map(images.map(({ input }) => [input.name, createSoundChecksums(remembered)])),
       collatorPath: collate.path,
       trace: options.onSpans !== undefined,
       recordCrops: options.recordCrops ?? false,

@@ -53,6 +53,8 @@ export interface HostOptions extends RunOptions {
   onSpans?: (worker: number, spans: PackedSpans) => void
   /** Fills `LentBatch.crops`. */
   recordCrops?: boolean
+  /** Decodes every JPEG to its last row, as a first epoch does, so that the pace does not rise between trials. */
+  steadyPace?: boolean
 }
 
 export type { Crop }

@@ -1,5 +1,5 @@
 import { decodeAlone } from '../decode-alone.js'
-import { enginePeer, photoConfig } from '../engine-peer.js'
+import { enginePeer, epochOfNewProcess, photoConfig, startEngine } from '../engine-peer.js'
 import { photoPeer } from '../pytorch-peer.js'
 import type { BenchRow } from '../row.js'
 
@@ -23,6 +23,13 @@ const photos: BenchRow = async (context) => {
       title: 'The same, with batches that may be kept',
       ours: enginePeer(config, 'copy'),
       peers: [pytorch],
+    })
+    // Until a JPEG has proved sound it is decoded to its last row, so this epoch gains least from cropping.
+    await context.compare({
+      ...rate,
+      title: 'The first epoch of a new process, with its workers starting',
+      ours: epochOfNewProcess('Batchscope', () => startEngine(config), 1),
+      peers: [epochOfNewProcess(pytorch.name, () => pytorch.start(), 1)],
     })
   } finally {
     await pytorch.close()

@@ -7,6 +7,7 @@ import { describeCandidate } from '../../tune/search/explain.js'
 import type { Trial } from '../../tune/search/types.js'
 import { openTarget } from '../../tune/target.js'
 import { autoTune } from '../../tune/tune.js'
+import { photoConfig } from '../engine-peer.js'
 import type { BenchContext, BenchRow } from '../row.js'
 import { compareOnRealEpochs, gridBest, type Grid } from '../tuner.js'
 
@@ -57,14 +58,8 @@ async function benchTuner(
 }
 
 const row: BenchRow = async (context) => {
-  const photos: ConfigInput['transforms'] = {
-    image: [
-      { op: 'randomResizedCrop', size: 224 },
-      { op: 'randomHorizontalFlip' },
-      { op: 'normalize', mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225] },
-    ],
-  }
-  await benchTuner(context, 'Photos', { dataset: { path: context.photos() }, transforms: photos }, LOCAL_GRID)
+  const { dataset, transforms } = photoConfig(context.photos())
+  await benchTuner(context, 'Photos', { dataset, transforms }, LOCAL_GRID)
 
   const digits: ConfigInput['transforms'] = { image: [{ op: 'normalize', mean: [0.286], std: [0.353] }] }
   const fashion = { dataset: { path: context.fashionMnist() }, transforms: digits, batchSize: 256 }
