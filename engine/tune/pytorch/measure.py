@@ -89,7 +89,9 @@ def measure(export: Any, request: Mapping[str, Any], epoch: int) -> dict[str, An
 def describe(export: Any) -> dict[str, Any]:
     """Sizes one batch from one sample, so that none is built before it is known to fit."""
     loader = export.make_loader(num_workers=0, prefetch_factor=None)
-    sample = loader.collate_fn([loader.dataset[next(iter(loader.sampler))]])
+    # Where the config skips errors, an unreadable sample is its error's text.
+    samples = (loader.dataset[draw] for draw in loader.sampler)
+    sample: Mapping[str, Any] = next((each for each in samples if isinstance(each, Mapping)), {})
     return {
         "torch": importlib.import_module("torch").__version__,
         "sampleBytes": batch_bytes(sample),
@@ -119,6 +121,9 @@ def main() -> None:
     # Whatever a library prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
+    # These are for a training run. Here they would time another dataset or rank than the engine's trials do.
+    for name in ("BATCHSCOPE_DATASET", "RANK", "WORLD_SIZE"):
+        os.environ.pop(name, None)
     sys.path.insert(0, EXPORT_FOLDER)
     export = importlib.import_module("loader")
     epoch = 0

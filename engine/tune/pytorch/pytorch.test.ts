@@ -19,8 +19,10 @@ describe.skipIf(!python)('tune --engine pytorch', () => {
     const [folder, temporary] = [scratchFolder(), scratchFolder()]
     const out = path.join(folder, 'tuned.json')
     const flags = ['--engine', 'pytorch', '--step-ms', '2000', '--out', out, '--json']
-    const config = workload(320, { workers: 5 })
-    const { stdout, stderr } = runCli(['tune', config, ...flags], { env: { ...process.env, TMPDIR: temporary } })
+    const config = workload(320, { workers: 5, onError: 'skip' })
+    // The config's dataset is the one to measure, wherever the shell says that a training run finds its own.
+    const env = { ...process.env, TMPDIR: temporary, BATCHSCOPE_DATASET: path.join(folder, 'elsewhere') }
+    const { stdout, stderr } = runCli(['tune', config, ...flags], { env })
     expect(stderr).toContain('Saved')
     const { config: tuned, choice, engineTrials } = JSON.parse(stdout)
     expect(tuned).toMatchObject({
