@@ -70,6 +70,12 @@ describe('files as people save them', () => {
     const cyrillic = Buffer.from('x\n\xcf\xf0\xe8\xe2\xe5\xf2\n', 'latin1')
     await expect(readContent('a.csv', cyrillic)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /dataset.encoding/))
     expect((await readContent('a.csv', cyrillic, { encoding: 'windows-1251' })).rows).toEqual([{ x: 'Привет' }])
+    // Only some runtimes can decode this syllable, and the others must not turn it into other characters.
+    const korean = await readContent('a.csv', Buffer.from('x\n\x8c\x63\n', 'latin1'), { encoding: 'euc-kr' }).then(
+      ({ rows }) => rows[0].x,
+      (error: Error) => error.message,
+    )
+    expect(korean).toMatch(/^똠$|code page 949/)
     const mixed = Buffer.concat([Buffer.from('x\ncafé\nthé\n'), Buffer.of(0xe9)])
     await expect(readContent('a.csv', mixed)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /UTF-8 in most places/))
   })

@@ -99,12 +99,18 @@ function notEncodedAs(file: string, encoding: TextEncoding): BatchscopeError {
 async function* transcode(source: ByteSource, encoding: TextEncoding): AsyncGenerator<Uint8Array> {
   const decoder = new TextDecoder(encoding, { fatal: true })
   const decode = (chunk?: Uint8Array): Buffer => {
+    let text: string
     try {
       // Without `stream`, Node 20 decodes Windows-1252 as Latin-1.
-      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }))
+      text = decoder.decode(chunk, { stream: chunk !== undefined })
     } catch {
       throw notEncodedAs(source.name, encoding)
     }
+    // Node's decoder lacks the syllables that Windows added, and gives a control character and a letter for each.
+    if (encoding === 'euc-kr' && /[\x80-\x9f]/.test(text)) {
+      throw unsupportedError(source.name, 'it has Korean syllables from Windows code page 949', 'Save it as UTF-8.')
+    }
+    return Buffer.from(text)
   }
   for await (const chunk of readChunks(source)) yield decode(chunk)
   yield decode()
