@@ -133,16 +133,28 @@ describe('plain PyTorch', () => {
     })
   })
 
-  test('carries measured settings, marks the others, and warns of its lack of a cache and of stray exclusions', async () => {
+  test('carries measured settings, marks the others, and warns of dropped settings and of stray exclusions', async () => {
     const dataset = { path: 'data', exclude: ['val/dog/3.png', 'gone.png'] }
     const splits = { val: { pytorch: { numWorkers: 5, prefetchFactor: 7 } } }
-    const folder = project({ workers: 2, prefetch: 5, cache: 'decoded', splits, dataset })
+    const folder = project({ workers: 2, prefetch: 5, cache: 'decoded', timeoutMs: 5000, splits, dataset })
     const warnings: string[] = []
     const onWarning = (message: string) => void warnings.push(message)
     const [{ text }] = await build(path.join(folder, 'config.json'), { target: 'pytorch', onWarning })
     expect(text).toMatch(/# These two are not measured on PyTorch.*\s+num_workers=2,\s+prefetch_factor=3,/)
     expect(text).toMatch(/# Measured on PyTorch.*\s+num_workers=5,\s+prefetch_factor=7,/)
-    expect(warnings).toEqual([expect.stringMatching(/sample: gone.png.$/), expect.stringContaining('cache "decoded"')])
+    expect(warnings).toEqual([
+      expect.stringMatching(/sample: gone.png.$/),
+      expect.stringContaining('cache "decoded"'),
+      expect.stringContaining('timeoutMs 5000'),
+    ])
+  })
+
+  test.each([
+    ['Cannot pad uint8 values with -1', { collate: { kind: 'pad', padValue: -1 } }],
+    ['Cannot pad uint8 values with 300', { transforms: { image: [{ op: 'padOrTrim', length: 9, value: 300 }] } }],
+    ['without replacement', { sampler: { kind: 'weighted', weights: 'label', replacement: false } }],
+  ])('refuses what the engine would, and torch would let pass: %s', async (message, settings) => {
+    await expect(exportTo(project(settings), 'pytorch')).rejects.toThrow(message)
   })
 })
 

@@ -1,7 +1,20 @@
 import { readTemplate } from '../template.js'
 
 /** In the order in which their definitions appear in an export. */
-const MODULES = ['folders', 'arrays', 'archives', 'tables', 'media', 'ops', 'orders', 'padding', 'loading']
+const MODULES = [
+  'folders',
+  'arrays',
+  'archives',
+  'text_tables',
+  'arrow_tables',
+  'casts',
+  'tables',
+  'media',
+  'ops',
+  'orders',
+  'padding',
+  'loading',
+]
 const THIRD_PARTY = /^(numpy|PIL|pyarrow|safetensors|tokenizers|torch|torchvision)\b/
 
 const STRING_OR_COMMENT = /"""[^]*?"""|(?:\br?[fb]?)?(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*/g

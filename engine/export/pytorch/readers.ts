@@ -4,11 +4,12 @@ import type { ArraysState } from '../../formats/arrays/reader.js'
 import { MEDIA_FILES, type Media } from '../../formats/fields.js'
 import type { FolderState } from '../../formats/folder/reader.js'
 import { stringAt } from '../../formats/string-table.js'
-import { tableLayoutOf, type TableLayout } from '../../formats/table/layout.js'
+import { tableLayoutOf } from '../../formats/table/layout.js'
 import type { TarFolderState } from '../../formats/tar/tar-folder-reader.js'
 import type { WebDatasetState } from '../../formats/tar/webdataset-reader.js'
 import { dictionary, type Code, type PythonValue } from '../literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
+import { checkForPyarrow } from './pyarrow-limits.js'
 import { bound, unsupported } from './python-code.js'
 import { tableOpener } from './table-reader.js'
 
@@ -39,13 +40,19 @@ async function listSamples({ source, split, description }: ReaderInput, labels?:
   return { name: `samples-${Object.keys(source.splits).indexOf(split)}.json`, text }
 }
 
-function metadataFolder({ description, fields }: ReaderInput, table: TableLayout, isShared: boolean): PythonReader {
+function metadataFolder(
+  { description, fields, onWarning }: ReaderInput,
+  metadata: DatasetDescription,
+  isShared: boolean,
+): PythonReader {
+  const table = tableLayoutOf(metadata)!
   const { columns, labels } = description.state as FolderState
   const media = columns.map(({ field }) => {
     const own = `${field}_file_name`
     return [field, table.fields.some(({ name }) => name === own) ? own : 'file_name'] as const
   })
   const wanted = [...fields.map(({ name }) => name), ...media.map(([, column]) => column)]
+  checkForPyarrow(metadata, wanted, onWarning)
   const topFolder = (index: number): string => stringAt(columns[0].keys, index).split('/')[0]
   const inOneFolder = Array.from({ length: description.length }).every((_, at) => topFolder(at) === topFolder(0))
   const open = bound('MetadataFolder', {
@@ -60,8 +67,7 @@ function metadataFolder({ description, fields }: ReaderInput, table: TableLayout
 async function mediaFolder(media: Media, input: ReaderInput): Promise<PythonReader> {
   const { labels, metadata } = input.description.state as FolderState
   // One metadata file may be shared by all splits, each in a folder of its own.
-  if (metadata)
-    return metadataFolder(input, tableLayoutOf(metadata.table)!, metadata.rows.length < metadata.table.length)
+  if (metadata) return metadataFolder(input, metadata.table, metadata.rows.length < metadata.table.length)
   const folder = input.source.folders?.[input.split]
   if (folder !== undefined && input.withinRoot === '') {
     return { open: bound(labels ? 'class_folders' : 'flat_folder', { folder, pattern: MEDIA_FILES[media].source }) }
@@ -133,7 +139,10 @@ export async function pythonReader(input: ReaderInput): Promise<PythonReader> {
   const { source, description, fields } = input
   const table = tableLayoutOf(description)
   const names = fields.map(({ name }) => name)
-  if (table) return { open: tableOpener(table, source.format, names) }
+  if (table) {
+    checkForPyarrow(description, names, input.onWarning)
+    return { open: tableOpener(table, source.format, names) }
+  }
   const write = WRITERS[source.format]
   if (!write) throw unsupported(`the dataset format "${source.format}"`, 'Save the data in another format')
   return write(input)

@@ -12,7 +12,7 @@ import { call, dictionary, type Code } from '../literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { bound, unsupported } from './python-code.js'
 import { pythonReader, type PythonReader } from './readers.js'
-import { fieldSteps } from './steps.js'
+import { checkPadding, fieldSteps } from './steps.js'
 
 /** How the bucketed sampler measures each kind of field, before its transforms. */
 const LENGTHS: Record<FieldKind, string> = {
@@ -55,6 +55,7 @@ function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
       throw unsupported(`padding "${output.name}", whose dtype or rank varies`, 'Leave it out of "dataset.fields"')
     }
     const padded = paddedAxes(output.shape.length, collate, output)
+    if (padded.length > 0) checkPadding(output, collate.padValue)
     return padded.length > 0 ? [[output.name, padded] as const] : []
   })
   return bound('pad_samples', { axes: dictionary(axes), value: collate.padValue })
@@ -88,10 +89,12 @@ async function checkedSamplerField(
 ): Promise<string | undefined> {
   const given = sampler.kind === 'weighted' ? sampler.weights : 'field' in sampler ? sampler.field : undefined
   if (typeof given === 'string') checkFieldName(given, description.fields, 'sampler')
-  if (!Array.isArray(given)) return given
-  const { kept } = await keptIndices(description, config.dataset.exclude, { signal })
-  await measureSamples(sampler, { description, kept, decode }, { signal })
-  return undefined
+  // Measuring lengths may decode the whole dataset, and a length that is off only makes the buckets uneven.
+  if (given !== undefined && sampler.kind !== 'bucketed') {
+    const { kept } = await keptIndices(description, config.dataset.exclude, { signal })
+    await measureSamples(sampler, { description, kept, decode }, { signal })
+  }
+  return typeof given === 'string' ? given : undefined
 }
 
 /** One entry of the script's SPLITS, and any files that it needs beside the script. */

@@ -2,7 +2,8 @@ import type { OpConfig } from '../../config/ops.js'
 import type { DecodeConfig } from '../../config/dataset.js'
 import type { OutputField } from '../../transforms/op.js'
 import type { FieldPlan } from '../../transforms/plan.js'
-import { isDType } from '../../tensor/dtype.js'
+import { isDType, isFloat } from '../../tensor/dtype.js'
+import { elementBytes } from '../../tensor/padding.js'
 import { call, Code, type PythonValue } from '../literals.js'
 import { bound, pythonPath, torchDtype, unless, unsupported } from './python-code.js'
 
@@ -68,6 +69,17 @@ function forMask(config: GeometryOp): GeometryOp {
   return config.op === 'randomCrop' ? { ...config, fill: 0 } : config
 }
 
+/** Refuses a value that the field's dtype cannot hold, as the engine does. torch would wrap it around. */
+export function checkPadding({ dtype }: OutputField, value: number): void {
+  if (isDType(dtype)) elementBytes({ dtype }, value)
+}
+
+/** Only a float can show a missing number in a batch, and a cast to any other dtype on the way would lose it. */
+function missingIsNaN({ input, ops, output: { dtype } }: FieldPlan): boolean {
+  const lost = ops.some(({ config }) => config.op === 'cast' && !isFloat(config.dtype))
+  return input.kind === 'number' && !lost && isDType(dtype) && isFloat(dtype)
+}
+
 /** One field's steps. It converts between a Pillow image, on which the engine's ops are modelled, and a tensor. */
 class Steps {
   readonly list: Code[] = []
@@ -77,7 +89,8 @@ class Steps {
 
   constructor(private readonly context: StepContext) {}
 
-  start(field: OutputField, decoded: boolean): void {
+  start(plan: FieldPlan, decoded: boolean): void {
+    const field = plan.input
     const { exif, indices } = this.context.decode
     if (field.kind === 'image' && !decoded) {
       const turn = exif === 'apply' ? ['upright'] : []
@@ -87,7 +100,9 @@ class Steps {
     } else if (field.kind === 'audio') {
       this.list.push(bound('decode_wav'))
     } else if (isDType(field.dtype)) {
-      this.list.push(bound('to_tensor', { dtype: torchDtype(field.dtype) }))
+      this.list.push(
+        bound('to_tensor', { dtype: torchDtype(field.dtype), missing_as_nan: unless(missingIsNaN(plan), false) }),
+      )
     }
   }
 
@@ -140,6 +155,7 @@ class Steps {
         this.toOwnForm()
         return bound('cast', { dtype: torchDtype(config.dtype) })
       case 'padOrTrim':
+        checkPadding(field, config.value)
         this.toOwnForm()
         return bound('pad_or_trim', { length: config.length, axis: config.axis, value: config.value })
       case 'tokenize':
@@ -169,18 +185,19 @@ class Steps {
 }
 
 /** What a field goes through from the reader to the collator. `decoded` says that the reader gives images as arrays. */
-export function fieldSteps({ input, follows, ops }: FieldPlan, decoded: boolean, context: StepContext): Code[] {
+export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepContext): Code[] {
+  const { input, follows, ops } = plan
   const steps = new Steps(context)
   const linked = (name: string, op: Code, leader: string, at: number, { op: kind }: OpConfig): Code =>
     kind.startsWith('random') ? bound(name, { op, step: `${leader} ${at}` }) : op
-  steps.start(input, decoded)
-  const leader = context.plans.find((plan) => plan.input.name === follows)
+  steps.start(plan, decoded)
+  const leader = context.plans.find((other) => other.input.name === follows)
   leader?.ops.forEach(({ config }, at) => {
     if (!isGeometry(config)) return
     const op = geometry(forMask(config), steps.toImage(input))
     steps.list.push(linked('follow', op, leader.input.name, at, config))
   })
-  const leads = context.plans.some((plan) => plan.follows === input.name)
+  const leads = context.plans.some((other) => other.follows === input.name)
   ops.forEach(({ config, input: field }, at) => {
     if (!isGeometry(config)) return steps.add(config, field)
     const op = geometry(config, steps.toImage(field))

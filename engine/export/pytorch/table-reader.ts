@@ -1,3 +1,4 @@
+import type { TextEncoding } from '../../config/table.js'
 import type { Field, Value } from '../../dataset/sample.js'
 import { partitionsOf, partitionValue } from '../../formats/columnar/partitions.js'
 import type { TableColumn, TableFile, TableLayout } from '../../formats/table/layout.js'
@@ -10,7 +11,11 @@ const LARGEST_LOADED_BYTES = 2 * 2 ** 30
 
 type Storage = 'csv' | 'jsonl' | 'parquet' | 'arrow'
 
-function fileReader({ encoding = 'utf-8', dialect }: TableFile, storage: Storage, large: boolean): Code {
+/** On the web and in Node these names mean Windows's code pages. In Python they mean the older standards. */
+const PYTHON_CODECS: Partial<Record<TextEncoding, string>> = { shift_jis: 'cp932', big5: 'cp950', 'euc-kr': 'cp949' }
+
+function fileReader({ encoding: name = 'utf-8', dialect }: TableFile, storage: Storage, large: boolean): Code {
+  const encoding = PYTHON_CODECS[name] ?? name
   if (storage === 'arrow') return bound('read_arrow')
   if (storage === 'parquet') return bound(large ? 'read_large_parquet' : 'read_parquet')
   if (!dialect) return bound('read_jsonl', { encoding: unless(encoding, 'utf-8') })
@@ -26,12 +31,8 @@ function fileReader({ encoding = 'utf-8', dialect }: TableFile, storage: Storage
 }
 
 /** From a cell to the value that the engine calls stored. */
-function storedSteps({ field: { kind, dtype, shape }, missing = [], decimal }: TableColumn, storage: Storage): Code[] {
-  if (storage === 'parquet' || storage === 'arrow') {
-    // A tensor extension type stores each value flat.
-    const shaped = kind === 'tensor' && shape.length > 1 && !shape.includes(null)
-    return [bound(kind === 'text' ? 'arrow_text' : 'arrow_value'), ...(shaped ? [bound('as_shape', { shape })] : [])]
-  }
+function storedSteps({ field: { kind, dtype }, missing = [], decimal }: TableColumn, storage: Storage): Code[] {
+  if (storage === 'parquet' || storage === 'arrow') return [bound(kind === 'number' ? 'arrow_number' : 'arrow_value')]
   if (storage === 'jsonl' || kind === 'text') {
     return missing.length > 0 ? [bound('unless_missing', { markers: missing })] : []
   }
@@ -57,9 +58,16 @@ function castSteps(column: TableColumn): Code[] {
   const { cast, labels, field } = column
   if (labels) return labelSteps(column)
   if (cast === 'image' || cast === 'audio') return [bound('media_bytes')]
-  if (cast === undefined || field.kind === 'tensor') return []
-  if (cast === 'text' || cast === 'json' || cast === 'bool') return [bound(`as_${cast}`)]
-  return [bound(cast.startsWith('float') ? 'float' : 'as_whole')]
+  if (cast === undefined) return []
+  if (cast.startsWith('float')) return field.kind === 'tensor' ? [] : [bound('float')]
+  const convert = cast.includes('int') ? bound('as_whole', { dtype: cast }) : bound(`as_${cast}`)
+  return [field.kind === 'tensor' ? bound('each_element', { convert }) : convert]
+}
+
+function columnSteps(column: TableColumn, storage: Storage): Code[] {
+  const { kind, shape } = column.field
+  const shaping = kind === 'tensor' && shape.length > 1 ? [bound('as_shape', { shape })] : []
+  return [...storedSteps(column, storage), ...castSteps(column), ...shaping]
 }
 
 function fillValue(fill: Value, { kind, shape }: Field): PythonValue {
@@ -96,9 +104,7 @@ export function tableOpener(table: TableLayout, format: string, wanted: readonly
   ]
   return bound('Table', {
     files: dictionary(table.files.map((file) => [file.key, readerOf(file)])),
-    columns: dictionary(
-      columns.map((column) => [column.field.name, [...storedSteps(column, storage), ...castSteps(column)]]),
-    ),
+    columns: dictionary(columns.map((column) => [column.field.name, columnSteps(column, storage)])),
     fills: fills.length > 0 ? dictionary(fills) : undefined,
     features: features.length > 0 ? dictionary(features.map((each) => [each.name, each.columns])) : undefined,
   })

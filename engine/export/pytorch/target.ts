@@ -1,5 +1,5 @@
-import { settingsFor } from '../../config/parse.js'
-import { BatchscopeError } from '../../errors/errors.js'
+import { parseSettings, settingsFor } from '../../config/parse.js'
+import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
 import { listOf } from '../../errors/wording.js'
 import { keptIndices } from '../../sampling/kept.js'
 import { Code, dictionary, python, pythonString, type PythonValue } from '../literals.js'
@@ -25,12 +25,22 @@ const MAIN = `if __name__ == "__main__":
     for number, batch in enumerate(make_loader()):
         print(number, {name: tuple(getattr(value, "shape", ())) or "list" for name, value in batch.items()})`
 
-function cacheNotes({ config, source }: ExportInput): string[] {
-  const caches = new Set(Object.keys(source.splits).map((split) => settingsFor(config, split).cache))
-  caches.delete('none')
-  return [...caches].map(
-    (cache) => `cache "${cache}" is not carried over: PyTorch's workers share no cache. The batches are the same.`,
-  )
+const MISFITS: readonly ErrorCode[] = ['CONFIG_INVALID', 'VALUE_MISSING', 'DTYPE_MISMATCH']
+
+/** The settings that never change a batch, and that PyTorch has no match for. */
+function droppedSettings({ config, source }: ExportInput): string[] {
+  const usual = parseSettings({})
+  const notes = new Set<string>()
+  for (const split of Object.keys(source.splits)) {
+    const { cache, timeoutMs } = settingsFor(config, split)
+    if (cache !== 'none') {
+      notes.add(`cache "${cache}" is not carried over: PyTorch's workers share no cache. The batches are the same.`)
+    }
+    if (timeoutMs !== usual.timeoutMs) {
+      notes.add(`timeoutMs ${timeoutMs} is not carried over: PyTorch does not replace a stalled worker.`)
+    }
+  }
+  return [...notes]
 }
 
 /** The engine says this as it opens, which the script has no other chance to. */
@@ -67,13 +77,13 @@ export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
       support.push(...files)
     } catch (error) {
       // A split that the config does not fit, such as one with no labels, does not load in the engine either.
-      const misfit = error instanceof BatchscopeError && error.code === 'CONFIG_INVALID'
+      const misfit = error instanceof BatchscopeError && MISFITS.includes(error.code)
       if (!misfit || name === config.dataset.split) throw error
       onWarning?.(`Split "${name}" is left out. ${error.message}`)
     }
   }
   await warnOfStrayExclusions(input)
-  const notes = cacheNotes(input)
+  const notes = droppedSettings(input)
   for (const note of notes) onWarning?.(note)
   const head = constants(input)
   const settings = python('SPLITS = ', dictionary(splits))

@@ -33,7 +33,9 @@ export function toWire(values: Lendable, ring: RingFile): WireBatch {
     if (value instanceof Uint8Array) return reserve({ offset: total, byteLength: value.length }, value)
     if (typeof value === 'bigint') return { number: String(value), float: false }
     if (Object.is(value, -0)) return { number: '-0', float: true }
-    if (typeof value === 'number' && !Number.isFinite(value)) return { number: String(value), float: true }
+    // JSON has no NaN, and spells a float from 2^53 to 1e21 as another, nearby integer.
+    if (typeof value === 'number' && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER))
+      return { number: String(value), float: true }
     if (typeof value !== 'object' || value === null) return value
     if (Array.isArray(value)) return value.map(describe)
     return { record: Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, describe(inner)])) }

@@ -176,10 +176,47 @@ def test_columns_and_keys_that_come_from_names(export, path, dataset):
     assert_same(export(path, dataset))
 
 
+def test_maps_and_nested_times(export):
+    assert_same(export("nested.arrow"))
+
+
+def test_converts_and_skips_cells_as_the_engine_does(export):
+    types = {"level": "uint8", "levels": "int8", "rate": "label", "size": "text"}
+    casts = {"whole": [{"op": "cast", "dtype": "int64"}], "count": [{"op": "cast", "dtype": "float16"}, UNIT]}
+    settings = {"transforms": casts, "onError": "skip", "batchSize": 6, **PADDED}
+    module = export("awkward.jsonl", {"types": types, "encoding": "shift_jis"}, **settings)
+    assert_same(module)
+    assert sorted(next(iter(module.make_loader()))["__index__"].tolist()) == [0, 1]
+
+
+def test_names_the_columns_that_pyarrow_reads_otherwise(export, capfd):
+    export("spark.parquet")
+    assert 'Column "moment" holds INT96 times' in capfd.readouterr().err
+    with pytest.raises(subprocess.CalledProcessError):
+        export("repeated.parquet")
+    assert "several columns with one name" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(("path", "message"), [("mixed", "differ in dtype"), ("scans", "Float and signed TIFF")])
+def test_refuses_what_torch_and_pillow_would_change(export, path, message):
+    with pytest.raises(ValueError, match=message):
+        list(export(path).make_loader())
+
+
+def test_warns_of_a_process_group_with_no_ranks_in_the_environment(export, monkeypatch):
+    module = export("npy")
+    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.distributed, "get_world_size", lambda: 2)
+    with pytest.warns(UserWarning, match="every process gets the same batches"):
+        module.make_loader()
+    with pytest.warns(UserWarning, match="every process gets the same batches"):
+        Loader(Path(module.__file__).with_name("loader.json")).close()
+
+
 def test_parquet_too_large_to_load(export, monkeypatch):
     monkeypatch.syspath_prepend(PROJECT / "engine/export/templates")
     module = export("table.parquet", **PADDED)
-    from pytorch.tables import read_large_parquet
+    from pytorch.arrow_tables import read_large_parquet
 
     module.SPLITS["train"].open.keywords["files"]["table.parquet"] = read_large_parquet
     assert_same(module)

@@ -112,6 +112,29 @@ def arrow_table():
     return pa.Table.from_pylist(rows, metadata={"huggingface": json.dumps(labels)})
 
 
+def nested_table(out):
+    moment = datetime(2021, 3, 4, 5, 6, 7, 890000)
+    columns = {
+        "map": pa.array([[("a", [(1, True)])], []], pa.map_(pa.string(), pa.map_(pa.int32(), pa.bool_()))),
+        "struct": [{"at": moment, "price": Decimal("1.50"), "days": [moment.date()], "far": 1.2345678901234567e19}] * 2,
+        "coded": pa.array([moment, None]).dictionary_encode(),
+        "distant": pa.array([-800_000, 3_000_000], pa.date32()),
+        "waits": pa.array([[1], [2]], pa.list_(pa.duration("s"))),
+        "interval": [pa.MonthDayNano([1, 2, 3]), None],
+    }
+    table = pa.table(columns)
+    with pa.ipc.new_file(out, table.schema) as writer:
+        writer.write_table(table)
+
+
+def awkward_lines():
+    """Each row after the first two has one value that its field cannot take."""
+    good = {"boxes": [[1.5, 2]], "level": 3, "levels": [1.0], "rate": 1e-5, "size": 1e16, "whole": 1.5, "count": 1}
+    changes = [{}, {"boxes": [], "rate": 1e-7, "count": None}]
+    changes += [{"level": -1}, {"levels": [1.5]}, {"boxes": None}, {"whole": None}]
+    return "\n".join(json.dumps(good | change | {"text": "\uff5e\u2460"}, ensure_ascii=False) for change in changes)
+
+
 def arrow_stream(out):
     table = arrow_table()
     with pa.ipc.new_stream(out, table.schema) as writer:
@@ -144,6 +167,8 @@ def all_files():
     groups = {
         "photos": photos(),
         "broken": {"a/1.png": picture(1), "a/2.png": picture(2)[:90], "b/3.png": picture(3), "b/4.png": picture(4)},
+        "scans": {"1.png": picture(1), "2.tif": picture(2, "F", format="TIFF")},
+        "mixed": {"0.tar": tar({f"{dtype}.npy": npy(np.zeros(2, dtype)) for dtype in ("int32", "float32")})},
         "clips": {f"{'no' if width % 2 else 'yes'}/{width}.wav": clip(width, width) for width in (1, 2, 3, 4)},
         "captioned": {"metadata.jsonl": json_lines(captions)}
         | {f"in/{n}.png": picture(n) for n in (1, 2, 3)}
@@ -168,6 +193,12 @@ def all_files():
             "lines.jsonl.gz": gzip.compress(json_lines(lines)),
             "table.parquet": written(lambda out: pq.write_table(arrow_table(), out, row_group_size=2)),
             "table.arrow": written(arrow_stream),
+            "nested.arrow": written(nested_table),
+            "awkward.jsonl": awkward_lines().encode("cp932"),
+            "repeated.parquet": written(lambda out: pq.write_table(pa.table([[1], [2]], names=["a", "a"]), out)),
+            "spark.parquet": written(
+                lambda out: pq.write_table(arrow_table(), out, use_deprecated_int96_timestamps=True)
+            ),
             "tokenizer.json": tokenizer(),
         },
     }

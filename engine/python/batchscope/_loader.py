@@ -1,5 +1,6 @@
 import operator
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,19 @@ def _given_or_variable(given: int | None, variable: str, default: int) -> int:
     if not text.isdecimal():
         raise BatchscopeError(f"{variable} is {text!r}.\nSet it to a whole number, or unset it.", "USAGE")
     return int(text)
+
+
+def _warn_if_unsharded() -> None:
+    """A process group that was started by hand, as with `mp.spawn`, sets no variables."""
+    distributed = sys.modules.get("torch.distributed")
+    if distributed is None or not distributed.is_available() or not distributed.is_initialized():
+        return
+    if distributed.get_world_size() > 1 and "WORLD_SIZE" not in os.environ:
+        warnings.warn(
+            "RANK and WORLD_SIZE are not set, so every process gets the same batches. "
+            "Set them, or give rank and world_size.",
+            stacklevel=3,
+        )
 
 
 class Loader:
@@ -52,6 +66,8 @@ class Loader:
     ) -> None:
         if tensors not in ("auto", "torch", "numpy"):
             raise ValueError(f'tensors cannot be {tensors!r}. Use "auto", "torch" or "numpy".')
+        if world_size is None:
+            _warn_if_unsharded()
         near = Path.cwd() if isinstance(config, Mapping) else Path(config).absolute().parent
         self._batch_transform = batch_transform
         self._iteration: object = None

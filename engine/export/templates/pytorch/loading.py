@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch import distributed
 from torch.utils.data import DataLoader, Dataset, Sampler
 
 from .settings import DEFAULT_SPLIT, EXCLUDE, ROOT, SPLITS, WITHIN_ROOT
@@ -60,6 +61,9 @@ class EpochSampler(Sampler[tuple[int, int]]):
         self.rank, self.world_size = int(os.environ.get("RANK") or 0), int(os.environ.get("WORLD_SIZE") or 1)
         if not 0 <= self.rank < self.world_size:
             raise ValueError(f"RANK is {self.rank}, and must be below WORLD_SIZE, which is {self.world_size}.")
+        grouped = distributed.is_available() and distributed.is_initialized() and distributed.get_world_size() > 1
+        if grouped and "WORLD_SIZE" not in os.environ:
+            warnings.warn("RANK and WORLD_SIZE are not set, so every process gets the same batches.", stacklevel=3)
         draws = self.split.draws or len(samples)
         spare = {"pad": -draws % self.world_size, "drop": -(draws % self.world_size), "exact": 0}[self.split.shard]
         self.turns = range(self.rank, draws + spare, self.world_size)
@@ -128,6 +132,9 @@ class SkippingLoader(Loader):
 
 def stack_samples(samples: list[dict[str, Any]]) -> dict[str, Any]:
     columns = {field: [sample[field] for sample in samples] for field in samples[0]}
+    for field, values in columns.items():
+        if len(dtypes := {getattr(value, "dtype", None) for value in values}) > 1:  # torch.stack would promote them.
+            raise ValueError(f"The samples of {field!r} differ in dtype: {dtypes}. Add a cast, and export again.")
     return {field: torch.stack(values) if torch.is_tensor(values[0]) else values for field, values in columns.items()}
 
 

@@ -15,6 +15,8 @@ def upright(image: Image.Image) -> Image.Image:
 
 
 def to_rgb(image: Image.Image) -> Image.Image:
+    if image.format == "TIFF" and image.mode in ("F", "I"):
+        raise ValueError("Float and signed TIFF have no fixed range of levels. Save the image with 8 or 16 bits.")
     if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image.convert("RGB")

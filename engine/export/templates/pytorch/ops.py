@@ -7,12 +7,14 @@ import torch
 from tokenizers import Tokenizer
 
 
-def to_tensor(value: Any, dtype: torch.dtype) -> torch.Tensor:
-    if value is None and not dtype.is_floating_point:
+def to_tensor(value: Any, dtype: torch.dtype, missing_as_nan: bool = False) -> torch.Tensor:
+    if value is None and missing_as_nan:
+        return torch.tensor(torch.nan, dtype=dtype if dtype.is_floating_point else None)
+    if value is None:
         raise ValueError('The value is missing. Set "dataset.fill" for it in loader.json, and export again.')
     if isinstance(value, np.ndarray | np.generic):
         return torch.from_numpy(np.array(value, value.dtype.newbyteorder("="), order="C")).to(dtype)
-    return torch.as_tensor(float("nan") if value is None else value, dtype=dtype)
+    return torch.as_tensor(value, dtype=dtype)
 
 
 def cast(tensor: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
