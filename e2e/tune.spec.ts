@@ -40,6 +40,13 @@ test('a run charts the loader, follows changes and saves a trace', async () => {
   await expect(group('Queue depth').locator('.recharts-reference-line')).toHaveCount(2)
   await button('Stop').click()
   await expect(button('Run')).toBeVisible()
+  await expect(group('Memory')).toContainText(/\d s/)
+  await group('CPU')
+    .locator('.tune-chart')
+    .hover({ position: { x: 46, y: 20 } })
+  await expect(group('Queue depth')).toContainText('bound 4')
+  await group('Verdict').hover()
+  await expect(group('Queue depth')).toContainText('bound 3')
 
   const file = path.join(scratchFolder(), 'trace.json')
   await app.answerDialogs(file)

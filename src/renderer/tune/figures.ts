@@ -1,12 +1,12 @@
 import type { Stage } from '../../../engine/errors/errors.js'
+import { figure } from '../../../engine/errors/wording.js'
 
 export const STAGES: readonly Stage[] = ['read', 'decode', 'transform', 'collate']
 
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 })
+
 export function compact(value: number): string {
-  return value.toLocaleString('en-US', {
-    notation: value >= 10_000 ? 'compact' : 'standard',
-    maximumSignificantDigits: 3,
-  })
+  return value >= 10_000 ? COMPACT.format(value) : figure(value)
 }
 
 /** The round number at or above `value`, so that an axis moves rarely. */
