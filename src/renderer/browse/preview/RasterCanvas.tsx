@@ -4,17 +4,18 @@ import type { Raster } from '../../../../engine/media/raster.js'
 /** Images this small are nearly always enlarged, and are truer with their pixels left square. */
 const PIXELATED_UP_TO = 63
 
+/** Thumbnails pass through this in turn, and so leave no garbage. */
+const scratch = new Uint32Array(512 * 512)
+
+/** The result lasts until the next call. */
 function toImageData({ width, height, channels, pixels }: Raster): ImageData {
-  const image = new ImageData(width, height)
-  const { data } = image
+  const count = width * height
+  const words = count <= scratch.length ? scratch : new Uint32Array(count)
   const step = channels === 3 ? 1 : 0
-  for (let from = 0, to = 0; to < data.length; from += channels) {
-    data[to++] = pixels[from]
-    data[to++] = pixels[from + step]
-    data[to++] = pixels[from + 2 * step]
-    data[to++] = 255
+  for (let from = 0, to = 0; to < count; from += channels) {
+    words[to++] = pixels[from] | (pixels[from + step] << 8) | (pixels[from + 2 * step] << 16) | (255 << 24)
   }
-  return image
+  return new ImageData(new Uint8ClampedArray(words.buffer, 0, 4 * count), width, height)
 }
 
 /** Fills its parent, and keeps the raster's proportions inside it. */

@@ -23,7 +23,7 @@ export interface SamplesProps {
 /** Keeps the cursor in sight and moves it by key. Returns the scroller's props, and the id for the cursor's element. */
 export function useCursor(
   { count, cursor, scroller, onMove, onOpen }: SamplesProps,
-  { rows, rowsPerPage, reveal }: VirtualRows,
+  { rows, topRow, rowsPerPage, reveal }: VirtualRows,
   columns: number,
 ): { cursorId: string; scrollerProps: ComponentProps<'div'> } {
   const cursorId = useId()
@@ -38,7 +38,7 @@ export function useCursor(
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget || event.altKey) return
-    const from = cursor?.position ?? Math.min(count - 1, (rows[0] > 0 ? rows[0] + 1 : 0) * columns)
+    const from = cursor?.position ?? Math.min(count - 1, topRow * columns)
     const steps: Partial<Record<string, number>> = {
       ArrowUp: -columns,
       ArrowDown: columns,

@@ -2,6 +2,7 @@ import { useEffectEvent, useLayoutEffect, useRef, useState, type RefObject } fro
 
 /** Browsers cap an element's height, and place things inexactly well before the cap. Past this, the scroll is scaled. */
 const MOST_PIXELS = 4_000_000
+/** Rows loaded ahead at each end while scrolling. After a jump they would only delay those in sight. */
 const SPARE_ROWS = 1
 
 export interface Size {
@@ -37,6 +38,8 @@ interface Geometry {
 export interface VirtualRows {
   /** The rows to render, which may be none. */
   rows: number[]
+  /** The first row in sight. */
+  topRow: number
   /** The height of the element that scrolls. */
   height: number
   /** Where in that element the first of `rows` lies. */
@@ -57,13 +60,14 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, geometry
   const lastOffset = Math.max(0, rowCount * rowHeight - viewHeight)
   const lastScroll = Math.max(0, height - viewHeight)
   const scaled = lastOffset > lastScroll
-  const [{ offset, scrollTop }, setPlace] = useState({ offset: 0, scrollTop: 0 })
+  const [{ offset, scrollTop, jumped }, setPlace] = useState({ offset: 0, scrollTop: 0, jumped: false })
   /** Ahead of the state between renders. `topItem` keeps the place when the rows change size. */
   const live = useRef({ offset: 0, scrollTop: 0, topItem: 0, atEnd: false })
 
   function record(element: HTMLElement, to: number, topItem = (to / rowHeight) * columns): void {
+    const jumped = Math.abs(to - live.current.offset) > 2 * viewHeight
     live.current = { offset: to, scrollTop: element.scrollTop, topItem, atEnd: topItem > 0 && to >= lastOffset - 1 }
-    setPlace(live.current)
+    setPlace({ ...live.current, jumped })
   }
 
   function scrollTo(wanted: number, topItem?: number): void {
@@ -102,10 +106,13 @@ export function useVirtualRows(scroller: RefObject<HTMLElement | null>, geometry
   useLayoutEffect(() => void (live.current = { ...live.current, topItem: 0, atEnd: false }), [order])
   useLayoutEffect(() => keepPlace(), [order, columns, rowHeight, lastOffset])
 
-  const first = Math.max(0, Math.floor(Math.min(offset, lastOffset) / rowHeight) - SPARE_ROWS)
-  const end = viewHeight > 0 ? Math.min(rowCount, Math.ceil((offset + viewHeight) / rowHeight) + SPARE_ROWS) : 0
+  const spare = jumped ? 0 : SPARE_ROWS
+  const topRow = Math.floor(Math.min(offset, lastOffset) / rowHeight)
+  const first = Math.max(0, topRow - spare)
+  const end = viewHeight > 0 ? Math.min(rowCount, Math.ceil((offset + viewHeight) / rowHeight) + spare) : 0
   return {
     rows: Array.from({ length: Math.max(0, end - first) }, (_, at) => first + at),
+    topRow,
     height,
     top: first * rowHeight - offset + scrollTop,
     rowsPerPage: Math.max(1, Math.floor(viewHeight / rowHeight)),
