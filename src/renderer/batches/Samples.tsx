@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react'
 import { ListBox, ListBoxItem } from 'react-aria-components'
 import { formatCount } from '../../../engine/errors/wording.js'
 import { SAMPLES_PER_PAGE, type BatchSample, type ShownBatch } from '../../preload/calls/batches.js'
-import { useDataset } from '../store/index.js'
+import { useSource } from '../store/index.js'
 import { Button, IconButton, Section, Switch } from '../ui/index.js'
 import { CellValue, Original, Transformed } from './pictures.js'
 
@@ -15,7 +15,7 @@ interface ListProps {
 }
 
 function Tiles({ samples, originals, onOpen }: ListProps & { originals: boolean }): ReactNode {
-  const { fields } = useDataset()
+  const { fields } = useSource()
   const stored = (name: string): boolean => originals && fields.some((field) => field.name === name)
   const pictures = samples[0].cells.filter(({ preview }) => preview.kind === 'image')
   const across = Math.min(4, pictures.length + pictures.filter(({ name }) => stored(name)).length)

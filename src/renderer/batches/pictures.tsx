@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { Crop } from '../../../engine/loader/types.js'
 import type { MaskExtent, SampleCell } from '../../preload/calls/batches.js'
 import { Picture, sideFor, useSamplePreview } from '../browse/preview/index.js'
-import { useDataset } from '../store/index.js'
+import { useSource } from '../store/index.js'
 import { formatShare } from './TensorsCard.js'
 
 export function describeCrop({
@@ -55,7 +55,7 @@ export function Original({
   crop?: Crop
   size: number
 }): ReactNode {
-  const { split } = useDataset()
+  const { split } = useSource()
   const preview = useSamplePreview({ split, position: index, fields: [field], side: sideFor(size) })?.values.get(field)
   return (
     <span className="batches-picture">

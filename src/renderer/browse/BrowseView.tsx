@@ -1,7 +1,7 @@
 import { ChartColumn, MousePointerClick, Search } from 'lucide-react'
 import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react'
 import { call } from '../ipc.js'
-import { setSplit, useDataset, useViewActive } from '../store/index.js'
+import { setSplit, useExcluded, useSource, useViewActive } from '../store/index.js'
 import { EmptyState, IconButton, Select, TextField, Toolbar, useQuery } from '../ui/index.js'
 import { SampleDetail } from './detail/SampleDetail.js'
 import type { BrowseField } from './fields.js'
@@ -14,28 +14,27 @@ import { SamplesArea } from './SamplesArea.js'
 import { useRequestedSample } from './show-in-browse.js'
 import { SidePanel, type PanelState } from './SidePanel.js'
 import { StatisticsPanel } from './statistics/StatisticsPanel.js'
-import { useStatistics } from './statistics/use-statistics.js'
+import { StatisticsProvider } from './statistics/StatisticsProvider.js'
 import './browse.css'
 
 /** Where Control and a letter put the focus. */
 const SHORTCUTS: Partial<Record<string, string>> = { f: '.browse-search input', g: '.browse-jump input' }
 
 function useBrowseFields(): BrowseField[] {
-  const { split, fields } = useDataset()
+  const { split, fields } = useSource()
   const { data } = useQuery(split, () => call('browse.measures', split))
   return useMemo(() => fields.map((field, at) => ({ ...field, measures: data?.[at] ?? [] })), [fields, data])
 }
 
-export function BrowseView(): ReactNode {
-  const { split, splits, length, config } = useDataset()
+function Browser(): ReactNode {
+  const { split, splits, length } = useSource()
   const active = useViewActive('Browse')
   const fields = useBrowseFields()
   const browse = useBrowseQuery()
-  const statistics = useStatistics()
   const { query, setFilters, setSort } = browse
   const selection = browse.selection?.id
   const count = browse.selection?.length ?? length
-  const excluded = useMemo(() => new Set(config.dataset.exclude), [config.dataset.exclude])
+  const excluded = useExcluded()
   const root = useRef<HTMLDivElement>(null)
   const scroller = useRef<HTMLDivElement>(null)
   const [panel, setPanel] = useState<PanelState>({ open: true, tab: 'statistics', large: false })
@@ -103,11 +102,7 @@ export function BrowseView(): ReactNode {
               onChange={browse.setSearch}
             />
           </div>
-          <FilterButton
-            fields={fields}
-            balance={statistics.statistics?.balance ?? []}
-            onSubmit={(filter) => setFilters(withFilter(query.filters, filter))}
-          />
+          <FilterButton fields={fields} onSubmit={(filter) => setFilters(withFilter(query.filters, filter))} />
           <SortButton fields={fields} onSort={setSort} />
           <span className="spacer" />
           <JumpBox selection={selection} onJump={(position) => onMove(position, true)} />
@@ -129,7 +124,6 @@ export function BrowseView(): ReactNode {
           onChange={(changes) => setPanel({ ...panel, ...changes })}
           statistics={
             <StatisticsPanel
-              state={statistics}
               filters={query.filters}
               onToggle={(filter) => setFilters(toggleFilter(query.filters, filter))}
             />
@@ -146,5 +140,13 @@ export function BrowseView(): ReactNode {
         />
       )}
     </div>
+  )
+}
+
+export function BrowseView(): ReactNode {
+  return (
+    <StatisticsProvider>
+      <Browser />
+    </StatisticsProvider>
   )
 }

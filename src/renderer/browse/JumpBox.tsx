@@ -3,12 +3,12 @@ import { useRef, useState, type ReactNode } from 'react'
 import { formatCount } from '../../../engine/errors/wording.js'
 import type { Found } from '../../preload/calls/browse.js'
 import { call } from '../ipc.js'
-import { showError, showToast, useDataset } from '../store/index.js'
+import { showError, showToast, useSource } from '../store/index.js'
 import { TextField } from '../ui/index.js'
 import { showInBrowse } from './show-in-browse.js'
 
 export function JumpBox({ selection, onJump }: { selection?: number; onJump: (position: number) => void }): ReactNode {
-  const { split, length } = useDataset()
+  const { split, length } = useSource()
   const [text, setText] = useState('')
   const latest = useRef(0)
 

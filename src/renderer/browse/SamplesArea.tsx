@@ -1,7 +1,7 @@
 import { Inbox, SearchX } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
-import { useDataset } from '../store/index.js'
+import { useSource } from '../store/index.js'
 import { Button, EmptyState, ErrorState, ProgressBar, Segmented, Select, Slider } from '../ui/index.js'
 import { prefersGrid, visualFields, type BrowseField } from './fields.js'
 import type { BrowseQuery } from './query/use-browse-query.js'
@@ -26,7 +26,7 @@ interface SamplesAreaProps extends SamplesProps {
 
 /** The grid or the table, or the reason that there is nothing to show, above a bar with the count and the zoom. */
 export function SamplesArea({ fields, browse, ...samples }: SamplesAreaProps): ReactNode {
-  const { split, length } = useDataset()
+  const { split, length } = useSource()
   const { count, excluded } = samples
   const { status, clear } = browse
   const visual = visualFields(fields)

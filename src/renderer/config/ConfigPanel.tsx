@@ -1,12 +1,14 @@
 import { Braces, ChevronRight, RotateCcw } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { useContext, useMemo, useState, type ReactNode } from 'react'
 import { Button as AriaButton } from 'react-aria-components'
 import { settingsFor } from '../../../engine/config/parse.js'
 import { settingsSchema, type Config, type Settings } from '../../../engine/config/schema.js'
 import { tableOptions } from '../../../engine/config/table.js'
 import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
-import { editConfig, editSettings, type CurrentDataset } from '../store/index.js'
-import { sameJson, splitOf, useWorkspace, withSplit } from '../store/workspace.js'
+import { SourceContext } from '../store/dataset.js'
+import { editConfig, editSettings } from '../store/index.js'
+import { sameJson } from '../store/json.js'
+import { splitOf, useWorkspace, withSplit } from '../store/workspace.js'
 import { Badge, IconButton, NumberField } from '../ui/index.js'
 import { CollateForm, SamplerForm } from './BatchingForms.js'
 import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
@@ -51,13 +53,14 @@ function Fold({
 }
 
 /** Edits the whole config. While the dataset will not open, it offers only the options that decide how it is read. */
-export function ConfigPanel({ config, dataset }: { config: Config; dataset?: CurrentDataset }): ReactNode {
-  const state = useWorkspace()
-  const { failed, startingConfig = config } = state
+export function ConfigPanel({ config }: { config: Config }): ReactNode {
+  const source = useContext(SourceContext)
+  const failed = useWorkspace((state) => state.failed)
+  const startingConfig = useWorkspace((state) => state.startingConfig) ?? config
   const [editingJson, setEditingJson] = useState(false)
-  const split = splitOf(state)
+  const split = useWorkspace(splitOf)
   const settings = settingsFor(config, split)
-  const fields = dataset?.fields ?? []
+  const fields = source?.fields ?? []
   const pathOf = (key: Key): KeyPath =>
     valueAt(config.splits, [split, key]) === undefined ? [key] : ['splits', split, key]
   const rows = (...keys: Key[]): ReactNode =>
@@ -65,7 +68,10 @@ export function ConfigPanel({ config, dataset }: { config: Config; dataset?: Cur
   const tableOptionsSet = Object.keys(tableOptions).filter((key) => key in config.dataset)
   const { exclude } = config.dataset
   // The split on show is not an edit, unless it is why the dataset will not open.
-  const reset = failed ? startingConfig : withSplit(startingConfig, config.dataset.split)
+  const reset = useMemo(
+    () => (failed ? startingConfig : withSplit(startingConfig, config.dataset.split)),
+    [failed, startingConfig, config.dataset.split],
+  )
   const edited = !sameJson(reset, config)
 
   return (
@@ -130,15 +136,15 @@ export function ConfigPanel({ config, dataset }: { config: Config; dataset?: Cur
               {rows(...REMAINING)}
             </Fold>
             <Fold title="Split overrides" summary={listOf(Object.keys(config.splits), 2)}>
-              <OverridesForm config={config} splits={Object.keys(dataset?.splits ?? {})} />
+              <OverridesForm config={config} splits={Object.keys(source?.splits ?? {})} />
             </Fold>
             <Fold title="Exclusions" summary={exclude.length > 0 ? formatCount(exclude.length) : ''}>
               <ExclusionsForm exclude={exclude} />
             </Fold>
           </>
         )}
-        <Fold title="Dataset" summary={dataset?.format} startsOpen={failed}>
-          <DatasetForm dataset={config.dataset} fields={dataset?.fields} />
+        <Fold title="Dataset" summary={source?.format} startsOpen={failed}>
+          <DatasetForm dataset={config.dataset} fields={source?.fields} />
         </Fold>
         <Fold title="Table options" summary={listOf(tableOptionsSet, 2)} startsOpen={failed}>
           <ObjectRows path={['dataset']} shape={tableOptions} />

@@ -5,6 +5,7 @@ import { tableOptions } from '../../../engine/config/table.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { openPath } from '../frame/opening.js'
 import { call } from '../ipc.js'
+import { excludeSamples, restoreSamples } from '../store/index.js'
 import { useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
 import { Button, Checkbox, IconButton, useQuery } from '../ui/index.js'
@@ -65,14 +66,13 @@ export function DatasetForm({ dataset, fields }: { dataset: DatasetConfig; field
 }
 
 export function ExclusionsForm({ exclude }: { exclude: string[] }): ReactNode {
-  const save = (keys: string[]): void => setValue(['dataset', 'exclude'], [...new Set(keys)])
   return (
     <>
       <DraftInput
         label="Exclude a sample"
         placeholder="A sample's key, then Enter"
         text=""
-        onCommit={(key) => (save([...exclude, key]), true)}
+        onCommit={(key) => (excludeSamples([key]), true)}
       />
       <GrowingList
         items={exclude}
@@ -82,17 +82,12 @@ export function ExclusionsForm({ exclude }: { exclude: string[] }): ReactNode {
             <span className="truncate spacer" title={key}>
               {key}
             </span>
-            <IconButton
-              size="small"
-              icon={X}
-              label={`Keep ${key}`}
-              onPress={() => save(exclude.filter((other) => other !== key))}
-            />
+            <IconButton size="small" icon={X} label={`Keep ${key}`} onPress={() => restoreSamples([key])} />
           </>
         )}
       />
       {exclude.length > 1 && (
-        <Button size="small" onPress={() => save([])}>
+        <Button size="small" onPress={() => restoreSamples(exclude)}>
           Keep them all
         </Button>
       )}

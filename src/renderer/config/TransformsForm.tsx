@@ -1,7 +1,8 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { memo, useState, type ReactNode } from 'react'
 import { opSchemas, type OpConfig, type OpName } from '../../../engine/config/ops.js'
 import type { Field } from '../../../engine/dataset/sample.js'
+import { sameJson } from '../store/json.js'
 import { Button, IconButton, Menu, type MenuAction } from '../ui/index.js'
 import { setValue, useValue, withChosenFile } from './editing.js'
 import { opsFor, withOp } from './op-catalogue.js'
@@ -10,7 +11,16 @@ import { Group, ObjectRows } from './SchemaForm.js'
 
 const NO_OPS: OpConfig[] = []
 
-function Pipeline({ path, name, field }: { path: KeyPath; name: string; field?: Field }): ReactNode {
+/** It follows its own ops in the store, so an edit elsewhere need not render its many controls. */
+const Pipeline = memo(function Pipeline({
+  path,
+  name,
+  field,
+}: {
+  path: KeyPath
+  name: string
+  field?: Field
+}): ReactNode {
   const ops = useValue<OpConfig[]>(path) ?? NO_OPS
   const save = (next: unknown[]): void => setValue(path, next.length > 0 ? next : undefined)
   const move = (from: number, to: number): void => save(ops.toSpliced(from, 1).toSpliced(to, 0, ops[from]))
@@ -67,7 +77,7 @@ function Pipeline({ path, name, field }: { path: KeyPath; name: string; field?: 
       </ol>
     </Group>
   )
-}
+}, sameJson)
 
 /** Media fields always have a pipeline on show. A table's many columns get one when asked. */
 export function TransformsForm({ path, fields }: { path: KeyPath; fields: Field[] }): ReactNode {

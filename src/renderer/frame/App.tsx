@@ -1,90 +1,73 @@
-import { PanelLeft, PanelRight, Redo2, Undo2 } from 'lucide-react'
-import { useEffect, useMemo, type ReactNode } from 'react'
-import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
+import { memo, useContext, useEffect, type ReactNode } from 'react'
+import { TabPanel, Tabs } from 'react-aria-components'
 import { VIEW_NAMES, type ViewName } from '../../preload/messages.js'
 import { ConfigPanel } from '../config/ConfigPanel.js'
-import { currentDataset, DatasetContext } from '../store/dataset.js'
-import { showView, toggle, useLayout } from '../store/layout.js'
-import { redo, undo, useWorkspace } from '../store/workspace.js'
-import { IconButton } from '../ui/index.js'
+import { DatasetProvider, SourceContext } from '../store/dataset.js'
+import { showView, useLayout } from '../store/layout.js'
+import { useWorkspace } from '../store/workspace.js'
 import { Toasts } from '../ui/overlays.js'
 import { DropTarget } from './DropTarget.js'
 import { ErrorBoundary } from './ErrorBoundary.js'
 import { NoDataset } from './NoDataset.js'
 import { ShortcutsDialog } from './ShortcutsDialog.js'
 import { Sidebar } from './Sidebar.js'
+import { TopBar } from './TopBar.js'
 import { VIEWS } from './views.js'
 import './App.css'
 
+const ViewContent = memo(function ViewContent({ name }: { name: ViewName }): ReactNode {
+  const source = useContext(SourceContext)
+  const visited = useLayout((layout) => layout.visited.includes(name))
+  const missing = useLayout(({ view }) => view === name && !source)
+  const { View } = VIEWS[name]
+  if (missing) return <NoDataset />
+  return (
+    source &&
+    visited && (
+      <ErrorBoundary key={source.sourceId}>
+        <View />
+      </ErrorBoundary>
+    )
+  )
+})
+
+function Panel(): ReactNode {
+  const config = useWorkspace((state) => state.config)
+  const key = useWorkspace(({ sessionId, failed }) => `${sessionId} ${failed}`)
+  return <ErrorBoundary key={key}>{config && <ConfigPanel config={config} />}</ErrorBoundary>
+}
+
+/** An edit of the config must not render this: each tab panel would search all its elements for one to focus. */
 export function App(): ReactNode {
-  const state = useWorkspace()
-  const { view, visited, sidebarOpen, panelOpen, shortcutsOpen } = useLayout()
-  const dataset = useMemo(() => currentDataset(state), [state])
-  const { name, config, status, failed, past, future } = state
+  const { view, sidebarOpen, panelOpen, shortcutsOpen } = useLayout()
+  const name = useWorkspace((state) => state.name)
   // A dataset that did not open may only need its options set.
-  const hasPanel = config !== undefined && (failed || (status.phase !== 'empty' && VIEWS[view].usesConfig))
+  const hasPanel = useWorkspace(
+    ({ config, failed, status }) =>
+      config !== undefined && (failed || (status.phase !== 'empty' && VIEWS[view].usesConfig)),
+  )
 
   useEffect(() => {
     document.title = name ? `${name} – Batchscope` : 'Batchscope'
   }, [name])
 
   return (
-    <DatasetContext value={dataset}>
+    <DatasetProvider>
       <div className="app">
-        {sidebarOpen && <Sidebar dataset={dataset} />}
+        {sidebarOpen && <Sidebar />}
         <main className="main">
           <h1 className="visually-hidden">Batchscope</h1>
           <Tabs className="tabs" selectedKey={view} onSelectionChange={(key) => showView(key as ViewName)}>
-            <div className="top-bar">
-              <IconButton
-                label="Toggle sidebar"
-                icon={PanelLeft}
-                aria-expanded={sidebarOpen}
-                onPress={() => toggle('sidebarOpen')}
-              />
-              <TabList className="tab-list" aria-label="Views">
-                {VIEW_NAMES.map((name) => {
-                  const { Icon } = VIEWS[name]
-                  return (
-                    <Tab key={name} id={name} className="tab">
-                      <Icon aria-hidden />
-                      {name}
-                    </Tab>
-                  )
-                })}
-              </TabList>
-              <IconButton label="Undo" icon={Undo2} isDisabled={past.length === 0} onPress={undo} />
-              <IconButton label="Redo" icon={Redo2} isDisabled={future.length === 0} onPress={redo} />
-              <IconButton
-                label="Toggle config panel"
-                icon={PanelRight}
-                aria-expanded={hasPanel && panelOpen}
-                isDisabled={!hasPanel}
-                onPress={() => toggle('panelOpen')}
-              />
-            </div>
+            <TopBar hasPanel={hasPanel} />
             <div className="workbench">
               <div className="views">
-                {VIEW_NAMES.map((name) => {
-                  const { View } = VIEWS[name]
-                  return (
-                    <TabPanel key={name} id={name} className="view" shouldForceMount>
-                      {dataset
-                        ? visited.includes(name) && (
-                            <ErrorBoundary key={dataset.sourceId}>
-                              <View />
-                            </ErrorBoundary>
-                          )
-                        : name === view && <NoDataset />}
-                    </TabPanel>
-                  )
-                })}
+                {VIEW_NAMES.map((name) => (
+                  <TabPanel key={name} id={name} className="view" shouldForceMount>
+                    <ViewContent name={name} />
+                  </TabPanel>
+                ))}
               </div>
-              {hasPanel && panelOpen && (
-                <ErrorBoundary key={`${state.sessionId} ${failed}`}>
-                  <ConfigPanel config={config} dataset={dataset} />
-                </ErrorBoundary>
-              )}
+              {hasPanel && panelOpen && <Panel />}
             </div>
           </Tabs>
         </main>
@@ -92,6 +75,6 @@ export function App(): ReactNode {
       {shortcutsOpen && <ShortcutsDialog />}
       <DropTarget />
       <Toasts />
-    </DatasetContext>
+    </DatasetProvider>
   )
 }

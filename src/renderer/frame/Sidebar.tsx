@@ -17,11 +17,12 @@ import {
   Type,
   type LucideIcon,
 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { memo, useContext, type ReactNode } from 'react'
 import { Button as AriaButton, Radio, RadioGroup } from 'react-aria-components'
+import { useShallow } from 'zustand/react/shallow'
 import type { FieldKind } from '../../../engine/dataset/sample.js'
 import { formatCount, formatShape, plural } from '../../../engine/errors/wording.js'
-import type { CurrentDataset } from '../store/dataset.js'
+import { SourceContext, type CurrentSource } from '../store/dataset.js'
 import { setSplit, useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
 import { Callout, Menu, ScrollArea, Section, seriesColour, type MenuAction } from '../ui/index.js'
@@ -40,8 +41,9 @@ const KIND_ICONS: Record<FieldKind, LucideIcon> = {
   any: Shapes,
 }
 
-function DatasetMenu({ dataset }: { dataset?: CurrentDataset }): ReactNode {
-  const { name, path, recent } = useWorkspace()
+function DatasetMenu(): ReactNode {
+  const { name, path, recent } = useWorkspace(useShallow(({ name, path, recent }) => ({ name, path, recent })))
+  const location = useWorkspace(({ config }) => config?.dataset.path)
   const recentActions = recent
     .filter((other) => other !== path)
     .map((other): MenuAction => ({
@@ -64,7 +66,7 @@ function DatasetMenu({ dataset }: { dataset?: CurrentDataset }): ReactNode {
         <span className="dataset-mark">
           <Layers aria-hidden />
         </span>
-        <span className="truncate" title={dataset?.config.dataset.path ?? path}>
+        <span className="truncate" title={location ?? path}>
           {name || 'Batchscope'}
         </span>
         <ChevronsUpDown aria-hidden />
@@ -73,8 +75,8 @@ function DatasetMenu({ dataset }: { dataset?: CurrentDataset }): ReactNode {
   )
 }
 
-function Description({ dataset }: { dataset: CurrentDataset }): ReactNode {
-  const { format, splits, split, fields, classes, warnings } = dataset
+function Description({ source }: { source: CurrentSource }): ReactNode {
+  const { format, splits, split, fields, classes, warnings } = source
   const total = Object.values(splits).reduce((sum, { length }) => sum + length, 0)
   return (
     <ScrollArea label="About the dataset">
@@ -147,17 +149,18 @@ function Description({ dataset }: { dataset: CurrentDataset }): ReactNode {
   )
 }
 
-export function Sidebar({ dataset }: { dataset?: CurrentDataset }): ReactNode {
+export const Sidebar = memo(function Sidebar(): ReactNode {
+  const source = useContext(SourceContext)
   return (
     <aside className="sidebar" aria-label="Dataset">
       <div className="sidebar-header">
-        <DatasetMenu dataset={dataset} />
+        <DatasetMenu />
       </div>
-      {dataset ? (
-        <Description key={dataset.sourceId} dataset={dataset} />
+      {source ? (
+        <Description key={source.sourceId} source={source} />
       ) : (
         <p className="sidebar-empty muted">A dataset’s splits, fields and classes appear here.</p>
       )}
     </aside>
   )
-}
+})

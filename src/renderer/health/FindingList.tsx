@@ -4,16 +4,17 @@ import { useRef, type ReactNode } from 'react'
 import type { Finding, KindSummary } from '../../../engine/inspect/health/report.js'
 import { SampleThumbnail } from '../browse/preview/index.js'
 import { showInBrowse } from '../browse/show-in-browse.js'
+import { excludeSamples, restoreSamples, useExcluded } from '../store/index.js'
 import { Badge, Button, IconButton } from '../ui/index.js'
-import { useExclusions, type Exclusions } from './use-exclusions.js'
 
 const THUMBNAIL_SIZE = 64
 const ROW_HEIGHT = THUMBNAIL_SIZE + 12
 
-function Row({ finding, exclusions }: { finding: Finding; exclusions?: Exclusions }): ReactNode {
+/** A finding about a class has no sample to exclude, and comes without `excluded`. */
+function Row({ finding, excluded }: { finding: Finding; excluded?: ReadonlySet<string> }): ReactNode {
   const { split, index, key, message, keep, related, field } = finding
   const pictured = index === null ? related : { split, index }
-  const isExcluded = exclusions?.excluded.has(key)
+  const isExcluded = excluded?.has(key)
   const action = isExcluded ? 'Restore' : 'Exclude'
   return (
     <>
@@ -22,7 +23,7 @@ function Row({ finding, exclusions }: { finding: Finding; exclusions?: Exclusion
           <SampleThumbnail
             split={pictured.split}
             index={pictured.index}
-            field={exclusions && field}
+            field={excluded && field}
             size={THUMBNAIL_SIZE}
           />
         )}
@@ -47,13 +48,13 @@ function Row({ finding, exclusions }: { finding: Finding; exclusions?: Exclusion
           onPress={() => showInBrowse(split, index)}
         />
       )}
-      {exclusions && (
+      {excluded && (
         <Button
           variant="quiet"
           size="small"
           className="health-toggle"
           aria-label={`${action} ${key}`}
-          onPress={() => (isExcluded ? exclusions.restore : exclusions.exclude)([key])}
+          onPress={() => (isExcluded ? restoreSamples : excludeSamples)([key])}
         >
           {action}
         </Button>
@@ -64,7 +65,7 @@ function Row({ finding, exclusions }: { finding: Finding; exclusions?: Exclusion
 
 export function FindingList({ summary, findings }: { summary: KindSummary; findings: Finding[] }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
-  const exclusions = useExclusions()
+  const excluded = useExcluded()
   const rows = useVirtualizer({
     count: findings.length,
     getScrollElement: () => scroller.current,
@@ -85,7 +86,7 @@ export function FindingList({ summary, findings }: { summary: KindSummary; findi
               data-set-continues={(set !== undefined && findings[index + 1]?.set === set) || undefined}
               style={{ top: start, height: size }}
             >
-              <Row finding={findings[index]} exclusions={summary.aboutClass ? undefined : exclusions} />
+              <Row finding={findings[index]} excluded={summary.aboutClass ? undefined : excluded} />
             </li>
           )
         })}

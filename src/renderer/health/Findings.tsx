@@ -3,25 +3,24 @@ import { useMemo, type ReactNode } from 'react'
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
 import type { HealthReport, KindSummary } from '../../../engine/inspect/health/report.js'
-import { showToast } from '../store/index.js'
+import { excludeSamples, restoreSamples, showToast, useExcluded } from '../store/index.js'
 import { Button, EmptyState } from '../ui/index.js'
 import { FindingList } from './FindingList.js'
 import { surplusKeys } from './surplus.js'
-import { useExclusions } from './use-exclusions.js'
 
 const SEVERITY_ICONS = { error: CircleAlert, warning: TriangleAlert, note: Info }
 
 function Group({ summary, report }: { summary: KindSummary; report: HealthReport }): ReactNode {
   const { kind, title, advice, count, listed, aboutClass } = summary
-  const { excluded, exclude, restore } = useExclusions()
+  const excluded = useExcluded()
   const findings = useMemo(() => report.findings.filter((finding) => finding.kind === kind), [report, kind])
   const surplus = useMemo(() => surplusKeys(findings, excluded), [findings, excluded])
   const excludeGroup = (): void => {
-    exclude(surplus)
-    const action = { label: 'Undo', run: () => restore(surplus) }
+    excludeSamples(surplus)
+    const action = { label: 'Undo', run: () => restoreSamples(surplus) }
     showToast({ tone: 'success', message: `Excluded ${plural(surplus.length, 'sample')}`, action })
   }
-  const restoreGroup = (): void => restore(findings.map(({ key }) => key))
+  const restoreGroup = (): void => restoreSamples(findings.map(({ key }) => key))
   return (
     <>
       <div className="health-group">

@@ -3,10 +3,9 @@ import type { ReactNode } from 'react'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
 import type { HealthReport } from '../../../engine/inspect/health/report.js'
 import { call } from '../ipc.js'
-import { showError, showToast, useDataset } from '../store/index.js'
+import { restoreSamples, showError, showToast, useExcluded, useSource } from '../store/index.js'
 import { Badge, Button, EmptyState, ErrorState, LoadingState, Menu, Toolbar } from '../ui/index.js'
 import { Findings } from './Findings.js'
-import { useExclusions } from './use-exclusions.js'
 import { useScan, type ScanState } from './use-scan.js'
 import './HealthView.css'
 
@@ -51,8 +50,8 @@ function Body({ state }: { state: ScanState }): ReactNode {
 }
 
 export function HealthView(): ReactNode {
-  const splits = Object.values(useDataset().splits)
-  const { excluded, restore } = useExclusions()
+  const splits = Object.values(useSource().splits)
+  const excluded = useExcluded()
   const { state, start, cancel } = useScan()
   const total = splits.reduce((sum, { length }) => sum + length, 0)
   const action = {
@@ -77,7 +76,7 @@ export function HealthView(): ReactNode {
         </div>
         <span className="spacer" />
         {excluded.size > 0 && (
-          <Menu actions={[{ label: 'Restore every excluded sample', run: () => restore([...excluded]) }]}>
+          <Menu actions={[{ label: 'Restore every excluded sample', run: () => restoreSamples([...excluded]) }]}>
             <Button variant="quiet">{formatCount(excluded.size)} excluded</Button>
           </Menu>
         )}

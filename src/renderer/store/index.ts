@@ -1,4 +1,5 @@
-export { useDataset, type CurrentDataset } from './dataset.js'
+export { useDataset, useSource, type CurrentDataset } from './dataset.js'
+export { excludeSamples, restoreSamples, useExcluded } from './exclusions.js'
 export { showView, useViewActive } from './layout.js'
 export { showError, showToast } from './toasts.js'
 export { editConfig, editSettings, redo, setSplit, undo } from './workspace.js'

@@ -3,6 +3,7 @@ import { parseConfig, withSettings } from '../../../engine/config/parse.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
 import type { WorkspaceState } from '../../preload/calls/workspace.js'
 import { call } from '../ipc.js'
+import { keepUnchanged, sameJson } from './json.js'
 import { showError } from './toasts.js'
 
 const UNDO_STEPS = 200
@@ -28,10 +29,6 @@ export const useWorkspace = create<Store>(() => ({
   future: [],
 }))
 
-export function sameJson(a: unknown, b: unknown): boolean {
-  return a === b || JSON.stringify(a) === JSON.stringify(b)
-}
-
 /** Takes in the main process's state, but keeps edits that are still on their way there. */
 export function receiveState(state: WorkspaceState): void {
   useWorkspace.setState((old) => {
@@ -42,6 +39,8 @@ export function receiveState(state: WorkspaceState): void {
       ...state,
       config: keepConfig ? old.config : state.config,
       status: keepStatus ? old.status : state.status,
+      recent: keepUnchanged(old.recent, state.recent),
+      startingConfig: keepUnchanged(old.startingConfig, state.startingConfig),
       lastEdit: old.lastEdit,
       failed: state.status.phase === 'failed' || (state.status.phase === 'opening' && sameSession && old.failed),
       revision: old.revision + (keepConfig && keepStatus ? 0 : 1),
@@ -62,8 +61,8 @@ function apply(config: Config, history: Partial<Pick<Store, 'past' | 'future'>>)
 export function changeConfig(change: (config: Config) => unknown): void {
   const { config, past } = useWorkspace.getState()
   if (!config) return
-  const next = parseConfig(change(config), 'setting')
-  if (!sameJson(next, config)) apply(next, { past: [...past, config].slice(-UNDO_STEPS), future: [] })
+  const next = keepUnchanged(config, parseConfig(change(config), 'setting'))
+  if (next !== config) apply(next, { past: [...past, config].slice(-UNDO_STEPS), future: [] })
 }
 
 /** Like `changeConfig`, but an invalid edit shows a toast. */
@@ -86,7 +85,7 @@ export function editSettings(changes: Partial<Settings>): void {
 
 /** Parsing puts the keys in their usual order, which comparisons rely on. */
 export function withSplit(config: Config, split: string | undefined): Config {
-  return parseConfig({ ...config, dataset: { ...config.dataset, split } })
+  return keepUnchanged(config, parseConfig({ ...config, dataset: { ...config.dataset, split } }))
 }
 
 /** Looking at another split is not an edit, so it takes no undo step. */

@@ -3,8 +3,9 @@ import { settingsFor } from '../../../engine/config/parse.js'
 import { modulePaths } from '../../../engine/config/paths.js'
 import type { ErrorCode, SerialisedError } from '../../../engine/errors/errors.js'
 import { call } from '../ipc.js'
+import { excludeSamples } from '../store/exclusions.js'
 import { showError } from '../store/toasts.js'
-import { editConfig, editSettings, splitOf, useWorkspace } from '../store/workspace.js'
+import { editSettings, splitOf, useWorkspace } from '../store/workspace.js'
 import { Button } from './Button.js'
 
 const UNREADABLE: ErrorCode[] = ['DATA_CORRUPT', 'DATA_TRUNCATED']
@@ -39,12 +40,10 @@ export function Remedy({
   if (MOVED.includes(code)) return offer('Reload dataset', () => void call('workspace.reload').catch(showError))
   if (UNREADABLE.includes(code) && details.index !== undefined && onError === 'fail') {
     const { key } = details
-    const exclude = (key: string): void =>
-      editConfig((old) => ({ ...old, dataset: { ...old.dataset, exclude: [...old.dataset.exclude, key] } }))
     return (
       <>
         {offer('Skip unreadable samples', () => editSettings({ onError: 'skip' }))}
-        {key !== undefined && <Button onPress={() => exclude(key)}>Exclude this sample</Button>}
+        {key !== undefined && <Button onPress={() => excludeSamples([key])}>Exclude this sample</Button>}
       </>
     )
   }

@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight, Eye, EyeOff, FolderOpen } from 'lucide-react
 import { useState, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
 import { call } from '../../ipc.js'
-import { editConfig, showError, useDataset } from '../../store/index.js'
+import { excludeSamples, restoreSamples, showError, useSource } from '../../store/index.js'
 import { Badge, Button, IconButton, ScrollArea, Spinner } from '../../ui/index.js'
 import { visualFields } from '../fields.js'
 import { useSamplePreview } from '../preview/index.js'
@@ -20,16 +20,8 @@ interface SampleDetailProps {
   onMove: (position: number) => void
 }
 
-function toggleExclusion(key: string): void {
-  editConfig((config) => {
-    const { exclude } = config.dataset
-    const next = exclude.includes(key) ? exclude.filter((other) => other !== key) : [...exclude, key]
-    return { ...config, dataset: { ...config.dataset, exclude: next } }
-  })
-}
-
 export function SampleDetail({ selection, position, count, excluded, onMove }: SampleDetailProps): ReactNode {
-  const { split, fields: all } = useDataset()
+  const { split, fields: all } = useSource()
   const [shown, setShown] = useState(FIELDS_AT_ONCE)
   const fields = [...new Set([...visualFields(all), ...all])].slice(0, shown)
   const loaded = useSamplePreview({
@@ -96,7 +88,10 @@ export function SampleDetail({ selection, position, count, excluded, onMove }: S
           <Button icon={FolderOpen} onPress={() => void call('browse.reveal', { split, index }).catch(showError)}>
             Reveal in folder
           </Button>
-          <Button icon={isExcluded ? Eye : EyeOff} onPress={() => toggleExclusion(key)}>
+          <Button
+            icon={isExcluded ? Eye : EyeOff}
+            onPress={() => (isExcluded ? restoreSamples : excludeSamples)([key])}
+          >
             {isExcluded ? 'Include' : 'Exclude'}
           </Button>
         </div>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { useDataset } from '../../store/index.js'
+import { useSource } from '../../store/index.js'
 import { visualFields } from '../fields.js'
 import { Picture } from './Picture.js'
 import { sideFor, useSamplePreview } from './use-sample-preview.js'
@@ -15,7 +15,7 @@ interface SampleThumbnailProps {
 
 /** One sample as it is stored, before any transform. It loads only while it is mounted. */
 export function SampleThumbnail({ split, index, field, size }: SampleThumbnailProps): ReactNode {
-  const { fields } = useDataset().splits[split]
+  const { fields } = useSource().splits[split]
   const name = field ?? (visualFields(fields)[0] ?? fields[0]).name
   const sample = useSamplePreview({ split, position: index, fields: [name], side: sideFor(size) })
   return <Picture preview={sample?.values.get(name)} width={size} height={size} />

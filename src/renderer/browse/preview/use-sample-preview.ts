@@ -1,6 +1,5 @@
 import { useCallback, useState, useSyncExternalStore } from 'react'
-import { settingsFor } from '../../../../engine/config/parse.js'
-import { useDataset } from '../../store/index.js'
+import { useSource } from '../../store/index.js'
 import { peekPreview, wantPreview, type LoadedSample, type PreviewGroup } from './preview-store.js'
 
 export type PreviewRequest = Omit<PreviewGroup, 'version'> & {
@@ -23,8 +22,8 @@ export function useSamplePreview({
   fields,
   side,
 }: PreviewRequest): LoadedSample | undefined {
-  const { sourceId, config } = useDataset()
-  const version = JSON.stringify([sourceId, settingsFor(config, split).decode])
+  const { sourceId, decode } = useSource()
+  const version = JSON.stringify([sourceId, decode[split]])
   const groupId = JSON.stringify({ version, split, selection, fields, side } satisfies PreviewGroup)
   const sample = useSyncExternalStore(
     useCallback((listener) => wantPreview(groupId, position, listener), [groupId, position]),

@@ -1,8 +1,8 @@
 import { useState, type FormEvent, type ReactNode } from 'react'
-import type { ClassBalance } from '../../../../engine/inspect/statistics-types.js'
 import type { Filter, Measure } from '../../../../engine/inspect/query-types.js'
 import { Button, Checkbox, Select, TextField, type Option } from '../../ui/index.js'
 import { isTextual, type BrowseField } from '../fields.js'
+import { useStatistics } from '../statistics/StatisticsProvider.js'
 
 type Condition = Measure | 'elements' | 'class' | 'contains' | 'is' | 'missing'
 
@@ -82,12 +82,12 @@ function ClassPicker({ classes, labels, onChange }: ClassPickerProps): ReactNode
 
 export interface FilterFormProps {
   fields: BrowseField[]
-  /** Supplies the classes of labels that have no names. */
-  balance: ClassBalance[]
   onSubmit: (filter: Filter) => void
 }
 
-export function FilterForm({ fields, balance, onSubmit }: FilterFormProps): ReactNode {
+export function FilterForm({ fields, onSubmit }: FilterFormProps): ReactNode {
+  // These supply the classes of labels that have no names.
+  const { statistics } = useStatistics()
   const [field, setField] = useState(fields.find(({ kind }) => kind === 'label') ?? fields[0])
   const [chosen, setChosen] = useState<Condition>()
   const [labels, setLabels] = useState<number[]>([])
@@ -129,7 +129,7 @@ export function FilterForm({ fields, balance, onSubmit }: FilterFormProps): Reac
   }
 
   const classes =
-    balance.find((counted) => counted.field === field.name)?.classes ??
+    statistics?.balance.find((counted) => counted.field === field.name)?.classes ??
     (field.classes ?? []).map((name, label) => ({ name, label }))
   return (
     <form className="filter-form" onSubmit={submit}>

@@ -3,7 +3,7 @@ import type { Progress } from '../../../../engine/runtime/task.js'
 import type { Filter, Query, Sort } from '../../../../engine/inspect/query-types.js'
 import type { Selection } from '../../../preload/calls/browse.js'
 import { call } from '../../ipc.js'
-import { useDataset } from '../../store/index.js'
+import { useSource } from '../../store/index.js'
 import { useQuery, type Query as Loading } from '../../ui/index.js'
 import { fingerprint } from './filter-list.js'
 
@@ -24,7 +24,7 @@ export interface BrowseQuery {
 
 /** The filters, search and sort. They outlast a change of split, for the fields that the new split has. */
 export function useBrowseQuery(): BrowseQuery {
-  const { split, fields, settings } = useDataset()
+  const { split, fields, decode } = useSource()
   const [allFilters, setFilters] = useState<Filter[]>([])
   const [anySort, setSort] = useState<Sort>()
   const [search, setSearch] = useState('')
@@ -39,7 +39,7 @@ export function useBrowseQuery(): BrowseQuery {
   const text = search === '' ? '' : settledSearch
   const filters: Filter[] = text === '' ? query.filters : [...query.filters, { kind: 'text', text }]
   const whole = { filters, sort: query.sort }
-  const status = useQuery([split, settings.decode, fingerprint(whole)], async (options) => ({
+  const status = useQuery([split, decode[split], fingerprint(whole)], async (options) => ({
     split,
     selection:
       filters.length > 0 || whole.sort ? await call('browse.query', { split, query: whole }, options) : undefined,

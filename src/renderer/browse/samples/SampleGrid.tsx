@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, type ReactNode } from 'react'
 import type { Field } from '../../../../engine/dataset/sample.js'
-import { useDataset } from '../../store/index.js'
+import { useSource } from '../../store/index.js'
 import { captionField } from '../fields.js'
 import { Tile } from './Tile.js'
 import { useCursor, type SamplesProps } from './use-cursor.js'
@@ -28,7 +28,7 @@ function proportionOf({ kind, shape }: Field): number {
 
 export function SampleGrid({ field, tileWidth, onZoom, ...props }: SampleGridProps): ReactNode {
   const { selection, count, cursor, excluded, scroller, onOpen } = props
-  const { split, fields } = useDataset()
+  const { split, fields } = useSource()
   const view = useClientSize(scroller)
   const room = view.width - 2 * MARGIN + GAP
   const columns = Math.max(1, Math.floor(room / (tileWidth + GAP)))

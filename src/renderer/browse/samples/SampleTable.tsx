@@ -3,7 +3,7 @@ import { useCallback, useMemo, useState, type CSSProperties, type ReactNode } fr
 import { formatCount } from '../../../../engine/errors/wording.js'
 import type { Preview } from '../../../../engine/inspect/preview-types.js'
 import type { Sort } from '../../../../engine/inspect/query-types.js'
-import { useDataset } from '../../store/index.js'
+import { useSource } from '../../store/index.js'
 import { isRowKey, type BrowseField } from '../fields.js'
 import { useSamplePreview } from '../preview/index.js'
 import { nextSort, sortsOf } from '../query/sorts.js'
@@ -61,7 +61,7 @@ function ColumnHeader({
 
 export function SampleTable({ fields, sort, onSort, ...props }: SampleTableProps): ReactNode {
   const { selection, count, cursor, excluded, scroller, onOpen } = props
-  const { split, length } = useDataset()
+  const { split, length } = useSource()
   const view = useClientSize(scroller)
   const [scrollLeft, setScrollLeft] = useState(0)
   const [lengths, setLengths] = useState<TextLengths>(new Map())

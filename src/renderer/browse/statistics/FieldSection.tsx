@@ -1,9 +1,9 @@
-import type { ReactNode } from 'react'
+import { memo, type ReactNode } from 'react'
 import type { Field } from '../../../../engine/dataset/sample.js'
 import { formatCount, plural } from '../../../../engine/errors/wording.js'
 import type { Filter } from '../../../../engine/inspect/query-types.js'
 import type { ClassBalance, Distribution, FieldStatistics } from '../../../../engine/inspect/statistics-types.js'
-import { useDataset } from '../../store/index.js'
+import { useSource } from '../../store/index.js'
 import { Badge, Button, Section, seriesColour } from '../../ui/index.js'
 import { hasFilter } from '../query/filter-list.js'
 import { ChannelTable } from './ChannelTable.js'
@@ -16,7 +16,7 @@ function Balance({
   balance: { field, splits, classes },
   ...filtering
 }: { balance: ClassBalance } & Filtering): ReactNode {
-  const { split } = useDataset()
+  const { split } = useSource()
   const others = splits.filter((name) => name !== split).slice(0, MOST_SPLIT_COLUMNS - 1)
   const columns = splits.filter((name) => name === split || others.includes(name))
   const rows = classes.map(({ label, name, counts }) => ({
@@ -42,8 +42,13 @@ interface FieldSectionProps extends Filtering {
   balance?: ClassBalance
 }
 
-export function FieldSection({ field, statistics, balance, ...filtering }: FieldSectionProps): ReactNode {
-  const { split, length } = useDataset()
+export const FieldSection = memo(function FieldSection({
+  field,
+  statistics,
+  balance,
+  ...filtering
+}: FieldSectionProps): ReactNode {
+  const { split, length } = useSource()
   const { seen = 0, missing = 0, unreadable = 0, nonFinite = 0, distributions = [], channels } = statistics ?? {}
   const partial = statistics !== undefined && seen < length
   // Text that never repeats is no category, however few the samples.
@@ -105,4 +110,4 @@ export function FieldSection({ field, statistics, balance, ...filtering }: Field
       {!statistics && !balance && <p className="muted">Not measured yet.</p>}
     </Section>
   )
-}
+})

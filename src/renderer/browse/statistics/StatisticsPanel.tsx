@@ -1,17 +1,17 @@
 import { Pause, Play } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { useDataset } from '../../store/index.js'
+import { useSource } from '../../store/index.js'
 import { Button, ErrorState, IconButton, ProgressBar, ScrollArea } from '../../ui/index.js'
 import { FieldSection } from './FieldSection.js'
 import type { Filtering } from './HistogramChart.js'
-import type { StatisticsState } from './use-statistics.js'
+import { useStatistics } from './StatisticsProvider.js'
 import './statistics.css'
 
 const FIELDS_AT_ONCE = 24
 
-export function StatisticsPanel({ state, ...filtering }: { state: StatisticsState } & Filtering): ReactNode {
-  const { statistics, error, retry, running, paused, setPaused } = state
-  const { fields } = useDataset()
+export function StatisticsPanel(filtering: Filtering): ReactNode {
+  const { statistics, error, retry, running, paused, setPaused } = useStatistics()
+  const { fields } = useSource()
   const [shown, setShown] = useState(FIELDS_AT_ONCE)
   if (error) return <ErrorState title="No statistics" error={error} onRetry={retry} />
   const ordered = [...new Set([...fields.filter(({ kind }) => kind === 'label'), ...fields])]

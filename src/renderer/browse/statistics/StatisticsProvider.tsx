@@ -1,11 +1,11 @@
-import { useState } from 'react'
+import { createContext, useContext, useState, type ReactNode } from 'react'
 import type { BatchscopeError } from '../../../../engine/errors/errors.js'
 import type { Statistics } from '../../../../engine/inspect/statistics-types.js'
 import { call } from '../../ipc.js'
-import { useDataset, useViewActive } from '../../store/index.js'
+import { useSource, useViewActive } from '../../store/index.js'
 import { useQuery } from '../../ui/index.js'
 
-export interface StatisticsState {
+interface StatisticsState {
   /** What is known so far. */
   statistics?: Statistics
   error?: BatchscopeError
@@ -15,12 +15,17 @@ export interface StatisticsState {
   setPaused: (paused: boolean) => void
 }
 
-/** Measures the current split. The work waits behind other views, where it would skew the loader's figures. */
-export function useStatistics(): StatisticsState {
-  const { split, settings } = useDataset()
+const StatisticsContext = createContext<StatisticsState | undefined>(undefined)
+
+/**
+ * Measures the current split, and renders only what shows the figures as they come in.
+ * The work waits behind other views, where it would skew the loader's figures.
+ */
+export function StatisticsProvider({ children }: { children: ReactNode }): ReactNode {
+  const { split, decode } = useSource()
   const active = useViewActive('Browse')
   const [paused, setPaused] = useState(false)
-  const key = [split, settings.decode]
+  const key = [split, decode[split]]
   const { data, progress, error, loading, retry } = useQuery<Statistics, Statistics>(key, ({ signal, onProgress }) => {
     let known: Statistics = { balance: [], fields: [] }
     return call('browse.statistics', split, {
@@ -31,5 +36,12 @@ export function useStatistics(): StatisticsState {
   useQuery(loading && (paused || !active) ? key : null, ({ signal }) =>
     call('browse.holdStatistics', split, { signal }),
   )
-  return { statistics: data ?? progress, error, retry, running: loading, paused, setPaused }
+  const state = { statistics: data ?? progress, error, retry, running: loading, paused, setPaused }
+  return <StatisticsContext value={state}>{children}</StatisticsContext>
+}
+
+export function useStatistics(): StatisticsState {
+  const state = useContext(StatisticsContext)
+  if (!state) throw new Error('The statistics were asked for outside the Browse view.')
+  return state
 }
