@@ -37,6 +37,12 @@ export function figure(value: number): string {
   return value.toLocaleString('en-US', { maximumSignificantDigits: 3 })
 }
 
+/** A stage's time for one sample, which may be anything from nanoseconds up. */
+export function formatMs(ms: number): string {
+  if (ms === 0 || ms >= 0.01) return `${figure(ms)} ms`
+  return ms >= 1e-4 ? `${figure(ms * 1e3)} µs` : `${figure(ms * 1e6)} ns`
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`
 }

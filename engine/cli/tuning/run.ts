@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises'
 import { readConfigFile } from '../../config/file.js'
-import { figure, formatBytes, formatCount, percent } from '../../errors/wording.js'
+import { figure, formatBytes, formatCount, formatMs, percent } from '../../errors/wording.js'
 import { STAGES } from '../../loader/protocol.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { Trace } from '../../tune/measure/trace.js'
@@ -14,7 +14,7 @@ import { prepareOutput } from '../../tune/output-file.js'
 function phaseRow(name: string, phase: Summary | null): string[][] {
   if (!phase) return []
   const waits = [percent(phase.waitShare), `${figure(phase.waitMedianMs)} ms`, `${figure(phase.waitP95Ms)} ms`]
-  const stages = STAGES.map((stage) => `${phase.stageMs[stage].toFixed(3)} ms`)
+  const stages = STAGES.map((stage) => formatMs(phase.stageMs[stage]))
   return [[name, figure(phase.samplesPerSecond), ...waits, phase.cpuCores.toFixed(2), ...stages]]
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Stage } from '../../../engine/errors/errors.js'
-import { figure } from '../../../engine/errors/wording.js'
+import { formatMs } from '../../../engine/errors/wording.js'
 import { seriesColour } from '../ui/index.js'
 import { STAGES } from './figures.js'
 
@@ -19,7 +19,7 @@ export function StageBar({ stageMs }: { stageMs: Record<Stage, number> }): React
         {STAGES.map((stage, at) => (
           <li key={stage}>
             <span className="swatch" style={{ background: seriesColour(at) }} />
-            {stage} <span className="muted">{figure(stageMs[stage])} ms</span>
+            {stage} <span className="muted">{formatMs(stageMs[stage])}</span>
           </li>
         ))}
       </ul>

@@ -29,7 +29,7 @@ function TrackHead({ spec, point, cores }: { spec: TrackSpec; point?: LivePoint;
   )
 }
 
-function nearest(points: LivePoint[], seconds: number): LivePoint | undefined {
+function pointNearest(points: LivePoint[], seconds: number): LivePoint | undefined {
   const distance = (point: LivePoint): number => Math.abs(point.seconds - seconds)
   return points.toSorted((a, b) => distance(a) - distance(b)).at(0)
 }
@@ -42,7 +42,7 @@ export function Tracks({ points: all, marks }: { points: LivePoint[]; marks: Mar
   const to = 30 * Math.ceil(Math.max(1, last?.seconds ?? 0, marks.at(-1)?.seconds ?? 0) / 30)
   const from = Math.max(0, to - VISIBLE_SECONDS)
   const points = all.filter(({ seconds }) => seconds >= from)
-  const pointed = pointerSeconds === undefined ? undefined : nearest(points, pointerSeconds)
+  const pointed = pointerSeconds === undefined ? undefined : pointNearest(points, pointerSeconds)
   return (
     <div className="tune-tracks" onPointerLeave={() => setPointerSeconds(undefined)}>
       <PlottedContext value={{ points, pointed }}>

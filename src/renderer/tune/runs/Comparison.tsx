@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { Line, LineChart, XAxis } from 'recharts'
-import { figure, formatBytes, percent } from '../../../../engine/errors/wording.js'
+import { figure, formatBytes, formatMs, percent } from '../../../../engine/errors/wording.js'
 import type { RunRecord } from '../../../../engine/tune/history.js'
 import { chartTheme, Section, seriesColour } from '../../ui/index.js'
 import { STAGES } from '../figures.js'
@@ -39,8 +39,8 @@ export function Comparison({ first, second }: { first: RunRecord; second: RunRec
       (first.kind === 'live') === (second.kind === 'live') ? change(first.memoryBytes, second.memoryBytes) : '',
     ],
     [
-      'Ms a sample',
-      ({ stageMs }) => (stageMs ? STAGES.map((stage) => `${stage} ${stageMs[stage].toFixed(2)}`).join(', ') : '–'),
+      'Each sample',
+      ({ stageMs }) => (stageMs ? STAGES.map((stage) => `${stage} ${formatMs(stageMs[stage])}`).join(', ') : '–'),
     ],
     ['Conclusion', ({ conclusion }) => conclusion],
   ]
