@@ -16,6 +16,9 @@ const program = new Command('batchscope')
   .version(version)
   .exitOverride()
 for (const define of commands) define(program)
+for (const command of program.commands) {
+  command.showHelpAfterError(`Run "batchscope ${command.name()} --help" to see how it is used.`)
+}
 
 try {
   await program.parseAsync(process.argv, { from: 'node' })

@@ -31,6 +31,7 @@ describe.runIf(process.platform === 'linux')('batchscope [PATH]', () => {
     [['inspct', 'my data', '--json'], 2, 'Did you mean "inspect"?'],
     [['--jsn'], 2, 'Unknown option "--jsn"'],
     [['my data', 'electron'], 2, 'one path, and 2 were given'],
+    [['inspect'], 2, 'Run "batchscope inspect --help"'],
     [['./gone'], 1, 'Cannot find'],
   ])('explains %j', (args, expected, message) => {
     const { status, stdout, stderr } = open(args)

@@ -11,7 +11,7 @@ export interface RunFlags {
 export const runCommand: CommandDefinition = (program) => {
   program
     .command('run')
-    .description('Load whole epochs at the pace of a training step, and name the bottleneck.')
+    .description('load whole epochs at the pace of a training step, and name the bottleneck')
     .argument('<config>', 'a loader.json')
     .option('--epochs <n>', 'how many epochs to load', wholeNumber(1), 1)
     .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)

@@ -39,7 +39,7 @@ function listOf(minimum: number): (text: string) => number[] {
 export const tuneCommand: CommandDefinition = (program) => {
   program
     .command('tune')
-    .description('Find the cheapest settings that keep up with a training step.')
+    .description('find the cheapest settings that keep up with a training step')
     .argument('<config>', 'a loader.json')
     .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)
     .option('--memory <size>', "the memory budget of all ranks, such as 4GiB (default: half the machine's)", byteCount)
