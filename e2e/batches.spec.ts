@@ -219,6 +219,12 @@ test('names a corrupt image, and offers to skip it', async () => {
   expect((await shownBatch(app)).indices).toHaveLength(12)
 })
 
+test('offers to skip a row whose integer is missing', async () => {
+  await app.open(scratchFolder({ 'birds.csv': 'name,eggs\nowl,3\nwren,\nlark,4\n' }))
+  await press('Skip incomplete samples', app.view)
+  await expect(app.view).toContainText('This batch skipped 1 sample: birds.csv#1')
+})
+
 test('says when the dataset vanishes, and carries on when it is back', async () => {
   const dataset = photoFolder()
   await app.open(dataset)

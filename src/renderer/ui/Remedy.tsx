@@ -38,11 +38,13 @@ export function Remedy({
     return offer('Switch to the CPU', () => editSettings({ collate: { ...collate, device: 'cpu' } }))
   }
   if (MOVED.includes(code)) return offer('Reload dataset', () => void call('workspace.reload').catch(showError))
-  if (UNREADABLE.includes(code) && details.index !== undefined && onError === 'fail') {
+  // Skipping is no help to a sampler that lacks a value.
+  const incomplete = code === 'VALUE_MISSING' && details.stage !== undefined
+  if ((incomplete || UNREADABLE.includes(code)) && details.index !== undefined && onError === 'fail') {
     const { key } = details
     return (
       <>
-        {offer('Skip unreadable samples', () => editSettings({ onError: 'skip' }))}
+        {offer(`Skip ${incomplete ? 'incomplete' : 'unreadable'} samples`, () => editSettings({ onError: 'skip' }))}
         {key !== undefined && <Button onPress={() => excludeSamples([key])}>Exclude this sample</Button>}
       </>
     )
