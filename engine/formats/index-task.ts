@@ -11,19 +11,11 @@ import { listFiles } from './listing/list.js'
 import type { Source } from './source.js'
 import { DEFAULT_SPLIT } from './splits.js'
 import { findFile } from './storage/storage.js'
+import { throttled } from './throttled.js'
 
 const PROGRESS_INTERVAL_MS = 50
 /** A fault that every one of a thousand shards has would bury the rest of the output. */
 const MAX_WARNINGS = 50
-
-function throttled(report: (update: Progress) => void): (update: Progress) => void {
-  let next = 0
-  return (update) => {
-    if (performance.now() < next) return
-    next = performance.now() + PROGRESS_INTERVAL_MS
-    report(update)
-  }
-}
 
 function shortened(warnings: string[]): string[] {
   const rest = warnings.length - MAX_WARNINGS
@@ -51,7 +43,7 @@ async function openModule(location: string, pinned: DatasetConfig['classes']): P
 
 /** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
 export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
-  const report = throttled(send)
+  const report = throttled(PROGRESS_INTERVAL_MS, send, 0)
   const location = path.resolve(options.path)
   // Opening a module runs it, so it is never detected.
   if (options.format === 'module') return openModule(location, options.classes)

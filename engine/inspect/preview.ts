@@ -1,3 +1,4 @@
+import { isScalar } from '../collate/scalar.js'
 import type { DecodeConfig } from '../config/dataset.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { plural } from '../errors/wording.js'
@@ -7,7 +8,7 @@ import { envelopeOf, soundOf } from './audio.js'
 import type { Preview, TensorPreview, TextPreview } from './preview-types.js'
 import { finiteRange, numbersOf } from './tensor-values.js'
 import { thumbnailOf } from './thumbnail.js'
-import { isScalar, scalarText, valueText } from './value-text.js'
+import { scalarText, valueText } from './value-text.js'
 
 export interface PreviewOptions {
   decode: DecodeConfig

@@ -2,14 +2,16 @@ import type { DecodeConfig } from '../config/dataset.js'
 import { openReader, type DatasetDescription, type SampleReader } from '../dataset/description.js'
 import type { Field } from '../dataset/sample.js'
 import { BatchscopeError } from '../errors/errors.js'
+import { throttled } from '../formats/throttled.js'
 import { sharedArray } from '../runtime/memory.js'
 import type { Progress } from '../runtime/task.js'
+import { identity } from '../sampling/generator.js'
 import { fieldNamed, measuresOf } from './field-measures.js'
 import { inRange, sampleTest } from './filters.js'
 import { compareValues, emptyColumn, exactValue, findColumn, setValue, type MeasureColumn } from './measure-column.js'
 import { measureValue } from './measures.js'
 import type { Filter, Measure, Query, Sort } from './query-types.js'
-import { allIndices, scanSamples, throttled, type Visitor } from './scan.js'
+import { scanSamples, type Visitor } from './scan.js'
 import { valueText } from './value-text.js'
 
 export interface QueryInput {
@@ -132,7 +134,7 @@ export default async function queryTask(input: QueryInput, report: (progress: Pr
   const reader = await openReader(description)
   const run = new QueryRun(input, reader, throttled(150, report))
   try {
-    let indices = allIndices(description.length)
+    let indices = identity(description.length)
     for (const filter of query.filters) indices = await run.filter(indices, filter)
     if (query.sort) indices = await run.sort(indices, query.sort)
     return { indices: sharedArray(Uint32Array, indices), columns: run.measured }

@@ -73,10 +73,6 @@ export async function scanSamples(
   }
 }
 
-export function allIndices(length: number): Uint32Array {
-  return new Uint32Array(length).map((_zero, index) => index)
-}
-
 /**
  * Every index, in runs that hop about the split. Class folders are sorted by class, so a scan from the front would
  * give early figures about one class alone.
@@ -92,17 +88,4 @@ export function spreadIndices({ length, blocks }: DatasetDescription): Uint32Arr
     }
   }
   return indices
-}
-
-/** Wraps `call` so that it does nothing until `intervalMs` after its last run. */
-export function throttled<Argument>(
-  intervalMs: number,
-  call: (argument: Argument) => void,
-): (argument: Argument) => void {
-  let next = performance.now() + intervalMs
-  return (argument) => {
-    if (performance.now() < next) return
-    call(argument)
-    next = performance.now() + intervalMs
-  }
 }

@@ -1,12 +1,13 @@
 import type { DecodeConfig } from '../config/dataset.js'
 import { openReader, type DatasetDescription } from '../dataset/description.js'
 import type { Field } from '../dataset/sample.js'
+import { throttled } from '../formats/throttled.js'
 import type { Progress } from '../runtime/task.js'
 import { classBalance } from './class-balance.js'
 import { hasElements } from './field-measures.js'
 import { FieldTally } from './field-tally.js'
 import type { MeasureColumn } from './measure-column.js'
-import { scanSamples, spreadIndices, throttled, type Visitor } from './scan.js'
+import { scanSamples, spreadIndices, type Visitor } from './scan.js'
 import type { ClassBalance, FieldStatistics } from './statistics-types.js'
 
 export interface StatisticsInput {

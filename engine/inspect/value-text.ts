@@ -1,11 +1,8 @@
+import { isScalar } from '../collate/scalar.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { formatShape } from '../errors/wording.js'
 import type { Scalar } from '../tensor/elements.js'
 import { Tensor } from '../tensor/tensor.js'
-
-export function isScalar(value: RawValue): value is Scalar {
-  return typeof value === 'number' || typeof value === 'bigint' || typeof value === 'boolean'
-}
 
 export function isMissing(value: unknown): boolean {
   return value === null || Number.isNaN(value)

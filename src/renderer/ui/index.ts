@@ -1,4 +1,3 @@
-export { BlobImage } from './BlobImage.js'
 export { Button, IconButton } from './Button.js'
 export { chartTheme, seriesColour } from './chart-theme.js'
 export { NumberField, Select, TextField, type Option } from './fields.js'

@@ -2,6 +2,7 @@ import { useEffect, useEffectEvent, type ReactNode } from 'react'
 import type { Field } from '../../../../engine/dataset/sample.js'
 import { useSource } from '../../store/index.js'
 import { captionField } from '../fields.js'
+import { RowWindow } from './RowWindow.js'
 import { Tile } from './Tile.js'
 import { useCursor, type SamplesProps } from './use-cursor.js'
 import { useClientSize, useVirtualRows } from './use-virtual-rows.js'
@@ -70,31 +71,29 @@ export function SampleGrid({ field, tileWidth, onZoom, ...props }: SampleGridPro
       aria-colcount={columns}
       onKeyDownCapture={({ key, ctrlKey, metaKey }) => !ctrlKey && !metaKey && ZOOM_KEYS[key] && onZoom(ZOOM_KEYS[key])}
     >
-      <div className="samples-extent" style={{ height: virtual.height }}>
-        <div role="rowgroup" className="samples-window" style={{ top: virtual.top }}>
-          {virtual.rows.map((row) => (
-            <div
-              key={row}
-              role="row"
-              aria-rowindex={row + 1}
-              className="tile-row"
-              style={{ height: rowHeight, gap: GAP, paddingLeft: MARGIN }}
-            >
-              {Array.from({ length: Math.min(columns, count - row * columns) }, (_, column) => {
-                const position = row * columns + column
-                return (
-                  <Tile
-                    key={position}
-                    {...shared}
-                    position={position}
-                    id={position === cursor?.position ? cursorId : undefined}
-                  />
-                )
-              })}
-            </div>
-          ))}
-        </div>
-      </div>
+      <RowWindow virtual={virtual}>
+        {(row) => (
+          <div
+            key={row}
+            role="row"
+            aria-rowindex={row + 1}
+            className="tile-row"
+            style={{ height: rowHeight, gap: GAP, paddingLeft: MARGIN }}
+          >
+            {Array.from({ length: Math.min(columns, count - row * columns) }, (_, column) => {
+              const position = row * columns + column
+              return (
+                <Tile
+                  key={position}
+                  {...shared}
+                  position={position}
+                  id={position === cursor?.position ? cursorId : undefined}
+                />
+              )
+            })}
+          </div>
+        )}
+      </RowWindow>
     </div>
   )
 }

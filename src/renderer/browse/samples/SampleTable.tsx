@@ -7,6 +7,7 @@ import { useSource } from '../../store/index.js'
 import { isRowKey, type BrowseField } from '../fields.js'
 import { useSamplePreview } from '../preview/index.js'
 import { nextSort, sortsOf } from '../query/sorts.js'
+import { RowWindow } from './RowWindow.js'
 import { blocksInSight, layOutTable, withRow, type Column, type TextLengths } from './table-columns.js'
 import { TableRow } from './TableRow.js'
 import { useCursor, type SamplesProps } from './use-cursor.js'
@@ -125,18 +126,16 @@ export function SampleTable({ fields, sort, onSort, ...props }: SampleTableProps
           />
         ))}
       </div>
-      <div className="samples-extent" style={{ width, height: virtual.height }}>
-        <div role="rowgroup" className="samples-window" style={{ top: virtual.top }}>
-          {virtual.rows.map((position) => (
-            <TableRow
-              key={position}
-              {...shared}
-              position={position}
-              id={position === cursor?.position ? cursorId : undefined}
-            />
-          ))}
-        </div>
-      </div>
+      <RowWindow virtual={virtual} width={width}>
+        {(position) => (
+          <TableRow
+            key={position}
+            {...shared}
+            position={position}
+            id={position === cursor?.position ? cursorId : undefined}
+          />
+        )}
+      </RowWindow>
     </div>
   )
 }

@@ -11,7 +11,7 @@ function rounded(value: number): number {
   return Number(value.toPrecision(6))
 }
 
-function withOp(transforms: Transforms, field: string, normalize: OpConfig<'normalize'>): Transforms {
+function placeNormalize(transforms: Transforms, field: string, normalize: OpConfig<'normalize'>): Transforms {
   const ops = Object.hasOwn(transforms, field) ? transforms[field] : []
   const existing = ops.findIndex(({ op }) => op === 'normalize')
   const end = ops.findLastIndex(({ op }) => !AFTER_NORMALIZE.includes(op)) + 1
@@ -27,8 +27,12 @@ export function withNormalize(config: Config, field: string, { mean, std }: Chan
     std: std.map((spread) => rounded(spread) || 1),
   }
   const splits = Object.entries(config.splits).map(([name, { ...override }]) => {
-    override.transforms &&= withOp(override.transforms, field, normalize)
+    override.transforms &&= placeNormalize(override.transforms, field, normalize)
     return [name, override] as const
   })
-  return { ...config, transforms: withOp(config.transforms, field, normalize), splits: Object.fromEntries(splits) }
+  return {
+    ...config,
+    transforms: placeNormalize(config.transforms, field, normalize),
+    splits: Object.fromEntries(splits),
+  }
 }
