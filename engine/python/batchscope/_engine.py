@@ -60,7 +60,7 @@ class Engine:
             self._requests += 1
             message = {"id": self._requests, "call": call, "release": self.ring.take_released(), **arguments}
             try:
-                self._channel.sendall(json.dumps(message, default=os.fspath).encode() + b"\n")
+                self._channel.sendall(json.dumps(message, default=_as_json).encode() + b"\n")
                 # An older reply answers a request that was interrupted.
                 while (reply := self._receive())["id"] != self._requests:
                     if "lease" in reply:
@@ -106,6 +106,15 @@ class Engine:
             "See what it printed above. If memory ran out, lower prefetch, batchSize or cacheBytes.",
             "WORKER_FAILED",
         )
+
+
+def _as_json(value: Any) -> Any:
+    """A config may hold paths, and arrays or tensors such as a sampler's weights."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"A config or state cannot hold a {type(value).__name__}. Use JSON values.")
 
 
 def _shut_down(owner: int, channel: socket.socket, process: "subprocess.Popen[bytes]", ring: Ring) -> None:

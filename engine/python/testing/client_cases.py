@@ -169,6 +169,12 @@ def test_gives_torch_the_same_dtype(config, dtype):
     assert batch["image"].dtype == expected.dtype and torch.equal(batch["image"], expected)
 
 
+def test_takes_weights_as_an_array(config):
+    sampler = {"kind": "weighted", "weights": np.eye(SAMPLES)[7], "numSamples": np.int64(BATCH)}
+    with Loader({**config, "workers": 0, "sampler": sampler}) as loader:
+        assert indices(loader) == [[7] * BATCH]
+
+
 def test_raises_engine_errors_and_lists_skipped_samples(tmp_path):
     (tmp_path / "cats").mkdir()
     Image.fromarray(PIXELS[0]).save(tmp_path / "cats/a.png")
