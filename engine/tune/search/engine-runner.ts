@@ -158,7 +158,7 @@ export class EngineRunner implements TrialRunner {
     const { config, split, open } = this.target
     await this.close()
     const changed = withSettings(applyCandidate(config, split, candidate), split, changes)
-    const loader = await open(changed, { signal, rank: 0, worldSize: 1 })
+    const loader = await open(changed, { signal, rank: 0, worldSize: 1, steadyPace: true })
     this.loader = loader
     this.openAs = kindOf(candidate)
     checkHasBatches(loader)
@@ -170,23 +170,35 @@ export class EngineRunner implements TrialRunner {
    */
   private async reopenFilled(candidate: Candidate, share: number, signal: AbortSignal): Promise<void> {
     const { batchSize, workers } = candidate
-    if (this.openAs === undefined || this.loader.settings.sampler.kind === 'weighted') {
+    const { onError, sampler: own } = this.loader.settings
+    if (this.openAs === undefined || own.kind === 'weighted' || onError === 'skip') {
       await this.reopen({ ...candidate, cache: 'none', device: 'cpu' }, {}, signal)
     }
     const { indices } = await this.loader.plan(0)
     const quick = Math.max(batchSize, (this.windowMs * Math.min(workers, 2)) / this.sampleMs)
     const fitting = Math.max(1, this.loader.keptSamples * (share < 1 ? share / 2 : 1))
-    const chosen = [...new Set(indices.subarray(0, Math.min(quick, fitting)))]
+    const first = [...new Set(indices.subarray(0, Math.min(batchSize * Math.ceil(quick / batchSize), fitting)))]
+    // An unreadable sample would be drawn again and again, and soon pass maxSkipped.
+    const chosen = onError === 'skip' ? await this.load(first, signal) : first
     const weights = new Array<number>(this.splitLength).fill(0)
     for (const index of chosen) weights[index] = 1
     const numSamples = Math.max(2 ** 15, 8 * batchSize)
     const sampler = { kind: 'weighted', weights, replacement: true, numSamples, shard: 'pad' } as const
     await this.reopen(candidate, { sampler }, signal)
-    for (let from = 0; from < chosen.length; from += batchSize) {
+    await this.load(chosen, signal)
+  }
+
+  /** Loads each of these samples once, and returns those that were not skipped. */
+  private async load(indices: number[], signal: AbortSignal): Promise<number[]> {
+    const { batchSize } = this.loader.settings
+    const skipped = new Set<number>()
+    for (let from = 0; from < indices.length; from += batchSize) {
       signal.throwIfAborted()
-      const batch = await this.loader.peek(0, chosen.slice(from, from + batchSize))
+      const batch = await this.loader.peek(0, indices.slice(from, from + batchSize))
       batch.release()
+      for (const { index } of batch.skipped) skipped.add(index)
     }
+    return indices.filter((index) => !skipped.has(index))
   }
 }
 
