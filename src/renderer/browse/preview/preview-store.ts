@@ -2,6 +2,7 @@ import { serialiseError } from '../../../../engine/errors/errors.js'
 import type { Preview } from '../../../../engine/inspect/preview-types.js'
 import { MOST_PREVIEWS } from '../../../preload/calls/browse.js'
 import { call } from '../../ipc.js'
+import { useWorkspace } from '../../store/workspace.js'
 
 /** What previews share when they can be fetched in one call. */
 export interface PreviewGroup {
@@ -40,6 +41,13 @@ const cache = new Map<string, LoadedSample>()
 let cachedBytes = 0
 let calls = 0
 let pumpQueued = false
+
+// Nothing asks again for the previews of a dataset that has closed.
+useWorkspace.subscribe(({ status }) => {
+  if (status.phase === 'ready') return
+  cache.clear()
+  cachedBytes = 0
+})
 
 function bytesOf({ values }: LoadedSample): number {
   let bytes = 1024
