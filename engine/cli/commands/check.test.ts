@@ -38,6 +38,14 @@ describe('batchscope check', () => {
     expect(csv).toContain(`truncated,train,2,"'@cats/cut.png"`)
   })
 
+  it.each(['rows.csv', '*.csv', '.'])('never saves its report over a file of the dataset %s', (dataset) => {
+    const cwd = scratchFolder({ 'rows.csv': 'a,b\n1,2\n' })
+    const { status, stderr } = runCli(['check', dataset, '--csv', 'rows.csv'], { cwd })
+    expect(stderr).toContain('inside the dataset')
+    expect(status).toBe(2)
+    expect(readFileSync(path.join(cwd, 'rows.csv'), 'utf8')).toBe('a,b\n1,2\n')
+  })
+
   it("follows a config's exclusions", () => {
     const { status, stdout, stderr } = runCli(['check', 'loader.json'], { cwd: folder })
     expect(stderr).toContain('1 key that no sample has')

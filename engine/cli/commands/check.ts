@@ -1,3 +1,4 @@
+import path from 'node:path'
 import { abortedError, exitStatusOf } from '../../errors/errors.js'
 import { formatCount, plural } from '../../errors/wording.js'
 import type { HealthReport } from '../../inspect/health/report.js'
@@ -39,10 +40,13 @@ export const checkCommand: CommandDefinition = (program) => {
     .action(async (target: string, options: CheckOptions) => {
       const work = terminalWork()
       const { source, split, description, config } = await openPath(target, options, work)
-      const [{ scanHealth }, { describeCoverage }] = await Promise.all([
+      const [{ scanHealth }, { describeCoverage }, { prepareOutput }] = await Promise.all([
         import('../../inspect/health/scan.js'),
         import('../../inspect/health/coverage.js'),
+        import('../../tune/output-file.js'),
       ])
+      const dataset = config?.dataset.path ?? path.resolve(target)
+      const csv = options.csv === undefined ? undefined : await prepareOutput(options.csv, dataset, source.root)
       warn(source.warnings)
       const splits = options.split === undefined ? source.splits : { [split]: description }
       const report = await scanHealth({ ...source, splits }, { config, ...work })
@@ -56,9 +60,9 @@ export const checkCommand: CommandDefinition = (program) => {
         printFindings(report)
         print(describeCoverage(report) + (report.complete && report.kinds.length === 0 ? ' No problems found.' : ''))
       }
-      if (options.csv !== undefined) {
+      if (csv !== undefined) {
         const { saveCsv } = await import('../../inspect/health/save.js')
-        await saveCsv(report, options.csv)
+        await saveCsv(report, csv)
       }
       if (!report.complete) throw abortedError()
       if (report.kinds.some(({ severity }) => severity === 'error')) process.exitCode = exitStatusOf('DATA_CORRUPT')

@@ -5,11 +5,11 @@ import { STAGES } from '../../loader/protocol.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { Trace } from '../../tune/measure/trace.js'
 import type { Summary } from '../../tune/measure/types.js'
+import { prepareOutput } from '../../tune/output-file.js'
 import { runEpochs, type RunReport } from '../../tune/run.js'
 import { openTarget } from '../../tune/target.js'
 import type { RunFlags } from '../commands/run.js'
 import { note, print, printJson, table, warn } from '../output.js'
-import { prepareOutput } from '../../tune/output-file.js'
 
 function phaseRow(name: string, phase: Summary | null): string[][] {
   if (!phase) return []
@@ -37,7 +37,10 @@ function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, 
 
 export async function runAndReport(file: string, flags: RunFlags, work: WorkOptions): Promise<void> {
   const target = await openTarget(await readConfigFile(file), flags.split, work)
-  const traceFile = flags.trace === undefined ? undefined : await prepareOutput(flags.trace, target.config.dataset.path)
+  const traceFile =
+    flags.trace === undefined
+      ? undefined
+      : await prepareOutput(flags.trace, target.config.dataset.path, target.source.root)
   const trace = traceFile === undefined ? undefined : new Trace()
   const loader = await target.open(target.config, { ...work, onSpans: trace?.addSpans })
   try {

@@ -5,13 +5,13 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { figure, formatBytes } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { writeAtomically } from '../../runtime/write-file.js'
+import { prepareOutput } from '../../tune/output-file.js'
 import { describeCandidate } from '../../tune/search/explain.js'
 import type { Trial, TuneResult } from '../../tune/search/types.js'
 import { openTarget, type Target } from '../../tune/target.js'
 import { autoTune, currentCandidate, sweepGrid } from '../../tune/tune.js'
 import type { TuneFlags } from '../commands/tune.js'
 import { note, print, printJson, table } from '../output.js'
-import { prepareOutput } from '../../tune/output-file.js'
 
 function outcome(trial: Trial): string {
   if (trial.deviceTimes?.adapter.software) return 'software adapter'
@@ -68,7 +68,8 @@ async function runSearch(target: Target, flags: TuneFlags, work: WorkOptions): P
 export async function tuneAndReport(file: string, flags: TuneFlags, work: WorkOptions): Promise<void> {
   checkFlags(flags)
   const target = await openTarget(await readConfigFile(file), flags.split, work)
-  const out = flags.out === undefined ? undefined : await prepareOutput(flags.out, target.config.dataset.path)
+  const out =
+    flags.out === undefined ? undefined : await prepareOutput(flags.out, target.config.dataset.path, target.source.root)
   const result = await runSearch(target, flags, work)
   // Printed paths are absolute, so that the config works wherever it is saved.
   if (flags.json) printJson(result)

@@ -90,6 +90,16 @@ describe('tune', () => {
     expect(existsSync(out)).toBe(false)
   })
 
+  it.each([
+    ['tune', '--out'],
+    ['run', '--trace'],
+  ])('%s %s never replaces a file that a pattern names', (command, flag) => {
+    const config = JSON.stringify({ version: 1, dataset: { path: 'rows/*.csv' } })
+    const cwd = scratchFolder({ 'rows/0.csv': 'a,b\n1,2\n', 'loader.json': config })
+    expect(runCli([command, 'loader.json', flag, 'rows/0.csv'], { cwd }).stderr).toMatch(/inside the dataset/)
+    expect(readFileSync(path.join(cwd, 'rows/0.csv'), 'utf8')).toBe('a,b\n1,2\n')
+  })
+
   it('reads sizes', () => {
     expect(['4GiB', '4G', '4GB', '1.5 mib', '1000'].map(byteCount)).toEqual([
       2 ** 32,
