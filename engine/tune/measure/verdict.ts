@@ -25,6 +25,10 @@ export interface Situation {
 const WAITING = 0.05
 const BUSY = 0.8
 
+function tenths(value: number): string {
+  return figure(Math.round(10 * value) / 10)
+}
+
 function cacheAdvice(stage: Stage, summary: Summary, situation: Situation): string | undefined {
   const kind = stage === 'read' ? 'encoded' : 'decoded'
   const { settings, fullCacheBytes, memoryBudget, loaderBytes, firstEpoch } = situation
@@ -61,7 +65,7 @@ function explainWaiting(stage: Stage, summary: Summary, situation: Situation): P
     return { evidence: `${cost} and ${all} busy, so more workers will not help.`, nextStep: cache ?? CHEAPER[stage] }
   }
   if (wantedCores(summary) >= BUSY * cores && summary.starvedCores > 0.2 * cores) {
-    const got = `the loader gets only ${figure(summary.cpuCores)} of ${plural(cores, 'core')}`
+    const got = `the loader gets only ${tenths(summary.cpuCores)} of ${plural(cores, 'core')}`
     return { evidence: `${cost}, and other work is taking the CPU: ${got}.`, nextStep: thenCache('Free some cores.') }
   }
   const workersBusy = (sampleMs * summary.samplesPerSecond) / 1000 / Math.max(1, settings.workers)
@@ -76,7 +80,7 @@ function explainWaiting(stage: Stage, summary: Summary, situation: Situation): P
   const useful = Math.round((cores * sampleMs) / cpuMs)
   const needed = stepMs > 0 ? Math.ceil((1.1 * sampleMs * settings.batchSize) / stepMs) : 4 * (settings.workers || 1)
   return {
-    evidence: `${cost}, with ${figure(summary.cpuCores)} of ${plural(cores, 'core')} in use.`,
+    evidence: `${cost}, with ${tenths(summary.cpuCores)} of ${plural(cores, 'core')} in use.`,
     nextStep: thenCache(`Try ${plural(Math.max(settings.workers + 1, Math.min(useful || 0, needed, 256)), 'worker')}.`),
   }
 }
@@ -119,10 +123,10 @@ export function judge(summary: Summary, situation: Situation): Verdict {
     return {
       bottleneck: 'consumer',
       headline: `The loader keeps up. ${waits}`,
-      evidence: `The queue holds ${figure(summary.queueDepth)} of ${plural(settings.prefetch, 'batch', 'batches')} on average, so the training step sets the pace.`,
+      evidence: `The queue holds ${tenths(summary.queueDepth)} of ${plural(settings.prefetch, 'batch', 'batches')} on average, so the training step sets the pace.`,
       nextStep:
         settings.workers > 1 || settings.prefetch > 2 || settings.cache !== 'none'
-          ? 'Auto-tune can look for cheaper settings that still keep up.'
+          ? 'Auto-tune ("batchscope tune") can look for cheaper settings that still keep up.'
           : 'There is nothing to change.',
       notes,
     }
