@@ -19,8 +19,9 @@ const THIRD_PARTY = /^(numpy|PIL|pyarrow|safetensors|tokenizers|torch|torchvisio
 
 const STRING_OR_COMMENT = /"""[^]*?"""|(?:\br?[fb]?)?(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*/g
 
-/** What the generated settings may name, besides the templates' own imports. */
-const SETTINGS_IMPORTS = 'from functools import partial\nfrom pathlib import Path\nfrom torchvision import transforms'
+/** What the generated code may name, besides the templates' own imports. */
+const SETTINGS_IMPORTS =
+  'import argparse\nfrom functools import partial\nfrom pathlib import Path\nfrom torchvision import transforms'
 
 interface Import {
   module: string

@@ -22,7 +22,11 @@ Rank and world size come from RANK and WORLD_SIZE, which torchrun sets.
 This file does not read loader.json: to change a setting, edit SPLITS below, or export again.`
 
 const MAIN = `if __name__ == "__main__":
-    for number, batch in enumerate(make_loader()):
+    parser = argparse.ArgumentParser(description="Prints the shapes of each batch.")
+    parser.add_argument("split", nargs="?")
+    parser.add_argument("--batches", type=int, help="stop after this many")
+    arguments = parser.parse_args()
+    for number, batch in enumerate(itertools.islice(make_loader(arguments.split), arguments.batches)):
         print(number, {name: tuple(getattr(value, "shape", ())) or "list" for name, value in batch.items()})`
 
 const MISFITS: readonly ErrorCode[] = ['CONFIG_INVALID', 'VALUE_MISSING', 'DTYPE_MISMATCH']

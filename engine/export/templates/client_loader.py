@@ -11,6 +11,8 @@
 Rank and world size come from RANK and WORLD_SIZE, which torchrun sets.
 """
 
+import argparse
+import itertools
 import os
 import sys
 from collections.abc import Callable
@@ -45,9 +47,13 @@ def make_loader(
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Prints the shapes of each batch.")
+    parser.add_argument("split", nargs="?")
+    parser.add_argument("--batches", type=int, help="stop after this many")
+    arguments = parser.parse_args()
     try:
-        with make_loader(*sys.argv[1:2]) as loader:
-            for number, batch in enumerate(loader):
+        with make_loader(arguments.split) as loader:
+            for number, batch in enumerate(itertools.islice(loader, arguments.batches)):
                 print(number, {name: tuple(getattr(value, "shape", ())) or "list" for name, value in batch.items()})
     except BatchscopeError as error:
         sys.exit(str(error))

@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import json
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -228,6 +229,13 @@ def test_skips_within_a_budget_and_names_the_sample(export):
     module.SPLITS["train"].max_skipped = 0
     with pytest.warns(UserWarning, match=r"a/2\.png"), pytest.raises(ValueError, match="unreadable"):
         list(module.make_loader())
+
+
+def test_runs_by_itself_on_the_split_and_batches_asked_for(export, monkeypatch, capsys):
+    script = export("keras.npz", splits={"test": {"batchSize": 7}}).__file__
+    monkeypatch.setattr(sys, "argv", [script, "test", "--batches", "1"])
+    runpy.run_path(script, run_name="__main__")
+    assert capsys.readouterr().out == "0 {'x': (7, 12, 14), 'y': (7,), '__index__': (7,)}\n"
 
 
 def test_leaves_the_global_generator_alone_and_applies_batch_transform(export):
