@@ -30,7 +30,7 @@ export interface StatisticsUpdate {
 /** Bounds the columns of one pass, so a very wide table takes several. */
 const PASS_BYTES = 128 * 2 ** 20
 /** A screen of previews is several holds in quick succession, and the window then needs time to draw it. */
-const RESUME_AFTER_MS = 60
+const RESUME_AFTER_MS = 200
 const PROGRESS_MS = 200
 const PARTIAL_RESULT_MS = 1000
 
@@ -47,7 +47,8 @@ function passesOver({ fields, length }: DatasetDescription): Field[][] {
 function waitWhileHeld(holds: Int32Array): void {
   for (let count; (count = Atomics.load(holds, 0)) > 0;) {
     Atomics.wait(holds, 0, count)
-    Atomics.wait(holds, 0, 0, RESUME_AFTER_MS)
+    // A hold that comes and goes meanwhile wakes this, and the pause starts again.
+    while (Atomics.wait(holds, 0, 0, RESUME_AFTER_MS) === 'ok');
   }
 }
 
