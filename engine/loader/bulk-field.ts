@@ -1,4 +1,5 @@
 import type { DenseColumn, SampleReader } from '../dataset/description.js'
+import type { Stage } from '../errors/errors.js'
 import { copyBytes } from '../runtime/memory.js'
 import { byteCount } from '../tensor/shape.js'
 import { kernelInput } from '../transforms/kernels/memory.js'
@@ -36,6 +37,11 @@ export class BulkField {
     const levels = input.kind === 'image' && column.dtype === 'uint8' && column.shape.length === 3
     if (ops.length > 1 || config.op !== 'normalize' || !levels) return undefined
     return new BulkField(field, route.rowBytes, column, lookups, levelAffine(config, column.shape[0]))
+  }
+
+  /** Gathering alone is collation. With normalising, the two are timed as one. */
+  get stage(): Stage {
+    return this.affine ? 'transform' : 'collate'
   }
 
   /** The rows, back to back, in memory that lasts until the kernel's next use. */

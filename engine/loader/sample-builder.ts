@@ -78,7 +78,7 @@ export class SampleBuilder {
     watch.start(report, position, index, 'read')
     try {
       for (const bulk of this.bulk) {
-        watch.enter('transform')
+        watch.enter(bulk.stage)
         const rows = bulk.gather(work.indices.subarray(position, position + count))
         watch.enter('collate')
         writeRegion(slot.rows[bulk.field]!, position * bulk.rowBytes, rows)
