@@ -7,9 +7,31 @@ interface Tokenizer {
   encode(text: string, options: { add_special_tokens: boolean }): { ids: number[] }
 }
 
-/** The parts of tokenizer.json that the Python library applies and the JavaScript one does not. */
+interface PreTokenizer {
+  type: string
+  pretokenizers?: PreTokenizer[]
+}
+
+/** The parts of tokenizer.json that the JavaScript library does not apply as the Python one does. */
 interface Definition {
+  model?: { unk_token?: string | null }
+  pre_tokenizer?: PreTokenizer | null
   truncation?: { max_length: number; direction?: 'Left' | 'Right' } | null
+}
+
+const WORD = '\\p{Alphabetic}\\p{M}\\p{Nd}\\p{Pc}\\u200c\\u200d'
+const UNICODE_WORDS = {
+  type: 'Split',
+  pattern: { Regex: `[${WORD}]+|[^${WORD}\\s]+` },
+  behavior: 'Removed',
+  invert: true,
+}
+
+/** The library's `Whitespace` knows only ASCII letters, and would cut a word at each accent. */
+function withUnicodeWords(step: PreTokenizer): PreTokenizer {
+  return step.type === 'Whitespace'
+    ? UNICODE_WORDS
+    : { ...step, pretokenizers: step.pretokenizers?.map(withUnicodeWords) }
 }
 
 async function loadTokenizer(file: string): Promise<{ tokenizer: Tokenizer; definition: Definition }> {
@@ -18,7 +40,10 @@ async function loadTokenizer(file: string): Promise<{ tokenizer: Tokenizer; defi
       Tokenizer: new (definition: object, config: object) => Tokenizer
     }
     const definition = JSON.parse((await readFile(file, 'utf8')).replace(/^\ufeff/, '')) as Definition
-    return { tokenizer: new library.Tokenizer(definition, {}), definition }
+    definition.pre_tokenizer &&= withUnicodeWords(definition.pre_tokenizer)
+    // A WordLevel model takes its unknown token only from here.
+    const config = { unk_token: definition.model?.unk_token ?? undefined }
+    return { tokenizer: new library.Tokenizer(definition, config), definition }
   } catch (error) {
     const message = `Cannot load the tokenizer ${file}: ${messageOf(error)}\nGive the path of a Hugging Face tokenizer.json.`
     throw new BatchscopeError('CONFIG_INVALID', message, { path: file })
