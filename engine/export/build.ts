@@ -4,7 +4,9 @@ import { mapConfigPaths } from '../config/paths.js'
 import type { Config } from '../config/schema.js'
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
+import { strayWarnings } from '../loader/open.js'
 import { makeRecipe } from '../loader/recipe.js'
+import { keptIndices } from '../sampling/kept.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
 import { placeFrom } from './places.js'
 import { pytorchTarget } from './pytorch/target.js'
@@ -38,6 +40,10 @@ function pin(config: Config, source: Source, chosenSplit: string | undefined): E
 export async function buildExport(config: Config, source: Source, options: ExportOptions): Promise<ExportFile[]> {
   const { target, folder, split, ...work } = options
   const pinned = pin(config, source, split)
+  const { signal, onWarning } = work
+  const chosen = pinned.dataset.split
+  const { unmatched } = await keptIndices(source.splits[chosen], config.dataset.exclude, { signal })
+  for (const warning of await strayWarnings(config, source, chosen, unmatched, { signal })) onWarning?.(warning)
   const place = await placeFrom(folder && path.resolve(folder))
   const withinRoot = path.relative(source.root, config.dataset.path).split(path.sep).join('/')
   const [script, ...support] = await TARGETS[target]({ config: pinned, source, withinRoot, place, ...work })

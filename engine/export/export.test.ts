@@ -143,7 +143,7 @@ describe('plain PyTorch', () => {
     expect(text).toMatch(/# These two are not measured on PyTorch.*\s+num_workers=2,\s+prefetch_factor=3,/)
     expect(text).toMatch(/# Measured on PyTorch.*\s+num_workers=5,\s+prefetch_factor=7,/)
     expect(warnings).toEqual([
-      expect.stringMatching(/sample: gone.png.$/),
+      expect.stringMatching(/sample: gone.png\./),
       expect.stringContaining('cache "decoded"'),
       expect.stringContaining('timeoutMs 5000'),
     ])
@@ -152,10 +152,21 @@ describe('plain PyTorch', () => {
   test.each([
     ['Cannot pad uint8 values with -1', { collate: { kind: 'pad', padValue: -1 } }],
     ['Cannot pad uint8 values with 300', { transforms: { image: [{ op: 'padOrTrim', length: 9, value: 300 }] } }],
+    [
+      'Cannot fill uint8 pixels with 300',
+      { transforms: { image: [{ op: 'randomCrop', size: 2, padding: 1, fill: 300 }] } },
+    ],
     ['without replacement', { sampler: { kind: 'weighted', weights: 'label', replacement: false } }],
   ])('refuses what the engine would, and torch would let pass: %s', async (message, settings) => {
     await expect(exportTo(project(settings), 'pytorch')).rejects.toThrow(message)
   })
+})
+
+test('every target warns of an override for a split that does not exist', async () => {
+  const warnings: string[] = []
+  const onWarning = (message: string) => void warnings.push(message)
+  await build(path.join(project({ splits: { dev: { batchSize: 1 } } }), 'config.json'), { target: 'node', onWarning })
+  expect(warnings).toEqual([expect.stringContaining('"splits.dev" has no effect')])
 })
 
 describe.for([

@@ -17,7 +17,7 @@ export interface ExportOptions extends Pick<WorkOptions, 'signal'> {
   folder?: string
   /** The split that the script loads by default. */
   split?: string
-  /** Hears of each setting that the target leaves out because it never changes a batch. */
+  /** Hears of each setting that names nothing, and of what the target leaves out or may read otherwise. */
   onWarning?: (message: string) => void
 }
 

@@ -15,7 +15,7 @@ export interface OpenOptions extends HostOptions {
 }
 
 /** Exclusions and overrides that name nothing in any split are most likely mistakes. */
-async function strayWarnings(
+export async function strayWarnings(
   config: Config,
   source: Source,
   split: string,

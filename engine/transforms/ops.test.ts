@@ -122,6 +122,26 @@ it('tokenises as the Python library does', async () => {
   }
 })
 
+it.each([{ type: 'Whitespace' }, { type: 'Sequence', pretokenizers: [{ type: 'Whitespace' }] }])(
+  'keeps an accented word whole after $type, and gives an unknown word its token',
+  async (preTokenizer) => {
+    const model = { type: 'WordLevel', vocab: { café: 0, '!': 1, '[UNK]': 2 }, unk_token: '[UNK]' }
+    const rest = { added_tokens: [], normalizer: null, post_processor: null, decoder: null }
+    const folder = scratchFolder({ 'tokenizer.json': JSON.stringify({ ...rest, model, pre_tokenizer: preTokenizer }) })
+    const [{ text }] = await samples(SharedMemoryDataset.from([{ text: 'café! naïve' }]), {
+      transforms: { text: [{ op: 'tokenize', path: path.join(folder, 'tokenizer.json') }] },
+    })
+    expect(numbers(text)).toEqual([0, 1, 2])
+  },
+)
+
+it.each([
+  { op: 'randomCrop', size: 4, padding: 1, fill: 256 },
+  { op: 'randomErasing', p: 1, value: -1 },
+] as const)('refuses a fill that would wrap around in $op', async (op) => {
+  await expect(samples(images, { transforms: { image: [op] } })).rejects.toThrow(/Cannot fill uint8 pixels with/)
+})
+
 it('pads, trims and casts', async () => {
   const dataset = SharedMemoryDataset.from([
     { x: Tensor.from('int16', [1, 2, 3, 4], [2, 2]) },

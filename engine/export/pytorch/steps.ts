@@ -1,6 +1,7 @@
 import type { OpConfig } from '../../config/ops.js'
 import type { DecodeConfig } from '../../config/dataset.js'
 import type { OutputField } from '../../transforms/op.js'
+import { checkFill } from '../../transforms/fill-box.js'
 import type { FieldPlan } from '../../transforms/plan.js'
 import { isDType, isFloat } from '../../tensor/dtype.js'
 import { elementBytes } from '../../tensor/padding.js'
@@ -147,6 +148,7 @@ class Steps {
         return vision(config, amounts)
       }
       case 'randomErasing':
+        if (isDType(field.dtype)) checkFill(field.dtype, [config.value].flat())
         this.toPlanes(field.shape)
         return vision(config, { p: config.p, scale: config.scale, ratio: config.ratio, value: config.value })
       case 'normalize':
@@ -200,6 +202,8 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
   const leads = context.plans.some((other) => other.follows === input.name)
   ops.forEach(({ config, input: field }, at) => {
     if (!isGeometry(config)) return steps.add(config, field)
+    if (config.op === 'randomCrop' && config.paddingMode === 'constant' && isDType(field.dtype))
+      checkFill(field.dtype, [config.fill])
     const op = geometry(config, steps.toImage(field))
     steps.list.push(leads ? linked('lead', op, input.name, at, config) : op)
   })

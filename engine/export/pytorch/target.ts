@@ -1,7 +1,5 @@
 import { parseSettings, settingsFor } from '../../config/parse.js'
 import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
-import { listOf } from '../../errors/wording.js'
-import { keptIndices } from '../../sampling/kept.js'
 import { Code, dictionary, python, pythonString, type PythonValue } from '../literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { link } from './link.js'
@@ -47,15 +45,6 @@ function droppedSettings({ config, source }: ExportInput): string[] {
   return [...notes]
 }
 
-/** The engine says this as it opens, which the script has no other chance to. */
-async function warnOfStrayExclusions({ config, source, signal, onWarning }: ExportInput): Promise<void> {
-  let unmatched = config.dataset.exclude
-  for (const description of Object.values(source.splits)) {
-    if (unmatched.length > 0) ({ unmatched } = await keptIndices(description, unmatched, { signal }))
-  }
-  if (unmatched.length > 0) onWarning?.(`These exclusions match no sample: ${listOf(unmatched)}.`)
-}
-
 function constants({ config: { dataset }, source, place, withinRoot }: ExportInput): string {
   const { classes = [] } = dataset
   // A table's own list may repeat a name, as ImageNet's does.
@@ -86,7 +75,6 @@ export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
       onWarning?.(`Split "${name}" is left out. ${error.message}`)
     }
   }
-  await warnOfStrayExclusions(input)
   const notes = droppedSettings(input)
   for (const note of notes) onWarning?.(note)
   const head = constants(input)
