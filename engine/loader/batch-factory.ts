@@ -42,6 +42,8 @@ class WorkerFault extends Error {
 export class BatchFactory {
   readonly workers: WorkerPool
   readonly slots: SlotPool
+  /** Called when a worker has done its share of a batch. */
+  onShareDone?: () => void
   private readonly onDevice?: DeviceAssembler
 
   constructor(
@@ -55,6 +57,7 @@ export class BatchFactory {
     this.workers = new WorkerPool(setup, settings.timeoutMs, ({ tally, spans }, worker) => {
       meter.add(tally)
       if (spans) options.onSpans?.(worker, spans)
+      this.onShareDone?.()
     })
     this.slots = new SlotPool({
       rowBytes: setup.fields.map(({ route }) => (route.kind === 'rows' ? route.rowBytes : null)),

@@ -160,6 +160,18 @@ it('never has more than `prefetch` batches in flight under a stalled consumer', 
   await fc.assert(property, { seed: 5, numRuns: 10 })
 })
 
+it.each([0, 2])('fills up with large batches too, once the consumer stalls, with %i workers', async (workers) => {
+  const transforms = { x: [{ op: 'padOrTrim' as const, length: 2 ** 16 }] }
+  const loader = loaderOf(new TensorDataset({ x: Tensor.zeros('float32', [320, 1]) }), {
+    transforms,
+    workers,
+    prefetch: 5,
+  })
+  await loader[Symbol.asyncIterator]().next()
+  await vi.waitFor(() => expect(loader.metrics().queueDepth).toBe(5), { timeout: 60_000, interval: 5 })
+  expect(loader.metrics().processed).toBe(32 * 6)
+})
+
 it('keeps a fixed pool of slots, also for batches of varying size', async () => {
   const loader = loaderOf(photos, { collate: { kind: 'pad' }, batchSize: 2, prefetch: 2, shuffle: true })
   const largestBatch = 2 * 3 * 62 * 56

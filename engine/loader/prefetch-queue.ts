@@ -2,6 +2,9 @@ import type { BatchFactory, BuiltBatch, Order } from './batch-factory.js'
 import type { Schedule } from './schedule.js'
 import type { EpochPlan } from './types.js'
 
+/** Smaller slots are not worth saving, and may fill faster than orders can follow. */
+const LARGE_SLOT_BYTES = 8 * 2 ** 20
+
 export interface Position {
   epoch: number
   batch: number
@@ -21,7 +24,13 @@ export class PrefetchQueue {
   private limit = 1
   private schedule!: Schedule
 
-  constructor(private readonly factory: BatchFactory) {}
+  /** How much longer the consumer has lately waited for batches than it has spent on them. It starts by waiting. */
+  private hungerMs = 1
+  private handedAt?: number
+
+  constructor(private readonly factory: BatchFactory) {
+    factory.onShareDone = () => this.fill()
+  }
 
   get inFlight(): number {
     return this.entries.length
@@ -46,6 +55,7 @@ export class PrefetchQueue {
   async take(position: Position, lookAhead: boolean): Promise<BuiltBatch | undefined> {
     if (this.wanted?.epoch !== position.epoch || this.wanted.batch !== position.batch) this.clear()
     const wanted = (this.wanted = { ...position })
+    const askedAt = performance.now()
     this.lookAhead = lookAhead
     this.fill()
     if (this.entries.length === 0) await this.planned?.loading
@@ -57,8 +67,11 @@ export class PrefetchQueue {
     if (!batch || this.entries[0] !== head) return undefined
     this.entries.shift()
     this.wanted = this.after(head)
+    const awayMs = askedAt - (this.handedAt ?? askedAt)
+    this.handedAt = performance.now()
+    this.hungerMs = this.hungerMs / 2 + (this.handedAt - askedAt - awayMs)
     // While the workers have plenty to do, the next order can wait a turn for this batch's slot, and so saves one.
-    if (this.inFlight - this.ready < 2) this.fill()
+    if (this.inFlight - this.ready < 2 && !this.canSaveSlots()) this.fill()
     else setImmediate(() => this.fill())
     return batch
   }
@@ -73,8 +86,15 @@ export class PrefetchQueue {
     return this.lookAhead ? { epoch: epoch + 1, batch: 0 } : undefined
   }
 
+  /** A consumer that mostly waits takes each batch as it comes, so orders far ahead would only take more slots. */
+  private canSaveSlots(): boolean {
+    const { slots, workers } = this.factory
+    return this.hungerMs > 0 && slots.bytesEach >= LARGE_SLOT_BYTES && workers.hasBacklog
+  }
+
   private fill(): void {
     while (this.wanted && this.entries.length < this.limit) {
+      if (this.inFlight - this.ready >= 2 && this.canSaveSlots()) return
       const last = this.entries.at(-1)
       const next = last ? this.after(last) : this.wanted
       const plan = next && this.planFor(next.epoch)

@@ -38,6 +38,12 @@ export class SlotPool {
 
   constructor(private readonly options: SlotPoolOptions) {}
 
+  /** What a new slot would take. */
+  get bytesEach(): number {
+    const rowBytes = this.options.rowBytes.reduce<number>((sum, bytes) => sum + (bytes ?? 0), 0)
+    return this.capacity * rowBytes + this.arenaBytes(this.capacity)
+  }
+
   /** Sets the samples in a slot, and how many slots are kept. */
   configure(capacity: number, limit: number): void {
     this.capacity = capacity

@@ -68,6 +68,11 @@ export class WorkerPool {
     return [...this.members].filter(({ ready }) => !ready).length
   }
 
+  /** Whether each worker has several samples still to begin. */
+  get hasBacklog(): boolean {
+    return this.unclaimed() > 2 * this.workers
+  }
+
   /** Workers that are no longer wanted finish their sample first, so no job is disturbed. */
   resize(workers: number): void {
     this.workers = workers
@@ -129,6 +134,13 @@ export class WorkerPool {
     for (const member of this.members) this.remove(member)
     await Promise.all(this.stopping)
     for (const open of jobs) open.settle(outcome)
+  }
+
+  private unclaimed(): number {
+    return [...this.jobs.values()].reduce(
+      (sum, { slot, job }) => sum + job.tickets.count - claim(slot, job.tickets, 0),
+      0,
+    )
   }
 
   private cancel(open: OpenJob): void {
@@ -200,7 +212,7 @@ export class WorkerPool {
   /** Counts ticks, not the clock, so that a suspended process does not wake to find every worker late. */
   private findStalls(tickMs: number): void {
     // A worker can also block between jobs, in a module's timer. It is late if it leaves work lying.
-    const waiting = [...this.jobs.values()].some(({ slot, job }) => claim(slot, job.tickets, 0) < job.tickets.count)
+    const waiting = this.unclaimed() > 0
     for (const member of [...this.members]) {
       const pulse = Atomics.load(member.status, Status.pulse)
       const busy = waiting || !member.ready || Atomics.load(member.status, Status.job) !== 0
