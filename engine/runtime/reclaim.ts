@@ -21,11 +21,10 @@ export function collectGarbage(): void {
 
 /**
  * A forced collection stops the thread for its whole length. A large buffer, never touched and so never mapped, has
- * V8 start one in small steps instead. It is forced only if that has not come to pass.
+ * V8 start one in small steps instead. It is forced only if `witness`, which must be from an earlier turn, outlives it.
  */
-function collectGradually(): void {
+function collectGradually(witness: WeakRef<object>): void {
   abandoned = 0
-  const witness = new WeakRef({})
   setTimeout(() => witness.deref() && collectGarbage(), PATIENCE_MS).unref()
   try {
     new ArrayBuffer(BALLAST_BYTES)
@@ -41,5 +40,5 @@ function collectGradually(): void {
 export function reclaimShared(byteLength: number): void {
   const wasBelow = abandoned < THRESHOLD_BYTES
   abandoned += byteLength
-  if (wasBelow && abandoned >= THRESHOLD_BYTES) setTimeout(collectGradually, 50).unref()
+  if (wasBelow && abandoned >= THRESHOLD_BYTES) setTimeout(collectGradually, 50, new WeakRef({})).unref()
 }

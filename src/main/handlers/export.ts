@@ -1,5 +1,7 @@
 import { BatchscopeError } from '../../../engine/errors/errors.js'
 import { listOf } from '../../../engine/errors/wording.js'
+import { buildExport } from '../../../engine/export/build.js'
+import { saveExport } from '../../../engine/export/save.js'
 import type { exportCalls } from '../../preload/calls/export.js'
 import type { AppContext } from '../context.js'
 import type { Handlers } from '../ipc.js'
@@ -8,7 +10,6 @@ export function exportHandlers({ workspace, dialogs }: AppContext): Handlers<typ
   return {
     async 'export.preview'(target, { signal }) {
       const { config, source, split } = workspace.current()
-      const { buildExport } = await import('../../../engine/export/build.js')
       const warnings: string[] = []
       const onWarning = (message: string): void => void warnings.push(message)
       return { files: await buildExport(config, source, { target, split, signal, onWarning }), warnings }
@@ -18,10 +19,6 @@ export function exportHandlers({ workspace, dialogs }: AppContext): Handlers<typ
       const { config, source, split } = workspace.current()
       const folder = await dialogs.chooseFolder('Choose a folder for the export')
       if (folder === undefined) return undefined
-      const [{ buildExport }, { saveExport }] = await Promise.all([
-        import('../../../engine/export/build.js'),
-        import('../../../engine/export/save.js'),
-      ])
       const overwrite = (names: string[]): Promise<boolean> =>
         dialogs.confirm('Replace the files that are there?', `${folder} already has ${listOf(names)}.`, 'Replace')
       const files = await buildExport(config, source, { target, split, folder, signal })

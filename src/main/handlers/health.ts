@@ -1,5 +1,6 @@
 import { BatchscopeError } from '../../../engine/errors/errors.js'
 import type { HealthReport } from '../../../engine/inspect/health/report.js'
+import { scanHealth } from '../../../engine/inspect/health/scan.js'
 import { runTask } from '../../../engine/runtime/task.js'
 import type { healthCalls } from '../../preload/calls/health.js'
 import type { AppContext } from '../context.js'
@@ -16,7 +17,6 @@ export function healthHandlers(app: AppContext): Handlers<typeof healthCalls> {
   return {
     async 'health.scan'(_input, { signal, onProgress }) {
       const { sourceId, source, config } = app.workspace.current()
-      const { scanHealth } = await import('../../../engine/inspect/health/scan.js')
       // Excluded samples are scanned too, so that their findings stay on view and they can be restored.
       const everything = { ...config, dataset: { ...config.dataset, exclude: [] } }
       const report = await scanHealth(source, { config: everything, signal, onProgress })

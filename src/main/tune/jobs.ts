@@ -1,11 +1,13 @@
 import { abortedError, BatchscopeError } from '../../../engine/errors/errors.js'
 import { liveRecord, searchRecord, withRecord, type RunRecord } from '../../../engine/tune/history.js'
-import type { LiveRun } from '../../../engine/tune/live/live-run.js'
+import { LiveRun } from '../../../engine/tune/live/live-run.js'
 import type { LiveGoal, LivePoint, LiveUpdate } from '../../../engine/tune/live/types.js'
 import type { Trace } from '../../../engine/tune/measure/trace.js'
 import type { Assessment } from '../../../engine/tune/measure/types.js'
+import { tunePyTorch } from '../../../engine/tune/pytorch/tune.js'
 import type { SearchProgress, TuneResult } from '../../../engine/tune/search/types.js'
 import type { Target } from '../../../engine/tune/target.js'
+import { autoTune, compareDevices, sweepGrid } from '../../../engine/tune/tune.js'
 import type { SearchRequest, TuneGoal } from '../../preload/calls/tune.js'
 import type { AppContext } from '../context.js'
 import type { CallContext } from '../ipc.js'
@@ -50,7 +52,6 @@ export class TuneJobs {
   runLive(goal: TuneGoal, context: CallContext<LiveUpdate>): Promise<void> {
     this.goal = liveGoal(goal)
     return this.alone(context.signal, async (signal) => {
-      const { LiveRun } = await import('../../../engine/tune/live/live-run.js')
       const { workspace, openLoader } = this.app
       const dataset = workspace.current()
       const origin = { dataset: dataset.config.dataset.path, split: dataset.split }
@@ -102,8 +103,6 @@ export class TuneJobs {
       try {
         await consent.require(config, signal)
         const python = await chosenPython()
-        const { autoTune, compareDevices, sweepGrid } = await import('../../../engine/tune/tune.js')
-        const { tunePyTorch } = await import('../../../engine/tune/pytorch/tune.js')
         const run = { auto: autoTune, devices: compareDevices, pytorch: tunePyTorch }
         const result = await (request.kind === 'sweep'
           ? sweepGrid(target, { ...options, ...request })

@@ -1,5 +1,6 @@
 import type { DeviceOpener } from '../../../engine/collate/device.js'
 import { abortedError } from '../../../engine/errors/errors.js'
+import { openCore } from '../../../engine/loader/open.js'
 import type { HostOptions, LoaderCore } from '../../../engine/loader/types.js'
 import type { ModuleConsent } from './module-consent.js'
 import type { OpenDataset } from './workspace.js'
@@ -13,7 +14,6 @@ export type LoaderOpener = (
 export function loaderOpener(consent: ModuleConsent, openDevice: DeviceOpener): LoaderOpener {
   return async ({ source, split, config }, options = {}) => {
     await consent.require(config, options.signal)
-    const { openCore } = await import('../../../engine/loader/open.js')
     if (options.signal?.aborted) throw abortedError()
     return openCore(config, { openDevice, ...options, source, split })
   }
