@@ -37,6 +37,13 @@ it('expires what has gone unused for 30 days, and nothing else', async () => {
   for (const folder of ['indexes', 'unpacked']) expect(namesIn(folder)).toContain('notes.txt')
 })
 
+it('shares an unpacked copy between runtimes, such as the app and the CLI', async () => {
+  const file = fileOf('a,b\n1,2\n')
+  const first = await unpacked(file)
+  const versions = vi.spyOn(process, 'versions', 'get').mockReturnValue({ ...process.versions, v8: '99.0' })
+  expect(await unpacked(file).finally(() => versions.mockRestore())).toEqual(first)
+})
+
 describe.skipIf(process.platform === 'win32')('a write that is cut short', () => {
   const rows = `a,b\n${Array.from({ length: 50_000 }, (_, row) => `${row},x\n`).join('')}`
 

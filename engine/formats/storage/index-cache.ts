@@ -19,6 +19,8 @@ export interface IndexIdentity {
   files: readonly FileRef[]
   /** Any settings that the index depends on, as JSON. */
   options?: unknown
+  /** Stores it as JSON, so that the app and the CLI share one. */
+  portable?: boolean
 }
 
 export function digestOf(value: unknown): string {
@@ -43,9 +45,10 @@ export function shareArrays<T>(value: T): T {
   return value
 }
 
-function locationOf({ kind, files, options }: IndexIdentity): string {
+function locationOf({ kind, files, options, portable }: IndexIdentity): string {
   // An older V8 cannot read what a newer one wrote, and the app and the CLI may differ.
-  const name = digestOf([files.map((file) => file.path), options ?? null, process.versions.v8.split('.')[0]])
+  const encoding = portable ? 'json' : process.versions.v8.split('.')[0]
+  const name = digestOf([files.map((file) => file.path), options ?? null, encoding])
   return path.join(cacheFolder(), 'indexes', `${kind}-${name}.index`)
 }
 
@@ -63,7 +66,7 @@ export function loadIndex<Index>(identity: IndexIdentity): Index | undefined {
     const sound = Buffer.concat([SIGNATURE, checksum(identity, body)]).equals(stored.subarray(0, BODY_START))
     if (!sound) return undefined
     markUsed('index', location)
-    return shareArrays(deserialize(body) as Index)
+    return shareArrays((identity.portable ? JSON.parse(body.toString()) : deserialize(body)) as Index)
   } catch {
     return undefined
   }
@@ -78,7 +81,7 @@ export async function saveIndex(identity: IndexIdentity, index: unknown): Promis
   if (identity.files.some(({ content, ...file }) => !content && isUnsettled(file))) return
   try {
     const location = locationOf(identity)
-    const body = serialize(index)
+    const body = identity.portable ? Buffer.from(JSON.stringify(index)) : serialize(index)
     await expireCache()
     mkdirSync(path.dirname(location), { recursive: true, mode: 0o700 })
     await writeAtomically(location, [SIGNATURE, checksum(identity, body), body])

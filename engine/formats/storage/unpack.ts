@@ -118,7 +118,7 @@ export async function derivedFile<File extends FileRef>(
   variant: string,
   produce: (source: ByteSource) => AsyncIterable<Uint8Array>,
 ): Promise<File> {
-  const identity = { kind: 'unpacked-1', files: [file], options: variant }
+  const identity = { kind: 'unpacked-1', files: [file], options: variant, portable: true }
   const location = path.join(cacheFolder(), 'unpacked', digestOf([file.path, variant]))
   const asFile = ({ size, modified, revision }: FileStamp): File => ({
     ...file,
