@@ -1,10 +1,10 @@
-import { randomUUID } from 'node:crypto'
-import { lstat, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { lstat, readFile } from 'node:fs/promises'
 import path from 'node:path'
-import { BatchscopeError, toBatchscopeError } from '../errors/errors.js'
+import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
-import { refuseInsideDataset } from './dataset-guard.js'
 import { isFolder } from '../runtime/paths.js'
+import { writeTogether } from '../runtime/write-file.js'
+import { refuseInsideDataset } from './dataset-guard.js'
 import type { ExportFile } from './types.js'
 
 export interface SaveOptions {
@@ -41,26 +41,6 @@ async function namesAtRisk(files: readonly ExportFile[], folder: string): Promis
   return names
 }
 
-/** Every file is written in full before any takes its place, so a full disk leaves an older export whole. */
-async function writeTogether(files: readonly ExportFile[], folder: string): Promise<void> {
-  const staged = files.map(({ name, text }) => {
-    const file = path.join(folder, name)
-    return { file, text, draft: path.join(path.dirname(file), `.${randomUUID()}.draft`) }
-  })
-  try {
-    for (const { file, text, draft } of staged) {
-      await mkdir(path.dirname(file), { recursive: true })
-      await writeFile(draft, text, { flag: 'wx', flush: true }).catch((error: Error) => {
-        throw Object.assign(error, { path: file })
-      })
-    }
-    for (const { file, draft } of staged) await rename(draft, file)
-  } catch (error) {
-    await Promise.allSettled(staged.map(({ draft }) => rm(draft, { force: true })))
-    throw toBatchscopeError(error)
-  }
-}
-
 /** Saves what `buildExport` made. Rejects with FILE_EXISTS, having written nothing, unless it may overwrite. */
 export async function saveExport(files: readonly ExportFile[], to: string, options: SaveOptions = {}): Promise<void> {
   const { dataset, overwrite = false } = options
@@ -74,5 +54,5 @@ export async function saveExport(files: readonly ExportFile[], to: string, optio
       { path: path.join(folder, names[0]) },
     )
   }
-  await writeTogether(files, folder)
+  await writeTogether(files.map(({ name, text }) => ({ file: path.join(folder, name), content: text })))
 }
