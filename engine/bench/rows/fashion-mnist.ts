@@ -1,5 +1,5 @@
 import type { ConfigInput } from '../../config/schema.js'
-import { enginePeer } from '../engine-peer.js'
+import { enginePeer, epochOfNewProcess, startEngine } from '../engine-peer.js'
 import { pytorchPeer } from '../pytorch-peer.js'
 import type { BenchRow } from '../row.js'
 
@@ -14,18 +14,20 @@ const fashionMnist: BenchRow = async (context) => {
   }
   const loader = await pytorchPeer(context, { ...workload, kind: 'tensors' })
   const byHand = await pytorchPeer(context, { ...workload, kind: 'by-hand' })
-  await context
-    .compare({
-      title: 'Fashion-MNIST: shuffled, normalised, batches of 256',
-      unit: 'samples/s',
-      better: 'higher',
-      ours: enginePeer(config),
-      peers: [
-        { ...loader, target: 5 },
-        { ...byHand, target: 1 },
-      ],
-    })
-    .finally(() => Promise.all([loader.close(), byHand.close()]))
+  const rate = { unit: 'samples/s', better: 'higher' } as const
+  const peers = [
+    { ...loader, target: 5 },
+    { ...byHand, target: 1 },
+  ]
+  try {
+    const title = 'Fashion-MNIST: shuffled, normalised, batches of 256'
+    await context.compare({ ...rate, title, ours: enginePeer(config), peers })
+    // An epoch is so short that the JavaScript is still being compiled in the second.
+    const early = epochOfNewProcess('Batchscope', () => startEngine(config), 2)
+    await context.compare({ ...rate, title: 'The same, in our second epoch', ours: early, peers })
+  } finally {
+    await Promise.all([loader.close(), byHand.close()])
+  }
 }
 
 export default fashionMnist
