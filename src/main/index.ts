@@ -10,7 +10,7 @@ import { installMenu } from './menu.js'
 import { registerPageScheme, servePage } from './page-protocol.js'
 import { onQuit, quitGracefully } from './quit.js'
 import { JsonStore, type StoreOpener } from './storage/json-store.js'
-import { confineWindows, MainWindow } from './window.js'
+import { confineWindows, limitPageGarbage, MainWindow } from './window.js'
 import { loaderOpener } from './workspace/loaders.js'
 import { ModuleConsent } from './workspace/module-consent.js'
 import { Preferences } from './workspace/preferences.js'
@@ -60,6 +60,7 @@ async function start(): Promise<void> {
 registerPageScheme()
 prepareWebGpu()
 confineWindows()
+limitPageGarbage()
 quitGracefully()
 // Awaiting this at the top level would never end: Electron becomes ready only after its entry module has run.
 void app.whenReady().then(start)

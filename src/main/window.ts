@@ -104,3 +104,9 @@ export function confineWindows(): void {
     contents.on('will-attach-webview', (event) => event.preventDefault())
   })
 }
+
+/** V8 would let the page's garbage grow to several times its live heap. Call this before Electron is ready. */
+export function limitPageGarbage(): void {
+  const given = app.commandLine.getSwitchValue('js-flags')
+  app.commandLine.appendSwitch('js-flags', `--max-semi-space-size=4 --heap-growing-percent=50 ${given}`.trim())
+}
