@@ -17,7 +17,8 @@ async function loadEpoch(onlyFirst = false): Promise<EpochReport> {
     const image = (batch.image ?? batch.jpg) as Tensor
     const labels = ((batch.label ?? batch.cls) as Tensor<'int64'>).data
     report.samples += labels.length
-    report.labelSum += Number(labels.reduce((sum, label) => sum + label))
+    // Summed as 32-bit words, since a BigInt for each label would be a cost that the peer's native sum does not have.
+    for (const word of new Uint32Array(labels.buffer, labels.byteOffset, 2 * labels.length)) report.labelSum += word
     report.form = `${image.dtype} ${image.shape.slice(1).join('x')}`
     if (onlyFirst) break
   }

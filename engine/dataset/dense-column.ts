@@ -1,3 +1,4 @@
+import { preferHugePages } from '../runtime/huge-pages.js'
 import { SEGMENT_BYTES, sharedBytes } from '../runtime/memory.js'
 import type { DType } from '../tensor/dtype.js'
 import { byteCount, type Shape } from '../tensor/shape.js'
@@ -11,6 +12,8 @@ export function allocateColumn(dtype: DType, shape: Shape, rows: number, segment
   const segments = Array.from({ length: Math.ceil(rows / rowsPerSegment) }, (_, segment) =>
     sharedBytes(Math.min(rowsPerSegment, rows - segment * rowsPerSegment) * rowBytes),
   )
+  // Shuffled rows lie far apart, and fewer pages are quicker to look up.
+  segments.forEach(preferHugePages)
   return { dtype, shape, rowsPerSegment, segments }
 }
 

@@ -18,8 +18,8 @@ import { SampleSource } from './sample-source.js'
 import { putInArena, type Slot } from './slot.js'
 import type { Stopwatch } from './stopwatch.js'
 
-/** Bulk rows go in runs of about this size, which stay in a core's own cache. */
-const BULK_RUN_BYTES = 256 * 1024
+/** Bulk rows go in runs of about this size, since sharing out less costs more in messages than it saves. */
+const BULK_RUN_BYTES = 2 ** 20
 
 interface SingleField {
   field: number
