@@ -34,6 +34,7 @@ export class JobRunner {
     private readonly setup: WorkerSetup,
     private readonly status: Int32Array,
     private readonly send: (message: FromWorker) => void,
+    private readonly place: 'thread' | 'inline',
   ) {
     this.watch = new Stopwatch(status)
     void this.start()
@@ -77,7 +78,7 @@ export class JobRunner {
     this.running = true
     while (!this.retiring && this.waiting.length > 0) {
       // With no workers, this is when the consumer gets the batch before.
-      await this.yieldTurn()
+      if (this.place === 'inline') await this.yieldTurn()
       const job = this.waiting.shift()!
       const slot = this.slots.get(job.slotId)
       if (slot) await this.share(job, slot)

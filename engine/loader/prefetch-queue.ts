@@ -70,14 +70,15 @@ export class PrefetchQueue {
     const awayMs = askedAt - (this.handedAt ?? askedAt)
     this.handedAt = performance.now()
     this.hungerMs = this.hungerMs / 2 + (this.handedAt - askedAt - awayMs)
-    // While the workers have plenty to do, the next order can wait a turn for this batch's slot, and so saves one.
-    if (this.inFlight - this.ready < 2 && !this.canSaveSlots()) this.fill()
-    else setImmediate(() => this.fill())
+    // While the workers have plenty to do, the next order can wait a turn for this batch's slot, and so saves a large one.
+    const hasPlenty = this.inFlight - this.ready >= 2 || this.canSaveSlots()
+    if (hasPlenty && this.factory.slots.bytesEach >= LARGE_SLOT_BYTES) setImmediate(() => this.fill())
+    else this.fill()
     return batch
   }
 
   clear(): void {
-    this.wanted = undefined
+    this.wanted = this.handedAt = undefined
     for (const entry of this.entries.splice(0)) entry.cancel()
   }
 

@@ -20,6 +20,8 @@ import type { Stopwatch } from './stopwatch.js'
 
 /** Bulk rows go in runs of about this size, since sharing out less costs more in messages than it saves. */
 const BULK_RUN_BYTES = 2 ** 20
+/** A run is built in steps that stay in a core's own cache. */
+const BULK_STEP_BYTES = 2 ** 18
 
 interface SingleField {
   field: number
@@ -78,10 +80,13 @@ export class SampleBuilder {
     watch.start(report, position, index, 'read')
     try {
       for (const bulk of this.bulk) {
-        watch.enter(bulk.stage)
-        const rows = bulk.gather(work.indices.subarray(position, position + count))
-        watch.enter('collate')
-        writeRegion(slot.rows[bulk.field]!, position * bulk.rowBytes, rows)
+        const step = Math.ceil(BULK_STEP_BYTES / bulk.rowBytes)
+        for (let from = position; from < position + count; from += step) {
+          watch.enter(bulk.stage)
+          const rows = bulk.gather(work.indices.subarray(from, Math.min(from + step, position + count)))
+          watch.enter('collate')
+          writeRegion(slot.rows[bulk.field]!, from * bulk.rowBytes, rows)
+        }
       }
       if (this.singles.length === 0) return
       watch.enter('read')

@@ -44,7 +44,7 @@ export function startThread(setup: WorkerSetup, status: Int32Array, { onMessage,
 }
 
 export function startInline(setup: WorkerSetup, status: Int32Array, { onMessage }: WorkerEvents): WorkerHandle {
-  const runner = new JobRunner(setup, status, onMessage)
+  const runner = new JobRunner(setup, status, onMessage, 'inline')
   return {
     send: (message) => runner.receive(message),
     hold: () => undefined,
