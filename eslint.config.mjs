@@ -49,7 +49,7 @@ export default defineConfig(
   },
   {
     // AssemblyScript has built-in types of its own, and its compiler checks them.
-    files: ['engine/transforms/kernels/assembly/**'],
+    files: ['engine/ops/kernels/assembly/**'],
     extends: [typescript.configs.disableTypeChecked],
   },
 )

@@ -1,6 +1,6 @@
 import path from 'node:path'
-import type * as Large from '../engine/bench/large-dataset.js'
-import { soak } from '../engine/bench/soak.js'
+import type * as Large from '../bench/large-dataset.js'
+import { soak } from '../bench/soak.js'
 import { projectRoot } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
 import { photoFolder } from './support/datasets.js'
@@ -29,7 +29,7 @@ test('a shared-memory dataset works past 2 GiB', async () => {
       ) as typeof Large
       return loadLargeEpoch(largeDataset(2.25), 2)
     },
-    path.join(projectRoot, 'dist/engine/bench/large-dataset.js'),
+    path.join(projectRoot, 'dist/bench/large-dataset.js'),
   )
   expect(intact).toBe(2304)
 })

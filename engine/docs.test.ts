@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, it } from 'vitest'
-import { opSchemas } from './config/ops.js'
-import { samplerSchemas } from './config/sampler.js'
+import { opSchemas } from './ops/registry.js'
+import { samplerSchemas } from './sampling/registry.js'
 import { configSchema } from './config/schema.js'
 import * as library from './index.js'
 import { photoFolder } from './loader/testing/loaders.js'
@@ -16,9 +16,9 @@ const blocks = (text: string) =>
     code,
   }))
 
-const api = blocks(page('docs/api.md'))
+const api = blocks(page('docs/reference/api.md'))
 const folder = scratchFolder({
-  'loader.json': blocks(page('docs/config.md'))[0].code,
+  'loader.json': blocks(page('docs/reference/config.md'))[0].code,
   ...Object.fromEntries(api.filter(({ file }) => file).map(({ file, code }) => [file, code])),
 })
 renameSync(photoFolder(12), path.join(folder, 'photos'))
@@ -38,17 +38,23 @@ it.for(api.filter(({ file }) => !file))('API example %# prints what it says', ({
 })
 
 it('documents every export, config key, op and sampler', () => {
-  expect(Object.keys(library).filter((name) => !page('docs/api.md').includes(name))).toEqual([])
+  expect(Object.keys(library).filter((name) => !page('docs/reference/api.md').includes(name))).toEqual([])
   const keys = Object.keys({ ...configSchema.shape, ...opSchemas, ...samplerSchemas })
   expect(
-    keys.filter((key) => !new RegExp(`[\`"]${key.replace('$', '\\$')}[\`".]`).test(page('docs/config.md'))),
+    keys.filter(
+      (key) =>
+        !new RegExp(`[\`"]${key.replace('$', '\\$')}[\`".]`).test(
+          page('docs/reference/config.md') + page('docs/reference/ops.md'),
+        ),
+    ),
   ).toEqual([])
 })
 
 it('links only to files that exist', () => {
-  const pages = ['README.md', ...readdirSync(path.join(projectRoot, 'docs')).map((name) => `docs/${name}`)].filter(
-    (name) => name.endsWith('.md'),
-  )
+  const pages = [
+    'README.md',
+    ...readdirSync(path.join(projectRoot, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
+  ].filter((name) => name.endsWith('.md'))
   const targets = pages.flatMap((name) =>
     [...page(name).matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, link]) => path.join(path.dirname(name), link)),
   )

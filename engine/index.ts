@@ -18,11 +18,11 @@ export {
   type OpenLoaderOptions,
 } from './loader/data-loader.js'
 export { moduleDataset, openDataset, stratifiedSplit, type DatasetOptions } from './loader/datasets.js'
-export type { Collator } from './loader/module-collator.js'
+export type { Collator } from './loader/batch/module-collator.js'
 export { Stream } from './loader/stream.js'
 export type { Batch, LoaderMetrics, LoaderState, SkippedSample } from './loader/types.js'
 export { sampleSeed } from './sampling/seed.js'
 export { randomSplit } from './sampling/split.js'
 export type { DType } from './tensor/dtype.js'
 export { Tensor, type Quantization } from './tensor/tensor.js'
-export type { Transform, TransformContext } from './transforms/ops/module.js'
+export type { Transform, TransformContext } from './ops/module.js'

@@ -23,8 +23,8 @@ async function transpile(folder) {
 }
 
 function compileKernel() {
-  const folder = 'engine/transforms/kernels/assembly'
-  const output = 'dist/engine/transforms/kernels/image.wasm'
+  const folder = 'engine/ops/kernels/assembly'
+  const output = 'dist/engine/ops/kernels/image.wasm'
   if (!existsSync(folder)) return
   const edited = Math.max(...readdirSync(folder).map((file) => statSync(path.join(folder, file)).mtimeMs))
   if (existsSync(output) && statSync(output).mtimeMs > edited) return

@@ -4,29 +4,33 @@ const root = path.resolve(import.meta.dirname, '..')
 
 /** A folder may import itself and the rows below its own. */
 const LAYERS = [
-  ['e2e'],
+  ['e2e', 'bench'],
   ['src/renderer'],
   ['src/main'],
   ['src/preload'],
-  ['engine/bench'],
   ['engine/cli'],
   ['engine'],
+  ['engine/service'],
   ['engine/tune'],
   ['engine/export', 'engine/inspect'],
   ['engine/loader'],
+  ['engine/config'],
   ['engine/collate'],
-  ['engine/transforms'],
+  ['engine/ops'],
   ['engine/formats'],
   ['engine/media'],
+  ['engine/storage'],
   ['engine/sampling'],
   ['engine/dataset'],
-  ['engine/config', 'engine/tensor'],
+  ['engine/codegen'],
+  ['engine/tensor'],
   ['engine/runtime'],
   ['engine/errors'],
 ]
 
 /** What the sandboxed renderer may import at run time. From anywhere else it takes only types. */
-const RENDERER_VALUES = /^(src\/(renderer|preload)\/|engine\/errors\/|engine\/config\/(?!file))/
+const RENDERER_VALUES =
+  /^(src\/(renderer|preload)\/|engine\/errors\/|engine\/config\/(?!file|probe)|engine\/(\w+\/registry|dataset\/(table-)?options|collate\/options|service\/(calls\/|contract|events)))/
 
 /** @param {string} file */
 function layerOf(file) {

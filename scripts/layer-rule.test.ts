@@ -2,10 +2,10 @@ import { expect, it } from 'vitest'
 import { checkImport } from './layer-rule.mjs'
 
 it.for([
-  ['engine/loader/core.ts', '../tensor/tensor.js', true],
-  ['engine/tensor/tensor.ts', '../loader/core.js', false],
-  ['engine/loader/core.ts', 'electron', false],
-  ['engine/loader/core.ts', '../../src/main/index.js', false],
+  ['engine/loader/loader.ts', '../tensor/tensor.js', true],
+  ['engine/tensor/tensor.ts', '../loader/epoch-loader.js', false],
+  ['engine/loader/loader.ts', 'electron', false],
+  ['engine/loader/loader.ts', '../../src/main/index.js', false],
   ['engine/index.ts', '@tensorflow/tfjs-core', false],
   ['src/renderer/app.tsx', '../../engine/config/schema.js', true],
   ['src/renderer/app.tsx', '../../engine/loader/open.js', false],

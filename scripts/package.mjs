@@ -2,8 +2,8 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { builderConfig } from './builder-config.mjs'
-import { announce, SetupError } from './electron/commands.mjs'
-import { findElectron } from './electron/locate.mjs'
+import { announce, SetupError } from '../engine/cli/electron/commands.mjs'
+import { findElectron } from '../engine/cli/electron/locate.mjs'
 import { buildIfStale, installDependencies, main, readJson, root, runNpm } from './setup.mjs'
 
 const release = path.join(root, 'release')

@@ -1,9 +1,9 @@
 // Shared by the npm scripts. It runs before anything is installed, so it imports only Node's own modules.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import path from 'node:path'
-import { announce, runAttached, runStep, SetupError } from './electron/commands.mjs'
-import { readyElectron } from './electron/launch.mjs'
-import { onSomeDisplay } from './electron/system.mjs'
+import { announce, runAttached, runStep, SetupError } from '../engine/cli/electron/commands.mjs'
+import { readyElectron } from '../engine/cli/electron/launch.mjs'
+import { onSomeDisplay } from '../engine/cli/electron/system.mjs'
 
 export const root = path.resolve(import.meta.dirname, '..')
 /** npm runs its scripts in the project's folder, but the user's paths are meant from where they typed them. */

@@ -1,6 +1,6 @@
 // npm start [-- PATH]
 import path from 'node:path'
-import { runAttached } from './electron/commands.mjs'
+import { runAttached } from '../engine/cli/electron/commands.mjs'
 import { build, installDependencies, main, root, userFolder } from './setup.mjs'
 
 await main(() => {

@@ -1,7 +1,7 @@
 // npm test [-- unit|e2e [ARGUMENTS FOR THAT RUNNER]]
 import { existsSync } from 'node:fs'
 import path from 'node:path'
-import { SetupError } from './electron/commands.mjs'
+import { SetupError } from '../engine/cli/electron/commands.mjs'
 import { buildIfStale, installDependencies, main, root, runOnDisplay, useElectron } from './setup.mjs'
 
 const RUNNERS = new Map([

@@ -50,9 +50,9 @@ export function runEpoch(app: App, config: ConfigInput, kills: Kills = {}): Prom
       }
       const record: EpochRecord = { batches: [] }
       const options = { openDevice: built.openHiddenWindow, recordCrops: true }
-      const core = await built.openCore(built.parseConfig(JSON.parse(input.config)), options)
+      const loader = await built.openBatchLoader(built.parseConfig(JSON.parse(input.config)), options)
       try {
-        for await (const batch of core.lend()) {
+        for await (const batch of loader.lend()) {
           const values = JSON.stringify(
             Object.entries(batch.values).sort(([a], [b]) => a.localeCompare(b)),
             digest,
@@ -65,8 +65,8 @@ export function runEpoch(app: App, config: ConfigInput, kills: Kills = {}): Prom
       } catch (error) {
         record.error = { code: Object(error).code, message: Object(error).message }
       }
-      record.device = core.metrics().device
-      await core.close()
+      record.device = loader.metrics().device
+      await loader.close()
       return record
     },
     { config: JSON.stringify(config), kills },

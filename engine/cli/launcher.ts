@@ -12,5 +12,5 @@ export interface Launcher {
 
 /** The launcher is plain JavaScript outside dist/, because the npm scripts use it before anything is built. */
 export async function loadLauncher(): Promise<Launcher> {
-  return (await import(pathToFileURL(path.join(packageRoot, 'scripts/electron/launch.mjs')).href)) as Launcher
+  return (await import(pathToFileURL(path.join(packageRoot, 'engine/cli/electron/launch.mjs')).href)) as Launcher
 }

@@ -1,4 +1,4 @@
-import type { DecodeConfig } from '../config/dataset.js'
+import type { DecodeConfig } from '../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { Tensor } from '../tensor/tensor.js'
 

@@ -1,7 +1,7 @@
 import type { RingFile } from '../runtime/ring-file.js'
 import type { Shape } from '../tensor/shape.js'
 import type { RingTensor, Tensor } from '../tensor/tensor.js'
-import type { Geometry } from '../transforms/geometry.js'
+import type { Geometry } from '../ops/picture/geometry.js'
 
 /** A uint8 image that a worker has left for the device to finish. */
 export interface DeviceImage {

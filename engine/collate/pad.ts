@@ -1,8 +1,8 @@
-import type { CollateConfig } from '../config/schema.js'
+import type { CollateConfig } from './options.js'
 import { copyCorner, filledTensor } from '../tensor/padding.js'
 import type { Shape } from '../tensor/shape.js'
 import { Tensor } from '../tensor/tensor.js'
-import type { OutputField } from '../transforms/op.js'
+import type { OutputField } from '../ops/pipeline/op.js'
 
 export type PadOptions = Pick<CollateConfig, 'kind' | 'padValue' | 'padAxis'>
 

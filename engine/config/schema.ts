@@ -1,22 +1,10 @@
 import { z } from 'zod'
-import { datasetSchema, decodeSchema } from './dataset.js'
-import { opSchema } from './ops.js'
-import { samplerSchema } from './sampler.js'
+import { collateSchema } from '../collate/options.js'
+import { datasetSchema, decodeSchema } from '../dataset/options.js'
+import { opSchema } from '../ops/registry.js'
+import { samplerSchema } from '../sampling/registry.js'
 
 export const CONFIG_VERSION = 1
-
-export const collateSchema = z
-  .strictObject({
-    device: z.enum(['cpu', 'webgpu']).default('cpu'),
-    kind: z.enum(['stack', 'pad', 'module']).default('stack'),
-    padValue: z.number().default(0),
-    padAxis: z.int().optional().describe('For "pad": the axis that varies, where the field\'s shape does not say.'),
-    path: z.string().min(1).optional().describe('For "module": an ES module that maps an array of samples to a batch.'),
-  })
-  .refine(({ kind, path }) => (kind === 'module') === (path !== undefined), {
-    path: ['path'],
-    error: 'is needed when collate.kind is "module", and only then',
-  })
 
 /** The keys that a split may replace, without their defaults. */
 const replaceable = {
@@ -80,4 +68,3 @@ export type ConfigInput = z.input<typeof configSchema>
 export type Config = z.output<typeof configSchema>
 export type SettingsInput = z.input<typeof settingsSchema>
 export type Settings = z.output<typeof settingsSchema>
-export type CollateConfig = Settings['collate']

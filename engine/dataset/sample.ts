@@ -24,6 +24,15 @@ export interface Field {
   shape: (number | null)[]
   /** For labels: the name of each class number. */
   classes?: string[]
+  /** For images: it holds class ids, and no picture. Ask `isMask`, which also heeds the config. */
+  mask?: true
+  /** For audio: the frames in a second. */
+  sampleRate?: number
+}
+
+/** A mask is read as one channel of class ids, and follows its image with nearest sampling. */
+export function isMask(field: Field, decode: { indices?: readonly string[] }): boolean {
+  return field.kind === 'image' && (decode.indices?.includes(field.name) ?? field.mask === true)
 }
 
 /** The bytes of an image or audio file. Reading and decoding are separate stages, each timed and cached apart. */

@@ -5,7 +5,7 @@ import type { Config } from '../config/schema.js'
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { strayWarnings } from '../loader/open.js'
-import { makeRecipe } from '../loader/recipe.js'
+import { planLoader } from '../loader/plan/loader-plan.js'
 import { keptIndices } from '../sampling/kept.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
 import { placeFrom } from './places.js'
@@ -22,7 +22,7 @@ const TARGETS: Record<ExportTarget, (input: ExportInput) => Promise<ExportFile[]
 function pin(config: Config, source: Source, chosenSplit: string | undefined): ExportInput['config'] {
   const { split, description } = selectSplit(source, chosenSplit ?? config.dataset.split)
   // A config that does not fit its dataset fails now, and not in the training script.
-  makeRecipe(description, settingsFor(config, split), {}, { fields: config.dataset.fields, kept: new Uint32Array() })
+  planLoader(description, settingsFor(config, split), {}, { fields: config.dataset.fields, kept: new Uint32Array() })
   const [fields, ...others] = Object.values(source.splits).map((each) => each.fields.map(({ name }) => name))
   const shared = fields.length > 0 && others.every((names) => String(names) === String(fields))
   const dataset = {

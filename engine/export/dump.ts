@@ -3,7 +3,7 @@ import path from 'node:path'
 import type { Config } from '../config/schema.js'
 import { listOf } from '../errors/wording.js'
 import { openSource } from '../formats/open.js'
-import { openCore, type OpenOptions } from '../loader/open.js'
+import { openBatchLoader, type OpenOptions } from '../loader/open.js'
 import { writeAtomically } from '../runtime/write-file.js'
 import { refuseInsideDataset } from './dataset-guard.js'
 import { encodeNpz } from './npz.js'
@@ -22,13 +22,13 @@ export async function dumpBatches(config: Config, folder: string, options: DumpO
   const jsonFields = Object.values(source.splits).flatMap(({ fields }) =>
     fields.filter(({ kind }) => kind === 'json').map(({ name }) => name),
   )
-  const core = await openCore(config, { ...options, source })
-  const total = Math.min(batches, core.length)
+  const loader = await openBatchLoader(config, { ...options, source })
+  const total = Math.min(batches, loader.length)
   try {
-    core.warnings.forEach((warning) => onWarning(warning))
+    loader.warnings.forEach((warning) => onWarning(warning))
     await mkdir(folder, { recursive: true })
-    core.setEpoch(epoch)
-    for await (const batch of total > 0 ? core.lend() : []) {
+    loader.setEpoch(epoch)
+    for await (const batch of total > 0 ? loader.lend() : []) {
       for (const { message } of batch.skipped) onWarning(`Skipped. ${message.split('\n')[0]}`)
       await writeAtomically(
         path.join(folder, `${String(batch.number).padStart(6, '0')}.npz`),
@@ -39,7 +39,7 @@ export async function dumpBatches(config: Config, folder: string, options: DumpO
       if (batch.number + 1 === total) break
     }
   } finally {
-    await core.close()
+    await loader.close()
   }
   const older = (await readdir(folder)).filter((name) => /^\d{6}\.npz$/.test(name) && parseInt(name) >= total)
   if (older.length > 0) onWarning(`${folder} also holds batches from an earlier dump: ${listOf(older)}.`)

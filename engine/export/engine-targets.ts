@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises'
 import path from 'node:path'
 import { packageRoot } from '../runtime/locations.js'
-import { javascriptString, pythonString } from './literals.js'
+import { javascriptString, pythonString } from '../codegen/literals.js'
 import { readTemplate, withConstants } from './template.js'
 import type { ExportFile, ExportInput } from './types.js'
 
@@ -14,9 +14,13 @@ export async function nodeTarget({ withinRoot }: ExportInput): Promise<ExportFil
   return [{ name: 'loader.mjs', text }]
 }
 
-async function clientFiles(): Promise<ExportFile[]> {
+/** The Python package, whole. */
+export async function packageFiles(): Promise<ExportFile[]> {
   const folder = path.join(packageRoot, 'engine/python/batchscope')
-  const names = (await readdir(folder)).filter((name) => /\.(py|typed)$/.test(name)).sort()
+  const names = (await readdir(folder, { recursive: true }))
+    .map((name) => name.replaceAll(path.sep, '/'))
+    .filter((name) => /\.(py|typed)$/.test(name))
+    .sort()
   return Promise.all(
     names.map(async (name) => ({ name: `batchscope/${name}`, text: await readFile(path.join(folder, name), 'utf8') })),
   )
@@ -27,5 +31,5 @@ export async function pythonTarget({ withinRoot }: ExportInput): Promise<ExportF
     EXPORTED_BY: `(\n    ${pythonString(packageRoot)},\n    ${pythonString(process.execPath)},\n)`,
     WITHIN_ROOT: pythonString(withinRoot),
   })
-  return [{ name: 'loader.py', text }, ...(await clientFiles())]
+  return [{ name: 'loader.py', text }, ...(await packageFiles())]
 }

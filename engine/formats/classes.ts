@@ -1,8 +1,8 @@
-import type { DatasetConfig } from '../config/dataset.js'
+import type { DatasetConfig } from '../dataset/options.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { formatCount, listOf } from '../errors/wording.js'
-import { LIMITS } from './limits.js'
-import { sortByCodePoint } from './listing/order.js'
+import { LIMITS } from '../storage/limits.js'
+import { sortByCodePoint } from '../storage/listing/order.js'
 
 export interface ClassMap {
   /** The name of each label. A label that a map leaves unused is named by its number. */

@@ -2,12 +2,12 @@ import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural, suggest } from '../errors/wording.js'
 import { asBuffer } from '../runtime/memory.js'
-import { ambiguousError, unsupportedError } from './data-errors.js'
+import { ambiguousError, unsupportedError } from '../storage/data-errors.js'
 import type { Format } from './format.js'
-import type { Listing } from './listing/list.js'
+import type { Listing } from '../storage/listing/list.js'
 import { FORMATS } from './registry.js'
 import { appendTo } from './splits.js'
-import { findFile, withBytes } from './storage/storage.js'
+import { findFile, withBytes } from '../storage/storage.js'
 
 export interface Detected {
   format: Format

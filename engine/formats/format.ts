@@ -1,7 +1,7 @@
-import type { DatasetConfig } from '../config/dataset.js'
+import type { DatasetConfig } from '../dataset/options.js'
 import type { Progress } from '../runtime/task.js'
 import type { Source } from './source.js'
-import type { DataFile } from './storage/file-ref.js'
+import type { DataFile } from '../storage/file-ref.js'
 
 /** What a format is handed. It runs in a thread of its own, so it may block. */
 export interface IndexContext {

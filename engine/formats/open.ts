@@ -1,4 +1,4 @@
-import type { DatasetConfig } from '../config/dataset.js'
+import type { DatasetConfig } from '../dataset/options.js'
 import type { DatasetDescription } from '../dataset/description.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { listOf, plural } from '../errors/wording.js'
 import type { IndexContext } from './format.js'
-import type { DataFile } from './storage/file-ref.js'
+import type { DataFile } from '../storage/file-ref.js'
 
 export const DEFAULT_SPLIT = 'train'
 

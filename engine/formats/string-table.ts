@@ -1,5 +1,5 @@
 import { asBuffer, sharedArray, sharedBytes } from '../runtime/memory.js'
-import { decodeName, encodeName } from './storage/file-names.js'
+import { decodeName, encodeName } from '../storage/file-names.js'
 
 /** Many short strings, such as keys, held once in shared memory. */
 export interface StringTable {

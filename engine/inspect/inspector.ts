@@ -1,24 +1,24 @@
-import type { DecodeConfig } from '../config/dataset.js'
+import type { DecodeConfig } from '../dataset/options.js'
 import { checkIndex, type DatasetDescription } from '../dataset/description.js'
 import { abortedError, BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
 import type { Source } from '../formats/source.js'
 import { sharedArray } from '../runtime/memory.js'
 import { runTask, TaskThread, type WorkOptions } from '../runtime/task.js'
-import { ColumnCache } from './column-cache.js'
+import { ColumnCache } from './query/column-cache.js'
 import { fieldNamed } from './field-measures.js'
-import type { FindInput } from './find-task.js'
-import type { AudioClip, SamplePreview } from './preview-types.js'
-import type { QueryInput, QueryOutput } from './query-task.js'
-import type { Query } from './query-types.js'
-import type { SampleJob, SampleJobs } from './sample-task.js'
-import { SampleThreads } from './sample-threads.js'
-import type { StatisticsInput, StatisticsUpdate } from './statistics-task.js'
-import type { Statistics } from './statistics-types.js'
+import type { FindInput } from './query/find-task.js'
+import type { AudioClip, SamplePreview } from './preview/preview-types.js'
+import type { QueryInput, QueryOutput } from './query/query-task.js'
+import type { Query } from './query/query-types.js'
+import type { SampleJob, SampleJobs } from './preview/sample-task.js'
+import { SampleThreads } from './preview/sample-threads.js'
+import type { StatisticsInput, StatisticsUpdate } from './statistics/statistics-task.js'
+import type { Statistics } from './statistics/statistics-types.js'
 
-const QUERY_TASK = new URL('./query-task.js', import.meta.url)
-const FIND_TASK = new URL('./find-task.js', import.meta.url)
-const STATISTICS_TASK = new URL('./statistics-task.js', import.meta.url)
+const QUERY_TASK = new URL('./query/query-task.js', import.meta.url)
+const FIND_TASK = new URL('./query/find-task.js', import.meta.url)
+const STATISTICS_TASK = new URL('./statistics/statistics-task.js', import.meta.url)
 
 /** Answers questions about an opened dataset. All reading and decoding happens in other threads. */
 export class Inspector {

@@ -1,10 +1,10 @@
 import { isScalar } from '../collate/scalar.js'
-import type { DecodeConfig } from '../config/dataset.js'
+import type { DecodeConfig } from '../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { probeImage } from '../media/image.js'
 import { probeWav } from '../media/wav.js'
 import { Tensor } from '../tensor/tensor.js'
-import type { Measure } from './query-types.js'
+import type { Measure } from './query/query-types.js'
 
 export type Measured = Partial<Record<Measure, number | bigint>>
 

@@ -5,14 +5,14 @@ import { settingsSchema, type ConfigInput, type SettingsInput } from '../config/
 import { Dataset, inSampleForm } from '../dataset/dataset.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
-import { copyOut } from './batch.js'
-import { Core } from './core.js'
-import { openCore } from './open.js'
-import { makeRecipe } from './recipe.js'
+import { copyOut } from './batch/copy-out.js'
+import { EpochLoader } from './epoch-loader.js'
+import { openBatchLoader } from './open.js'
+import { planLoader } from './plan/loader-plan.js'
 import type { Batch, LoaderMetrics, LoaderState, RunOptions, SkippedSample } from './types.js'
 
-/** Running threads keep a core alive, so it is closed once the caller has let go of its loader. */
-const dropped = new FinalizationRegistry<Core>((core) => void core.close())
+/** Running threads keep a batch loader alive, so it is closed once the caller has let go of its loader. */
+const dropped = new FinalizationRegistry<EpochLoader>((batchLoader) => void batchLoader.close())
 
 /** Batches from a dataset, one epoch for each iteration. */
 export class Loader implements AsyncIterable<Batch> {
@@ -21,53 +21,53 @@ export class Loader implements AsyncIterable<Batch> {
 
   /** @internal */
   constructor(
-    private readonly core: Core,
+    private readonly batchLoader: EpochLoader,
     private readonly reuseBuffers = false,
   ) {
-    dropped.register(this, core)
+    dropped.register(this, batchLoader)
   }
 
   /** Batches in an epoch, on this rank. */
   get length(): number {
-    return this.core.length
+    return this.batchLoader.length
   }
 
   /** The epoch that is running or, between iterations, the one that comes next. */
   get epoch(): number {
-    return this.core.epoch
+    return this.batchLoader.epoch
   }
 
   get warnings(): readonly string[] {
-    return this.core.warnings
+    return this.batchLoader.warnings
   }
 
   setEpoch(epoch: number): void {
-    this.core.setEpoch(epoch)
+    this.batchLoader.setEpoch(epoch)
   }
 
   /** The place after the last batch that was consumed, as small JSON. */
   state(): LoaderState {
-    return this.core.state()
+    return this.batchLoader.state()
   }
 
   /** Makes the next iteration go on from a `state()`. */
   loadState(state: LoaderState): void {
-    this.core.loadState(state)
+    this.batchLoader.loadState(state)
   }
 
   metrics(): LoaderMetrics {
-    return this.core.metrics()
+    return this.batchLoader.metrics()
   }
 
   close(): Promise<void> {
-    return this.core.close()
+    return this.batchLoader.close()
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Batch, void> {
     const skipped: SkippedSample[] = (this.skipped = [])
     let finished = false
     try {
-      for await (const lent of this.core.lend()) {
+      for await (const lent of this.batchLoader.lend()) {
         skipped.push(...lent.skipped)
         const batch = this.reuseBuffers ? (lent.values as Batch) : copyOut(lent)
         if (!this.reuseBuffers) lent.release()
@@ -80,7 +80,7 @@ export class Loader implements AsyncIterable<Batch> {
       finished = true
     } finally {
       // Workers stay between epochs. After a `break` or an error there may be no next one.
-      if (!finished) await this.core.rest()
+      if (!finished) await this.batchLoader.rest()
     }
   }
 }
@@ -123,7 +123,7 @@ export class DataLoader extends Loader {
       (path) => absolutePath(path),
     )
     const run = withRank({ rank, worldSize, state, signal, onProgress })
-    super(new Core(makeRecipe(dataset.describe(), settings, run), run), reuseBuffers)
+    super(new EpochLoader(planLoader(dataset.describe(), settings, run), run), reuseBuffers)
   }
 }
 
@@ -156,5 +156,5 @@ export async function openLoader(config: string | URL | ConfigInput, options: Op
   checkOptionNames(options)
   const isFile = typeof config === 'string' || config instanceof URL
   const parsed = isFile ? await readConfigFile(config) : resolvePaths(parseConfig(config), '.')
-  return new Loader(await openCore(parsed, withRank(options)), options.reuseBuffers)
+  return new Loader(await openBatchLoader(parsed, withRank(options)), options.reuseBuffers)
 }

@@ -1,4 +1,4 @@
-import { datasetSchema, decodeSchema, type DatasetConfigInput, type DecodeConfig } from '../config/dataset.js'
+import { datasetSchema, decodeSchema, type DatasetConfigInput, type DecodeConfig } from '../dataset/options.js'
 import { absolutePath } from '../config/file.js'
 import { parseWith, refuseClosures } from '../config/parse.js'
 import { Dataset, type Decoder } from '../dataset/dataset.js'
@@ -10,8 +10,8 @@ import type { WorkOptions } from '../runtime/task.js'
 import { identity } from '../sampling/generator.js'
 import { keptIndices } from '../sampling/kept.js'
 import { splitByClass } from '../sampling/split.js'
-import { measureSamples } from './measure-samples.js'
-import { selectFields } from './recipe.js'
+import { measureSamples } from './plan/measure-samples.js'
+import { selectFields } from './plan/loader-plan.js'
 
 const DEFAULT_DECODE: DecodeConfig = decodeSchema.parse({})
 const decoder: Decoder = (raw, field) => decodeValue(raw, field, DEFAULT_DECODE)

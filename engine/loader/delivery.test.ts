@@ -11,9 +11,9 @@ import {
   TensorDataset,
   type DataLoaderOptions,
 } from '../index.js'
-import { Core } from './core.js'
-import { openCore } from './open.js'
-import { makeRecipe } from './recipe.js'
+import { EpochLoader } from './epoch-loader.js'
+import { openBatchLoader } from './open.js'
+import { planLoader } from './plan/loader-plan.js'
 import {
   AUGMENT,
   collect,
@@ -35,10 +35,10 @@ async function twoEpochs(options: DataLoaderOptions) {
   return [...(await collect(loader)), ...(await collect(loader))].map(digest)
 }
 
-function coreOf(length: number, settings: object) {
-  const core = new Core(makeRecipe(counting(length).describe(), parseSettings(settings), {}), {})
-  onTestFinished(() => core.close())
-  return core
+function batchLoaderOf(length: number, settings: object) {
+  const batchLoader = new EpochLoader(planLoader(counting(length).describe(), parseSettings(settings), {}), {})
+  onTestFinished(() => batchLoader.close())
+  return batchLoader
 }
 
 const expected = await (async () => {
@@ -181,23 +181,24 @@ it('keeps a fixed pool of slots, also for batches of varying size', async () => 
 })
 
 it('goes on without a gap or a repeat while workers and prefetch change', async () => {
-  const core = coreOf(60, { batchSize: 3, sampler: { kind: 'shuffle' } })
+  const batchLoader = batchLoaderOf(60, { batchSize: 3, sampler: { kind: 'shuffle' } })
   const seen = []
-  for await (const batch of core.lend()) {
+  for await (const batch of batchLoader.lend()) {
     seen.push(...numbers(batch.values.x))
     batch.release()
-    if (batch.number % 3 === 0) await core.update({ workers: batch.number % 4, prefetch: 1 + (batch.number % 5) })
+    if (batch.number % 3 === 0)
+      await batchLoader.update({ workers: batch.number % 4, prefetch: 1 + (batch.number % 5) })
   }
-  expect(seen).toEqual([...(await core.plan(0)).indices])
+  expect(seen).toEqual([...(await batchLoader.plan(0)).indices])
 })
 
 it('goes on from the next sample when the batch size changes', async () => {
-  const core = coreOf(20, { batchSize: 4 })
+  const batchLoader = batchLoaderOf(20, { batchSize: 4 })
   const sizes = []
-  for await (const batch of core.lend()) {
+  for await (const batch of batchLoader.lend()) {
     sizes.push([numbers(batch.values.x)[0], batch.size])
     batch.release()
-    if (sizes.length === 2) await core.update({ batchSize: 8 })
+    if (sizes.length === 2) await batchLoader.update({ batchSize: 8 })
   }
   expect(sizes).toEqual([
     [0, 4],
@@ -222,13 +223,13 @@ it('previews any batch with its crops, as the stream gives it', async () => {
     sampler: { kind: 'shuffle' },
     batchSize: 5,
   })
-  const core = await openCore(config, { recordCrops: true })
-  onTestFinished(() => core.close())
-  const batch = await core.peek(1, 2)
+  const batchLoader = await openBatchLoader(config, { recordCrops: true })
+  onTestFinished(() => batchLoader.close())
+  const batch = await batchLoader.peek(1, 2)
   expect(digest(batch.values as never)).toBe(expected[7])
   for (const crop of batch.crops.image) expect(crop!.left + crop!.width).toBeLessThanOrEqual(crop!.sourceWidth)
   expect(batch.crops.image).toHaveLength(5)
-  expect(core.state()).toMatchObject({ epoch: 0, batch: 0 })
+  expect(batchLoader.state()).toMatchObject({ epoch: 0, batch: 0 })
 })
 
 it('takes its rank from the environment', async () => {

@@ -1,4 +1,4 @@
-import { emptyTally, STAGES, type Tally } from './protocol.js'
+import { emptyTally, STAGES, type Tally } from './workers/protocol.js'
 
 /** A loader's running totals. `LoaderMetrics` says how to read each. */
 export class Meter implements Tally {

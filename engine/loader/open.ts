@@ -4,8 +4,8 @@ import { listOf, plural } from '../errors/wording.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { keptIndices } from '../sampling/kept.js'
-import { Core } from './core.js'
-import { makeRecipe } from './recipe.js'
+import { EpochLoader } from './epoch-loader.js'
+import { planLoader } from './plan/loader-plan.js'
 import type { HostOptions } from './types.js'
 
 export interface OpenOptions extends HostOptions {
@@ -36,22 +36,22 @@ export async function strayWarnings(
 }
 
 /** Opens the loader for a config whose paths are absolute. */
-export async function openCore(config: Config, options: OpenOptions = {}): Promise<Core> {
+export async function openBatchLoader(config: Config, options: OpenOptions = {}): Promise<EpochLoader> {
   const source = options.source ?? (await openSource(config.dataset, options))
   const { split, description } = selectSplit(source, options.split ?? config.dataset.split)
   const { kept, unmatched } = await keptIndices(description, config.dataset.exclude, options)
   const warnings = [...source.warnings, ...(await strayWarnings(config, source, split, unmatched, options))]
-  const recipe = makeRecipe(description, settingsFor(config, split), options, {
+  const loaderPlan = planLoader(description, settingsFor(config, split), options, {
     fields: config.dataset.fields,
     kept,
     warnings,
   })
-  const core = new Core(recipe, options)
+  const loader = new EpochLoader(loaderPlan, options)
   try {
-    await core.prepare()
+    await loader.prepare()
   } catch (error) {
-    await core.close()
+    await loader.close()
     throw error
   }
-  return core
+  return loader
 }

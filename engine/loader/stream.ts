@@ -1,7 +1,7 @@
 import { collate, type CollateOptions } from '../collate/collate.js'
 import type { Sample, Value } from '../dataset/sample.js'
 import { Generator } from '../sampling/generator.js'
-import { checkWhole } from './recipe.js'
+import { checkWhole } from './plan/loader-plan.js'
 
 type Items<T> = AsyncIterable<T> | Iterable<T>
 

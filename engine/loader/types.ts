@@ -5,8 +5,8 @@ import type { ErrorCode, Stage } from '../errors/errors.js'
 import type { RingFile } from '../runtime/ring-file.js'
 import type { WorkOptions } from '../runtime/task.js'
 import type { RingTensor, Tensor } from '../tensor/tensor.js'
-import type { Crop } from '../transforms/trail.js'
-import type { PackedSpans } from './spans.js'
+import type { Crop } from '../ops/pipeline/trail.js'
+import type { PackedSpans } from './workers/spans.js'
 
 /** One entry for each field, and each sample's index in its split. */
 export type Batch = Record<string, Value> & { __index__: Tensor<'int64'> }
@@ -119,7 +119,7 @@ export interface EpochPlan {
 }
 
 /** The one loader behind the library, the CLI, the app, the tuner and the Python client. */
-export interface LoaderCore {
+export interface BatchLoader {
   readonly settings: Settings
   /** Batches in an epoch, on this rank. */
   readonly length: number

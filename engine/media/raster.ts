@@ -1,4 +1,4 @@
-import type { DecodeConfig } from '../config/dataset.js'
+import type { DecodeConfig } from '../dataset/options.js'
 
 /** A decoded image: rows from the top, channels interleaved (`[H, W, C]`), no padding between rows. */
 export interface Raster {

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { samplerSchema, type SamplerConfigInput } from '../config/sampler.js'
+import { samplerSchema, type SamplerConfigInput } from './registry.js'
 import { randomSplit, sampleSeed, SharedMemoryDataset, stratifiedSplit, TensorDataset, type Dataset } from '../index.js'
 import { collect, counting, epochIndices, golden, loaderOf, numbers } from '../loader/testing/loaders.js'
 import { Generator, identity } from './generator.js'

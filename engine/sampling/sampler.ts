@@ -1,4 +1,4 @@
-import type { SamplerConfig } from '../config/sampler.js'
+import type { SamplerConfig } from './registry.js'
 import { blockShuffleOrder } from './block-shuffle.js'
 import { bucketedOrder } from './bucketed.js'
 import { Generator, identity } from './generator.js'

@@ -1,4 +1,4 @@
-import type { ShardMode } from '../config/sampler.js'
+import type { ShardMode } from './registry.js'
 
 /** How many of an epoch's draws one rank takes. */
 export function shardLength(draws: number, mode: ShardMode, rank: number, worldSize: number): number {

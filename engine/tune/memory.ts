@@ -1,5 +1,5 @@
 import type { Settings } from '../config/schema.js'
-import type { LoaderCore } from '../loader/types.js'
+import type { BatchLoader } from '../loader/types.js'
 import { memoryLimit } from '../runtime/memory.js'
 
 /** A Node process with the engine loaded, before any loader opens. Each rank has one. */
@@ -11,7 +11,7 @@ export function defaultMemoryBudget(): number {
 }
 
 /** What a cache of every sample would take. It is known once a batch has been built. */
-export function fullCacheBytes(loader: Pick<LoaderCore, 'estimateMemory'>): { encoded: number; decoded: number } {
+export function fullCacheBytes(loader: Pick<BatchLoader, 'estimateMemory'>): { encoded: number; decoded: number } {
   const withCache = (cache: Settings['cache']): number =>
     loader.estimateMemory({ cache, cacheBytes: Number.MAX_SAFE_INTEGER })
   return { encoded: withCache('encoded') - withCache('none'), decoded: withCache('decoded') - withCache('none') }

@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
-import type { LoaderCore, SkippedSample } from '../loader/types.js'
+import type { BatchLoader, SkippedSample } from '../loader/types.js'
 import type { WorkOptions } from '../runtime/task.js'
 import { consumeEpoch } from './measure/consume.js'
 import { Monitor } from './measure/monitor.js'
@@ -32,7 +32,7 @@ export interface RunEpochsOptions extends WorkOptions {
   onSkipped?: (sample: SkippedSample) => void
 }
 
-export function checkHasBatches(loader: LoaderCore): void {
+export function checkHasBatches(loader: BatchLoader): void {
   if (loader.length > 0) return
   throw new BatchscopeError(
     'DATASET_EMPTY',
@@ -42,7 +42,7 @@ export function checkHasBatches(loader: LoaderCore): void {
 }
 
 /** Loads every batch of each epoch at a training loop's pace, and says what held it back. */
-export async function runEpochs(loader: LoaderCore, options: RunEpochsOptions): Promise<RunReport> {
+export async function runEpochs(loader: BatchLoader, options: RunEpochsOptions): Promise<RunReport> {
   const { stepMs, trace, signal, onProgress, onSkipped } = options
   checkHasBatches(loader)
   const monitor = new Monitor(loader)

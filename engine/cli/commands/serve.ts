@@ -7,7 +7,7 @@ export const serveCommand: CommandDefinition = (program) => {
     .requiredOption('--channel <fd>', 'an inherited socket for requests', wholeNumber(0))
     .requiredOption('--ring <fd>', 'an inherited file for batches', wholeNumber(0))
     .action(async ({ channel, ring }: { channel: number; ring: number }) => {
-      const { serve } = await import('../../export/server/serve.js')
+      const { serve } = await import('../../service/python/serve.js')
       await serve(channel, ring)
       // A timer or socket in a user's module must not keep the engine alive after its client.
       process.exit()

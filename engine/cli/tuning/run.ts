@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import { readConfigFile } from '../../config/file.js'
 import { figure, formatBytes, formatCount, formatMs, percent } from '../../errors/wording.js'
-import { STAGES } from '../../loader/protocol.js'
+import { STAGES } from '../../loader/workers/protocol.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { Trace } from '../../tune/measure/trace.js'
 import type { Summary } from '../../tune/measure/types.js'

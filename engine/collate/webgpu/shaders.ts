@@ -1,4 +1,4 @@
-import { WEIGHT_BITS } from '../../transforms/taps.js'
+import { WEIGHT_BITS } from '../../ops/picture/taps.js'
 
 export const WORKGROUP_SIZE = 64
 export const ENTRY_POINTS = ['filterRows', 'filterColumns', 'stackTensors'] as const

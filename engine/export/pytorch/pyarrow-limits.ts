@@ -2,7 +2,7 @@ import type { DatasetDescription } from '../../dataset/description.js'
 import { childTypes, type ColumnType } from '../../formats/columnar/column-type.js'
 import type { ColumnarState } from '../../formats/columnar/columnar-reader.js'
 import { tableLayoutOf } from '../../formats/table/layout.js'
-import { unsupported } from './python-code.js'
+import { unsupported } from '../../codegen/python-code.js'
 
 function holdsInt96(type: ColumnType): boolean {
   return (type.kind === 'timestamp' && type.width === 12) || childTypes(type).some(holdsInt96)

@@ -7,10 +7,10 @@ import { stringAt } from '../../formats/string-table.js'
 import { tableLayoutOf } from '../../formats/table/layout.js'
 import type { TarFolderState } from '../../formats/tar/tar-folder-reader.js'
 import type { WebDatasetState } from '../../formats/tar/webdataset-reader.js'
-import { dictionary, type Code, type PythonValue } from '../literals.js'
+import { dictionary, type Code, type PythonValue } from '../../codegen/literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { checkForPyarrow } from './pyarrow-limits.js'
-import { bound, unsupported } from './python-code.js'
+import { bound, CLASSES, pythonPath, unsupported } from '../../codegen/python-code.js'
 import { tableOpener } from './table-reader.js'
 
 /** How Python opens one split. */
@@ -55,11 +55,12 @@ function metadataFolder(
   checkForPyarrow(metadata, wanted, onWarning)
   const topFolder = (index: number): string => stringAt(columns[0].keys, index).split('/')[0]
   const inOneFolder = Array.from({ length: description.length }).every((_, at) => topFolder(at) === topFolder(0))
-  const open = bound('MetadataFolder', {
+  const open = bound('folders.MetadataFolder', {
     table: tableOpener(table, 'parquet', wanted),
     media: dictionary(media),
     folder: isShared ? `${topFolder(0)}/` : undefined,
     class_depth: labels && Number(inOneFolder),
+    classes: labels && CLASSES,
   })
   return { open }
 }
@@ -70,22 +71,28 @@ async function mediaFolder(media: Media, input: ReaderInput): Promise<PythonRead
   if (metadata) return metadataFolder(input, metadata.table, metadata.rows.length < metadata.table.length)
   const folder = input.source.folders?.[input.split]
   if (folder !== undefined && input.withinRoot === '') {
-    return { open: bound(labels ? 'class_folders' : 'flat_folder', { folder, pattern: MEDIA_FILES[media].source }) }
+    return {
+      open: bound(labels ? 'folders.class_folders' : 'folders.flat_folder', {
+        folder,
+        pattern: MEDIA_FILES[media].source,
+        classes: labels && CLASSES,
+      }),
+    }
   }
   const listing = await listSamples(input, labels)
-  return { open: bound('listed_files', { listing: listing.name }), listing }
+  return { open: bound('folders.listed_files', { listing: pythonPath(listing.name) }), listing }
 }
 
 function arraysOf(columns: [field: string, parts: PythonValue[][]][], sharedSplit?: string): PythonReader {
   const suffix = sharedSplit === undefined ? undefined : `/${sharedSplit}`
-  return { open: bound('Arrays', { fields: dictionary(columns), key_suffix: suffix }), decoded: true }
+  return { open: bound('arrays.Arrays', { fields: dictionary(columns), key_suffix: suffix }), decoded: true }
 }
 
 function idx({ source, split, description }: ReaderInput): PythonReader {
   return arraysOf(
     description.fields.map(({ name, kind }, at) => [
       name,
-      [[bound(kind === 'image' ? 'read_idx_images' : 'read_idx'), source.files[split][at]]],
+      [[bound(kind === 'image' ? 'arrays.read_idx_images' : 'arrays.read_idx'), source.files[split][at]]],
     ]),
   )
 }
@@ -96,7 +103,7 @@ function arrays({ source, description, fields }: ReaderInput): PythonReader {
   const columns = state.columns.filter(({ field }, at) => {
     return at === 0 || fields.some(({ name }) => name === field)
   })
-  const read = bound(`read_${source.format}`)
+  const read = bound(`arrays.read_${source.format}`)
   return arraysOf(
     columns.map(({ field, parts }) => [
       field,
@@ -109,19 +116,19 @@ function arrays({ source, description, fields }: ReaderInput): PythonReader {
 function webDataset({ source, split, description, fields }: ReaderInput): PythonReader {
   const { labels } = description.state as WebDatasetState
   const decoders = fields.flatMap(({ name, kind }): [string, Code][] => {
-    if (kind === 'text' || kind === 'json') return [[name, bound(`member_${kind}`)]]
-    if (kind === 'tensor' || kind === 'any') return [[name, bound('member_array')]]
+    if (kind === 'text' || kind === 'json') return [[name, bound(`archives.member_${kind}`)]]
+    if (kind === 'tensor' || kind === 'any') return [[name, bound('archives.member_array')]]
     const classes = labels.has(name) ? dictionary([...labels.get(name)!]) : undefined
-    return kind === 'label' ? [[name, bound('member_label', { classes })]] : []
+    return kind === 'label' ? [[name, bound('archives.member_label', { classes })]] : []
   })
-  return { open: bound('TarShards', { files: source.files[split], decoders: dictionary(decoders) }) }
+  return { open: bound('archives.TarShards', { files: source.files[split], decoders: dictionary(decoders) }) }
 }
 
 async function tarFolders(input: ReaderInput): Promise<PythonReader> {
   const { shards, shard, labels } = input.description.state as TarFolderState
   const files = [...new Set(shard)].map((at) => shards[at].file.key)
   const listing = await listSamples(input, labels)
-  return { open: bound('TarFolders', { files, listing: listing.name }), listing }
+  return { open: bound('archives.TarFolders', { files, listing: pythonPath(listing.name) }), listing }
 }
 
 const WRITERS: Partial<Record<string, ReaderWriter>> = {

@@ -1,25 +1,26 @@
 import { paddedAxes } from '../../collate/pad.js'
 import { settingsFor } from '../../config/parse.js'
-import type { SamplerConfig } from '../../config/sampler.js'
-import type { CollateConfig, Settings } from '../../config/schema.js'
+import type { SamplerConfig } from '../../sampling/registry.js'
+import type { CollateConfig } from '../../collate/options.js'
+import type { Settings } from '../../config/schema.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { FieldKind } from '../../dataset/sample.js'
-import { measureSamples } from '../../loader/measure-samples.js'
-import { selectFields } from '../../loader/recipe.js'
+import { measureSamples } from '../../loader/plan/measure-samples.js'
+import { selectFields } from '../../loader/plan/loader-plan.js'
 import { keptIndices } from '../../sampling/kept.js'
-import { checkFieldName, planTransforms, type FieldPlan } from '../../transforms/plan.js'
-import { call, dictionary, type Code } from '../literals.js'
+import { checkFieldName, planTransforms, type FieldPlan } from '../../ops/pipeline/plan.js'
+import { call, dictionary, type Code } from '../../codegen/literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
-import { bound, unsupported } from './python-code.js'
+import { bound, unsupported } from '../../codegen/python-code.js'
 import { pythonReader, type PythonReader } from './readers.js'
 import { checkPadding, fieldSteps } from './steps.js'
 
 /** How the bucketed sampler measures each kind of field, before its transforms. */
 const LENGTHS: Record<FieldKind, string> = {
-  image: 'image_length',
-  audio: 'audio_length',
-  tensor: 'tensor_length',
-  any: 'tensor_length',
+  image: 'orders.image_length',
+  audio: 'orders.audio_length',
+  tensor: 'orders.tensor_length',
+  any: 'orders.tensor_length',
   label: 'float',
   number: 'float',
   text: 'len',
@@ -30,21 +31,21 @@ const LENGTHS: Record<FieldKind, string> = {
 function order(sampler: SamplerConfig, { blocks, fields }: DatasetDescription, { decoded }: PythonReader): Code {
   switch (sampler.kind) {
     case 'sequential':
-      return bound('sequential')
+      return bound('orders.sequential')
     case 'shuffle':
-      return bound('shuffled')
+      return bound('orders.shuffled')
     case 'weighted':
-      return bound('weighted', { weights: sampler.weights, replacement: sampler.replacement })
+      return bound('orders.weighted', { weights: sampler.weights, replacement: sampler.replacement })
     case 'classBalanced':
-      return bound('class_balanced', { field: sampler.field })
+      return bound('orders.class_balanced', { field: sampler.field })
     case 'bucketed': {
       const { kind } = fields.find(({ name }) => name === sampler.field)!
       const length = bound(LENGTHS[kind === 'image' && decoded ? 'tensor' : kind])
-      return bound('bucketed', { field: sampler.field, length, pool_batches: sampler.poolBatches })
+      return bound('orders.bucketed', { field: sampler.field, length, pool_batches: sampler.poolBatches })
     }
     case 'blockShuffle': {
       const { window, blockSize: size } = sampler
-      return bound('block_shuffled', { window, size, starts: size === undefined ? blocks : undefined })
+      return bound('orders.block_shuffled', { window, size, starts: size === undefined ? blocks : undefined })
     }
   }
 }
@@ -58,7 +59,7 @@ function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
     if (padded.length > 0) checkPadding(output, collate.padValue)
     return padded.length > 0 ? [[output.name, padded] as const] : []
   })
-  return bound('pad_samples', { axes: dictionary(axes), value: collate.padValue })
+  return bound('padding.pad_samples', { axes: dictionary(axes), value: collate.padValue })
 }
 
 function collator({ collate, onError }: Settings, plans: readonly FieldPlan[]): Code {
@@ -66,8 +67,8 @@ function collator({ collate, onError }: Settings, plans: readonly FieldPlan[]): 
   if (collate.kind === 'module') {
     throw unsupported(`the "module" collator, which is JavaScript (${collate.path})`, 'Use "stack" or "pad"')
   }
-  const chosen = collate.kind === 'pad' ? padder(collate, plans) : bound('stack_samples')
-  return onError === 'skip' ? bound('collate_readable', { collate: chosen }) : chosen
+  const chosen = collate.kind === 'pad' ? padder(collate, plans) : bound('loading.stack_samples')
+  return onError === 'skip' ? bound('loading.collate_readable', { collate: chosen }) : chosen
 }
 
 /** Our prefetch is a total, and PyTorch's is for each worker. */
@@ -116,8 +117,8 @@ export async function describeSplit(
   )
   const skipping = {
     max_skipped: settings.maxSkipped,
-    dataset: bound('SkippingSamples'),
-    loader: bound('SkippingLoader'),
+    dataset: bound('loading.SkippingSamples'),
+    loader: bound('loading.SkippingLoader'),
   }
   const keywords = {
     open: reader.open,
@@ -133,5 +134,5 @@ export async function describeSplit(
     ...(settings.onError === 'skip' && skipping),
     ...workerSettings(settings),
   }
-  return { settings: call('Split', [], keywords), files: reader.listing ? [reader.listing] : [] }
+  return { settings: call('loading.Split', [], keywords), files: reader.listing ? [reader.listing] : [] }
 }

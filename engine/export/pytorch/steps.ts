@@ -1,12 +1,12 @@
-import type { OpConfig } from '../../config/ops.js'
-import type { DecodeConfig } from '../../config/dataset.js'
-import type { OutputField } from '../../transforms/op.js'
-import { checkFill } from '../../transforms/fill-box.js'
-import type { FieldPlan } from '../../transforms/plan.js'
+import type { OpConfig } from '../../ops/registry.js'
+import type { DecodeConfig } from '../../dataset/options.js'
+import type { OutputField } from '../../ops/pipeline/op.js'
+import { checkFill } from '../../ops/picture/fill-box.js'
+import type { FieldPlan } from '../../ops/pipeline/plan.js'
 import { isDType, isFloat } from '../../tensor/dtype.js'
 import { elementBytes } from '../../tensor/padding.js'
-import { call, Code, type PythonValue } from '../literals.js'
-import { bound, pythonPath, torchDtype, unless, unsupported } from './python-code.js'
+import { call, Code, type PythonValue } from '../../codegen/literals.js'
+import { bound, pythonPath, torchDtype, unless, unsupported } from '../../codegen/python-code.js'
 
 type GeometryOp = OpConfig<
   'resize' | 'centerCrop' | 'randomResizedCrop' | 'randomCrop' | 'randomHorizontalFlip' | 'randomVerticalFlip'
@@ -94,15 +94,15 @@ class Steps {
     const field = plan.input
     const { exif, indices } = this.context.decode
     if (field.kind === 'image' && !decoded) {
-      const turn = exif === 'apply' ? ['upright'] : []
-      const convert = indices?.includes(field.name) ? 'to_indices' : 'to_rgb'
-      this.list.push(...['open_image', ...turn, convert].map((name) => bound(name)))
+      const turn = exif === 'apply' ? ['media.upright'] : []
+      const convert = indices?.includes(field.name) ? 'media.to_indices' : 'media.to_rgb'
+      this.list.push(...['media.open_image', ...turn, convert].map((name) => bound(name)))
       this.form = 'pillow'
     } else if (field.kind === 'audio') {
-      this.list.push(bound('decode_wav'))
+      this.list.push(bound('media.decode_wav'))
     } else if (isDType(field.dtype)) {
       this.list.push(
-        bound('to_tensor', { dtype: torchDtype(field.dtype), missing_as_nan: unless(missingIsNaN(plan), false) }),
+        bound('ops.to_tensor', { dtype: torchDtype(field.dtype), missing_as_nan: unless(missingIsNaN(plan), false) }),
       )
     }
   }
@@ -121,13 +121,13 @@ class Steps {
   toPlanes(shape: OutputField['shape']): void {
     if (this.form === 'own') this.flat = shape.length === 2
     if (this.form === 'pillow') this.list.push(call('transforms.PILToTensor'))
-    else if (this.form === 'own' && this.flat) this.list.push(bound('add_channel'))
+    else if (this.form === 'own' && this.flat) this.list.push(bound('ops.add_channel'))
     this.form = 'planes'
   }
 
   toOwnForm(): void {
     if (this.form === 'pillow') this.list.push(call('transforms.PILToTensor'))
-    if (this.form !== 'own' && this.flat) this.list.push(bound('drop_channel'))
+    if (this.form !== 'own' && this.flat) this.list.push(bound('ops.drop_channel'))
     this.form = 'own'
   }
 
@@ -155,13 +155,13 @@ class Steps {
         return this.normalize(config, field)
       case 'cast':
         this.toOwnForm()
-        return bound('cast', { dtype: torchDtype(config.dtype) })
+        return bound('ops.cast', { dtype: torchDtype(config.dtype) })
       case 'padOrTrim':
         checkPadding(field, config.value)
         this.toOwnForm()
-        return bound('pad_or_trim', { length: config.length, axis: config.axis, value: config.value })
+        return bound('ops.pad_or_trim', { length: config.length, axis: config.axis, value: config.value })
       case 'tokenize':
-        return call('Tokenize', [pythonPath(this.context.place(config.path))], {
+        return call('ops.Tokenize', [pythonPath(this.context.place(config.path))], {
           max_length: config.maxLength,
           add_special_tokens: unless(config.addSpecialTokens, true),
         })
@@ -177,7 +177,7 @@ class Steps {
     const moments = { mean: [config.mean].flat(), std: [config.std].flat() }
     if (field.kind !== 'image' || field.dtype !== 'uint8') {
       this.toOwnForm()
-      return bound('standardise', moments)
+      return bound('ops.standardise', moments)
     }
     const toFloat = call('transforms.ConvertImageDtype', [torchDtype('float32')])
     this.list.push(this.form === 'pillow' ? call('transforms.ToTensor') : toFloat)
@@ -197,7 +197,7 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
   leader?.ops.forEach(({ config }, at) => {
     if (!isGeometry(config)) return
     const op = geometry(forMask(config), steps.toImage(input))
-    steps.list.push(linked('follow', op, leader.input.name, at, config))
+    steps.list.push(linked('ops.follow', op, leader.input.name, at, config))
   })
   const leads = context.plans.some((other) => other.follows === input.name)
   ops.forEach(({ config, input: field }, at) => {
@@ -205,7 +205,7 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
     if (config.op === 'randomCrop' && config.paddingMode === 'constant' && isDType(field.dtype))
       checkFill(field.dtype, [config.fill])
     const op = geometry(config, steps.toImage(field))
-    steps.list.push(leads ? linked('lead', op, input.name, at, config) : op)
+    steps.list.push(leads ? linked('ops.lead', op, input.name, at, config) : op)
   })
   steps.toOwnForm()
   return steps.list

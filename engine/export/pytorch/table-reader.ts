@@ -1,10 +1,10 @@
-import type { TextEncoding } from '../../config/table.js'
+import type { TextEncoding } from '../../dataset/table-options.js'
 import type { Field, Value } from '../../dataset/sample.js'
 import { partitionsOf, partitionValue } from '../../formats/columnar/partitions.js'
 import type { TableColumn, TableFile, TableLayout } from '../../formats/table/layout.js'
 import { MISSING_MARKERS } from '../../formats/text/csv-cell.js'
-import { call, Code, dictionary, type PythonValue } from '../literals.js'
-import { bound, unless } from './python-code.js'
+import { call, Code, dictionary, type PythonValue } from '../../codegen/literals.js'
+import { bound, unless } from '../../codegen/python-code.js'
 
 /** Parquet files up to this size are loaded whole, once for all workers. */
 const LARGEST_LOADED_BYTES = 2 * 2 ** 30
@@ -16,10 +16,10 @@ const PYTHON_CODECS: Partial<Record<TextEncoding, string>> = { shift_jis: 'cp932
 
 function fileReader({ encoding: name = 'utf-8', dialect }: TableFile, storage: Storage, large: boolean): Code {
   const encoding = PYTHON_CODECS[name] ?? name
-  if (storage === 'arrow') return bound('read_arrow')
-  if (storage === 'parquet') return bound(large ? 'read_large_parquet' : 'read_parquet')
-  if (!dialect) return bound('read_jsonl', { encoding: unless(encoding, 'utf-8') })
-  return bound('read_csv', {
+  if (storage === 'arrow') return bound('arrow_tables.read_arrow')
+  if (storage === 'parquet') return bound(large ? 'arrow_tables.read_large_parquet' : 'arrow_tables.read_parquet')
+  if (!dialect) return bound('text_tables.read_jsonl', { encoding: unless(encoding, 'utf-8') })
+  return bound('text_tables.read_csv', {
     names: dialect.names,
     encoding: unless(encoding, 'utf-8'),
     delimiter: unless(dialect.delimiter, ','),
@@ -32,12 +32,13 @@ function fileReader({ encoding: name = 'utf-8', dialect }: TableFile, storage: S
 
 /** From a cell to the value that the engine calls stored. */
 function storedSteps({ field: { kind, dtype }, missing = [], decimal }: TableColumn, storage: Storage): Code[] {
-  if (storage === 'parquet' || storage === 'arrow') return [bound(kind === 'number' ? 'arrow_number' : 'arrow_value')]
+  if (storage === 'parquet' || storage === 'arrow')
+    return [bound(kind === 'number' ? 'arrow_tables.arrow_number' : 'arrow_tables.arrow_value')]
   if (storage === 'jsonl' || kind === 'text') {
-    return missing.length > 0 ? [bound('unless_missing', { markers: missing })] : []
+    return missing.length > 0 ? [bound('text_tables.unless_missing', { markers: missing })] : []
   }
   return [
-    bound('parse_cell', {
+    bound('text_tables.parse_cell', {
       kind: new Code(dtype === 'bool' ? 'bool' : dtype === 'float64' ? 'float' : 'int'),
       decimal: unless(decimal, '.'),
       markers: unless(
@@ -50,23 +51,26 @@ function storedSteps({ field: { kind, dtype }, missing = [], decimal }: TableCol
 
 function labelSteps({ field, labels = [] }: TableColumn): Code[] {
   const numbered = labels.every(([stored, label]) => stored === String(label ?? -1))
-  if (field.kind === 'number' && numbered) return [bound('as_label')]
-  return [...(field.kind === 'text' ? [] : [bound('as_text')]), bound('as_label', { labels: dictionary(labels) })]
+  if (field.kind === 'number' && numbered) return [bound('casts.as_label')]
+  return [
+    ...(field.kind === 'text' ? [] : [bound('casts.as_text')]),
+    bound('casts.as_label', { labels: dictionary(labels) }),
+  ]
 }
 
 function castSteps(column: TableColumn): Code[] {
   const { cast, labels, field } = column
   if (labels) return labelSteps(column)
-  if (cast === 'image' || cast === 'audio') return [bound('media_bytes')]
+  if (cast === 'image' || cast === 'audio') return [bound('casts.media_bytes')]
   if (cast === undefined) return []
   if (cast.startsWith('float')) return field.kind === 'tensor' ? [] : [bound('float')]
-  const convert = cast.includes('int') ? bound('as_whole', { dtype: cast }) : bound(`as_${cast}`)
-  return [field.kind === 'tensor' ? bound('each_element', { convert }) : convert]
+  const convert = cast.includes('int') ? bound('casts.as_whole', { dtype: cast }) : bound(`casts.as_${cast}`)
+  return [field.kind === 'tensor' ? bound('casts.each_element', { convert }) : convert]
 }
 
 function columnSteps(column: TableColumn, storage: Storage): Code[] {
   const { kind, shape } = column.field
-  const shaping = kind === 'tensor' && shape.length > 1 ? [bound('as_shape', { shape })] : []
+  const shaping = kind === 'tensor' && shape.length > 1 ? [bound('casts.as_shape', { shape })] : []
   return [...storedSteps(column, storage), ...castSteps(column), ...shaping]
 }
 
@@ -94,7 +98,9 @@ export function tableOpener(table: TableLayout, format: string, wanted: readonly
     const constants = inFolders.map(
       ({ field }) => [field.name, partitionValue(file.key, field) as PythonValue] as const,
     )
-    return constants.length > 0 ? bound('read_partition', { read, constants: dictionary(constants) }) : read
+    return constants.length > 0
+      ? bound('arrow_tables.read_partition', { read, constants: dictionary(constants) })
+      : read
   }
   const fills = [
     ...columns.flatMap(({ field, fill }) =>
@@ -102,7 +108,7 @@ export function tableOpener(table: TableLayout, format: string, wanted: readonly
     ),
     ...features.flatMap(({ name, fill }) => (Number.isNaN(fill) ? [] : [[name, fill] as const])),
   ]
-  return bound('Table', {
+  return bound('tables.Table', {
     files: dictionary(table.files.map((file) => [file.key, readerOf(file)])),
     columns: dictionary(columns.map((column) => [column.field.name, columnSteps(column, storage)])),
     fills: fills.length > 0 ? dictionary(fills) : undefined,

@@ -1,9 +1,9 @@
 import { parseSettings, settingsFor } from '../../config/parse.js'
 import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
-import { Code, dictionary, python, pythonString, type PythonValue } from '../literals.js'
+import { packageFiles } from '../engine-targets.js'
+import { Code, dictionary, modulesIn, python, pythonString, type PythonValue } from '../../codegen/literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
-import { link } from './link.js'
-import { pythonPath } from './python-code.js'
+import { pythonPath } from '../../codegen/python-code.js'
 import { describeSplit } from './split.js'
 
 const INTRODUCTION = `Exported by Batchscope: plain PyTorch, with the order, labels and crops of loader.json.
@@ -59,6 +59,21 @@ function constants({ config: { dataset }, source, place, withinRoot }: ExportInp
   ].join('\n')
 }
 
+const LIBRARIES: Partial<Record<string, string>> = {
+  np: 'import numpy as np',
+  torch: 'import torch',
+  transforms: 'from torchvision import transforms',
+}
+
+function imports(settings: Code): string {
+  const modules = [...new Set(modulesIn(settings))].sort()
+  return [
+    'import argparse\nimport itertools\nfrom functools import partial\nfrom pathlib import Path\n',
+    ...modules.flatMap((name) => LIBRARIES[name] ?? []),
+    `\nfrom batchscope.pytorch import ${modules.filter((name) => !LIBRARIES[name]).join(', ')}`,
+  ].join('\n')
+}
+
 export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
   const { config, source, onWarning } = input
   const splits: [string, PythonValue][] = []
@@ -77,11 +92,14 @@ export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
   }
   const notes = droppedSettings(input)
   for (const note of notes) onWarning?.(note)
-  const head = constants(input)
-  const settings = python('SPLITS = ', dictionary(splits))
-  const { imports, definitions } = await link([head, settings, MAIN].join('\n'))
-  // The settings go last but for make_loader, since Python needs them after all that they name.
-  const blocks = [...definitions.slice(0, -1), settings, definitions.at(-1), MAIN]
-  const text = `"""${[INTRODUCTION, ...notes].join('\n\n')}\n"""\n\n${imports}\n\n${[head, ...blocks].join('\n\n\n')}\n`
-  return [{ name: 'loader.py', text }, ...support]
+  const settings = dictionary(splits)
+  const blocks = [
+    `"""${[INTRODUCTION, ...notes].join('\n\n')}\n"""`,
+    imports(settings),
+    constants(input),
+    python('SPLITS = ', settings),
+    'make_loader = loading.Export(ROOT, WITHIN_ROOT, DEFAULT_SPLIT, EXCLUDE, SPLITS).make_loader',
+    MAIN,
+  ]
+  return [{ name: 'loader.py', text: `${blocks.join('\n\n')}\n` }, ...support, ...(await packageFiles())]
 }

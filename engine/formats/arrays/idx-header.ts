@@ -1,8 +1,8 @@
 import { plural } from '../../errors/wording.js'
 import { asBuffer } from '../../runtime/memory.js'
 import type { DType } from '../../tensor/dtype.js'
-import type { ByteSource } from '../byte-source.js'
-import { corruptError } from '../data-errors.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { corruptError } from '../../storage/data-errors.js'
 import { checkLayout, type ArrayLayout } from './stored-array.js'
 
 const DTYPES: Partial<Record<number, DType>> = {

@@ -1,9 +1,9 @@
 import { formatBytes } from '../../errors/wording.js'
 import { asBuffer } from '../../runtime/memory.js'
 import type { DType } from '../../tensor/dtype.js'
-import type { ByteSource } from '../byte-source.js'
-import { corruptError, truncatedError, unsupportedError } from '../data-errors.js'
-import { limitError, LIMITS } from '../limits.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { corruptError, truncatedError, unsupportedError } from '../../storage/data-errors.js'
+import { limitError, LIMITS } from '../../storage/limits.js'
 import { checkLayout, type ArrayLayout } from './stored-array.js'
 
 const MAGIC = '\x93NUMPY'

@@ -5,11 +5,11 @@ import { asBuffer } from '../../runtime/memory.js'
 import type { Progress } from '../../runtime/task.js'
 import { itemSize, type DType } from '../../tensor/dtype.js'
 import { byteCount, elementCount } from '../../tensor/shape.js'
-import type { ByteSource } from '../byte-source.js'
-import { corruptError, truncatedError } from '../data-errors.js'
-import { limitError, LIMITS } from '../limits.js'
-import type { FileRef } from '../storage/file-ref.js'
-import { withBytes } from '../storage/storage.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { corruptError, truncatedError } from '../../storage/data-errors.js'
+import { limitError, LIMITS } from '../../storage/limits.js'
+import type { FileRef } from '../../storage/file-ref.js'
+import { withBytes } from '../../storage/storage.js'
 
 const BLOCK_BYTES = 32 * 2 ** 20
 

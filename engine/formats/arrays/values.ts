@@ -1,6 +1,6 @@
 import type { Value } from '../../dataset/sample.js'
 import type { Tensor } from '../../tensor/tensor.js'
-import { corruptError } from '../data-errors.js'
+import { corruptError } from '../../storage/data-errors.js'
 
 const MAX_CODE_POINT = 0x10ffff
 

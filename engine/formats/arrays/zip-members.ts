@@ -2,10 +2,10 @@ import { crc32, createInflateRaw } from 'node:zlib'
 import yauzl from 'yauzl'
 import { BatchscopeError, messageOf } from '../../errors/errors.js'
 import type { Progress } from '../../runtime/task.js'
-import type { ByteSource } from '../byte-source.js'
-import { corruptError, unsupportedError } from '../data-errors.js'
-import { readChunks } from '../storage/storage.js'
-import { checkUnpackedSize, INFLATE_OPTIONS, inflateChunks } from '../storage/unpack.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { corruptError, unsupportedError } from '../../storage/data-errors.js'
+import { readChunks } from '../../storage/storage.js'
+import { checkUnpackedSize, INFLATE_OPTIONS, inflateChunks } from '../../storage/unpack.js'
 
 const STORED = 0
 const DEFLATED = 8

@@ -1,8 +1,8 @@
 import { BatchscopeError, messageOf } from '../../errors/errors.js'
 import { formatBytes, formatCount } from '../../errors/wording.js'
 import { MAX_BUFFER_BYTES } from '../../runtime/memory.js'
-import { corruptError, unsupportedError } from '../data-errors.js'
-import { limitError } from '../limits.js'
+import { corruptError, unsupportedError } from '../../storage/data-errors.js'
+import { limitError } from '../../storage/limits.js'
 
 /** The values of one column in one row group, list elements included. */
 export const MAX_CHUNK_VALUES = 2 ** 30

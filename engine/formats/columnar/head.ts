@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib'
 import { asBuffer } from '../../runtime/memory.js'
-import type { ByteSource } from '../byte-source.js'
-import { truncatedError, unsupportedError } from '../data-errors.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { truncatedError, unsupportedError } from '../../storage/data-errors.js'
 
 const HEAD_BYTES = 65_536
 

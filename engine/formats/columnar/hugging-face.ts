@@ -1,8 +1,8 @@
 import path from 'node:path'
 import { asBuffer } from '../../runtime/memory.js'
 import type { IndexContext } from '../format.js'
-import { LIMITS } from '../limits.js'
-import { withBytes } from '../storage/storage.js'
+import { LIMITS } from '../../storage/limits.js'
+import { withBytes } from '../../storage/storage.js'
 import { settingFor } from '../table/plan.js'
 
 /** What the `datasets` library says of one column. */

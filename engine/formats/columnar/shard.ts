@@ -1,4 +1,4 @@
-import type { ByteSource } from '../byte-source.js'
+import type { ByteSource } from '../../storage/byte-source.js'
 import type { ColumnType } from './column-type.js'
 import type { Vector } from './vector.js'
 

@@ -1,8 +1,8 @@
-import type { DatasetConfig } from '../../config/dataset.js'
+import type { DatasetConfig } from '../../dataset/options.js'
 import { listOf, plural } from '../../errors/wording.js'
 import { resolveClasses } from '../classes.js'
-import { sortByCodePoint } from '../listing/order.js'
-import { leftOut } from '../listing/walk.js'
+import { sortByCodePoint } from '../../storage/listing/order.js'
+import { leftOut } from '../../storage/listing/walk.js'
 import { appendTo, DEFAULT_SPLIT, inSplitOrder, splitInName, splitNamed } from '../splits.js'
 
 type Warn = (message: string) => void

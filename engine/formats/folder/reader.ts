@@ -2,7 +2,7 @@ import path from 'node:path'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type RawValue } from '../../dataset/sample.js'
 import type { Media } from '../fields.js'
-import { readWholeFile } from '../storage/storage.js'
+import { readWholeFile } from '../../storage/storage.js'
 import { stringAt, type StringTable } from '../string-table.js'
 
 export interface MediaColumn {

@@ -1,4 +1,4 @@
-import type { ColumnTypeName } from '../../config/table.js'
+import type { ColumnTypeName } from '../../dataset/table-options.js'
 import type { Field, RawValue, Value } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { isBigInt, isDType, isFloat, itemSize, type DType } from '../../tensor/dtype.js'

@@ -1,6 +1,6 @@
 import type { Value } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
-import { LIMITS } from '../limits.js'
+import { LIMITS } from '../../storage/limits.js'
 
 export type JsonObject = Record<string, Value>
 

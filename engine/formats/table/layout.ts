@@ -1,7 +1,7 @@
-import type { ColumnTypeName, TextEncoding } from '../../config/table.js'
+import type { ColumnTypeName, TextEncoding } from '../../dataset/table-options.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { Field, RawValue, Value } from '../../dataset/sample.js'
-import type { DataFile } from '../storage/file-ref.js'
+import type { DataFile } from '../../storage/file-ref.js'
 
 export type DecimalMark = '.' | ','
 

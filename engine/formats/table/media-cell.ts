@@ -2,7 +2,7 @@ import path from 'node:path'
 import { Encoded, type RawValue } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import type { Media } from '../fields.js'
-import { findFile, readWholeFile } from '../storage/storage.js'
+import { findFile, readWholeFile } from '../../storage/storage.js'
 import { quoteValue } from './cast.js'
 
 async function readBeside(media: Media, location: string, folders: string[]): Promise<Encoded> {

@@ -1,10 +1,10 @@
 import { formatBytes, formatCount } from '../../errors/wording.js'
 import { asBuffer } from '../../runtime/memory.js'
-import type { ByteSource } from '../byte-source.js'
-import { corruptError, truncatedError, unsupportedError } from '../data-errors.js'
-import { limitError, LIMITS } from '../limits.js'
-import { decodeName } from '../storage/file-names.js'
-import { readChunks } from '../storage/storage.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { corruptError, truncatedError, unsupportedError } from '../../storage/data-errors.js'
+import { limitError, LIMITS } from '../../storage/limits.js'
+import { decodeName } from '../../storage/file-names.js'
+import { readChunks } from '../../storage/storage.js'
 
 const BLOCK = 512
 const CHECKSUM = { start: 148, end: 156 }

@@ -1,4 +1,4 @@
-import type { DataFile } from '../storage/file-ref.js'
+import type { DataFile } from '../../storage/file-ref.js'
 import { stringAt, type StringTable } from '../string-table.js'
 import type { Member } from './members.js'
 

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import type { Progress } from '../../runtime/task.js'
-import type { ByteSource } from '../byte-source.js'
-import { HIDDEN_NOUNS, isHiddenPath, leftOut } from '../listing/walk.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { HIDDEN_NOUNS, isHiddenPath, leftOut } from '../../storage/listing/walk.js'
 import { tarEntries, type TarEntry } from './headers.js'
 
 const MAX_LINK_HOPS = 16

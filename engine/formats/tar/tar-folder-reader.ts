@@ -1,7 +1,7 @@
 import type { SampleReader } from '../../dataset/description.js'
 import { Encoded, type RawSample } from '../../dataset/sample.js'
 import type { Media } from '../fields.js'
-import { openBytes } from '../storage/storage.js'
+import { openBytes } from '../../storage/storage.js'
 import { memberAt, type Shard } from './member-table.js'
 import { memberBytes } from './member-values.js'
 

@@ -1,7 +1,7 @@
 import type { SampleReader } from '../../dataset/description.js'
 import type { Field, RawValue } from '../../dataset/sample.js'
 import { runAt, runStarts } from '../runs.js'
-import { openBytes } from '../storage/storage.js'
+import { openBytes } from '../../storage/storage.js'
 import { memberAt, splitMemberName, type Shard } from './member-table.js'
 import { memberValue } from './member-values.js'
 

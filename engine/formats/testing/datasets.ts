@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import type { DatasetConfig } from '../../config/dataset.js'
+import type { DatasetConfig } from '../../dataset/options.js'
 import { openReader } from '../../dataset/description.js'
 import { Encoded, type RawValue } from '../../dataset/sample.js'
 import type { BatchscopeError } from '../../errors/errors.js'

@@ -1,4 +1,4 @@
-import type { ColumnTypeName } from '../../config/table.js'
+import type { ColumnTypeName } from '../../dataset/table-options.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
 import { isDType, isFloat } from '../../tensor/dtype.js'

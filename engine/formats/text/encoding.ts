@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer'
 import { crc32 } from 'node:zlib'
-import type { TextEncoding } from '../../config/table.js'
+import type { TextEncoding } from '../../dataset/table-options.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { asBuffer } from '../../runtime/memory.js'
-import type { ByteSource } from '../byte-source.js'
-import { corruptError, unsupportedError } from '../data-errors.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { corruptError, unsupportedError } from '../../storage/data-errors.js'
 import type { IndexContext } from '../format.js'
-import type { DataFile } from '../storage/file-ref.js'
-import { cachedIndex } from '../storage/index-cache.js'
-import { readChunks, withBytes } from '../storage/storage.js'
-import { derivedFile, unpacked } from '../storage/unpack.js'
+import type { DataFile } from '../../storage/file-ref.js'
+import { cachedIndex } from '../../storage/index-cache.js'
+import { readChunks, withBytes } from '../../storage/storage.js'
+import { derivedFile, unpacked } from '../../storage/unpack.js'
 
 /** A file whose bytes read as UTF-8, whatever it was saved as. */
 export interface TextFile extends DataFile {

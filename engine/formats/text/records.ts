@@ -2,10 +2,10 @@ import path from 'node:path'
 import type { RawValue } from '../../dataset/sample.js'
 import { formatBytes } from '../../errors/wording.js'
 import { asBuffer } from '../../runtime/memory.js'
-import type { ByteSource } from '../byte-source.js'
+import type { ByteSource } from '../../storage/byte-source.js'
 import type { IndexContext } from '../format.js'
-import { limitError, LIMITS } from '../limits.js'
-import { openBytes } from '../storage/storage.js'
+import { limitError, LIMITS } from '../../storage/limits.js'
+import { openBytes } from '../../storage/storage.js'
 import type { StoredRows, TableLayout } from '../table/layout.js'
 
 /** Where each row starts, then where the last one ends. A row's range takes in any blank lines after it. */

@@ -1,10 +1,10 @@
-import type { DecodeConfig } from '../../config/dataset.js'
+import type { DecodeConfig } from '../../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
 import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { decodeValue } from '../../media/decode.js'
 import { decodeImage, probeImage } from '../../media/image.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { tensorToRaster } from '../thumbnail.js'
+import { tensorToRaster } from '../preview/thumbnail.js'
 import type { ScannedField } from './check.js'
 
 /** Decodes one field fully, as the loader would. */

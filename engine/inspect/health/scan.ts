@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os'
-import { decodeSchema } from '../../config/dataset.js'
+import { decodeSchema } from '../../dataset/options.js'
 import { settingsFor } from '../../config/parse.js'
 import type { Config } from '../../config/schema.js'
 import { toBatchscopeError } from '../../errors/errors.js'

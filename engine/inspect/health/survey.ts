@@ -1,4 +1,4 @@
-import type { DecodeConfig } from '../../config/dataset.js'
+import type { DecodeConfig } from '../../dataset/options.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'

@@ -1,5 +1,5 @@
 import { afterAll } from 'vitest'
-import { datasetSchema, decodeSchema, type DecodeConfig } from '../../config/dataset.js'
+import { datasetSchema, decodeSchema, type DecodeConfig } from '../../dataset/options.js'
 import { describeColumns } from '../../dataset/column-reader.js'
 import { columnFromTensor } from '../../dataset/dense-column.js'
 import type { FieldKind } from '../../dataset/sample.js'

@@ -2,7 +2,7 @@ import { EventEmitter, on } from 'node:events'
 import { expect, it } from 'vitest'
 import { readConfigFile } from '../../config/file.js'
 import type { Config } from '../../config/schema.js'
-import type { LoaderCore } from '../../loader/types.js'
+import type { BatchLoader } from '../../loader/types.js'
 import { historyFormat, liveRecord } from '../history.js'
 import { openTarget } from '../target.js'
 import { workload } from '../testing/workloads.js'
@@ -12,7 +12,7 @@ import type { LiveUpdate } from './types.js'
 
 it('changes a running loader where it can, and opens another where it must', async () => {
   const target = await openTarget(await readConfigFile(workload(320)))
-  const loaders: LoaderCore[] = []
+  const loaders: BatchLoader[] = []
   const marks: string[] = []
   const events = new EventEmitter()
   const run = new LiveRun(

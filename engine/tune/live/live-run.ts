@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../../errors/errors.js'
-import type { HostOptions, LentBatch, LoaderCore } from '../../loader/types.js'
+import type { HostOptions, LentBatch, BatchLoader } from '../../loader/types.js'
 import { consumeEpoch } from '../measure/consume.js'
 import { Monitor } from '../measure/monitor.js'
 import { Pacer } from '../measure/pacer.js'
@@ -9,7 +9,7 @@ import { checkHasBatches } from '../run.js'
 import { changeBetween, type Pipeline } from './changes.js'
 import type { LiveGoal, LiveUpdate } from './types.js'
 
-export type PipelineOpener = (pipeline: Pipeline, options: HostOptions) => Promise<LoaderCore>
+export type PipelineOpener = (pipeline: Pipeline, options: HostOptions) => Promise<BatchLoader>
 
 /** Drawing takes CPU from the loader, so points come once a second, and faster only just after a change. */
 const WINDOW_MS = 1000
@@ -17,7 +17,7 @@ const EARLY_WINDOWS = 4
 const STALL_MS = 3000
 
 interface Running {
-  loader: LoaderCore
+  loader: BatchLoader
   monitor: Monitor
   window?: Stretch
   windows: number

@@ -1,5 +1,5 @@
 import { abortedError } from '../../errors/errors.js'
-import type { LentBatch, LoaderCore } from '../../loader/types.js'
+import type { LentBatch, BatchLoader } from '../../loader/types.js'
 import type { Pacer } from './pacer.js'
 import { wallClockMs, type Trace } from './trace.js'
 
@@ -12,7 +12,7 @@ export interface Consumer {
 }
 
 /** Takes one epoch's batches as a training loop would: each is held for one step. */
-export async function consumeEpoch(loader: LoaderCore, consumer: Consumer): Promise<void> {
+export async function consumeEpoch(loader: BatchLoader, consumer: Consumer): Promise<void> {
   const { pacer, trace, signal } = consumer
   // Closing is the only way to end a wait for a slow batch.
   const close = (): void => void loader.close().catch(() => undefined)

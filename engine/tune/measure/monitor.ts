@@ -1,4 +1,4 @@
-import type { LentBatch, LoaderCore } from '../../loader/types.js'
+import type { LentBatch, BatchLoader } from '../../loader/types.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { fullCacheBytes } from '../memory.js'
 import { Stretch, takeSnapshot, type Snapshot } from './stretch.js'
@@ -21,7 +21,7 @@ export class Monitor {
   private firstEpoch: Summary | null = null
   private inFirstEpoch = true
 
-  constructor(private readonly loader: LoaderCore) {
+  constructor(private readonly loader: BatchLoader) {
     this.opened = takeSnapshot(loader)
     this.whole = new Stretch(this.opened)
   }

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import { spanCount, unpackSpans, type PackedSpans } from '../../loader/spans.js'
+import { spanCount, unpackSpans, type PackedSpans } from '../../loader/workers/spans.js'
 import type { LentBatch } from '../../loader/types.js'
 
 interface Take extends Pick<LentBatch, 'epoch' | 'number' | 'waitMs' | 'queueDepth'> {

@@ -1,5 +1,6 @@
 import type { AdapterSummary } from '../../collate/device.js'
-import type { CollateConfig, Settings } from '../../config/schema.js'
+import type { CollateConfig } from '../../collate/options.js'
+import type { Settings } from '../../config/schema.js'
 import type { Stage } from '../../errors/errors.js'
 
 export type Bottleneck = Stage | 'consumer'

@@ -2,7 +2,7 @@ import { settingsFor, withSettings } from '../../config/parse.js'
 import type { Config, Settings } from '../../config/schema.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
-import type { LoaderCore } from '../../loader/types.js'
+import type { BatchLoader } from '../../loader/types.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { collectGarbage } from '../../runtime/reclaim.js'
 import { totalMs, wantedCores } from '../measure/stretch.js'
@@ -33,7 +33,7 @@ export function applyCandidate(config: Config, split: string, candidate: Candida
 
 /** Runs trials on the real loader. Only one is open at a time, and it is kept while only live settings change. */
 export class EngineRunner implements TrialRunner {
-  private loader!: LoaderCore
+  private loader!: BatchLoader
   private openAs?: string
   private cacheSizes = { none: 0, encoded: 0, decoded: 0 }
   /** What this process holds beyond a rank's own, such as the app around it. */

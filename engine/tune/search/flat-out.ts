@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../../errors/errors.js'
-import type { LoaderCore } from '../../loader/types.js'
+import type { BatchLoader } from '../../loader/types.js'
 import { consumeEpoch } from '../measure/consume.js'
 import { Pacer } from '../measure/pacer.js'
 import { Stretch, takeSnapshot } from '../measure/stretch.js'
@@ -23,7 +23,7 @@ export interface FlatOutOptions {
 const CHECK_EVERY_MS = 25
 
 /** Takes batches as fast as they come, and measures from one arrival to another once the queue has drained. */
-export async function runFlatOut(loader: LoaderCore, options: FlatOutOptions): Promise<FlatOutRun> {
+export async function runFlatOut(loader: BatchLoader, options: FlatOutOptions): Promise<FlatOutRun> {
   const { warmUpMs, fastWarmUpMs = warmUpMs, windowMs, signal, check } = options
   const { prefetch } = loader.settings
   const intervalsMs: number[] = []

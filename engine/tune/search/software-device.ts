@@ -1,4 +1,4 @@
-import type { LoaderCore } from '../../loader/types.js'
+import type { BatchLoader } from '../../loader/types.js'
 import { Stretch, takeSnapshot } from '../measure/stretch.js'
 import type { Summary } from '../measure/types.js'
 
@@ -6,7 +6,7 @@ import type { Summary } from '../measure/types.js'
  * A software adapter can take many seconds over one batch, and it cannot win anyway. So it gets ever larger parts of
  * a batch, and the first part that fills the window is scaled up. Undefined if it is quick enough for a real trial.
  */
-export async function timePartOfBatch(loader: LoaderCore, windowMs: number): Promise<Summary | undefined> {
+export async function timePartOfBatch(loader: BatchLoader, windowMs: number): Promise<Summary | undefined> {
   const { batchSize } = loader.settings
   const { indices } = await loader.plan(0)
   const timeFirst = async (count: number): Promise<Summary> => {

@@ -1,4 +1,5 @@
-import type { CollateConfig, Config, Settings } from '../../config/schema.js'
+import type { CollateConfig } from '../../collate/options.js'
+import type { Config, Settings } from '../../config/schema.js'
 import type { Stage } from '../../errors/errors.js'
 import type { DeviceTimes } from '../measure/types.js'
 

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Config } from '../../../engine/config/schema.js'
 import { abortedError } from '../../../engine/errors/errors.js'
-import type { HostOptions, LentBatch, LoaderCore } from '../../../engine/loader/types.js'
+import type { HostOptions, LentBatch, BatchLoader } from '../../../engine/loader/types.js'
 import { TaskThread, type Progress } from '../../../engine/runtime/task.js'
 import type { Tensor } from '../../../engine/tensor/tensor.js'
 import type {
@@ -36,7 +36,7 @@ function windowAround(place: number, size: number, total: number): number[] {
 /** One loader, for one config and rank, and the batch of it that is on show. */
 export class BatchViewer {
   private readonly closing = new AbortController()
-  private loader?: Promise<LoaderCore>
+  private loader?: Promise<BatchLoader>
   /** Opening the loader can outlast the call that began it, so progress goes to the latest one. */
   private onProgress?: (progress: Progress) => void
   /** Held, so that paging through it and saving it use the very bytes that were shown. */
@@ -50,7 +50,7 @@ export class BatchViewer {
   constructor(
     private readonly dataset: OpenDataset,
     private readonly config: Config,
-    private readonly openLoader: (options: HostOptions) => Promise<LoaderCore>,
+    private readonly openLoader: (options: HostOptions) => Promise<BatchLoader>,
   ) {}
 
   show(
@@ -134,7 +134,7 @@ export class BatchViewer {
     await Promise.all([this.drawing.close(), this.counting.close(), this.dropLoader()])
   }
 
-  private open(): Promise<LoaderCore> {
+  private open(): Promise<BatchLoader> {
     const { signal } = this.closing
     if (signal.aborted) return Promise.reject(abortedError())
     return (this.loader ??= this.openLoader({
@@ -151,7 +151,7 @@ export class BatchViewer {
     await (await loader?.catch(() => undefined))?.close()
   }
 
-  private inTurn<Result>(signal: AbortSignal, work: (loader: LoaderCore) => Promise<Result>): Promise<Result> {
+  private inTurn<Result>(signal: AbortSignal, work: (loader: BatchLoader) => Promise<Result>): Promise<Result> {
     return this.turns.take(async () => {
       if (signal.aborted) throw abortedError()
       try {
@@ -164,7 +164,7 @@ export class BatchViewer {
     })
   }
 
-  private async hold(loader: LoaderCore, { epoch, batch }: Position): Promise<NonNullable<BatchViewer['held']>> {
+  private async hold(loader: BatchLoader, { epoch, batch }: Position): Promise<NonNullable<BatchViewer['held']>> {
     const number = Math.min(batch, loader.length - 1)
     if (this.held?.batch.epoch === epoch && this.held.batch.number === number) return this.held
     this.held?.batch.release()
@@ -172,7 +172,7 @@ export class BatchViewer {
     return (this.held = { batch: await loader.peek(epoch, number) })
   }
 
-  private async draw(loader: LoaderCore, batch: LentBatch, rows: number[], side: number): Promise<BatchSample[]> {
+  private async draw(loader: BatchLoader, batch: LentBatch, rows: number[], side: number): Promise<BatchSample[]> {
     const { values, size, crops } = batch
     const { transforms, decode } = this.config
     const { fields } = this.dataset.description

@@ -1,6 +1,6 @@
 import type { Value } from '../../../engine/dataset/sample.js'
 import { isRecord } from '../../../engine/dataset/user-module.js'
-import { pack, unpack, type Packed } from '../../../engine/loader/packing.js'
+import { pack, unpack, type Packed } from '../../../engine/loader/memory/packing.js'
 import type { LentBatch } from '../../../engine/loader/types.js'
 import { Tensor } from '../../../engine/tensor/tensor.js'
 

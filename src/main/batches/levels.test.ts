@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import type { OpConfig } from '../../../engine/config/ops.js'
+import type { OpConfig } from '../../../engine/ops/registry.js'
 import { Tensor } from '../../../engine/tensor/tensor.js'
 import { toLevels } from './levels.js'
 

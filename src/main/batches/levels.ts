@@ -1,4 +1,4 @@
-import type { OpConfig } from '../../../engine/config/ops.js'
+import type { OpConfig } from '../../../engine/ops/registry.js'
 import { finiteRange, numbersOf } from '../../../engine/inspect/tensor-values.js'
 import { isFloat } from '../../../engine/tensor/dtype.js'
 import { Tensor } from '../../../engine/tensor/tensor.js'

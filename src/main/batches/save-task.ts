@@ -1,5 +1,5 @@
 import { encodeNpz } from '../../../engine/export/npz.js'
-import type { Packed } from '../../../engine/loader/packing.js'
+import type { Packed } from '../../../engine/loader/memory/packing.js'
 import { writeAtomically } from '../../../engine/runtime/write-file.js'
 import { unpackBatch } from './entries.js'
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { numbersOf } from '../../../engine/inspect/tensor-values.js'
-import type { Packed } from '../../../engine/loader/packing.js'
+import type { Packed } from '../../../engine/loader/memory/packing.js'
 import { isBigInt } from '../../../engine/tensor/dtype.js'
 import { Tensor } from '../../../engine/tensor/tensor.js'
 import type { BatchSummary, EntrySummary } from '../../preload/calls/batches.js'

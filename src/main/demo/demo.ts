@@ -1,7 +1,7 @@
 import { access } from 'node:fs/promises'
 import path from 'node:path'
 import { BatchscopeError } from '../../../engine/errors/errors.js'
-import { removeAbandoned } from '../../../engine/formats/storage/expiry.js'
+import { removeAbandoned } from '../../../engine/storage/expiry.js'
 import { cacheFolder } from '../../../engine/runtime/locations.js'
 import { runTask, type WorkOptions } from '../../../engine/runtime/task.js'
 

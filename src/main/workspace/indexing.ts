@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { DatasetConfig } from '../../../engine/config/dataset.js'
+import type { DatasetConfig } from '../../../engine/dataset/options.js'
 import { openSource, selectSplit } from '../../../engine/formats/open.js'
 import type { Source } from '../../../engine/formats/source.js'
 import type { WorkOptions } from '../../../engine/runtime/task.js'

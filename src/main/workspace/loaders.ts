@@ -1,7 +1,7 @@
 import type { DeviceOpener } from '../../../engine/collate/device.js'
 import { abortedError } from '../../../engine/errors/errors.js'
-import { openCore } from '../../../engine/loader/open.js'
-import type { HostOptions, LoaderCore } from '../../../engine/loader/types.js'
+import { openBatchLoader } from '../../../engine/loader/open.js'
+import type { HostOptions, BatchLoader } from '../../../engine/loader/types.js'
 import type { ModuleConsent } from './module-consent.js'
 import type { OpenDataset } from './workspace.js'
 
@@ -9,12 +9,12 @@ import type { OpenDataset } from './workspace.js'
 export type LoaderOpener = (
   pipeline: Pick<OpenDataset, 'source' | 'split' | 'config'>,
   options?: HostOptions,
-) => Promise<LoaderCore>
+) => Promise<BatchLoader>
 
 export function loaderOpener(consent: ModuleConsent, openDevice: DeviceOpener): LoaderOpener {
   return async ({ source, split, config }, options = {}) => {
     await consent.require(config, options.signal)
     if (options.signal?.aborted) throw abortedError()
-    return openCore(config, { openDevice, ...options, source, split })
+    return openBatchLoader(config, { openDevice, ...options, source, split })
   }
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { settingsFor } from '../../../engine/config/parse.js'
 import type { Config } from '../../../engine/config/schema.js'
-import type { Preview } from '../../../engine/inspect/preview-types.js'
+import type { Preview } from '../../../engine/inspect/preview/preview-types.js'
 import type { Crop, SkippedSample } from '../../../engine/loader/types.js'
 import type { Progress } from '../../../engine/runtime/task.js'
 import { takes } from '../call.js'

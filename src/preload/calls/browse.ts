@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import type { AudioClip, SamplePreview } from '../../../engine/inspect/preview-types.js'
-import type { Measure } from '../../../engine/inspect/query-types.js'
-import type { Statistics } from '../../../engine/inspect/statistics-types.js'
+import type { AudioClip, SamplePreview } from '../../../engine/inspect/preview/preview-types.js'
+import type { Measure } from '../../../engine/inspect/query/query-types.js'
+import type { Statistics } from '../../../engine/inspect/statistics/statistics-types.js'
 import type { Progress } from '../../../engine/runtime/task.js'
 import { takes } from '../call.js'
 

@@ -1,5 +1,5 @@
 import type { Field } from '../../../engine/dataset/sample.js'
-import type { Measure } from '../../../engine/inspect/query-types.js'
+import type { Measure } from '../../../engine/inspect/query/query-types.js'
 
 export interface BrowseField extends Field {
   /** What it can be filtered and sorted by. */

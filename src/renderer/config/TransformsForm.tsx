@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
-import { opSchemas, type OpConfig, type OpName } from '../../../engine/config/ops.js'
+import { opSchemas, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { sameJson } from '../store/json.js'
 import { Button, IconButton, Menu, type MenuAction } from '../ui/index.js'

@@ -1,4 +1,4 @@
-import { opSchemas, type OpConfig, type OpName } from '../../../engine/config/ops.js'
+import { opSchemas, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
 import type { Field, FieldKind } from '../../../engine/dataset/sample.js'
 import { starterValue } from './schema-tools.js'
 

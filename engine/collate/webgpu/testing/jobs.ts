@@ -2,8 +2,8 @@ import { writeRing, type RingFile } from '../../../runtime/ring-file.js'
 import { itemSize, type DType } from '../../../tensor/dtype.js'
 import { byteCount, type Shape } from '../../../tensor/shape.js'
 import { RingTensor, Tensor } from '../../../tensor/tensor.js'
-import { outputLength, type Axis, type Geometry } from '../../../transforms/geometry.js'
-import { axisTaps } from '../../../transforms/taps.js'
+import { outputLength, type Axis, type Geometry } from '../../../ops/picture/geometry.js'
+import { axisTaps } from '../../../ops/picture/taps.js'
 import type { ImageJob, TensorJob } from '../../device.js'
 
 let state = 1

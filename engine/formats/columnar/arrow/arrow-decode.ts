@@ -1,5 +1,5 @@
 import { isBigInt, itemSize, STORAGE, type DType } from '../../../tensor/dtype.js'
-import type { ByteSource } from '../../byte-source.js'
+import type { ByteSource } from '../../../storage/byte-source.js'
 import { decompressorFor } from '../codecs.js'
 import { widthOf } from '../column-type.js'
 import { check, checkBytes } from '../faults.js'

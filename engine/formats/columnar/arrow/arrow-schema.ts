@@ -1,5 +1,5 @@
 import { isDType, type DType } from '../../../tensor/dtype.js'
-import { LIMITS } from '../../limits.js'
+import { LIMITS } from '../../../storage/limits.js'
 import { uniqueNames } from '../../table/plan.js'
 import { numericList, type ColumnType } from '../column-type.js'
 import { check, tooLarge, unsupported } from '../faults.js'

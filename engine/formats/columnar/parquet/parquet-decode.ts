@@ -1,6 +1,6 @@
 import { CompressionCodecs } from 'hyparquet/src/constants.js'
 import { itemSize, STORAGE } from '../../../tensor/dtype.js'
-import type { ByteSource } from '../../byte-source.js'
+import type { ByteSource } from '../../../storage/byte-source.js'
 import { decompressorFor } from '../codecs.js'
 import type { ColumnType } from '../column-type.js'
 import { check, checkBytes } from '../faults.js'

@@ -1,6 +1,6 @@
 import type { SchemaElement } from 'hyparquet'
 import { isDType, type DType } from '../../../tensor/dtype.js'
-import { LIMITS } from '../../limits.js'
+import { LIMITS } from '../../../storage/limits.js'
 import { uniqueNames } from '../../table/plan.js'
 import { decimalType } from '../arrow/arrow-schema.js'
 import type { ColumnType } from '../column-type.js'

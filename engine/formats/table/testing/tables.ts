@@ -1,13 +1,13 @@
 import path from 'node:path'
 import fc from 'fast-check'
 import { expect } from 'vitest'
-import type { DatasetConfig } from '../../../config/dataset.js'
+import type { DatasetConfig } from '../../../dataset/options.js'
 import { openReader, type DatasetDescription } from '../../../dataset/description.js'
 import type { RawSample } from '../../../dataset/sample.js'
 import { BatchscopeError } from '../../../errors/errors.js'
 import { scratchFolder } from '../../../testing/environment.js'
 import type { IndexContext, Indexer } from '../../format.js'
-import { memoryFile } from '../../storage/file-ref.js'
+import { memoryFile } from '../../../storage/file-ref.js'
 import { open } from '../../testing/datasets.js'
 
 export type Options = Partial<DatasetConfig>

@@ -1,6 +1,6 @@
 import type { Raster } from '../../../media/raster.js'
 import { Generator } from '../../../sampling/generator.js'
-import { resizeRaster } from '../../../transforms/resize-raster.js'
+import { resizeRaster } from '../../../ops/picture/resize-raster.js'
 
 /** A smooth picture of random colours, the same for the same seed. */
 export function blobs(seed: number, width = 96, height = 64): Raster {

@@ -1,6 +1,6 @@
 import { Play, Square } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
-import type { AudioClip, AudioPreview } from '../../../../engine/inspect/preview-types.js'
+import type { AudioClip, AudioPreview } from '../../../../engine/inspect/preview/preview-types.js'
 import { call } from '../../ipc.js'
 import { showError, showToast, useViewActive } from '../../store/index.js'
 import { Button } from '../../ui/index.js'

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
-import type { TensorPreview } from '../../../../engine/inspect/preview-types.js'
+import type { TensorPreview } from '../../../../engine/inspect/preview/preview-types.js'
 import { Segmented } from '../../ui/index.js'
 import { formatNumber } from '../format-number.js'
 import { HEAT_GRADIENT, HeatMap } from '../preview/HeatMap.js'

@@ -1,5 +1,5 @@
 import { useMemo, type ReactNode } from 'react'
-import type { TensorPreview } from '../../../../engine/inspect/preview-types.js'
+import type { TensorPreview } from '../../../../engine/inspect/preview/preview-types.js'
 import type { Raster } from '../../../../engine/media/raster.js'
 import { RasterCanvas } from './RasterCanvas.js'
 

@@ -1,6 +1,6 @@
 import { ImageOff } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Preview } from '../../../../engine/inspect/preview-types.js'
+import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import { HeatMap } from './HeatMap.js'
 import { RasterCanvas } from './RasterCanvas.js'
 import { Waveform } from './Waveform.js'

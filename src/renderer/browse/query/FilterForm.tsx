@@ -1,5 +1,5 @@
 import { useState, type FormEvent, type ReactNode } from 'react'
-import type { Filter, Measure } from '../../../../engine/inspect/query-types.js'
+import type { Filter, Measure } from '../../../../engine/inspect/query/query-types.js'
 import { Button, Checkbox, Select, TextField, type Option } from '../../ui/index.js'
 import { isTextual, type BrowseField } from '../fields.js'
 import { useStatistics } from '../statistics/StatisticsProvider.js'

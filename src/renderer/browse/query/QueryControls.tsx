@@ -1,7 +1,7 @@
 import { ArrowDownWideNarrow, ArrowUpDown, ArrowUpNarrowWide, ListFilter, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Dialog, DialogTrigger, Popover } from 'react-aria-components'
-import type { Filter, Query, Sort } from '../../../../engine/inspect/query-types.js'
+import type { Filter, Query, Sort } from '../../../../engine/inspect/query/query-types.js'
 import { Button, IconButton, Menu } from '../../ui/index.js'
 import { measureName, type BrowseField } from '../fields.js'
 import { describeFilter, fingerprint } from './filter-list.js'

@@ -1,4 +1,4 @@
-import type { Filter, RangeFilter } from '../../../../engine/inspect/query-types.js'
+import type { Filter, RangeFilter } from '../../../../engine/inspect/query/query-types.js'
 import { listOf } from '../../../../engine/errors/wording.js'
 import type { Field } from '../../../../engine/dataset/sample.js'
 import { measureName, measureUnit } from '../fields.js'

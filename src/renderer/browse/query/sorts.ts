@@ -1,4 +1,4 @@
-import type { Sort } from '../../../../engine/inspect/query-types.js'
+import type { Sort } from '../../../../engine/inspect/query/query-types.js'
 import type { BrowseField } from '../fields.js'
 
 /** The ways to sort by a field, the most natural first. */

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
 import type { Progress } from '../../../../engine/runtime/task.js'
-import type { Filter, Query, Sort } from '../../../../engine/inspect/query-types.js'
+import type { Filter, Query, Sort } from '../../../../engine/inspect/query/query-types.js'
 import type { Selection } from '../../../preload/calls/browse.js'
 import { call } from '../../ipc.js'
 import { useSource } from '../../store/index.js'

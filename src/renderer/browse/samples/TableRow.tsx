@@ -1,7 +1,7 @@
 import { EyeOff } from 'lucide-react'
 import { memo, useEffect, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
-import type { Preview } from '../../../../engine/inspect/preview-types.js'
+import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import { Picture, sideFor, useSamplePreview } from '../preview/index.js'
 import type { Column } from './table-columns.js'
 import type { SamplesProps } from './use-cursor.js'

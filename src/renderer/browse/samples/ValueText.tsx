@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Preview } from '../../../../engine/inspect/preview-types.js'
+import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import { seriesColour } from '../../ui/index.js'
 
 export function ClassSwatch({ label }: { label: number }): ReactNode {

@@ -1,4 +1,4 @@
-import type { Preview } from '../../../../engine/inspect/preview-types.js'
+import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import type { BrowseField } from '../fields.js'
 
 export interface Column {

@@ -1,7 +1,7 @@
 import { useState, type CSSProperties, type ReactNode } from 'react'
 import { Button as AriaButton, Toolbar } from 'react-aria-components'
 import { formatCount } from '../../../../engine/errors/wording.js'
-import type { Filter } from '../../../../engine/inspect/query-types.js'
+import type { Filter } from '../../../../engine/inspect/query/query-types.js'
 import { Button } from '../../ui/index.js'
 import { hasFilter } from '../query/filter-list.js'
 import type { Filtering } from './HistogramChart.js'

@@ -1,8 +1,12 @@
 import { memo, type ReactNode } from 'react'
 import type { Field } from '../../../../engine/dataset/sample.js'
 import { formatCount, plural } from '../../../../engine/errors/wording.js'
-import type { Filter } from '../../../../engine/inspect/query-types.js'
-import type { ClassBalance, Distribution, FieldStatistics } from '../../../../engine/inspect/statistics-types.js'
+import type { Filter } from '../../../../engine/inspect/query/query-types.js'
+import type {
+  ClassBalance,
+  Distribution,
+  FieldStatistics,
+} from '../../../../engine/inspect/statistics/statistics-types.js'
 import { useSource } from '../../store/index.js'
 import { Badge, Button, Section, seriesColour } from '../../ui/index.js'
 import { hasFilter } from '../query/filter-list.js'

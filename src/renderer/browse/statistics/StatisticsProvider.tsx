@@ -1,6 +1,6 @@
 import { createContext, useContext, useState, type ReactNode } from 'react'
 import type { BatchscopeError } from '../../../../engine/errors/errors.js'
-import type { Statistics } from '../../../../engine/inspect/statistics-types.js'
+import type { Statistics } from '../../../../engine/inspect/statistics/statistics-types.js'
 import { call } from '../../ipc.js'
 import { useSource, useViewActive } from '../../store/index.js'
 import { useQuery } from '../../ui/index.js'

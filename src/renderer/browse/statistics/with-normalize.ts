@@ -1,6 +1,6 @@
-import type { OpConfig } from '../../../../engine/config/ops.js'
+import type { OpConfig } from '../../../../engine/ops/registry.js'
 import type { Config, Settings } from '../../../../engine/config/schema.js'
-import type { ChannelStatistics } from '../../../../engine/inspect/statistics-types.js'
+import type { ChannelStatistics } from '../../../../engine/inspect/statistics/statistics-types.js'
 
 type Transforms = Settings['transforms']
 

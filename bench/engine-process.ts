@@ -1,0 +1,34 @@
+// Our side of the benchmark, through the public API, answering as pytorch_peer.py does.
+import { createInterface } from 'node:readline'
+import { openLoader, type Config, type Tensor } from '../engine/index.js'
+import type { EpochReport } from './peer-process.js'
+
+const WARM_UP_MS = 1500
+
+const [config, buffers] = process.argv.slice(2)
+const loader = await openLoader(JSON.parse(config) as Config, { reuseBuffers: buffers === 'reuse' })
+
+async function loadEpoch(onlyFirst = false): Promise<EpochReport> {
+  const report: EpochReport = { seconds: 0, samples: 0, labelSum: 0, form: '' }
+  const started = performance.now()
+  const batches = loader[Symbol.asyncIterator]()
+  for (let next = await batches.next(); !next.done; next = await batches.next()) {
+    const batch = next.value
+    const image = (batch.image ?? batch.jpg) as Tensor
+    const labels = ((batch.label ?? batch.cls) as Tensor<'int64'>).data
+    report.samples += labels.length
+    // Summed as 32-bit words, since a BigInt for each label would be a cost that the peer's native sum does not have.
+    for (const word of new Uint32Array(labels.buffer, labels.byteOffset, 2 * labels.length)) report.labelSum += word
+    report.form = `${image.dtype} ${image.shape.slice(1).join('x')}`
+    if (onlyFirst) break
+  }
+  return { ...report, seconds: (performance.now() - started) / 1000 }
+}
+
+for await (const request of createInterface({ input: process.stdin })) {
+  // The timed epoch follows with no pause, in which the loader could build batches off the clock.
+  const warmUntil = performance.now() + WARM_UP_MS
+  for (let epoch = 0; request === 'warmed' && (epoch < 2 || performance.now() < warmUntil); epoch++) await loadEpoch()
+  console.log(JSON.stringify(await loadEpoch(request === 'first')))
+}
+await loader.close()

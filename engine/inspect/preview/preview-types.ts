@@ -1,0 +1,66 @@
+import type { SerialisedError } from '../../errors/errors.js'
+import type { Raster } from '../../media/raster.js'
+
+interface Described {
+  dtype: string
+  shape: readonly number[]
+  /** The size of the file that the value was decoded from, where there is one. */
+  fileBytes?: number
+}
+
+export interface ImagePreview extends Described {
+  kind: 'image'
+  /** No larger than the side asked for. `shape` is the original's `[C, H, W]`. */
+  raster: Raster
+}
+
+export interface AudioPreview extends Described {
+  kind: 'audio'
+  /** The lowest and the highest sample of each stretch, in turn. */
+  envelope: Float32Array
+  /** Absent when the dataset holds bare samples. */
+  sampleRate?: number
+}
+
+export interface TensorPreview extends Described {
+  kind: 'tensor'
+  /** The last axis runs across and the others down, thinned to fit the side asked for. */
+  heat: { width: number; height: number; values: Float32Array }
+  /** The extremes of the finite values, if there are any. */
+  range?: [number, number]
+  /** The top left corner of the same matrix, written out exactly. */
+  corner: string[][]
+}
+
+/** Anything that is shown as text. 64-bit integers are written out in full. */
+export interface TextPreview {
+  kind: 'number' | 'label' | 'text' | 'json' | 'bytes'
+  text: string
+  /** Whether `text` is only the start of the value. */
+  clipped?: boolean
+  /** For a label: its class number. */
+  label?: number
+}
+
+export type Preview =
+  | ImagePreview
+  | AudioPreview
+  | TensorPreview
+  | TextPreview
+  | { kind: 'missing' }
+  | { kind: 'error'; error: SerialisedError }
+
+export interface SamplePreview {
+  index: number
+  key: string
+  /** One for each field asked for, in the same order. */
+  values: Preview[]
+}
+
+/** Sound for playback, as 16-bit samples. */
+export interface AudioClip {
+  channels: Int16Array[]
+  sampleRate?: number
+  /** Whether the recording goes on past the end of the clip. */
+  clipped: boolean
+}

@@ -1,0 +1,71 @@
+import { isScalar } from '../../collate/scalar.js'
+import type { DecodeConfig } from '../../dataset/options.js'
+import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
+import { plural } from '../../errors/wording.js'
+import { elementReader } from '../../tensor/elements.js'
+import { Tensor } from '../../tensor/tensor.js'
+import { envelopeOf, soundOf } from './audio.js'
+import type { Preview, TensorPreview, TextPreview } from './preview-types.js'
+import { finiteRange, numbersOf } from '../tensor-values.js'
+import { thumbnailOf } from './thumbnail.js'
+import { scalarText, valueText } from './value-text.js'
+
+export interface PreviewOptions {
+  decode: DecodeConfig
+  /** The size in pixels of the square that the preview is for. It also sets how much text is kept. */
+  side: number
+}
+
+/** Previews at least this large are for looking at one sample closely, and keep more numbers and text. */
+const DETAIL_SIDE = 1024
+
+function tensorPreview(tensor: Tensor, side: number): TensorPreview {
+  const { dtype, shape } = tensor
+  const values = numbersOf(tensor)
+  const columns = shape.at(-1) ?? 1
+  const rows = columns > 0 ? values.length / columns : 0
+  const [width, height] = [Math.min(columns, side), Math.min(rows, side)]
+  const heat = new Float32Array(width * height).map((_zero, at) => {
+    const row = Math.floor((Math.floor(at / width) * rows) / height)
+    return values[row * columns + Math.floor(((at % width) * columns) / width)]
+  })
+  const exact = dtype === 'qint8' ? (at: number) => values[at] : elementReader(dtype, tensor.data)
+  const [mostRows, mostColumns] = side < DETAIL_SIDE ? [1, 8] : rows > 1 ? [32, 32] : [1, 1024]
+  const corner = Array.from({ length: Math.min(rows, mostRows) }, (_, row) =>
+    Array.from({ length: Math.min(columns, mostColumns) }, (_cell, column) =>
+      scalarText(exact(row * columns + column), dtype),
+    ),
+  )
+  return { kind: 'tensor', dtype, shape, heat: { width, height, values: heat }, range: finiteRange(values), corner }
+}
+
+function bytesPreview(bytes: Uint8Array, most: number): TextPreview {
+  const hex = Array.from(bytes.subarray(0, most), (byte) => byte.toString(16).padStart(2, '0')).join(' ')
+  return { kind: 'bytes', text: `${plural(bytes.length, 'byte')}${hex && ':'} ${hex}`, clipped: bytes.length > most }
+}
+
+function textPreview(value: RawValue, field: Field, most: number): TextPreview {
+  const text = valueText(value, field, most)
+  if (isScalar(value))
+    return field.kind === 'label' ? { kind: 'label', text, label: Number(value) } : { kind: 'number', text }
+  const kind = typeof value === 'string' ? 'text' : 'json'
+  if (text.length <= most) return { kind, text }
+  return { kind, text: text.slice(0, most).replace(/[\ud800-\udbff]$/, ''), clipped: true }
+}
+
+/** A small stand-in for one value, of any kind, that can be sent to the window. */
+export function previewValue(value: RawValue, field: Field, { decode, side }: PreviewOptions): Preview {
+  if (value === null) return { kind: 'missing' }
+  const detailed = side >= DETAIL_SIDE
+  if (value instanceof Uint8Array) return bytesPreview(value, detailed ? 512 : 16)
+  if (!(value instanceof Encoded || value instanceof Tensor)) return textPreview(value, field, detailed ? 100_000 : 300)
+  const fileBytes = value instanceof Encoded ? value.bytes.length : undefined
+  const media = value instanceof Encoded ? value.media : field.kind
+  if (media === 'audio') {
+    const sound = soundOf(value)
+    const { dtype, shape } = sound.samples
+    return { kind: 'audio', dtype, shape, fileBytes, sampleRate: sound.sampleRate, envelope: envelopeOf(sound, side) }
+  }
+  if (value instanceof Tensor && (media !== 'image' || value.dtype !== 'uint8')) return tensorPreview(value, side)
+  return { kind: 'image', dtype: 'uint8', fileBytes, ...thumbnailOf(value, field.name, decode, side) }
+}

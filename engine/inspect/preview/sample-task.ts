@@ -1,0 +1,85 @@
+import { setImmediate as yieldToLoop } from 'node:timers/promises'
+import type { DecodeConfig } from '../../dataset/options.js'
+import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
+import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
+import { BatchscopeError, serialiseError } from '../../errors/errors.js'
+import { Tensor } from '../../tensor/tensor.js'
+import { clipOf, soundOf } from './audio.js'
+import type { AudioClip, Preview, SamplePreview } from './preview-types.js'
+import { previewValue, type PreviewOptions } from './preview.js'
+import { readFields } from '../read-fields.js'
+
+/** What can be asked about samples, and the answers. */
+export interface SampleJobs {
+  previews: { input: { indices: number[]; fields: string[]; side: number }; output: SamplePreview[] }
+  clip: { input: { index: number; field: string }; output: AudioClip }
+  file: { input: { index: number }; output: string | undefined }
+}
+
+export type SampleJob = { [Name in keyof SampleJobs]: { job: Name } & SampleJobs[Name]['input'] }[keyof SampleJobs]
+
+export type SampleTaskInput = SampleJob & {
+  split: string
+  decode: DecodeConfig
+  /** Sent with a thread's first job on each split. */
+  description?: DatasetDescription
+}
+
+interface OpenSplit {
+  reader: SampleReader
+  fields: Map<string, Field>
+}
+
+/**
+ * How long one request for previews may hold a thread. It bounds the work spent on what has scrolled away,
+ * and is long enough for a screen of photos, since each partial answer costs the window a repaint.
+ */
+const TIME_SLICE_MS = 100
+
+const splits = new Map<string, OpenSplit>()
+
+function previewOrError(value: RawValue | BatchscopeError, field: Field, options: PreviewOptions): Preview {
+  try {
+    if (value instanceof BatchscopeError) throw value
+    return previewValue(value, field, options)
+  } catch (error) {
+    return { kind: 'error', error: serialiseError(error) }
+  }
+}
+
+async function previews(
+  { reader, fields }: OpenSplit,
+  { indices, fields: names, ...options }: SampleJobs['previews']['input'] & PreviewOptions,
+): Promise<SamplePreview[]> {
+  const deadline = performance.now() + TIME_SLICE_MS
+  const samples: SamplePreview[] = []
+  for (const index of indices) {
+    const raw = await readFields(reader, index, names)
+    const values = raw.map((value, at) => previewOrError(value, fields.get(names[at])!, options))
+    samples.push({ index, key: reader.key(index), values })
+    if (performance.now() > deadline) break
+    // Native decoders free their memory only between turns of the event loop.
+    if (raw.some((value) => value instanceof Encoded)) await yieldToLoop()
+  }
+  return samples
+}
+
+async function clip({ reader }: OpenSplit, index: number, field: string): Promise<AudioClip> {
+  const { [field]: audio } = await reader.read(index, [field])
+  if (audio instanceof Encoded || audio instanceof Tensor) return clipOf(soundOf(audio))
+  throw new BatchscopeError('VALUE_MISSING', `Field "${field}" of ${reader.key(index)} holds no audio.`, {
+    index,
+    field,
+  })
+}
+
+export default async function sampleTask(input: SampleTaskInput): Promise<SampleJobs[keyof SampleJobs]['output']> {
+  if (input.description) {
+    const fields = new Map(input.description.fields.map((field) => [field.name, field]))
+    splits.set(input.split, { reader: await openReader(input.description), fields })
+  }
+  const split = splits.get(input.split)
+  if (!split) throw new BatchscopeError('WORKER_FAILED', 'A background thread stopped.\nTry again.')
+  if (input.job === 'previews') return previews(split, input)
+  return input.job === 'clip' ? clip(split, input.index, input.field) : split.reader.file?.(input.index)
+}

@@ -1,0 +1,55 @@
+import type { DecodeConfig } from '../../dataset/options.js'
+import { Encoded } from '../../dataset/sample.js'
+import { decodeImage } from '../../media/image.js'
+import type { Raster } from '../../media/raster.js'
+import type { Tensor } from '../../tensor/tensor.js'
+import { kernelInput } from '../../ops/kernels/memory.js'
+import { resizeRaster } from '../../ops/picture/resize-raster.js'
+
+export interface Thumbnail {
+  raster: Raster
+  /** The original's `[C, H, W]`, as the loader decodes it. */
+  shape: readonly number[]
+}
+
+/** Interleaves a uint8 `[C, H, W]` tensor. Of a number of channels other than 1 or 3, it keeps the grey or RGB part. */
+export function tensorToRaster({ shape, bytes }: Tensor): Raster {
+  const [height, width] = shape.slice(-2)
+  const plane = height * width
+  const channels = bytes.length >= 3 * plane ? 3 : 1
+  const pixels = new Uint8Array(plane * channels)
+  for (let channel = 0; channel < channels; channel++) {
+    for (let at = 0; at < plane; at++) pixels[at * channels + channel] = bytes[channel * plane + at]
+  }
+  return { width, height, channels, pixels }
+}
+
+/** Class numbers are all nearly black as grey levels, so they get PASCAL VOC's colours, which deal out their bits. */
+function colourMask({ width, height, pixels: classes }: Raster): Raster {
+  const palette = new Uint8Array(256 * 3).map((_zero, at) => {
+    const bits = Math.floor(at / 3) >> (at % 3)
+    return ((bits & 1) << 7) | ((bits & 8) << 3) | ((bits & 64) >> 1)
+  })
+  const pixels = new Uint8Array(classes.length * 3)
+  for (let at = 0; at < pixels.length; at++) pixels[at] = palette[3 * classes[Math.floor(at / 3)] + (at % 3)]
+  return { width, height, channels: 3, pixels }
+}
+
+/** Decodes an image as the loader does, and shrinks it, if need be, to fit a square of `side` pixels. */
+export function thumbnailOf(image: Encoded | Tensor, field: string, decode: DecodeConfig, side: number): Thumbnail {
+  const indices = image instanceof Encoded && decode.indices?.includes(field)
+  const decoded =
+    image instanceof Encoded
+      ? decodeImage(image.bytes, { ...decode, indices, allocate: kernelInput })
+      : tensorToRaster(image)
+  const original = indices ? colourMask(decoded) : decoded
+  const { width, height, channels } = decoded
+  const scale = side / Math.max(width, height)
+  const fit = (length: number): number => Math.max(1, Math.round(length * scale))
+  const raster = scale < 1 ? resizeRaster(original, fit(width), fit(height)) : original
+  return {
+    // A view would take all the memory behind it to the next thread.
+    raster: { ...raster, pixels: new Uint8Array(raster.pixels) },
+    shape: image instanceof Encoded ? [channels, height, width] : image.shape,
+  }
+}

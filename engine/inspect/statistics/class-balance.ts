@@ -1,0 +1,37 @@
+import { openReader, type DatasetDescription } from '../../dataset/description.js'
+import type { Field } from '../../dataset/sample.js'
+import { scanSamples } from '../scan.js'
+import type { ClassBalance } from './statistics-types.js'
+import { className } from '../preview/value-text.js'
+
+/** Counts each class of a label field in every split that has the field. A class with no samples counts 0. */
+export async function classBalance(
+  allSplits: Record<string, DatasetDescription>,
+  field: Field,
+  onTick: (done: number, total: number) => void,
+): Promise<ClassBalance> {
+  const splits = Object.entries(allSplits).filter(([, { fields }]) => fields.some(({ name }) => name === field.name))
+  const counts = new Map<number, number[]>()
+  const countsOf = (label: number): number[] => {
+    if (!counts.has(label)) counts.set(label, new Array<number>(splits.length).fill(0))
+    return counts.get(label)!
+  }
+  // An explicit class map can leave gaps, which have no name.
+  field.classes?.forEach((name, label) => name && countsOf(label))
+  for (const [at, [, description]] of splits.entries()) {
+    const reader = await openReader(description)
+    const count = (_index: number, [label]: unknown[]): void => {
+      if (typeof label === 'bigint' || Number.isFinite(label)) countsOf(Number(label))[at]++
+    }
+    await scanSamples(reader, description.length, [field], count, {
+      onTick: (done) => onTick(done, description.length),
+    })
+    reader.close?.()
+  }
+  const classes = Array.from(counts, ([label, perSplit]) => ({
+    label,
+    name: className(field, label),
+    counts: perSplit,
+  }))
+  return { field: field.name, splits: splits.map(([name]) => name), classes: classes.sort((a, b) => a.label - b.label) }
+}

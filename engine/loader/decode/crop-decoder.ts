@@ -1,0 +1,36 @@
+import { crc32 } from 'node:zlib'
+import { decodeJpegRegion } from '../../media/jpeg/region.js'
+import type { Box, PlacedRaster, Raster } from '../../media/raster.js'
+import { sharedArray } from '../../runtime/memory.js'
+import { kernelInput } from '../../ops/kernels/memory.js'
+
+/** In a longer dataset samples share entries, which costs only speed. */
+const MOST_ENTRIES = 2 ** 23
+
+/** For each sample of one field, the checksum of its JPEG when that last proved sound, or 0. All workers share it. */
+export type SoundChecksums = Uint32Array
+
+/** With room for no samples, nothing is ever taken as sound. */
+export function createSoundChecksums(samples: number): SoundChecksums {
+  return sharedArray(Uint32Array, Math.min(samples, MOST_ENTRIES))
+}
+
+/**
+ * Decodes only what a crop needs. Damage anywhere in a JPEG may show only at its end, so the rows below the crop are
+ * left out only once these same bytes have been decoded to the end. Undefined means: decode the whole image.
+ */
+export function decodeCrop(
+  bytes: Uint8Array,
+  { width, height }: Pick<Raster, 'width' | 'height'>,
+  crop: Box,
+  sound: SoundChecksums,
+  index: number,
+): PlacedRaster | undefined {
+  if (crop.width === width && crop.height === height) return undefined
+  const entry = index % sound.length
+  const checksum = crc32(bytes) || 1
+  const box = sound[entry] === checksum ? crop : { ...crop, height: height - crop.top }
+  const region = decodeJpegRegion(bytes, width, box, kernelInput)
+  if (region) sound[entry] = checksum
+  return region
+}

@@ -1,0 +1,49 @@
+import type { OpConfig } from '../../ops/registry.js'
+import type { CollateConfig } from '../../collate/options.js'
+import { isDType, type DType } from '../../tensor/dtype.js'
+import { byteCount, isFixedShape, type Shape } from '../../tensor/shape.js'
+import type { FieldPlan } from '../../ops/pipeline/plan.js'
+
+/**
+ * How a field gets from a worker into a batch.
+ * - `rows`: its shape is fixed, so workers write it straight into its place in the stacked tensor.
+ * - `loose`: workers hand over each value, and the batch is collated once all are there.
+ * - `image`: workers hand over unrendered pixels, and the GPU does the rest.
+ */
+export type Route =
+  | { kind: 'rows'; dtype: DType; shape: Shape; rowBytes: number }
+  | { kind: 'loose' }
+  | { kind: 'image'; dtype: 'uint8' | 'float32' | 'float16'; normalize?: OpConfig<'normalize'> }
+
+export interface FieldLayout extends FieldPlan {
+  route: Route
+}
+
+/** Leaves a closing normalise and cast to the shader, when what comes before them is still a uint8 image. */
+function deferToDevice(plan: FieldPlan): FieldLayout | undefined {
+  const ops = [...plan.ops]
+  const { dtype } = plan.output
+  if (dtype !== 'uint8' && dtype !== 'float32' && dtype !== 'float16') return undefined
+  if (ops.at(-1)?.config.op === 'cast') ops.pop()
+  const last = ops.at(-1)?.config
+  const normalize = last?.op === 'normalize' ? last : undefined
+  if (normalize) ops.pop()
+  const handed = plan.ops[ops.length]?.input ?? plan.output
+  const levels = handed.kind === 'image' && handed.dtype === 'uint8' && !handed.opaque && handed.shape.length === 3
+  return levels && !(normalize && dtype === 'uint8')
+    ? { ...plan, ops, route: { kind: 'image', dtype, normalize } }
+    : undefined
+}
+
+export function layOutField(plan: FieldPlan, collate: CollateConfig): FieldLayout {
+  const loose: FieldLayout = { ...plan, route: { kind: 'loose' } }
+  const { dtype, shape, opaque } = plan.output
+  if (collate.kind === 'module') return loose
+  const fixed = !opaque && isFixedShape(shape)
+  if (collate.device === 'webgpu' && shape.length > 0) {
+    return (fixed || collate.kind === 'stack' ? deferToDevice(plan) : undefined) ?? loose
+  }
+  // A quantised tensor's scale is known only from its samples.
+  if (!fixed || !isDType(dtype) || dtype === 'qint8') return loose
+  return { ...plan, route: { kind: 'rows', dtype, shape, rowBytes: byteCount(dtype, shape) } }
+}

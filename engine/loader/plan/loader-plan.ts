@@ -1,0 +1,83 @@
+import type { Settings } from '../../config/schema.js'
+import type { DatasetDescription } from '../../dataset/description.js'
+import type { Field } from '../../dataset/sample.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { identity } from '../../sampling/generator.js'
+import type { Population } from '../../sampling/sampler.js'
+import { checkFieldName, planTransforms } from '../../ops/pipeline/plan.js'
+import { layOutField, type FieldLayout } from './layout.js'
+import type { RunOptions } from '../types.js'
+
+/** Everything that decides a loader's batches, checked before anything starts. */
+export interface LoaderPlan {
+  /** With all its fields, which the sampler may read. */
+  description: DatasetDescription
+  /** The fields that are loaded, in the order that they run. */
+  fields: FieldLayout[]
+  /** Their names, in the order that a batch lists them. */
+  names: string[]
+  settings: Settings
+  population: Population
+  rank: number
+  worldSize: number
+  warnings: string[]
+}
+
+export interface Selection {
+  fields?: string[]
+  kept?: Uint32Array
+  warnings?: string[]
+}
+
+export function checkWhole(name: string, value: number, minimum = 0): void {
+  if (Number.isSafeInteger(value) && value >= minimum) return
+  throw new BatchscopeError('USAGE', `${name} cannot be ${value}.\nGive a whole number from ${minimum}.`)
+}
+
+function checkRank(rank: number, worldSize: number): void {
+  checkWhole('The world size', worldSize, 1)
+  checkWhole('The rank', rank)
+  if (rank < worldSize) return
+  throw new BatchscopeError(
+    'USAGE',
+    `Rank ${rank} is outside a world size of ${worldSize}.\nGive both, with the rank below the world size.`,
+  )
+}
+
+export function selectFields({ fields }: DatasetDescription, names?: readonly string[]): Field[] {
+  for (const name of names ?? []) checkFieldName(name, fields, 'dataset.fields')
+  return names ? [...new Set(names)].map((name) => fields.find((field) => field.name === name)!) : fields
+}
+
+export function planLoader(
+  description: DatasetDescription,
+  settings: Settings,
+  options: RunOptions,
+  selection: Selection = {},
+): LoaderPlan {
+  const { rank = 0, worldSize = 1 } = options
+  checkRank(rank, worldSize)
+  if (settings.collate.kind === 'module' && settings.collate.device === 'webgpu') {
+    const message =
+      'Invalid config: a collator module runs on the CPU.\nSet "collate.device" to "cpu", or use stack or pad.'
+    throw new BatchscopeError('CONFIG_INVALID', message, { path: 'collate.device' })
+  }
+  const fields = selectFields(description, selection.fields)
+  const names = fields.map(({ name }) => name)
+  if (names.includes('__index__')) {
+    const message =
+      'The dataset has a field named "__index__", which batches use themselves.\nLeave it out with "dataset.fields".'
+    throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.fields' })
+  }
+  const plan = planTransforms(fields, settings)
+  return {
+    description,
+    fields: plan.fields.map((field) => layOutField(field, settings.collate)),
+    names,
+    settings,
+    population: { kept: selection.kept ?? identity(description.length), blocks: description.blocks },
+    rank,
+    worldSize,
+    warnings: [...(selection.warnings ?? []), ...plan.warnings],
+  }
+}

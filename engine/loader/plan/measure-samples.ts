@@ -1,0 +1,101 @@
+import type { DecodeConfig } from '../../dataset/options.js'
+import type { SamplerConfig } from '../../sampling/registry.js'
+import { openReader, type DatasetDescription } from '../../dataset/description.js'
+import { Encoded, type Value } from '../../dataset/sample.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { formatCount } from '../../errors/wording.js'
+import { decodeValue } from '../../media/decode.js'
+import { sharedArray } from '../../runtime/memory.js'
+import { runTask, type Progress, type WorkOptions } from '../../runtime/task.js'
+import { drawCount } from '../../sampling/sampler.js'
+import { checkWeights } from '../../sampling/weighted.js'
+import { Tensor } from '../../tensor/tensor.js'
+import { checkFieldName } from '../../ops/pipeline/plan.js'
+import { nameSample, sampleError } from '../workers/sample-error.js'
+
+interface Request {
+  description: DatasetDescription
+  kept: Uint32Array
+  field: string
+  measure: 'weight' | 'class' | 'length'
+  decode: DecodeConfig
+}
+
+function scalarOf(value: Value): Value {
+  return value instanceof Tensor && value.size === 1 ? value.toArray()[0] : value
+}
+
+/** A tensor's elements, or a text's code points, as Python's `len` counts them. */
+function lengthOf(value: Value): number {
+  if (value === null) return 0
+  if (value instanceof Tensor) return value.size
+  if (typeof value === 'string') return [...value].length
+  return Array.isArray(value) || value instanceof Uint8Array ? value.length : Number(value)
+}
+
+export default async function measure(
+  { description, kept, field, measure, decode }: Request,
+  report: (progress: Progress) => void,
+): Promise<Float64Array> {
+  const reader = await openReader(description)
+  const classes = new Map<string, number>()
+  const measures = sharedArray(Float64Array, kept.length)
+  const measureOf = (value: Value): number => {
+    if (measure === 'length') return lengthOf(value)
+    const scalar = scalarOf(value)
+    if (typeof scalar === 'object') return NaN
+    if (measure === 'weight') return typeof scalar === 'string' ? NaN : Number(scalar)
+    if (!classes.has(String(scalar))) classes.set(String(scalar), classes.size)
+    return classes.get(String(scalar))!
+  }
+  for (const [position, index] of kept.entries()) {
+    if (position % 1024 === 0)
+      report({ label: `Reading "${field}" for the sampler`, done: position, total: kept.length })
+    try {
+      const raw = (await reader.read(index, [field]))[field]
+      measures[position] = measureOf(raw instanceof Encoded ? decodeValue(raw, field, decode) : raw)
+    } catch (error) {
+      // Any length will do for an unreadable sample: it fails or is skipped when its batch comes.
+      if (measure !== 'length') throw sampleError(error, reader, index, 'read', field)
+    }
+    if (measures[position] >= 0 && measures[position] < Infinity) continue
+    throw new BatchscopeError(
+      'VALUE_MISSING',
+      `The sampler needs a ${measure} from field "${field}", and ${nameSample(reader, index)} has none that it can use.\n` +
+        `Exclude the sample, or choose another field.${measure === 'class' ? '' : ` A ${measure} is a finite number from 0.`}`,
+      { index, field },
+    )
+  }
+  return measures
+}
+
+/** The weight, class or length of each kept sample, for a sampler that needs one. */
+export async function measureSamples(
+  sampler: SamplerConfig,
+  request: Pick<Request, 'description' | 'kept' | 'decode'>,
+  options: WorkOptions,
+): Promise<Float64Array | undefined> {
+  const { description, kept } = request
+  const scan = (field: string, key: string, what: Request['measure']): Promise<Float64Array> => {
+    checkFieldName(field, description.fields, `sampler.${key}`)
+    return runTask<Request, Float64Array>(new URL(import.meta.url), { ...request, field, measure: what }, options)
+  }
+  if (sampler.kind === 'classBalanced') return scan(sampler.field, 'field', 'class')
+  if (sampler.kind === 'bucketed') return scan(sampler.field, 'field', 'length')
+  if (sampler.kind !== 'weighted') return undefined
+  const given = sampler.weights
+  if (typeof given !== 'string' && given.length !== description.length) {
+    throw new BatchscopeError(
+      'CONFIG_INVALID',
+      `Invalid config: "sampler.weights" has ${formatCount(given.length)} entries for ${formatCount(description.length)} samples.\n` +
+        'Give one for each sample of the split, excluded ones too.',
+      { path: 'sampler.weights' },
+    )
+  }
+  const weights =
+    typeof given === 'string'
+      ? await scan(given, 'weights', 'weight')
+      : Float64Array.from(kept, (index) => given[index])
+  checkWeights(weights, drawCount(sampler, kept.length), sampler.replacement)
+  return weights
+}

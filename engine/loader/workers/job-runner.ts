@@ -1,0 +1,127 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { serialiseError } from '../../errors/errors.js'
+import { reclaimShared } from '../../runtime/reclaim.js'
+import { loadCollator, type RunCollator } from '../batch/module-collator.js'
+import {
+  emptyTally,
+  Status,
+  type FromWorker,
+  type Job,
+  type Report,
+  type ToWorker,
+  type WorkerSetup,
+} from './protocol.js'
+import { SampleBuilder } from './sample-builder.js'
+import { slotBytes } from '../memory/slot-pool.js'
+import { claim, type Slot } from '../memory/slot.js'
+import { Stopwatch } from './stopwatch.js'
+
+/** Yielding lets messages in, lets native decoders free memory, and with no workers keeps the caller responsive. */
+const YIELD_EVERY_MS = 8
+
+/** A worker's loop: it takes jobs in order, and works on each until its tickets are gone. */
+export class JobRunner {
+  private readonly slots = new Map<number, Slot>()
+  private readonly waiting: Job[] = []
+  private readonly watch: Stopwatch
+  private builder?: SampleBuilder
+  private collator?: RunCollator
+  private running = true
+  private retiring = false
+  private yieldedAt = 0
+
+  constructor(
+    private readonly setup: WorkerSetup,
+    private readonly status: Int32Array,
+    private readonly send: (message: FromWorker) => void,
+    private readonly place: 'thread' | 'inline',
+  ) {
+    this.watch = new Stopwatch(status)
+    void this.start()
+  }
+
+  receive(message: ToWorker): void {
+    if (message.type === 'forget') {
+      const slot = this.slots.get(message.slotId)
+      if (slot) reclaimShared(slotBytes(slot))
+      this.slots.delete(message.slotId)
+      return
+    }
+    if (message.type === 'retire') this.retiring = true
+    else {
+      if (message.slot) this.slots.set(message.slot.id, message.slot)
+      if (message.job.urgent) this.waiting.unshift(message.job)
+      else this.waiting.push(message.job)
+    }
+    if (!this.running) void this.drain()
+  }
+
+  /** For a runner in the calling thread, which cannot be ended from outside. */
+  close(): void {
+    this.retiring = true
+    this.builder?.close()
+  }
+
+  private async start(): Promise<void> {
+    try {
+      this.builder = await SampleBuilder.create(this.setup, this.watch)
+      if (this.setup.collatorPath) this.collator = await loadCollator(this.setup.collatorPath)
+    } catch (error) {
+      this.send({ type: 'broken', error: serialiseError(error) })
+      return
+    }
+    this.send({ type: 'ready' })
+    await this.drain()
+  }
+
+  private async drain(): Promise<void> {
+    this.running = true
+    while (!this.retiring && this.waiting.length > 0) {
+      // With no workers, this is when the consumer gets the batch before.
+      if (this.place === 'inline') await this.yieldTurn()
+      const job = this.waiting.shift()!
+      const slot = this.slots.get(job.slotId)
+      if (slot) await this.share(job, slot)
+    }
+    if (this.retiring) this.send({ type: 'retired' })
+    else this.running = false
+  }
+
+  private async yieldTurn(): Promise<void> {
+    await nextTurn()
+    this.yieldedAt = performance.now()
+  }
+
+  private async share({ id, tickets, work }: Job, slot: Slot): Promise<void> {
+    const builder = this.builder!
+    const spans = this.setup.trace ? [] : undefined
+    const report: Report = {
+      type: 'report',
+      jobId: id,
+      tickets: 0,
+      values: [],
+      crops: [],
+      failures: [],
+      tally: emptyTally(),
+      spans,
+    }
+    // Set before any claim and cleared after the report, so that a death in between is always traced to this job.
+    Atomics.store(this.status, Status.position, 0)
+    Atomics.store(this.status, Status.job, id)
+    while (!this.retiring) {
+      const position = claim(slot, tickets, builder.runLength)
+      const count = Math.min(builder.runLength, tickets.count - position)
+      if (count === 0) break
+      if (work.kind === 'samples') await builder.build(work, position, count, slot, report)
+      else {
+        this.watch.start(report, 0, work.indices[0], 'collate')
+        await this.collator!(work, slot, report)
+        this.watch.stop()
+      }
+      report.tickets += count
+      if (performance.now() - this.yieldedAt > YIELD_EVERY_MS) await this.yieldTurn()
+    }
+    if (report.tickets > 0) this.send(report)
+    Atomics.store(this.status, Status.job, 0)
+  }
+}

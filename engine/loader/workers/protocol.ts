@@ -1,0 +1,105 @@
+import type { DecodeConfig } from '../../dataset/options.js'
+import type { DatasetDescription } from '../../dataset/description.js'
+import type { SerialisedError, Stage } from '../../errors/errors.js'
+import type { Crop } from '../../ops/pipeline/trail.js'
+import type { SoundChecksums } from '../decode/crop-decoder.js'
+import type { FieldLayout } from '../plan/layout.js'
+import type { Packed } from '../memory/packing.js'
+import type { CacheMemory } from '../memory/sample-cache.js'
+import type { Slot, Tickets } from '../memory/slot.js'
+import type { PackedSpans } from './spans.js'
+
+/** What every worker of a loader is told once. */
+export interface WorkerSetup {
+  description: DatasetDescription
+  /** In the order that they run. */
+  fields: FieldLayout[]
+  /** In the order that a batch lists them. */
+  names: string[]
+  seed: number
+  decode: DecodeConfig
+  cache?: { stores: 'encoded' | 'decoded'; memory: CacheMemory }
+  /** By the name of each image field. */
+  soundChecksums: Map<string, SoundChecksums>
+  collatorPath?: string
+  trace: boolean
+  recordCrops: boolean
+}
+
+/** Indexes into a worker's shared status, from which the pool sees where it stalled or died. */
+export const Status = {
+  /** The job in hand, or 0. */
+  job: 0,
+  position: 1,
+  /** An index into `STAGES`. */
+  stage: 2,
+  /** Rises with every piece of work begun. */
+  pulse: 3,
+  length: 4,
+} as const
+
+export const STAGES: readonly Stage[] = ['read', 'decode', 'transform', 'collate']
+
+export interface SamplesWork {
+  kind: 'samples'
+  epoch: number
+  indices: Uint32Array
+  repeats?: Uint32Array
+}
+
+export interface CollateWork {
+  kind: 'collate'
+  epoch: number
+  indices: Uint32Array
+  samples: Packed[]
+}
+
+/** Every worker gets every job, and they share it by claiming its tickets. */
+export interface Job {
+  id: number
+  slotId: number
+  tickets: Tickets
+  work: SamplesWork | CollateWork
+  /** Goes before the jobs that are waiting. */
+  urgent: boolean
+}
+
+export type ToWorker =
+  | { type: 'job'; job: Job; /** Sent the first time only. */ slot?: Slot }
+  | { type: 'forget'; slotId: number }
+  | { type: 'retire' }
+
+export interface Tally {
+  stageMs: Record<Stage, number>
+  bytesRead: number
+  /** What the samples that were read take once decoded. */
+  bytesDecoded: number
+  /** Samples that came from the dataset, and from the cache. */
+  reads: number
+  cacheHits: number
+}
+
+export function emptyTally(): Tally {
+  return {
+    stageMs: { read: 0, decode: 0, transform: 0, collate: 0 },
+    bytesRead: 0,
+    bytesDecoded: 0,
+    reads: 0,
+    cacheHits: 0,
+  }
+}
+
+/** One worker's share of a job. */
+export interface Report {
+  type: 'report'
+  jobId: number
+  tickets: number
+  /** The values that did not go into rows, by the field's place in `WorkerSetup.fields`. */
+  values: { position: number; field: number; value: Packed }[]
+  crops: { position: number; field: number; crop: Crop | null }[]
+  failures: { position: number; error: SerialisedError }[]
+  tally: Tally
+  spans?: PackedSpans
+}
+
+export type FromWorker = Report | { type: 'ready' } | { type: 'retired' } | { type: 'broken'; error: SerialisedError }

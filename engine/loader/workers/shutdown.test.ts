@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { describe, expect, it } from 'vitest'
+import { run } from '../../testing/environment.js'
+import { AUGMENT, libraryUrl, moduleFile, photoFolder } from '../testing/loaders.js'
+
+// Large photos keep the workers inside the native decoder, which is when ending a thread aborts the process.
+const config = {
+  version: 1,
+  dataset: { path: photoFolder(12, 1200) },
+  transforms: { image: AUGMENT },
+  batchSize: 1,
+  prefetch: 8,
+  workers: 3,
+}
+
+function script(body: string) {
+  return moduleFile(`import fs from 'node:fs'
+    import { openLoader } from ${JSON.stringify(libraryUrl)}
+    const aborter = new AbortController()
+    const loader = await openLoader(${JSON.stringify(config)}, { signal: aborter.signal })
+    const held = () => JSON.stringify(['task', 'fd'].map((kind) => fs.readdirSync('/proc/self/' + kind).length))
+    ${body}`)
+}
+
+describe('in the middle of a decode', () => {
+  it.for([
+    ['process.exit()', 'for await (const batch of loader) process.exit(7)', 7],
+    ['an uncaught error', 'for await (const batch of loader) { setImmediate(() => { throw 1 }) }', 1],
+    ['an iterator that is just dropped', 'await loader[Symbol.asyncIterator]().next()', 0],
+    ['finishing without close()', 'for (const epoch of [0, 1]) for await (const batch of loader);', 0],
+  ] as const)('%s ends the process cleanly', ([, body, status]) => {
+    const file = script(body)
+    for (let attempt = 0; attempt < 2; attempt++)
+      expect(run(process.execPath, [file])).toMatchObject({ status, signal: null })
+  })
+
+  it.skipIf(process.platform !== 'linux').for([
+    ['break', 'break', 'none'],
+    ['close()', 'await loader.close()', 'CLOSED'],
+    ['an AbortSignal', 'aborter.abort()', 'ABORTED'],
+  ])('%s leaves no thread or file behind', ([, leave, code]) => {
+    const { stdout, status } = run(process.execPath, [
+      script(`console.log('start')
+        const before = held()
+        let [during, code] = ['', 'none']
+        try { for await (const batch of loader) { during = held(); ${leave} } } catch (error) { code = error.code }
+        console.log(JSON.stringify({ code, grew: during !== before, restored: held() === before }))`),
+    ])
+    expect(status).toBe(0)
+    expect(JSON.parse(stdout.split('\n')[1])).toEqual({ code, grew: true, restored: true })
+  })
+
+  it('Ctrl-C ends the process without an abort', async () => {
+    const child = spawn(process.execPath, [script('for (;;) for await (const batch of loader) console.log(1)')])
+    await once(child.stdout, 'data')
+    child.kill('SIGINT')
+    expect(await once(child, 'exit')).toEqual([null, 'SIGINT'])
+  })
+})
+
+it('runs from a script given on the command line', () => {
+  const source = `import { DataLoader, TensorDataset } from ${JSON.stringify(libraryUrl)}
+    for await (const [x] of new DataLoader(new TensorDataset([Int32Array.of(4, 5)]))) console.log(x.data.join())`
+  expect(run(process.execPath, ['--input-type=module', '-e', source])).toMatchObject({ status: 0, stdout: '4,5\n' })
+})
+
+it('ends the threads of a loader that was dropped, and not of one whose loop still runs', () => {
+  const file = moduleFile(`import { DataLoader, TensorDataset } from ${JSON.stringify(libraryUrl)}
+    const collect = () => new Promise((resolve) => { gc(); setTimeout(resolve, 5) })
+    let [threads, batches] = [0, 0]
+    process.on('worker', (worker) => { threads++; worker.on('exit', () => threads--) })
+    async function epoch() {
+      for await (const batch of new DataLoader(new TensorDataset([new Int32Array(3)]), { batchSize: 1, workers: 1 })) {
+        batches++
+        await collect()
+      }
+    }
+    await epoch()
+    while (threads > 0) await collect()
+    console.log(batches)`)
+  expect(run(process.execPath, ['--expose-gc', file])).toMatchObject({ status: 0, stdout: '3\n' })
+})

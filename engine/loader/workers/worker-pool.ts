@@ -1,0 +1,249 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { BatchscopeError, reviveError, type Stage } from '../../errors/errors.js'
+import { sharedArray } from '../../runtime/memory.js'
+import { STAGES, Status, type FromWorker, type Job, type Report, type WorkerSetup } from './protocol.js'
+import { claim, issueTickets, type Slot } from '../memory/slot.js'
+import { startInline, startThread, type WorkerHandle } from './worker-handle.js'
+
+/** Starting a worker may import large modules, so it is given at least this long. */
+const START_TIMEOUT_MS = 30_000
+/** A thread stuck in a system call cannot be ended. It runs no more of our code, so it is not waited for. */
+const STOP_WAIT_MS = 5000
+
+export type Outcome =
+  | { kind: 'done'; reports: Report[] }
+  /** No worker will touch the slot again. */
+  | { kind: 'cancelled' }
+  /** A worker failed during the job. Others may still be writing to the slot. Position −1 blames no sample. */
+  | { kind: 'fault'; position: number; stage: Stage; reason: string }
+  | { kind: 'broken'; error: BatchscopeError }
+
+export interface Run {
+  outcome: Promise<Outcome>
+  cancel(): void
+}
+
+interface OpenJob {
+  job: Job
+  slot: Slot
+  reports: Report[]
+  /** Tickets not yet reported or cancelled. */
+  owed: number
+  cancelled: boolean
+  settle(outcome: Outcome): void
+}
+
+interface Member {
+  /** From 1, or 0 for the calling thread. */
+  number: number
+  handle: WorkerHandle
+  status: Int32Array
+  knownSlots: Set<number>
+  ready: boolean
+  retiring: boolean
+  pulse: number
+  silentMs: number
+}
+
+/** Keeps the workers running, hands them jobs, and replaces any that dies or stalls. */
+export class WorkerPool {
+  restarts = 0
+  private readonly members = new Set<Member>()
+  private readonly jobs = new Map<number, OpenJob>()
+  private readonly stopping = new Set<Promise<unknown>>()
+  private watchdog?: NodeJS.Timeout
+  private workers = 0
+  private holds = 0
+  private nextJobId = 1
+  /** Deaths outside any job since the last report. No sample can be blamed for those. */
+  private idleDeaths = 0
+
+  constructor(
+    private readonly setup: WorkerSetup,
+    private readonly timeoutMs: number,
+    private readonly onReport: (report: Report, worker: number) => void,
+  ) {}
+
+  get starting(): number {
+    return [...this.members].filter(({ ready }) => !ready).length
+  }
+
+  /** Whether each worker has several samples still to begin. */
+  get hasBacklog(): boolean {
+    return this.unclaimed() > 2 * this.workers
+  }
+
+  /** Workers that are no longer wanted finish their sample first, so no job is disturbed. */
+  resize(workers: number): void {
+    this.workers = workers
+    if (this.watchdog) this.start()
+  }
+
+  start(): void {
+    const wanted = new Set(this.workers === 0 ? [0] : Array.from({ length: this.workers }, (_, at) => at + 1))
+    for (const member of this.members) {
+      if (member.retiring || wanted.delete(member.number)) continue
+      member.retiring = true
+      member.handle.send({ type: 'retire' })
+    }
+    for (const number of wanted) this.spawn(number)
+    const tickMs = Math.ceil(Math.min(1000, this.timeoutMs / 4))
+    this.watchdog ??= setInterval(() => this.findStalls(tickMs), tickMs)
+    this.hold(0)
+  }
+
+  /** Counts those who wait for a batch. With none, the pool lets the process exit. */
+  hold(change: number): void {
+    this.holds += change
+    for (const { handle } of this.members) handle.hold(this.holds > 0)
+    if (this.holds > 0) this.watchdog?.ref()
+    else this.watchdog?.unref()
+  }
+
+  run(slot: Slot, work: Job['work'], urgent: boolean): Run {
+    if (!this.watchdog) this.start()
+    const tickets = issueTickets(slot, work.kind === 'samples' ? work.indices.length : 1)
+    const job: Job = { id: this.nextJobId, slotId: slot.id, tickets, work, urgent }
+    this.nextJobId = (this.nextJobId % 2 ** 30) + 1
+    let open!: OpenJob
+    const outcome = new Promise<Outcome>((resolve) => {
+      const settle = (result: Outcome): void => {
+        this.jobs.delete(job.id)
+        resolve(result)
+      }
+      open = { job, slot, reports: [], owed: tickets.count, cancelled: false, settle }
+    })
+    this.jobs.set(job.id, open)
+    for (const member of this.members) this.offer(member, open)
+    return { outcome, cancel: () => this.cancel(open) }
+  }
+
+  forget(slot: Slot): void {
+    for (const { knownSlots, handle } of this.members) {
+      if (knownSlots.delete(slot.id)) handle.send({ type: 'forget', slotId: slot.id })
+    }
+  }
+
+  /** Ends every worker and every job. The next job starts new workers. */
+  async stop(outcome: Outcome = { kind: 'cancelled' }): Promise<void> {
+    clearInterval(this.watchdog)
+    this.watchdog = undefined
+    const jobs = [...this.jobs.values()]
+    this.jobs.clear()
+    for (const { slot, job } of jobs) claim(slot, job.tickets, Infinity)
+    for (const member of this.members) this.remove(member)
+    await Promise.all(this.stopping)
+    for (const open of jobs) open.settle(outcome)
+  }
+
+  private unclaimed(): number {
+    return [...this.jobs.values()].reduce(
+      (sum, { slot, job }) => sum + job.tickets.count - claim(slot, job.tickets, 0),
+      0,
+    )
+  }
+
+  private cancel(open: OpenJob): void {
+    if (!this.jobs.has(open.job.id)) return
+    const { tickets } = open.job
+    open.cancelled = true
+    this.credit(open, tickets.count - claim(open.slot, tickets, Infinity))
+  }
+
+  private credit(open: OpenJob, tickets: number): void {
+    open.owed -= tickets
+    if (open.owed === 0) open.settle(open.cancelled ? { kind: 'cancelled' } : { kind: 'done', reports: open.reports })
+  }
+
+  private offer({ handle, knownSlots, retiring }: Member, { job, slot }: OpenJob): void {
+    if (retiring) return
+    handle.send({ type: 'job', job, slot: knownSlots.has(slot.id) ? undefined : slot })
+    knownSlots.add(slot.id)
+  }
+
+  private spawn(number: number): void {
+    const status = sharedArray(Int32Array, Status.length)
+    const handle = (number === 0 ? startInline : startThread)(this.setup, status, {
+      onMessage: (message) => this.receive(member, message),
+      onExit: (reason) => this.replace(member, reason),
+    })
+    const member: Member = {
+      number,
+      handle,
+      status,
+      knownSlots: new Set(),
+      ready: false,
+      retiring: false,
+      pulse: 0,
+      silentMs: 0,
+    }
+    this.members.add(member)
+    for (const open of this.jobs.values()) this.offer(member, open)
+  }
+
+  private receive(member: Member, message: FromWorker): void {
+    if (!this.members.has(member)) return
+    member.silentMs = 0
+    if (message.type === 'ready') member.ready = true
+    else if (message.type === 'retired') this.remove(member)
+    else if (message.type === 'broken') void this.stop({ kind: 'broken', error: reviveError(message.error) })
+    else {
+      this.idleDeaths = 0
+      this.onReport(message, member.number)
+      const open = this.jobs.get(message.jobId)
+      open?.reports.push(message)
+      if (open) this.credit(open, message.tickets)
+    }
+  }
+
+  private remove(member: Member): void {
+    this.members.delete(member)
+    const patience = new AbortController()
+    const stopped = Promise.race([
+      member.handle.stop(),
+      delay(STOP_WAIT_MS, null, { signal: patience.signal }),
+    ]).finally(() => {
+      patience.abort()
+      this.stopping.delete(stopped)
+    })
+    this.stopping.add(stopped)
+  }
+
+  /** Counts ticks, not the clock, so that a suspended process does not wake to find every worker late. */
+  private findStalls(tickMs: number): void {
+    // A worker can also block between jobs, in a module's timer. It is late if it leaves work lying.
+    const waiting = this.unclaimed() > 0
+    for (const member of [...this.members]) {
+      const pulse = Atomics.load(member.status, Status.pulse)
+      const busy = waiting || !member.ready || Atomics.load(member.status, Status.job) !== 0
+      member.silentMs = busy && pulse === member.pulse ? member.silentMs + tickMs : 0
+      member.pulse = pulse
+      const limit = member.ready ? this.timeoutMs : Math.max(this.timeoutMs, START_TIMEOUT_MS)
+      if (member.silentMs > limit) this.replace(member, `stalled for more than ${limit} ms ("timeoutMs")`, true)
+    }
+  }
+
+  private fail(open: OpenJob, outcome: Outcome): void {
+    claim(open.slot, open.job.tickets, Infinity)
+    open.settle(outcome)
+  }
+
+  private replace(member: Member, reason: string, stalled = false): void {
+    if (!this.members.has(member)) return
+    this.remove(member)
+    const [jobId, position, stage] = member.status
+    // A stalled worker can wake and claim more before its thread ends. Such tickets would never be reported.
+    const exposed = [...this.jobs.values()].filter(({ job }) => job.id !== jobId && member.knownSlots.has(job.slotId))
+    if (stalled) for (const other of exposed) this.fail(other, { kind: 'fault', position: -1, stage: 'read', reason })
+    if (jobId === 0 && ++this.idleDeaths > Math.max(1, this.workers)) {
+      this.idleDeaths = 0
+      const message = `Workers keep failing before they load a sample: the last one ${reason}.\nCheck what your modules do when they are imported.`
+      void this.stop({ kind: 'broken', error: new BatchscopeError('WORKER_FAILED', message) })
+      return
+    }
+    const open = this.jobs.get(jobId)
+    if (open) this.fail(open, { kind: 'fault', position, stage: STAGES[stage], reason })
+    this.restarts++
+    this.start()
+  }
+}

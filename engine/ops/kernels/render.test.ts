@@ -1,0 +1,64 @@
+import fc from 'fast-check'
+import { expect, it } from 'vitest'
+import { Generator } from '../../sampling/generator.js'
+import { Tensor } from '../../tensor/tensor.js'
+import { Picture, type Step } from '../picture/picture.js'
+import { renderPlain } from '../picture/render-plain.js'
+import { kernelInput } from './memory.js'
+
+const side = fc.integer({ min: 1, max: 70 })
+const offset = fc.integer({ min: -6, max: 20 })
+const mode = fc.constantFrom('constant' as const, 'edge' as const, 'reflect' as const, 'symmetric' as const)
+const step: fc.Arbitrary<Step> = fc.oneof(
+  fc.record({ kind: fc.constant('crop' as const), left: offset, top: offset, width: side, height: side, mode }),
+  fc.record({ kind: fc.constant('flip' as const), axis: fc.constantFrom('x' as const, 'y' as const) }),
+)
+const resize = fc.record({
+  kind: fc.constant('resize' as const),
+  width: side,
+  height: side,
+  filter: fc.constantFrom('bilinear' as const, 'bicubic' as const, 'nearest' as const),
+})
+
+it('matches the plain version, step by step, wherever its input lies', () => {
+  const steps = fc
+    .tuple(fc.array(step, { maxLength: 2 }), resize, fc.array(step, { maxLength: 2 }))
+    .map((parts) => parts.flat())
+  const property = fc.property(
+    side,
+    side,
+    fc.constantFrom(1 as const, 3 as const),
+    fc.boolean(),
+    steps,
+    (width, height, channels, inPlace, chain) => {
+      const random = new Generator(width)
+      const interleaved = new Uint8Array(width * height * channels).map(() => random.below(256))
+      const area = width * height
+      let expected: Tensor = new Tensor(
+        'uint8',
+        [channels, height, width],
+        interleaved.map((_, at) => interleaved[(at % area) * channels + Math.floor(at / area)]),
+      )
+      for (const one of chain) expected = renderPlain(expected, Picture.fromTensor(expected).withStep(one).geometry)
+
+      const pixels = inPlace ? kernelInput(interleaved.length) : new Uint8Array(interleaved.length)
+      pixels.set(interleaved)
+      const actual = chain
+        .reduce((picture, one) => picture.withStep(one), Picture.fromRaster({ width, height, channels, pixels }))
+        .toTensor()
+      expect(actual.shape).toEqual(expected.shape)
+      const worst = actual.bytes.reduce((most, level, at) => Math.max(most, Math.abs(level - expected.bytes[at])), 0)
+      // Bicubic weights overshoot, so a level's difference after the first pass can grow in the second.
+      const allowed = { nearest: 0, bilinear: 1, bicubic: 2 }[chain.find((one) => one.kind === 'resize')!.filter]
+      expect(worst).toBeLessThanOrEqual(allowed)
+    },
+  )
+  fc.assert(property, { seed: 4, numRuns: 400 })
+})
+
+it('keeps an input that lies in its memory when that memory has to grow', () => {
+  const pixels = kernelInput(30 * 30 * 3).fill(77)
+  const picture = Picture.fromRaster({ width: 30, height: 30, channels: 3, pixels })
+  const { bytes } = picture.withStep({ kind: 'resize', width: 2000, height: 1500, filter: 'bicubic' }).toTensor()
+  expect(new Set(bytes)).toEqual(new Set([77]))
+})

@@ -1,0 +1,109 @@
+import { alignUp, copyBytes } from '../../runtime/memory.js'
+import { isWhole, outputLength, type Axis, type Geometry } from '../picture/geometry.js'
+import { fillTaps, tapCount } from '../picture/taps.js'
+import { kernel, layOut } from './memory.js'
+
+/** uint8 pixels: `[H, W, 3]` when interleaved, and otherwise `[C, H, W]`. */
+export interface Levels {
+  pixels: Uint8Array
+  width: number
+  height: number
+  channels: number
+  interleaved: boolean
+}
+
+/** `level × scale[c] + bias[c]`, in float32. */
+export interface Affine {
+  scale: number[]
+  bias: number[]
+}
+
+/** Writes the taps of an axis into kernel memory, and returns a view of their starts. */
+function placeTaps(axis: Axis, count: number, padded: number, startsAt: number, weightsAt: number): Int32Array {
+  const { buffer } = kernel().memory
+  const starts = new Int32Array(buffer, startsAt, padded).fill(0)
+  fillTaps(axis, { count, starts, weights: new Int16Array(buffer, weightsAt, padded * count) })
+  return starts
+}
+
+/** Applies `affine` to planes that lie one after another in kernel memory, cycling through its channels. */
+function scalePlanes(
+  source: number,
+  planes: number,
+  planeSize: number,
+  target: number,
+  { scale, bias }: Affine,
+): Uint8Array {
+  const { scaleLevels, memory } = kernel()
+  for (let plane = 0; plane < planes; plane++) {
+    const channel = plane % scale.length
+    scaleLevels(source + plane * planeSize, planeSize, target + plane * planeSize * 4, scale[channel], bias[channel])
+  }
+  return new Uint8Array(memory.buffer, target, planes * planeSize * 4)
+}
+
+/** Normalises planes that were written to `kernelInput`. The result lasts until the kernel's next use. */
+export function scaleInput(planes: number, planeSize: number, affine: Affine): Uint8Array {
+  const [source, target] = layOut(planes * planeSize, planes * planeSize * 4)
+  return scalePlanes(source, planes, planeSize, target, affine)
+}
+
+/**
+ * Crops, resamples, flips, pads and normalises in kernel memory. The result is planar, uint8 or with `affine` float32,
+ * and lasts until the kernel's next use.
+ */
+export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine): Uint8Array {
+  const { pixels, channels, interleaved } = image
+  const unchanged = !interleaved && isWhole(x, image.width) && isWhole(y, image.height)
+  if (unchanged && !affine) return pixels
+  const { filterRgbRows, filterPlaneRows, filterColumns, memory } = kernel()
+  const inPlace = pixels.buffer === memory.buffer
+  const pixelSize = interleaved ? 3 : 1
+  const stride = image.width * pixelSize
+  const width = outputLength(x)
+  const height = outputLength(y)
+  const paddedWidth = alignUp(width, 4)
+  const xTaps = tapCount(x) <= 2 ? 2 : alignUp(tapCount(x), 4)
+  const yTaps = alignUp(tapCount(y), 2)
+  const middlePlane = paddedWidth * (y.length + yTaps)
+  const planeSize = width * height
+  // Growing the memory detaches `pixels` when they lie in it, so its place is noted first.
+  const source = inPlace ? pixels.byteOffset : 0
+  const [, xStartsAt, xWeightsAt, yStartsAt, yWeightsAt, middle, levels, floats] = layOut(
+    source + pixels.length + xTaps * pixelSize,
+    paddedWidth * 4,
+    paddedWidth * xTaps * 2,
+    height * 4,
+    height * yTaps * 2,
+    middlePlane * channels,
+    planeSize * channels,
+    affine ? planeSize * channels * 4 : 0,
+  )
+  const heap = new Uint8Array(memory.buffer)
+  const planes = interleaved ? 1 : channels
+  const windowTop = (plane: number): number => (plane * image.height + y.start) * stride
+  for (let plane = 0; plane < planes && !inPlace; plane++) {
+    copyBytes(heap, windowTop(plane), pixels.subarray(windowTop(plane), windowTop(plane) + y.length * stride))
+  }
+  if (unchanged && affine) return scalePlanes(source, channels, planeSize, floats, affine)
+
+  const xStarts = placeTaps(x, xTaps, paddedWidth, xStartsAt, xWeightsAt)
+  for (let at = 0; at < width; at++) xStarts[at] *= pixelSize
+  const yStarts = placeTaps(y, yTaps, height, yStartsAt, yWeightsAt)
+  for (let at = 0; at < height; at++) yStarts[at] *= paddedWidth
+
+  for (let plane = 0; plane < planes; plane++) {
+    const window = source + windowTop(plane) + x.start * pixelSize
+    const target = middle + plane * middlePlane
+    if (interleaved)
+      filterRgbRows(window, stride, y.length, xStartsAt, xWeightsAt, xTaps, target, paddedWidth, middlePlane)
+    else filterPlaneRows(window, stride, y.length, xStartsAt, xWeightsAt, xTaps, target, paddedWidth)
+  }
+  for (let plane = 0; plane < channels; plane++) {
+    const target = levels + plane * planeSize
+    filterColumns(middle + plane * middlePlane, paddedWidth, yStartsAt, yWeightsAt, yTaps, target, width, height)
+  }
+  return affine
+    ? scalePlanes(levels, channels, planeSize, floats, affine)
+    : heap.subarray(levels, levels + planeSize * channels)
+}

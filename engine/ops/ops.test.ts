@@ -1,0 +1,193 @@
+import path from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { parseSettings } from '../config/parse.js'
+import { SharedMemoryDataset, Tensor, TensorDataset, type DataLoaderOptions, type Dataset } from '../index.js'
+import { collect, golden, loaderOf, moduleFile, numbers } from '../loader/testing/loaders.js'
+import { scratchFolder } from '../testing/environment.js'
+import { Picture } from './picture/picture.js'
+import { FieldPipeline, SampleContext } from './pipeline/pipeline.js'
+import { planTransforms } from './pipeline/plan.js'
+import { cropOf } from './pipeline/trail.js'
+
+const vectors = golden('transforms/golden/images.json')
+const tensorOf = ({ dtype, shape, base64 }: Record<string, never>) =>
+  new Tensor(dtype, shape, Buffer.from(base64, 'base64'))
+const images = SharedMemoryDataset.from(
+  vectors.inputs.map((input: never) => ({ image: tensorOf(input) })),
+  { images: ['image'] },
+)
+
+function samples(dataset: Dataset, options: DataLoaderOptions) {
+  const loader = loaderOf(dataset, { batchSize: 1, workers: 0, seed: vectors.seed, ...options })
+  loader.setEpoch(vectors.epoch)
+  return collect(loader)
+}
+
+describe('against torchvision', () => {
+  for (const { ops, outputs } of vectors.pipelines) {
+    it(JSON.stringify(ops), async () => {
+      const batches = await samples(images, { transforms: { image: ops } })
+      const resamples = ops.some(
+        (op: Record<string, string>) => /resize/i.test(op.op) && op.interpolation !== 'nearest',
+      )
+      batches.forEach(({ image }, index) => {
+        const expected = tensorOf(outputs[index])
+        expect(image).toMatchObject({ dtype: expected.dtype, shape: [1, ...expected.shape] })
+        const wanted = numbers(expected)
+        const worst = Math.max(...numbers(image).map((value, at) => Math.abs(value - wanted[at])))
+        const level = expected.dtype === 'uint8' ? 1 : 1 / 255 / 0.224
+        expect(worst).toBeLessThanOrEqual((resamples ? level : 0) + 1e-5)
+      })
+    })
+  }
+
+  it('draws the same crops and flips', async () => {
+    const settings = parseSettings({
+      transforms: { image: [{ op: 'randomResizedCrop', size: 224 }, { op: 'randomHorizontalFlip' }] },
+    })
+    const [plan] = planTransforms(
+      [{ name: 'image', kind: 'image', dtype: 'uint8', shape: [3, null, null] }],
+      settings,
+    ).fields
+    const pipeline = await FieldPipeline.create(plan)
+    const context = new SampleContext(vectors.seed)
+    const photo = Picture.fromTensor(Tensor.zeros('uint8', [3, 333, 500]))
+    for (const [index, expected] of vectors.cropsOf333x500.entries()) {
+      context.begin(vectors.epoch, index, 0)
+      await pipeline.run(photo, context, () => undefined)
+      const { top, left, height, width, flippedX } = cropOf(context.trails.get('image'))!
+      expect([top, left, height, width, Number(flippedX)]).toEqual(expected)
+    }
+  })
+})
+
+describe('follow', () => {
+  const ramp = Tensor.from('uint8', [...Array(120).keys()], [1, 10, 12])
+  const pairs = SharedMemoryDataset.from(Array(8).fill({ mask: ramp.cast('int64'), image: ramp }), {
+    images: ['image'],
+  })
+  const geometry = (interpolation: 'nearest' | 'bilinear'): DataLoaderOptions['transforms'] => ({
+    image: [
+      { op: 'randomResizedCrop', size: 7, interpolation },
+      { op: 'randomHorizontalFlip' },
+      { op: 'randomCrop', size: 6, padding: 2 },
+    ],
+  })
+
+  it('replays crops and flips on a mask, and never mixes its values', async () => {
+    const nearest = await samples(pairs, { transforms: geometry('nearest'), follow: { mask: 'image' } })
+    const smooth = await samples(pairs, { transforms: geometry('bilinear'), follow: { mask: 'image' } })
+    expect(smooth.map(({ mask }) => numbers(mask))).toEqual(nearest.map(({ image }) => numbers(image)))
+    expect(smooth[0].mask).toMatchObject({ dtype: 'int64', shape: [1, 1, 6, 6] })
+    expect(new Set(smooth.map(({ mask }) => numbers(mask).join())).size).toBe(8)
+  })
+
+  it('refuses a mask of another size', async () => {
+    const uneven = SharedMemoryDataset.from([{ image: ramp, mask: Tensor.zeros('uint8', [5, 5]) }])
+    await expect(samples(uneven, { transforms: geometry('nearest'), follow: { mask: 'image' } })).rejects.toThrow(
+      /5×5 and "image" is 10×12/,
+    )
+  })
+
+  it('warns of random geometry on unlinked images', () => {
+    const two = SharedMemoryDataset.from([{ image: ramp, mask: ramp }], { images: ['image', 'mask'] })
+    const flip = [{ op: 'randomHorizontalFlip' as const }]
+    expect(loaderOf(two, { transforms: { image: flip, mask: flip } }).warnings).toEqual([
+      expect.stringContaining('"follow"'),
+    ])
+    expect(loaderOf(two, { transforms: { image: flip }, follow: { mask: 'image' } }).warnings).toEqual([])
+  })
+})
+
+it('warns when a mean and spread for values up to 1 meet levels that are not an image', () => {
+  const levels = SharedMemoryDataset.from([{ x: Tensor.zeros('uint8', [1, 4, 4]) }])
+  const warningsOf = (dataset: Dataset, field: string, mean: number, std: number) =>
+    loaderOf(dataset, { transforms: { [field]: [{ op: 'normalize', mean, std }] } }).warnings
+  expect(warningsOf(levels, 'x', 0.5, 0.25)).toEqual([expect.stringContaining('does not divide it by 255')])
+  expect([...warningsOf(levels, 'x', 127, 64), ...warningsOf(images, 'image', 0.5, 0.25)]).toEqual([])
+})
+
+it('tokenises as the Python library does', async () => {
+  const { texts, tokenizers } = golden('transforms/golden/tokenizers.json')
+  const dataset = SharedMemoryDataset.from(texts.map((text: string) => ({ text })))
+  for (const { definition, ids, bare, firstFive } of tokenizers) {
+    const file = path.join(scratchFolder({ 'tokenizer.json': JSON.stringify(definition) }), 'tokenizer.json')
+    const tokens = async (options: object) => {
+      const batches = await samples(dataset, { transforms: { text: [{ op: 'tokenize', path: file, ...options }] } })
+      return batches.map(({ text }) => numbers(text))
+    }
+    expect(await tokens({})).toEqual(ids)
+    expect(await tokens({ addSpecialTokens: false })).toEqual(bare)
+    expect(await tokens({ maxLength: 5 })).toEqual(firstFive)
+  }
+})
+
+it.each([{ type: 'Whitespace' }, { type: 'Sequence', pretokenizers: [{ type: 'Whitespace' }] }])(
+  'keeps an accented word whole after $type, and gives an unknown word its token',
+  async (preTokenizer) => {
+    const model = { type: 'WordLevel', vocab: { café: 0, '!': 1, '[UNK]': 2 }, unk_token: '[UNK]' }
+    const rest = { added_tokens: [], normalizer: null, post_processor: null, decoder: null }
+    const folder = scratchFolder({ 'tokenizer.json': JSON.stringify({ ...rest, model, pre_tokenizer: preTokenizer }) })
+    const [{ text }] = await samples(SharedMemoryDataset.from([{ text: 'café! naïve' }]), {
+      transforms: { text: [{ op: 'tokenize', path: path.join(folder, 'tokenizer.json') }] },
+    })
+    expect(numbers(text)).toEqual([0, 1, 2])
+  },
+)
+
+it.each([
+  { op: 'randomCrop', size: 4, padding: 1, fill: 256 },
+  { op: 'randomErasing', p: 1, value: -1 },
+] as const)('refuses a fill that would wrap around in $op', async (op) => {
+  await expect(samples(images, { transforms: { image: [op] } })).rejects.toThrow(/Cannot fill uint8 pixels with/)
+})
+
+it('pads, trims and casts', async () => {
+  const dataset = SharedMemoryDataset.from([
+    { x: Tensor.from('int16', [1, 2, 3, 4], [2, 2]) },
+    { x: Tensor.from('int16', [1, 2, 3, 4, 5, 6, 7, 8], [2, 4]) },
+  ])
+  const [{ x }] = await samples(dataset, {
+    batchSize: 2,
+    transforms: {
+      x: [
+        { op: 'padOrTrim', length: 3, value: -1 },
+        { op: 'cast', dtype: 'float16' },
+      ],
+    },
+  })
+  expect(x).toMatchObject({ dtype: 'float16', shape: [2, 2, 3] })
+  expect(numbers(x)).toEqual([1, 2, -1, 3, 4, -1, 1, 2, 3, 5, 6, 7])
+})
+
+it('divides by 255 for image fields only', async () => {
+  const levels = Tensor.from('uint8', [0, 255], [1, 1, 1, 2])
+  const normalize = [{ op: 'normalize' as const, mean: 0.5, std: 0.5 }]
+  const dataset = new TensorDataset({ image: levels, other: levels }, { images: ['image'] })
+  const [{ image, other }] = await samples(dataset, { transforms: { image: normalize, other: normalize } })
+  expect(numbers(image)).toEqual([-1, expect.closeTo(1, 6)])
+  expect(numbers(other)).toEqual([-1, 509])
+})
+
+it("runs a module on its own copy, with the sample's context", async () => {
+  const file = moduleFile(`export default async (value, { index, epoch, random, options }) => {
+    value.data.fill(9)
+    return Float64Array.of(index, epoch, options.extra, random())
+  }`)
+  const before = numbers(images.get(0).image)
+  const transforms = { image: [{ op: 'module' as const, path: file, options: { extra: 5 } }] }
+  const [inline, threaded] = [await samples(images, { transforms }), await samples(images, { transforms, workers: 2 })]
+  expect(numbers(inline[1].image).slice(0, 3)).toEqual([1, vectors.epoch, 5])
+  expect(threaded).toEqual(inline)
+  expect(numbers(images.get(0).image)).toEqual(before)
+})
+
+it('refuses ops that do not fit, naming the key', () => {
+  const attempt = (transforms: object) => () => loaderOf(images, { transforms } as DataLoaderOptions)
+  expect(attempt({ imgae: [{ op: 'resize', size: 3 }] })).toThrow(/"transforms.imgae".*Did you mean "image"/)
+  expect(attempt({ image: [{ op: 'normalize', mean: [1, 2], std: 1 }] })).toThrow(
+    /"transforms.image\[0\]".*2 values.*3 channels/,
+  )
+  expect(attempt({ image: [{ op: 'tokenize', path: 'x' }] })).toThrow(/cannot take a field of kind image/)
+  expect(attempt({ image: [(value: unknown) => value] })).toThrow(/is a function[^]*op: "module"/)
+})

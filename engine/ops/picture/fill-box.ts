@@ -1,0 +1,31 @@
+import { BatchscopeError } from '../../errors/errors.js'
+import type { Box } from '../../media/raster.js'
+import { isBool, isFloat, itemSize, type DType } from '../../tensor/dtype.js'
+import { elementWriter } from '../../tensor/elements.js'
+import type { Tensor } from '../../tensor/tensor.js'
+
+/** Refuses a value that would wrap around. A fraction is dropped, as in torchvision. */
+export function checkFill(dtype: DType, values: readonly number[]): void {
+  if (isFloat(dtype) || isBool(dtype)) return
+  const count = 2 ** (8 * itemSize(dtype))
+  const lowest = dtype.startsWith('u') ? 0 : -count / 2
+  const outside = values.find((value) => Math.trunc(value) < lowest || value >= lowest + count)
+  if (outside === undefined) return
+  throw new BatchscopeError(
+    'DTYPE_MISMATCH',
+    `Cannot fill ${dtype} pixels with ${outside}.\nChoose a value that ${dtype} can hold, or normalize the image first.`,
+  )
+}
+
+/** Writes one value for each channel, or the same to all, into a box of an image that the caller owns. */
+export function fillBox(image: Tensor, { left, top, width, height }: Box, values: readonly number[]): void {
+  checkFill(image.dtype, values)
+  const [rows, columns] = image.shape.slice(-2)
+  const write = elementWriter(image.dtype, image.data)
+  for (let channel = 0; channel * rows * columns < image.size; channel++) {
+    for (let row = top; row < top + height; row++) {
+      const start = (channel * rows + row) * columns + left
+      for (let at = start; at < start + width; at++) write(at, values[channel % values.length])
+    }
+  }
+}

@@ -1,0 +1,165 @@
+import { BatchscopeError } from '../../errors/errors.js'
+import { formatShape } from '../../errors/wording.js'
+import type { Box, PlacedRaster, Raster } from '../../media/raster.js'
+import { copyBytes, copyOf } from '../../runtime/memory.js'
+import { Tensor } from '../../tensor/tensor.js'
+import {
+  cropAxis,
+  flipAxis,
+  isWindow,
+  outputLength,
+  wholeAxis,
+  type Filter,
+  type Geometry,
+  type PaddingMode,
+} from './geometry.js'
+import { renderLevels, type Affine, type Levels } from '../kernels/render.js'
+import { renderPlain } from './render-plain.js'
+
+/** One change of geometry. A crop that reaches outside the image pads it. */
+export type Step =
+  | { kind: 'crop'; left: number; top: number; width: number; height: number; mode: PaddingMode }
+  | { kind: 'resize'; width: number; height: number; filter: Filter }
+  | { kind: 'flip'; axis: 'x' | 'y' }
+
+/** An RGB image that is decoded once it is known which part is needed. `decode` gives at least that part. */
+interface Pending {
+  channels: 3
+  decode: (needed: Box) => PlacedRaster
+}
+
+/**
+ * An image with work still to be done on it. Ops only add to the plan, so that crop, resize, flip and normalise run
+ * as one kernel call. Its pixels may lie in kernel memory: render it before the thread does anything else.
+ */
+export class Picture {
+  private constructor(
+    /** A `Tensor` here is `[C, H, W]` of some dtype other than uint8. */
+    readonly source: Levels | Tensor | Pending,
+    readonly geometry: Geometry,
+    /** Whether it came from an `[H, W]` tensor, and goes back to one. */
+    readonly flat: boolean,
+    readonly affine?: Affine,
+  ) {}
+
+  static fromRaster({ pixels, width, height, channels }: Raster): Picture {
+    const source = { pixels, width, height, channels, interleaved: channels === 3 }
+    return new Picture(source, { x: wholeAxis(width), y: wholeAxis(height) }, false)
+  }
+
+  static pending({ width, height }: Pick<Raster, 'width' | 'height'>, decode: Pending['decode']): Picture {
+    return new Picture({ channels: 3, decode }, { x: wholeAxis(width), y: wholeAxis(height) }, false)
+  }
+
+  static fromLevels(source: Levels, geometry: Geometry): Picture {
+    return new Picture(source, geometry, false)
+  }
+
+  static fromTensor(tensor: Tensor): Picture {
+    const flat = tensor.shape.length === 2
+    const [channels, height, width] = flat ? [1, ...tensor.shape] : tensor.shape
+    const channelsLast = channels > 4 && width <= 4 && height > 4
+    if ((!flat && tensor.shape.length !== 3) || tensor.size === 0 || channelsLast) {
+      throw new BatchscopeError(
+        'TRANSFORM_FAILED',
+        `it needs an image of shape C×H×W or H×W, and the value is ${formatShape(tensor.shape)}.\n` +
+          (channelsLast ? 'Move the channels to the front first, with a "module" op.' : 'Apply it to an image field.'),
+      )
+    }
+    const source =
+      tensor.dtype === 'uint8'
+        ? { pixels: tensor.bytes, width, height, channels, interleaved: false }
+        : tensor.reshape([channels, height, width])
+    return new Picture(source, { x: wholeAxis(width), y: wholeAxis(height) }, flat)
+  }
+
+  get width(): number {
+    return outputLength(this.geometry.x)
+  }
+
+  get height(): number {
+    return outputLength(this.geometry.y)
+  }
+
+  get channels(): number {
+    return this.source instanceof Tensor ? this.source.shape[0] : this.source.channels
+  }
+
+  get shape(): number[] {
+    return this.flat ? [this.height, this.width] : [this.channels, this.height, this.width]
+  }
+
+  /** Whether its values are still uint8. */
+  get hasLevels(): boolean {
+    return !(this.source instanceof Tensor) && !this.affine
+  }
+
+  withStep(step: Step): Picture {
+    if (!this.canJoin(step)) return Picture.fromTensor(this.toTensor()).withStep(step)
+    let { x, y } = this.geometry
+    if (step.kind === 'crop') {
+      x = cropAxis(x, step.left, step.width, step.mode)
+      y = cropAxis(y, step.top, step.height, step.mode)
+    } else if (step.kind === 'resize') {
+      x = { ...x, resized: step.width, filter: step.filter }
+      y = { ...y, resized: step.height, filter: step.filter }
+    } else if (step.axis === 'x') x = flipAxis(x)
+    else y = flipAxis(y)
+    return new Picture(this.source, { x, y }, this.flat, this.affine)
+  }
+
+  /** Only for a picture that `hasLevels`. */
+  withAffine(affine: Affine): Picture {
+    return new Picture(this.source, this.geometry, this.flat, affine)
+  }
+
+  /** The same picture on a copy of only the pixels that it shows. Only for a picture that `hasLevels`. */
+  windowed(): Picture {
+    if ('decode' in this.source) return this.decoded(this.source).windowed()
+    const source = this.source as Levels
+    const { x, y } = this.geometry
+    if (x.length === source.width && y.length === source.height) return this
+    const [planes, pixelSize] = source.interleaved ? [1, 3] : [source.channels, 1]
+    const rowBytes = x.length * pixelSize
+    const pixels = Buffer.allocUnsafe(planes * y.length * rowBytes)
+    for (let row = 0; row < planes * y.length; row++) {
+      const sourceRow = Math.floor(row / y.length) * source.height + y.start + (row % y.length)
+      const from = (sourceRow * source.width + x.start) * pixelSize
+      copyBytes(pixels, row * rowBytes, source.pixels.subarray(from, from + rowBytes))
+    }
+    return Picture.fromLevels(
+      { ...source, pixels, width: x.length, height: y.length },
+      { x: { ...x, start: 0 }, y: { ...y, start: 0 } },
+    )
+  }
+
+  /** Renders it. The result may be a view that lasts only until the kernel's next use. */
+  lend(): Tensor {
+    const { source, geometry, affine, shape } = this
+    if ('decode' in source) return this.decoded(source).lend()
+    if (source instanceof Tensor) return renderPlain(source, geometry).reshape(shape)
+    return new Tensor(affine ? 'float32' : 'uint8', shape, renderLevels(source, geometry, affine))
+  }
+
+  /** Renders it into memory of its own. */
+  toTensor(): Tensor {
+    const lent = this.lend()
+    return this.source instanceof Tensor ? lent : new Tensor(lent.dtype, lent.shape, copyOf(lent.bytes))
+  }
+
+  private decoded({ decode }: Pending): Picture {
+    const { x, y } = this.geometry
+    const part = decode({ left: x.start, top: y.start, width: x.length, height: y.length })
+    const geometry = { x: { ...x, start: x.start - part.left }, y: { ...y, start: y.start - part.top } }
+    return new Picture(Picture.fromRaster(part).source, geometry, this.flat, this.affine)
+  }
+
+  private canJoin(step: Step): boolean {
+    if (step.kind === 'flip') return true
+    if (step.kind === 'resize') return !this.affine && isWindow(this.geometry.x) && isWindow(this.geometry.y)
+    // Padding added before the affine would come out as its bias, not as 0.
+    const inside =
+      step.left >= 0 && step.top >= 0 && step.left + step.width <= this.width && step.top + step.height <= this.height
+    return inside || !this.affine
+  }
+}

@@ -1,0 +1,101 @@
+import json
+import os
+import posixpath
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+
+def data_file(root: Path, name: str) -> Path:
+    """A dataset of one file may be given as that file, under any name."""
+    return root if root.is_file() else root / name
+
+
+def list_files(folder: Path, pattern: str, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, list[str]]]:
+    """Yields (folder, sorted names) as ImageFolder would, without hidden entries or links that loop."""
+    real = folder.resolve()
+    if any(parent.is_relative_to(real) for parent in above):
+        return
+    entries = [entry for entry in os.scandir(folder) if not entry.name.startswith("._")]
+    yield folder, sorted(entry.name for entry in entries if re.search(pattern, entry.name, re.I) and entry.is_file())
+    for entry in entries:
+        if entry.is_dir() and not entry.name.startswith(".") and entry.name != "__MACOSX":
+            yield from list_files(folder / entry.name, pattern, (*above, real))
+
+
+class MediaFiles:
+    def __init__(self, root: Path, keys: list[str], labels: Any = None) -> None:
+        self.root, self.keys, self.labels = root, keys, labels
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def key(self, index: int) -> str:
+        return self.keys[index]
+
+    def read(self, index: int, field: str) -> Any:
+        return self.labels[index] if field == "label" else (self.root / self.keys[index]).read_bytes()
+
+
+def class_folders(root: Path, folder: str, pattern: str, classes: dict[str, int]) -> MediaFiles:
+    files = sorted(
+        (inner.relative_to(root / folder).parts[0], inner.relative_to(root).as_posix(), names)
+        for inner, names in list_files(root / folder, pattern)
+        if names and inner != root / folder
+    )
+    if unknown := {name for name, _, _ in files} - classes.keys():
+        raise ValueError(f"{root} has new classes: {sorted(unknown)}. Add them at the end of CLASSES.")
+    keys = [f"{inner}/{name}" for _, inner, names in files for name in names]
+    return MediaFiles(root, keys, [classes[name] for name, _, names in files for _ in names])
+
+
+def flat_folder(root: Path, folder: str, pattern: str) -> MediaFiles:
+    _, names = next(list_files(root / folder, pattern))
+    return MediaFiles(root, [Path(folder, name).as_posix() for name in names])
+
+
+def listed_files(root: Path, listing: Path) -> MediaFiles:
+    """The files that matched when this was exported."""
+    listed = json.loads(listing.read_text("utf-8"))
+    return MediaFiles(root, listed["keys"], listed.get("labels"))
+
+
+class MetadataFolder:
+    """The rows of a metadata table. `media` gives the column that names each media field's files."""
+
+    def __init__(
+        self,
+        root: Path,
+        table: Callable[..., Any],
+        media: dict[str, str],
+        folder: str = "",
+        class_depth: int | None = None,
+        classes: dict[str, int] | None = None,
+    ) -> None:
+        self.classes = classes or {}
+        self.root, self.table, self.media, self.class_depth = root, table(root), media, class_depth
+        keys = [self.path(row, next(iter(media))) for row in range(len(self.table))]
+        self.rows = [(row, key) for row, key in enumerate(keys) if key.startswith(folder)]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def path(self, row: int, field: str) -> str:
+        name = self.table.read(row, self.media[field])
+        key: str = posixpath.normpath(posixpath.join(posixpath.dirname(self.table.key(row)), name.replace("\\", "/")))
+        # macOS may spell an accent in a file's name otherwise than the table does.
+        forms = [] if key.isascii() else [key, unicodedata.normalize("NFC", key), unicodedata.normalize("NFD", key)]
+        return next((form for form in forms if (self.root / form).exists()), key)
+
+    def key(self, index: int) -> str:
+        return self.rows[index][1]
+
+    def read(self, index: int, field: str) -> Any:
+        row, key = self.rows[index]
+        if field in self.media:
+            return (self.root / self.path(row, field)).read_bytes()
+        if field == "label" and self.class_depth is not None:
+            return self.classes[key.split("/")[self.class_depth]]
+        return self.table.read(row, field)
