@@ -80,6 +80,7 @@ export const opSchemas = {
     op: z.literal('module'),
     path: z.string().min(1).describe('An ES module whose default export maps (value, context) to the new value.'),
     options: z.json().optional().describe('Handed to the module as context.options.'),
+    training: z.boolean().optional().describe('False in an evaluation split, where the module may not draw.'),
   }),
 }
 
@@ -90,3 +91,35 @@ export const opSchema = z.discriminatedUnion('op', Object.values(opSchemas) as [
 
 export type OpConfig<Name extends OpName = OpName> = z.output<(typeof opSchemas)[Name]>
 export type OpConfigInput = z.input<typeof opSchema>
+
+const CROP_SHARE = 0.875
+
+function fixedOp(config: OpConfig): OpConfig[] {
+  switch (config.op) {
+    case 'randomResizedCrop': {
+      const widen = (side: number): number => Math.min(16_384, Math.round(side / CROP_SHARE))
+      const [height, width] = typeof config.size === 'number' ? [config.size, config.size] : config.size
+      const size: number | [number, number] = height === width ? widen(height) : [widen(height), widen(width)]
+      return [
+        { op: 'resize', size, interpolation: config.interpolation },
+        { op: 'centerCrop', size: config.size },
+      ]
+    }
+    case 'randomCrop':
+      return [{ op: 'centerCrop', size: config.size }]
+    case 'randomHorizontalFlip':
+    case 'randomVerticalFlip':
+    case 'colorJitter':
+    case 'randomErasing':
+      return []
+    case 'module':
+      return [{ ...config, training: false }]
+    default:
+      return [config]
+  }
+}
+
+/** What stands in for `ops` in an evaluation split: ops that give the same shape, and draw nothing. */
+export function fixedOps(ops: readonly OpConfig[]): OpConfig[] {
+  return ops.flatMap(fixedOp)
+}
