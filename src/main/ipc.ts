@@ -1,8 +1,8 @@
 import { ipcMain, type IpcMainEvent, type IpcMainInvokeEvent } from 'electron'
 import { z } from 'zod'
 import { BatchscopeError, serialiseError } from '../../engine/errors/errors.js'
-import type { Call, OutputOf, UpdateOf } from '../preload/call.js'
-import { calls, type CallName, type Calls } from '../preload/contract.js'
+import type { Call, OutputOf, UpdateOf } from '../../engine/service/calls/call.js'
+import { calls, type CallName, type Calls } from '../../engine/service/contract.js'
 import { CHANNELS, type Reply } from '../preload/messages.js'
 import type { MainWindow } from './window.js'
 

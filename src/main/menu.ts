@@ -1,7 +1,7 @@
 import { app as electronApp, Menu, type MenuItemConstructorOptions } from 'electron'
 import { VIEW_NAMES, type Command } from '../preload/messages.js'
-import type { AppContext } from './context.js'
-import { chooseDataset } from './handlers/workspace.js'
+import type { AppContext } from '../../engine/service/context.js'
+import { chooseDataset } from '../../engine/service/handlers/workspace.js'
 
 const separator: MenuItemConstructorOptions = { type: 'separator' }
 const isMac = process.platform === 'darwin'

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { app } from 'electron'
-import { flushStores } from './storage/json-store.js'
+import { flushStores } from '../../engine/service/stores/json-store.js'
 
 /** A user's module may never return. Past this, the threads' gates still make the exit safe. */
 const PATIENCE_MS = 5_000

@@ -1,7 +1,8 @@
 import path from 'node:path'
 import { app, BrowserWindow, dialog, nativeTheme, type WebFrameMain } from 'electron'
 import { packageRoot } from '../../engine/runtime/locations.js'
-import { CHANNELS, type AppEvent, type Notice } from '../preload/messages.js'
+import type { Notice } from '../../engine/service/events.js'
+import { CHANNELS, type AppEvent } from '../preload/messages.js'
 import { PAGE_URL } from './page-protocol.js'
 
 /** A page that crashes again this soon would probably do so for ever, so the user decides. */

@@ -1,5 +1,6 @@
 import type { SerialisedError } from '../../engine/errors/errors.js'
-import type { WorkspaceState } from './calls/workspace.js'
+import type { WorkspaceState } from '../../engine/service/calls/workspace.js'
+import type { Notice } from '../../engine/service/events.js'
 
 export const CHANNELS = { call: 'batchscope:call', cancel: 'batchscope:cancel', event: 'batchscope:event' } as const
 
@@ -8,12 +9,6 @@ export type ViewName = (typeof VIEW_NAMES)[number]
 
 /** What the native menu asks the window to do. */
 export type Command = 'undo' | 'redo' | 'togglePanel' | 'toggleSidebar' | 'shortcuts' | ViewName
-
-export interface Notice {
-  tone: 'info' | 'success' | 'warning' | 'danger'
-  /** The first line is shown as the title. */
-  message: string
-}
 
 /** Everything that the main process sends unasked, and the updates of calls that are running. */
 export type AppEvent =

@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import { abortedError, reviveError } from '../../engine/errors/errors.js'
-import type { OutputOf, UpdateOf } from '../preload/call.js'
-import type { CallName, Calls } from '../preload/contract.js'
+import type { OutputOf, UpdateOf } from '../../engine/service/calls/call.js'
+import type { CallName, Calls } from '../../engine/service/contract.js'
 import type { Bridge } from '../preload/messages.js'
 
 declare global {

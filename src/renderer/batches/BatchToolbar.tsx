@@ -1,7 +1,7 @@
 import { ChevronLeft, ChevronRight, Download } from 'lucide-react'
 import { useEffect, useEffectEvent, type ReactNode } from 'react'
 import { formatCount } from '../../../engine/errors/wording.js'
-import { MOST_RANKS, type Position } from '../../preload/calls/batches.js'
+import { MOST_RANKS, type Position } from '../../../engine/service/calls/batches.js'
 import { call } from '../ipc.js'
 import { editSettings, showError, showToast, useDataset, useViewActive } from '../store/index.js'
 import { IconButton, NumberField, Toolbar } from '../ui/index.js'

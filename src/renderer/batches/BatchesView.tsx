@@ -1,7 +1,12 @@
 import { Layers } from 'lucide-react'
 import { useEffect, useMemo, useState, type ReactNode } from 'react'
 import { listOf, plural } from '../../../engine/errors/wording.js'
-import { previewConfig, SAMPLES_PER_PAGE, type Position, type ShownBatch } from '../../preload/calls/batches.js'
+import {
+  previewConfig,
+  SAMPLES_PER_PAGE,
+  type Position,
+  type ShownBatch,
+} from '../../../engine/service/calls/batches.js'
 import { sideFor } from '../browse/preview/index.js'
 import { call } from '../ipc.js'
 import { showError, useDataset, useViewActive } from '../store/index.js'

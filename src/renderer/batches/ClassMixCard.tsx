@@ -1,7 +1,7 @@
 import { useMemo, type ReactNode } from 'react'
 import { Bar, BarChart, ReferenceArea, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts'
 import type { Field } from '../../../engine/dataset/sample.js'
-import type { ClassMix } from '../../preload/calls/batches.js'
+import type { ClassMix } from '../../../engine/service/calls/batches.js'
 import { call } from '../ipc.js'
 import { SERIES_COLOURS } from '../ui/chart-theme.js'
 import { Callout, chartTheme, Section, seriesColour, Spinner, useQuery } from '../ui/index.js'

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { formatCount } from '../../../engine/errors/wording.js'
-import type { Position } from '../../preload/calls/batches.js'
+import type { Position } from '../../../engine/service/calls/batches.js'
 import { call } from '../ipc.js'
 import { useDataset } from '../store/index.js'
 import { Button, Callout, Section, Spinner, useQuery } from '../ui/index.js'

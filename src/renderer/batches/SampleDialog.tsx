@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react'
-import type { BatchSample, Position, SampleCell } from '../../preload/calls/batches.js'
+import type { BatchSample, Position, SampleCell } from '../../../engine/service/calls/batches.js'
 import { sideFor } from '../browse/preview/index.js'
 import { call } from '../ipc.js'
 import { useDataset } from '../store/index.js'

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { formatCount, formatShape } from '../../../engine/errors/wording.js'
-import type { ShownBatch } from '../../preload/calls/batches.js'
+import type { ShownBatch } from '../../../engine/service/calls/batches.js'
 import { Badge, Section } from '../ui/index.js'
 
 export function formatShare(share: number): string {

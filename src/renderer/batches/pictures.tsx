@@ -1,7 +1,7 @@
 import { ArrowLeftRight, ArrowUpDown } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Crop } from '../../../engine/loader/types.js'
-import type { MaskExtent, SampleCell } from '../../preload/calls/batches.js'
+import type { MaskExtent, SampleCell } from '../../../engine/service/calls/batches.js'
 import { Picture, sideFor, useSamplePreview } from '../browse/preview/index.js'
 import { useSource } from '../store/index.js'
 import { formatShare } from './TensorsCard.js'

@@ -1,7 +1,7 @@
 import { CornerDownLeft } from 'lucide-react'
 import { useRef, useState, type ReactNode } from 'react'
 import { formatCount } from '../../../engine/errors/wording.js'
-import type { Found } from '../../preload/calls/browse.js'
+import type { Found } from '../../../engine/service/calls/browse.js'
 import { call } from '../ipc.js'
 import { showError, showToast, useSource } from '../store/index.js'
 import { TextField } from '../ui/index.js'

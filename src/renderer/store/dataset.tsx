@@ -3,7 +3,7 @@ import { useShallow } from 'zustand/react/shallow'
 import { settingsFor } from '../../../engine/config/parse.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
 import type { Field } from '../../../engine/dataset/sample.js'
-import type { DatasetSummary } from '../../preload/calls/workspace.js'
+import type { DatasetSummary } from '../../../engine/service/calls/workspace.js'
 import { sameJson } from './json.js'
 import { splitOf, useWorkspace } from './workspace.js'
 

@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import { toBatchscopeError } from '../../../engine/errors/errors.js'
-import type { Notice } from '../../preload/messages.js'
+import type { Notice } from '../../../engine/service/events.js'
 
 const MOST_TOASTS = 3
 const GOOD_NEWS_MS = 5_000

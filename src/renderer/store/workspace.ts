@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { parseConfig, withSettings } from '../../../engine/config/parse.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
-import type { WorkspaceState } from '../../preload/calls/workspace.js'
+import type { WorkspaceState } from '../../../engine/service/calls/workspace.js'
 import { call } from '../ipc.js'
 import { keepUnchanged, sameJson } from './json.js'
 import { showError } from './toasts.js'

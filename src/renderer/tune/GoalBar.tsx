@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { TuneGoal } from '../../preload/calls/tune.js'
+import type { TuneGoal } from '../../../engine/service/calls/tune.js'
 import { Checkbox, NumberField, Toolbar } from '../ui/index.js'
 import { setGoal, useTune } from './store.js'
 

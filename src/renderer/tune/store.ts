@@ -3,7 +3,7 @@ import { toBatchscopeError, type SerialisedError } from '../../../engine/errors/
 import type { LivePoint, LiveUpdate, Mark } from '../../../engine/tune/live/types.js'
 import type { Assessment } from '../../../engine/tune/measure/types.js'
 import type { SearchProgress, TuneResult } from '../../../engine/tune/search/types.js'
-import type { SearchRequest, TuneGoal } from '../../preload/calls/tune.js'
+import type { SearchRequest, TuneGoal } from '../../../engine/service/calls/tune.js'
 import { call } from '../ipc.js'
 import { editSettings, showError } from '../store/index.js'
 

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Notice } from '../../preload/messages.js'
+import type { Notice } from '../../../engine/service/events.js'
 import './layout.css'
 
 export type Tone = 'neutral' | 'accent' | 'success' | 'warning' | 'danger'

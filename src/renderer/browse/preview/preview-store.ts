@@ -1,6 +1,6 @@
 import { serialiseError } from '../../../../engine/errors/errors.js'
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
-import { MOST_PREVIEWS } from '../../../preload/calls/browse.js'
+import { MOST_PREVIEWS } from '../../../../engine/service/calls/browse.js'
 import { call } from '../../ipc.js'
 import { useWorkspace } from '../../store/workspace.js'
 

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react'
 import type { Progress } from '../../../../engine/runtime/task.js'
 import type { Filter, Query, Sort } from '../../../../engine/inspect/query/query-types.js'
-import type { Selection } from '../../../preload/calls/browse.js'
+import type { Selection } from '../../../../engine/service/calls/browse.js'
 import { call } from '../../ipc.js'
 import { useSource } from '../../store/index.js'
 import { useQuery, type Query as Loading } from '../../ui/index.js'

@@ -1,4 +1,4 @@
-import type { SearchRequest } from '../../../preload/calls/tune.js'
+import type { SearchRequest } from '../../../../engine/service/calls/tune.js'
 import { parseCounts } from '../settings.js'
 import type { SearchKind, TypedLists } from '../store.js'
 

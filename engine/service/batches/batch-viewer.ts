@@ -1,0 +1,194 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { Config } from '../../config/schema.js'
+import { abortedError } from '../../errors/errors.js'
+import type { HostOptions, LentBatch, BatchLoader } from '../../loader/types.js'
+import { TaskThread, type Progress } from '../../runtime/task.js'
+import type { Tensor } from '../../tensor/tensor.js'
+import type {
+  BatchSample,
+  BatchSummary,
+  ClassMix,
+  Position,
+  RankShare,
+  SampleCell,
+  ShownBatch,
+} from '../calls/batches.js'
+import type { CallContext } from '../../../src/main/ipc.js'
+import { Turns } from '../turns.js'
+import type { OpenDataset } from '../workspace/workspace.js'
+import type { ClassMixRequest } from './class-mix-task.js'
+import { packBatch } from './entries.js'
+import type { SamplesRequest } from './samples-task.js'
+import type { SaveRequest } from './save-task.js'
+
+const RANKS_SHOWN = 32
+const MIX_BATCHES = 20
+const MIX_SAMPLES = 20_000
+
+const task = (name: string): URL => new URL(`./${name}-task.js`, import.meta.url)
+
+/** The run of up to `size` places, out of `total`, that holds `place`. */
+function windowAround(place: number, size: number, total: number): number[] {
+  const first = Math.floor(Math.max(0, Math.min(place, total - 1)) / size) * size
+  return Array.from({ length: Math.min(size, total - first) }, (_, offset) => first + offset)
+}
+
+/** One loader, for one config and rank, and the batch of it that is on show. */
+export class BatchViewer {
+  private readonly closing = new AbortController()
+  private loader?: Promise<BatchLoader>
+  /** Opening the loader can outlast the call that began it, so progress goes to the latest one. */
+  private onProgress?: (progress: Progress) => void
+  /** Held, so that paging through it and saving it use the very bytes that were shown. */
+  private held?: { batch: LentBatch; summary?: BatchSummary }
+  /** A slot must not be released while a thread reads it, so work on batches takes turns. */
+  private readonly turns = new Turns()
+  private saving: Promise<unknown> = Promise.resolve()
+  private readonly drawing = new TaskThread()
+  private readonly counting = new TaskThread()
+
+  constructor(
+    private readonly dataset: OpenDataset,
+    private readonly config: Config,
+    private readonly openLoader: (options: HostOptions) => Promise<BatchLoader>,
+  ) {}
+
+  show(
+    position: Position,
+    page: { first: number; count: number; side: number },
+    { signal, onProgress }: CallContext<Progress>,
+  ): Promise<ShownBatch | null> {
+    this.onProgress = onProgress
+    return this.inTurn(signal, async (loader) => {
+      if (loader.length === 0) return null
+      const held = await this.hold(loader, position)
+      if (signal.aborted) throw abortedError()
+      const { number, size, skipped } = held.batch
+      const rows = windowAround(page.first, page.count, size)
+      const samples = await this.draw(loader, held.batch, rows, page.side)
+      const summary = (held.summary ??= await this.drawing.run<unknown, BatchSummary>(
+        task('summary'),
+        packBatch(held.batch),
+      ))
+      return { ...summary, number, batches: loader.length, size, samples, skipped, warnings: loader.warnings }
+    })
+  }
+
+  acrossEpochs(index: number, epochs: number[], side: number, signal: AbortSignal): Promise<BatchSample[]> {
+    return this.inTurn(signal, async (loader) => {
+      const samples: BatchSample[] = []
+      for (const epoch of epochs) {
+        if (signal.aborted) throw abortedError()
+        const batch = await loader.peek(epoch, [index])
+        samples.push(...(await this.draw(loader, batch, [0], side).finally(() => batch.release())))
+      }
+      return samples
+    })
+  }
+
+  save(position: Position, file: string, signal: AbortSignal): Promise<void> {
+    const saved = this.inTurn(signal, async (loader) => {
+      const { batch } = await this.hold(loader, position)
+      const jsonFields = this.dataset.description.fields.filter(({ kind }) => kind === 'json').map(({ name }) => name)
+      await this.drawing.run<SaveRequest, void>(task('save'), { batch: packBatch(batch), jsonFields, file })
+    })
+    this.saving = saved.catch(() => undefined)
+    return saved
+  }
+
+  async ranks({ epoch, rank: own, worldSize }: Position, signal: AbortSignal): Promise<RankShare[]> {
+    const loader = await this.open()
+    const shares: RankShare[] = []
+    for (const rank of windowAround(own, RANKS_SHOWN, worldSize)) {
+      await nextTurn(undefined, { signal })
+      const { indices, batches, padded, dropped } = await loader.plan(epoch, rank)
+      shares.push({
+        rank,
+        batches,
+        padded,
+        dropped,
+        samples: Math.min(indices.length, batches * this.config.batchSize),
+      })
+    }
+    return shares
+  }
+
+  async classMix({ epoch, batch }: Position, field: string, signal: AbortSignal): Promise<ClassMix> {
+    const { batchSize } = this.config
+    const plan = await (await this.open()).plan(epoch)
+    const numbers = windowAround(
+      batch,
+      Math.max(1, Math.min(MIX_BATCHES, Math.floor(MIX_SAMPLES / batchSize))),
+      plan.batches,
+    )
+    const [first = 0] = numbers
+    const indices = plan.indices.slice(first * batchSize, (first + numbers.length) * batchSize)
+    const request: ClassMixRequest = { description: this.dataset.description, field, indices, batchSize }
+    return { field, first, counts: await this.counting.run(task('class-mix'), request, { signal }) }
+  }
+
+  /** Lets a save finish first, or an edit or a change of view would drop it without a word. */
+  async close(): Promise<void> {
+    await this.saving
+    this.closing.abort()
+    await Promise.all([this.drawing.close(), this.counting.close(), this.dropLoader()])
+  }
+
+  private open(): Promise<BatchLoader> {
+    const { signal } = this.closing
+    if (signal.aborted) return Promise.reject(abortedError())
+    return (this.loader ??= this.openLoader({
+      signal,
+      recordCrops: true,
+      onProgress: (progress) => this.onProgress?.(progress),
+    }))
+  }
+
+  private async dropLoader(): Promise<void> {
+    const { loader, held } = this
+    this.loader = this.held = undefined
+    held?.batch.release()
+    await (await loader?.catch(() => undefined))?.close()
+  }
+
+  private inTurn<Result>(signal: AbortSignal, work: (loader: BatchLoader) => Promise<Result>): Promise<Result> {
+    return this.turns.take(async () => {
+      if (signal.aborted) throw abortedError()
+      try {
+        return await work(await this.open())
+      } catch (error) {
+        // Trying again then starts afresh, with a new device, new workers and the modules as they are now.
+        if (!signal.aborted) await this.dropLoader()
+        throw this.closing.signal.aborted ? abortedError() : error
+      }
+    })
+  }
+
+  private async hold(loader: BatchLoader, { epoch, batch }: Position): Promise<NonNullable<BatchViewer['held']>> {
+    const number = Math.min(batch, loader.length - 1)
+    if (this.held?.batch.epoch === epoch && this.held.batch.number === number) return this.held
+    this.held?.batch.release()
+    this.held = undefined
+    return (this.held = { batch: await loader.peek(epoch, number) })
+  }
+
+  private async draw(loader: BatchLoader, batch: LentBatch, rows: number[], side: number): Promise<BatchSample[]> {
+    const { values, size, crops } = batch
+    const { transforms, decode } = this.config
+    const { fields } = this.dataset.description
+    const request: SamplesRequest = {
+      batch: packBatch(batch),
+      size,
+      rows,
+      fields,
+      settings: { transforms, decode },
+      side,
+    }
+    const drawn = await this.drawing.run<SamplesRequest, SampleCell[][]>(task('samples'), request)
+    return rows.map((row, place) => {
+      const index = Number((values.__index__ as Tensor).data[row])
+      const cells = drawn[place].map((cell) => ({ ...cell, crop: crops[cell.name]?.[row] ?? undefined }))
+      return { row, index, key: loader.key(index), cells }
+    })
+  }
+}

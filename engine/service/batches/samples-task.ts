@@ -1,0 +1,69 @@
+import type { Settings } from '../../config/schema.js'
+import type { Field, Value } from '../../dataset/sample.js'
+import { previewValue } from '../../inspect/preview/preview.js'
+import type { Packed } from '../../loader/memory/packing.js'
+import { Tensor } from '../../tensor/tensor.js'
+import type { MaskExtent, SampleCell } from '../calls/batches.js'
+import { entriesOf, maskOf, realShare, unpackBatch } from './entries.js'
+import { toLevels } from './levels.js'
+
+/** A row of a wider table would not be read, and the summary still lists every entry. */
+const MOST_CELLS = 40
+
+export interface SamplesRequest {
+  batch: Packed
+  size: number
+  rows: number[]
+  fields: Field[]
+  settings: Pick<Settings, 'transforms' | 'decode'>
+  side: number
+}
+
+/** Padding goes at the end of each axis, so the mask's first row and first column give its extent. */
+function extentOf(mask: Tensor): MaskExtent {
+  const { data, shape } = mask
+  const along = (length: number, stride: number): number => {
+    let real = 0
+    while (real < length && data[real * stride]) real++
+    return length > 0 ? real / length : 1
+  }
+  const columns = shape.at(-1) ?? 1
+  const height = shape.length > 1 ? along(shape[shape.length - 2], columns) : undefined
+  return { share: realShare(mask), width: along(columns, 1), height }
+}
+
+function sampleOf(entry: Value, row: number, size: number): Value {
+  if (Array.isArray(entry)) return entry.length === size ? entry[row] : entry
+  if (!(entry instanceof Tensor) || entry.shape[0] !== size) return entry
+  const sample = entry.row(row)
+  return sample.shape.length > 0 ? sample : (sample.quantization ? sample.dequantize() : sample).toArray()[0]
+}
+
+/** Draws samples from the batch's own tensors, so that the window shows what the model would get. */
+export default function drawSamples({ batch, size, rows, fields, settings, side }: SamplesRequest): SampleCell[][] {
+  const entries = entriesOf(unpackBatch(batch))
+  const shown = [...entries].filter(([name]) => !/^__index__$|__(mask|lengths)$/.test(name)).slice(0, MOST_CELLS)
+  return rows.map((row) =>
+    shown.map(([name, entry]) => {
+      const declared = fields.find((field) => field.name === name)
+      const dtype = entry instanceof Tensor ? entry.dtype : null
+      let value = sampleOf(entry, row, size)
+      let kind = declared?.kind ?? 'any'
+      if (value instanceof Tensor) {
+        const { shape } = value
+        const looksLikeImage = shape.length === 3 && (shape[0] === 1 || shape[0] === 3) && value.size > 0
+        if (looksLikeImage && (kind === 'image' || kind === 'any')) {
+          value = toLevels(value, settings.transforms[name] ?? [])
+          kind = 'image'
+        } else if (kind !== 'audio' || shape.length > 2) kind = 'tensor'
+      }
+      const field = { name, shape: [], ...declared, kind, dtype }
+      const mask = maskOf(entries, name)
+      return {
+        name,
+        preview: previewValue(value, field, { decode: settings.decode, side }),
+        mask: mask?.shape[0] === size ? extentOf(mask.row(row)) : undefined,
+      }
+    }),
+  )
+}

@@ -1,0 +1,113 @@
+import { z } from 'zod'
+import { settingsFor } from '../../config/parse.js'
+import type { Config } from '../../config/schema.js'
+import type { Preview } from '../../inspect/preview/preview-types.js'
+import type { Crop, SkippedSample } from '../../loader/types.js'
+import type { Progress } from '../../runtime/task.js'
+import { takes } from './call.js'
+
+export const SAMPLES_PER_PAGE = 64
+export const MOST_RANKS = 4096
+
+/**
+ * The config that the view's loader runs. Batches do not depend on the settings that it fixes, so changing those
+ * rebuilds nothing, and `workers: 0` cannot put decoding on the main thread.
+ */
+export function previewConfig(config: Config, split: string): Config {
+  const { cacheBytes, pytorch, ...settings } = settingsFor(config, split)
+  const dataset = { ...config.dataset, split }
+  return { version: config.version, dataset, ...settings, workers: 2, prefetch: 1, cache: 'none', splits: {} }
+}
+
+/** One entry of a batch. Nested records are flattened, with dots in their names. */
+export interface EntrySummary {
+  name: string
+  /** "list" for values that do not stack, such as text. */
+  dtype: string
+  shape: readonly number[]
+  /** The least and the greatest finite value, written out. */
+  range?: [string, string]
+  notFinite: number
+  /** From 0 to 1, for an entry that was padded. */
+  paddingShare?: number
+}
+
+/** How much of one sample's mask is real: in all, and along its last two axes. Each is from 0 to 1. */
+export interface MaskExtent {
+  share: number
+  width: number
+  /** Absent for a mask with one axis. */
+  height?: number
+}
+
+export interface SampleCell {
+  name: string
+  preview: Preview
+  crop?: Crop
+  mask?: MaskExtent
+}
+
+export interface BatchSample {
+  /** Its place in the batch. */
+  row: number
+  index: number
+  key: string
+  cells: SampleCell[]
+}
+
+export interface BatchSummary {
+  entries: EntrySummary[]
+  /** The start of the SHA-256 of the top-level tensors' bytes, in order of name. */
+  checksum: string
+}
+
+export interface ShownBatch extends BatchSummary {
+  /** The number that was asked for, or the last one if that was past the end. */
+  number: number
+  batches: number
+  size: number
+  samples: BatchSample[]
+  skipped: SkippedSample[]
+  warnings: readonly string[]
+}
+
+export interface RankShare {
+  rank: number
+  batches: number
+  samples: number
+  padded: number
+  dropped: number
+}
+
+export interface ClassMix {
+  field: string
+  /** For each batch from `first` on, the count of each label in it. */
+  first: number
+  counts: Map<number, number>[]
+}
+
+const count = z.int().min(0)
+const side = z.int().min(16).max(768)
+const stream = { epoch: count, rank: count, worldSize: z.int().min(1).max(MOST_RANKS) }
+const position = z.strictObject({ ...stream, batch: count })
+
+export type Position = z.output<typeof position>
+
+export const batchesCalls = {
+  /** Null when the epoch has no batches. */
+  'batches.show': takes(z.strictObject({ position, side, first: count, count: count.max(SAMPLES_PER_PAGE) })).returns<
+    ShownBatch | null,
+    Progress
+  >(),
+  /** One sample as each of several epochs transforms it, from the position's epoch on. */
+  'batches.epochs': takes(z.strictObject({ position, side, index: count, epochs: count.max(16) })).returns<
+    BatchSample[]
+  >(),
+  /** The ranks around the position's own. */
+  'batches.ranks': takes(position).returns<RankShare[]>(),
+  /** The batches around the position's own. */
+  'batches.classMix': takes(z.strictObject({ position, field: z.string() })).returns<ClassMix>(),
+  'batches.save': takes(position).returns<string | undefined>(),
+  /** Frees the loader while the view is hidden. */
+  'batches.rest': takes(z.undefined()).returns(),
+}

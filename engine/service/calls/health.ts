@@ -1,0 +1,11 @@
+import { z } from 'zod'
+import type { HealthReport } from '../../inspect/health/report.js'
+import type { Progress } from '../../runtime/task.js'
+import { takes } from './call.js'
+
+export const healthCalls = {
+  /** Cancelling gives a partial report. */
+  'health.scan': takes(z.undefined()).returns<HealthReport, Progress>(),
+  /** Saves the latest report, and returns where, unless the user cancels. */
+  'health.save': takes(z.enum(['json', 'csv'])).returns<string | undefined>(),
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod'
+import type { RunRecord } from '../../tune/history.js'
+import type { LiveUpdate } from '../../tune/live/types.js'
+import type { SearchProgress, TuneResult } from '../../tune/search/types.js'
+import { takes } from './call.js'
+
+/** What the user asks of the loader. It is kept across restarts. */
+export const tuneGoalSchema = z.strictObject({
+  flatOut: z.boolean(),
+  stepMs: z.number().min(0.1).max(600_000),
+  memoryGiB: z.number().min(0.1).max(65_536),
+  ranks: z.int().min(1).max(256),
+  budgetSeconds: z.int().min(1).max(86_400),
+})
+export type TuneGoal = z.output<typeof tuneGoalSchema>
+
+const counts = (least: number, most: number): z.ZodArray<z.ZodInt> => z.array(z.int().min(least).max(most)).max(16)
+
+const searchSchema = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('auto'), batchSizes: counts(1, 2 ** 24) }),
+  z.strictObject({ kind: z.literal('sweep'), workers: counts(0, 256).min(1), prefetch: counts(1, 1024).min(1) }),
+  z.strictObject({ kind: z.literal('devices') }),
+  z.strictObject({ kind: z.literal('pytorch') }),
+])
+export type SearchRequest = z.output<typeof searchSchema>
+
+export interface PythonStatus {
+  /** Whether the user chose it, and did not leave it to detection. */
+  chosen: boolean
+  executable?: string
+  problem?: string
+}
+
+export const tuneCalls = {
+  'tune.load': takes(z.undefined()).returns<{ goal: TuneGoal; cores: number }>(),
+  /** Also applies to a live run. */
+  'tune.setGoal': takes(tuneGoalSchema).returns(),
+  /** Runs until it is aborted. Starting a run or a search ends the one before it. */
+  'tune.live': takes(tuneGoalSchema).returns<void, LiveUpdate>(),
+  'tune.saveTrace': takes(z.undefined()).returns<string | undefined>(),
+  'tune.search': takes(z.strictObject({ goal: tuneGoalSchema, request: searchSchema })).returns<
+    TuneResult,
+    SearchProgress
+  >(),
+  /** The page never names a program to run: a Python is chosen only in a native dialog. */
+  'tune.python': takes(z.enum(['show', 'choose', 'detect'])).returns<PythonStatus>(),
+  'tune.runs': takes(z.undefined()).returns<RunRecord[]>(),
+  'tune.deleteRun': takes(z.string()).returns<RunRecord[]>(),
+}

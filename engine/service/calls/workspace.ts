@@ -1,0 +1,61 @@
+import { z } from 'zod'
+import { configSchema, type Config } from '../../config/schema.js'
+import type { Field } from '../../dataset/sample.js'
+import type { SerialisedError } from '../../errors/errors.js'
+import type { Progress } from '../../runtime/task.js'
+import { takes } from './call.js'
+import type { Notice } from '../events.js'
+
+export interface DatasetSummary {
+  /** Changes whenever the dataset is opened or indexed again. */
+  sourceId: number
+  format: string
+  root: string
+  splits: Record<string, { length: number; fields: Field[] }>
+  /** The split to show when the config names none. */
+  defaultSplit: string
+  classes: string[]
+  warnings: string[]
+}
+
+export type Status =
+  | { phase: 'empty' }
+  | { phase: 'opening'; progress?: Progress }
+  | { phase: 'failed'; error: SerialisedError }
+  | { phase: 'ready'; dataset: DatasetSummary }
+
+export interface WorkspaceState {
+  /** The dataset or config file that the user chose. */
+  path?: string
+  name: string
+  /** Changes when the user opens a path, which starts a new undo history. */
+  sessionId: number
+  status: Status
+  /** Absent when there is nothing to edit, as for a config file that cannot be read. */
+  config?: Config
+  /** What the config was before any edit in the app. */
+  startingConfig?: Config
+  /** The number of the window's last edit that `config` includes. */
+  lastEdit: number
+  recent: string[]
+}
+
+const nothing = takes(z.undefined())
+const location = z.string().min(1).max(32_768)
+
+export const workspaceCalls = {
+  /** Called once by each page, which also collects the notices that arose before it loaded. */
+  'workspace.connect': nothing.returns<{ state: WorkspaceState; notices: Notice[] }>(),
+  'workspace.open': takes(location).returns(),
+  'workspace.openDemo': nothing.returns(),
+  'workspace.choose': takes(z.enum(['folder', 'file'])).returns(),
+  'workspace.reload': nothing.returns(),
+  'workspace.cancelOpening': nothing.returns(),
+  'workspace.setConfig': takes(z.strictObject({ sessionId: z.int(), edit: z.int(), config: configSchema })).returns(),
+  /** Asks again about modules that were refused. */
+  'workspace.reviewModules': nothing.returns(),
+  'app.formats': nothing.returns<string[]>(),
+  'app.chooseFile': takes(z.enum(['module', 'tokenizer'])).returns<string | undefined>(),
+  'app.copyText': takes(z.string()).returns(),
+  'app.editText': takes(z.enum(['undo', 'redo'])).returns(),
+}

@@ -1,0 +1,1 @@
+export { configFileAt as default } from '../../config/probe.js'

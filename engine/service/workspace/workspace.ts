@@ -1,0 +1,195 @@
+import path from 'node:path'
+import { absolutePath } from '../../config/file.js'
+import { settingsFor } from '../../config/parse.js'
+import type { Config, Settings } from '../../config/schema.js'
+import type { DatasetDescription } from '../../dataset/description.js'
+import { BatchscopeError, serialiseError } from '../../errors/errors.js'
+import { refuseInsideDataset } from '../../export/dataset-guard.js'
+import { selectSplit } from '../../formats/open.js'
+import type { Source } from '../../formats/source.js'
+import { reclaimShared } from '../../runtime/reclaim.js'
+import type { WorkOptions } from '../../runtime/task.js'
+import type { Status, WorkspaceState } from '../calls/workspace.js'
+import { demoFolder, ensureDemo } from '../demo/demo.js'
+import { indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
+import type { ModuleConsent } from './module-consent.js'
+import type { Preferences } from './preferences.js'
+import { Session } from './session.js'
+
+export interface OpenDataset {
+  /** Changes whenever the dataset is opened or indexed again. */
+  sourceId: number
+  source: Source
+  /** With absolute paths. */
+  config: Config
+  split: string
+  description: DatasetDescription
+  /** The settings in force for `split`. */
+  settings: Settings
+}
+
+/** A `file:` address that names no local file then fails as any missing path does. */
+function locate(location: string): string {
+  try {
+    return absolutePath(location)
+  } catch {
+    return path.resolve(location)
+  }
+}
+
+/** Which dataset is open, and the way there: opening, failing, indexing again and closing. */
+export class Workspace {
+  private session?: Session
+  private indexed?: Indexed
+  private status: Status = { phase: 'empty' }
+  private opening?: AbortController
+  private lastId = 0
+  private lastEdit = 0
+  private readonly changeListeners = new Set<(dataset: OpenDataset | undefined) => void>()
+
+  constructor(
+    private readonly preferences: Preferences,
+    private readonly consent: ModuleConsent,
+    private readonly onState: (state: WorkspaceState) => void,
+  ) {}
+
+  /** Throws while no dataset is open. */
+  current(): OpenDataset {
+    const { status } = this
+    const source = this.indexed?.source
+    const config = this.session?.config
+    if (!source || !config || status.phase !== 'ready') {
+      throw new BatchscopeError('CLOSED', 'No dataset is open.\nOpen one from the File menu.')
+    }
+    const { split, description } = selectSplit(source, config.dataset.split)
+    return {
+      sourceId: status.dataset.sourceId,
+      source,
+      config,
+      split,
+      description,
+      settings: settingsFor(config, split),
+    }
+  }
+
+  /** Runs after each change of dataset, split or config, with undefined when the dataset closes. Returns its undo. */
+  onChange(listener: (dataset: OpenDataset | undefined) => void): () => void {
+    this.changeListeners.add(listener)
+    return () => this.changeListeners.delete(listener)
+  }
+
+  async refuseInsideDataset(target: string): Promise<void> {
+    const config = this.session?.config
+    if (config && this.indexed) await refuseInsideDataset(target, config.dataset.path, this.indexed.source.root)
+  }
+
+  /** Never rejects: a failure becomes the workspace's state. */
+  open(location: string): Promise<void> {
+    this.session = new Session(++this.lastId, locate(location), this.preferences)
+    this.consent.forgetRefusals()
+    return this.reload()
+  }
+
+  openDemo(): Promise<void> {
+    return this.open(demoFolder())
+  }
+
+  /** Reads the config file and indexes the dataset again. */
+  reload(): Promise<void> {
+    return this.attempt(async (session, options) => {
+      if (session.path === demoFolder()) await ensureDemo(options)
+      await this.index(session, await session.load(options.signal), options)
+    })
+  }
+
+  cancelOpening(): void {
+    if (this.status.phase !== 'opening') return
+    this.opening?.abort()
+    this.setStatus({ phase: 'empty' })
+  }
+
+  /** Takes effect before it returns, so the window's next call already sees the new config. */
+  setConfig(sessionId: number, edit: number, edited: Config): void {
+    const { session } = this
+    this.lastEdit = edit
+    if (session?.id !== sessionId || !session.config) return this.publish()
+
+    const config = session.edit(edited)
+    if (this.indexed && stillServes(this.indexed, config.dataset)) {
+      this.setStatus(this.status)
+    } else {
+      void this.attempt((_session, options) => this.index(session, config, options))
+    }
+  }
+
+  /** The state for a page that has just loaded, and so counts its edits from 0. */
+  connect(): WorkspaceState {
+    this.lastEdit = 0
+    return this.state()
+  }
+
+  publish(): void {
+    this.onState(this.state())
+  }
+
+  close(): void {
+    this.opening?.abort()
+    this.session = undefined
+    this.setStatus({ phase: 'empty' })
+  }
+
+  private state(): WorkspaceState {
+    const { id = 0, path: location, config, startingConfig } = this.session ?? {}
+    const name = location === demoFolder() ? 'Demo dataset' : path.basename(location ?? '')
+    const { status, lastEdit } = this
+    return {
+      sessionId: id,
+      path: location,
+      name,
+      status,
+      config,
+      startingConfig,
+      lastEdit,
+      recent: this.preferences.settings.recent,
+    }
+  }
+
+  private setStatus(status: Status): void {
+    if (status.phase !== 'ready' && this.indexed) {
+      this.indexed = undefined
+      // How much a source holds is not known here, and it may be gigabytes.
+      reclaimShared(Infinity)
+    }
+    this.status = status
+    this.publish()
+    const dataset = status.phase === 'ready' ? this.current() : undefined
+    for (const listener of this.changeListeners) listener(dataset)
+  }
+
+  /** Runs one attempt at opening, in place of any that is under way. */
+  private async attempt(work: (session: Session, options: WorkOptions) => Promise<void>): Promise<void> {
+    if (!this.session) return
+    this.opening?.abort()
+    const { signal } = (this.opening = new AbortController())
+    this.setStatus({ phase: 'opening' })
+    const onProgress: WorkOptions['onProgress'] = (progress) => {
+      if (signal.aborted || this.status.phase !== 'opening') return
+      this.status = { phase: 'opening', progress }
+      this.publish()
+    }
+    await work(this.session, { signal, onProgress }).catch((error: unknown) => {
+      if (!signal.aborted) this.setStatus({ phase: 'failed', error: serialiseError(error) })
+    })
+  }
+
+  private async index(session: Session, config: Config, options: WorkOptions): Promise<void> {
+    if (config.dataset.format === 'module') await this.consent.require(config, options.signal)
+    const indexed = await indexDataset(config.dataset, options)
+    const { source } = indexed
+    if (options.signal?.aborted) return
+    session.fitTo(source, config)
+    if (session.path !== demoFolder()) this.preferences.addRecent(session.path)
+    this.indexed = indexed
+    this.setStatus({ phase: 'ready', dataset: summarise(source, ++this.lastId) })
+  }
+}

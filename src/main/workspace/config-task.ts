@@ -1,1 +1,0 @@
-export { configFileAt as default } from '../../../engine/config/probe.js'
