@@ -127,7 +127,7 @@ export function parseSettings(input: unknown): Settings {
 /** The settings in force for one split. */
 export function settingsFor(config: Config, split: string): Settings {
   const { $schema, version, dataset, splits, ...settings } = config
-  return { ...settings, ...(Object.hasOwn(splits, split) ? splits[split] : {}) }
+  return { ...settings, ...(Object.hasOwn(splits, split) ? splits[split] : {}) } as Settings
 }
 
 /** Changes settings for one split: in its override where it has one for that key, and otherwise at the top level. */

@@ -1,10 +1,10 @@
-import type { Config, Settings } from './schema.js'
+import type { Config, Override } from './schema.js'
 
 /** What a path in a config points to. A `module` is the user's own code, which the loader will run. */
 export type PathRole = 'dataset' | 'tokenizer' | 'module'
 type PathMapper = (path: string, role: PathRole) => string
 
-export function mapSettingsPaths<Part extends Partial<Settings>>(settings: Part, map: PathMapper): Part {
+export function mapSettingsPaths<Part extends Override>(settings: Part, map: PathMapper): Part {
   const next = { ...settings }
   if (settings.transforms) {
     next.transforms = Object.fromEntries(

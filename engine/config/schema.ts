@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { collateSchema } from '../collate/options.js'
 import { datasetSchema, decodeSchema } from '../dataset/options.js'
 import { opSchema } from '../ops/registry.js'
-import { samplerSchema } from '../sampling/registry.js'
+import { samplerOverrideSchema, samplerSchema } from '../sampling/registry.js'
 
 export const CONFIG_VERSION = 1
 
@@ -11,7 +11,9 @@ const replaceable = {
   seed: z.int().min(0),
   decode: decodeSchema,
   transforms: z.record(z.string(), z.array(opSchema)).describe('The ops for each field, in order.'),
-  follow: z.record(z.string(), z.string()).describe("Fields that replay another field's crops and flips."),
+  follow: z
+    .record(z.string(), z.string())
+    .describe('The image whose crops and flips each field shares, or null for none. Masks follow by themselves.'),
   sampler: samplerSchema,
   collate: collateSchema,
   batchSize: z
@@ -51,13 +53,15 @@ export const settingsSchema = z.strictObject({
   pytorch: replaceable.pytorch.optional(),
 })
 
+const overrideSchema = z.strictObject({ ...replaceable, sampler: samplerOverrideSchema }).partial()
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(CONFIG_VERSION),
   dataset: datasetSchema,
   ...settingsSchema.shape,
   splits: z
-    .record(z.string(), z.strictObject(replaceable).partial())
+    .record(z.string(), overrideSchema)
     .default({})
     .describe('For each split, the top-level keys that it replaces.'),
 })
@@ -66,5 +70,7 @@ export const configSchema = z.strictObject({
 export type ConfigInput = z.input<typeof configSchema>
 /** A config with its defaults filled in. */
 export type Config = z.output<typeof configSchema>
+/** The keys that one split replaces. */
+export type Override = z.output<typeof overrideSchema>
 export type SettingsInput = z.input<typeof settingsSchema>
 export type Settings = z.output<typeof settingsSchema>

@@ -1,5 +1,5 @@
-import { settingsFor } from '../config/parse.js'
 import type { Config } from '../config/schema.js'
+import { checkOverrides, settingsFor } from '../config/split-settings.js'
 import { listOf, plural } from '../errors/wording.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
@@ -38,10 +38,11 @@ export async function strayWarnings(
 /** Opens the loader for a config whose paths are absolute. */
 export async function openBatchLoader(config: Config, options: OpenOptions = {}): Promise<EpochLoader> {
   const source = options.source ?? (await openSource(config.dataset, options))
+  checkOverrides(config, source)
   const { split, description } = selectSplit(source, options.split ?? config.dataset.split)
   const { kept, unmatched } = await keptIndices(description, config.dataset.exclude, options)
   const warnings = [...source.warnings, ...(await strayWarnings(config, source, split, unmatched, options))]
-  const loaderPlan = planLoader(description, settingsFor(config, split), options, {
+  const loaderPlan = planLoader(description, settingsFor(config, split, source), options, {
     fields: config.dataset.fields,
     kept,
     warnings,

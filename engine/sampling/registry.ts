@@ -49,6 +49,13 @@ export const samplerSchema = z.discriminatedUnion(
   Object.values(samplerSchemas) as [SamplerSchema, ...SamplerSchema[]],
 )
 
+export const samplerOverrideSchema = z.discriminatedUnion(
+  'kind',
+  samplerSchema.options.map((schema) => (schema as z.ZodObject).extend({ shard: shard.unwrap().optional() })) as never,
+) as unknown as z.ZodType<Unsharded<SamplerConfig>, SamplerConfigInput>
+
+type Unsharded<Sampler> = Sampler extends unknown ? Omit<Sampler, 'shard'> & { shard?: ShardMode } : never
+
 export type SamplerConfig = z.output<typeof samplerSchema>
 export type SamplerConfigInput = z.input<typeof samplerSchema>
 export type ShardMode = SamplerConfig['shard']

@@ -1,0 +1,103 @@
+import { BatchscopeError } from '../errors/errors.js'
+import { listOf } from '../errors/wording.js'
+import { fixedOps } from '../ops/registry.js'
+import type { Config, Override, Settings } from './schema.js'
+
+/** An opened dataset, or a summary of one. Only the names of its splits matter here. */
+export interface WithSplits {
+  splits: object
+}
+
+const EVALUATION_WORD = /^(mini)?(val|valid|validation|dev|eval|evaluation|test|testing)+(mini|set)?$/
+
+/** `val`, `test_sft`, `testA` and `val2017` are such names. `train_val` and `validated` are not. */
+function namesEvaluation(split: string): boolean {
+  const words = (split.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? []).map((word) => word.toLowerCase())
+  return words.some((word) => EVALUATION_WORD.test(word)) && !words.some((word) => word.startsWith('train'))
+}
+
+/** The top-level settings describe training on the config's own split: `dataset.split`, or a dataset's only one. */
+export function isEvaluation(config: Config, split: string, source: WithSplits): boolean {
+  const isOwn =
+    config.dataset.split === undefined ? Object.keys(source.splits).length === 1 : config.dataset.split === split
+  return !isOwn && namesEvaluation(split)
+}
+
+function overrideOf({ splits }: Config, split: string): Override {
+  return Object.hasOwn(splits, split) ? splits[split] : {}
+}
+
+function sameJson(first: unknown, second: unknown): boolean {
+  return JSON.stringify(first) === JSON.stringify(second)
+}
+
+function evaluationSettings({ transforms }: Config) {
+  return {
+    sampler: { kind: 'sequential', shard: 'exact' },
+    dropLast: false,
+    transforms: Object.fromEntries(Object.entries(transforms).map(([field, ops]) => [field, fixedOps(ops)])),
+  } satisfies Partial<Settings>
+}
+
+export type DerivedKey = keyof ReturnType<typeof evaluationSettings>
+
+/** The settings in force for one split. */
+export function settingsFor(config: Config, split: string, source: WithSplits): Settings {
+  const { $schema, version, dataset, splits, ...training } = config
+  const evaluates = isEvaluation(config, split, source)
+  const { sampler, ...override } = overrideOf(config, split)
+  return {
+    ...training,
+    ...(evaluates && evaluationSettings(config)),
+    ...override,
+    ...(sampler && { sampler: { ...sampler, shard: sampler.shard ?? (evaluates ? 'exact' : 'pad') } }),
+  }
+}
+
+/** The keys whose value for this split is written nowhere in the config, because the split is for evaluation. */
+export function derivedKeys(config: Config, split: string, source: WithSplits): DerivedKey[] {
+  if (!isEvaluation(config, split, source)) return []
+  const derived = evaluationSettings(config)
+  const override = overrideOf(config, split)
+  return (Object.keys(derived) as DerivedKey[]).filter(
+    (key) => !(key in override) && !sameJson(derived[key], config[key]),
+  )
+}
+
+/**
+ * Changes settings for one split. An evaluation split's changes become its overrides, so that training stays as it is.
+ * Another's go to its override where it has one for that key, and otherwise to the top level.
+ */
+export function withSettings(config: Config, split: string, source: WithSplits, changes: Partial<Settings>): Config {
+  const evaluates = isEvaluation(config, split, source)
+  const current = settingsFor(config, split, source)
+  const next = { ...config }
+  for (const [key, value] of Object.entries(changes)) {
+    if (sameJson(value, current[key as keyof Settings])) continue
+    const override = overrideOf(next, split)
+    if (!evaluates && !(key in override)) Object.assign(next, { [key]: value })
+    else {
+      const changed: Record<string, unknown> = { ...override, [key]: value }
+      if (value === undefined) delete changed[key]
+      next.splits = { ...next.splits, [split]: changed }
+    }
+  }
+  return next
+}
+
+/** The overrides that name no split of the dataset. */
+export function strayOverrides(config: Config, source: WithSplits): string[] {
+  return Object.keys(config.splits).filter((name) => !Object.hasOwn(source.splits, name))
+}
+
+/** The split that a stray override was meant for would load with other settings than were written for it. */
+export function checkOverrides(config: Config, source: WithSplits): void {
+  const [stray] = strayOverrides(config, source)
+  if (stray === undefined) return
+  throw new BatchscopeError(
+    'CONFIG_INVALID',
+    `Invalid config: "splits.${stray}" overrides a split that the dataset does not have.\n` +
+      `Remove it, or rename it to one of: ${listOf(Object.keys(source.splits), 20)}.`,
+    { path: `splits.${stray}` },
+  )
+}
