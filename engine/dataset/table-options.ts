@@ -19,7 +19,7 @@ export const COLUMN_TYPES = [
 
 export type ColumnTypeName = (typeof COLUMN_TYPES)[number]
 
-/** Names that both `TextDecoder` and Python's codecs accept. */
+/** Names of the WHATWG Encoding Standard. */
 export const TEXT_ENCODINGS = [
   'utf-8',
   'utf-16le',

@@ -8,13 +8,16 @@ import { quoteValue } from '../table/cast.js'
 import { invalidSetting } from '../table/plan.js'
 import { Cell, classifyText, isNumeric } from './csv-cell.js'
 import { CsvRow, INCOMPLETE } from './csv-row.js'
-import { textStart, unclearError } from './encoding.js'
+import { unclearError } from './text-file.js'
 import { longRecordError, MAX_COLUMNS } from './records.js'
 
 export type CsvOptions = Pick<
   DatasetConfig,
   'delimiter' | 'header' | 'skipRows' | 'skipFooter' | 'missing' | 'quotes' | 'trim'
 >
+
+/** A file's bytes, and where its text starts. */
+export type CsvSource = ByteSource & { start: number }
 
 interface Position {
   offset: number
@@ -42,7 +45,7 @@ const MAX_TITLE_ROWS = 50
 
 /** The first rows that are not blank. Lines before `firstLine` are passed over whatever they hold. */
 async function sampleRows(
-  source: ByteSource,
+  source: CsvSource,
   delimiter: string,
   quotes: boolean,
   firstLine: number,
@@ -52,7 +55,7 @@ async function sampleRows(
     const bytes = asBuffer(await source.read(0, Math.min(size, source.size)))
     const final = bytes.length === source.size
     const rows: SampledRow[] = []
-    let start = { offset: await textStart(source), line: 1 }
+    let start = { offset: source.start, line: 1 }
     let cells = 0
     while (start.offset < bytes.length && rows.length < SAMPLE_ROWS && (rows.length < 3 || cells < MAX_COLUMNS)) {
       const row = start.line < firstLine ? above : below
@@ -80,7 +83,7 @@ function usualWidth(rows: SampledRow[]): { width: number; share: number } {
   return { width, share: count / Math.max(1, rows.length) }
 }
 
-async function chooseDelimiter(source: ByteSource, quotes: boolean, firstLine: number): Promise<string> {
+async function chooseDelimiter(source: CsvSource, quotes: boolean, firstLine: number): Promise<string> {
   const usual = /\.(tsv|tab)(\.gz)?$/i.test(source.name) ? '\t' : ','
   const candidates = []
   for (const delimiter of DELIMITERS) {
@@ -170,7 +173,7 @@ function startsWithData(file: string, [first, ...rest]: SampledRow[]): boolean {
 }
 
 /** Works out from the first rows whatever `options` leave open. The scan then holds every row to it. */
-export async function readHeader(source: ByteSource, key: string, options: CsvOptions): Promise<CsvHeader> {
+export async function readHeader(source: CsvSource, key: string, options: CsvOptions): Promise<CsvHeader> {
   const { header, quotes = true } = options
   const head = asBuffer(await source.read(0, Math.min(source.size, 16))).toString('utf8')
   const hinted = /^\ufeff?"?sep=([\t!#-~])"?[\r\n]/.exec(head)?.[1]

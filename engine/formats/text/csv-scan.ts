@@ -1,15 +1,14 @@
 import { BatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
-import type { ByteSource } from '../../storage/byte-source.js'
 import { corruptError } from '../../storage/data-errors.js'
 import type { IndexContext } from '../format.js'
 import { quoteValue } from '../table/cast.js'
 import type { CsvDialect } from '../table/layout.js'
 import { uniqueNames } from '../table/plan.js'
 import { Cell, CELL_KINDS, classifyBytes, classifyText, classifyWord, isNumeric, type CellKind } from './csv-cell.js'
-import { readHeader, type CsvHeader, type CsvOptions } from './csv-header.js'
+import { readHeader, type CsvHeader, type CsvOptions, type CsvSource } from './csv-header.js'
 import { CsvRow, INCOMPLETE } from './csv-row.js'
-import { unclearError } from './encoding.js'
+import { unclearError } from './text-file.js'
 import { OffsetList, scanRecords, type RowOffsets } from './records.js'
 
 /** What a column holds, by kind of cell. */
@@ -39,7 +38,7 @@ const SETTLED_TEXT = 1000
 const TOTALS = /^((grand )?totals?|sum|summe|gesamt):?$/i
 
 async function walkRows(
-  source: ByteSource,
+  source: CsvSource,
   row: CsvRow,
   { data }: CsvHeader,
   end: number,
@@ -112,7 +111,7 @@ function columnNames({ names }: CsvHeader, tallies: CellTally[], warnings: strin
   return unique.map((name, at) => (names[at] || tallies[at].counts.slice(1).some(Boolean) ? name : null))
 }
 
-async function scan(source: ByteSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
+async function scan(source: CsvSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
   const { quotes = true, trim = true, skipFooter = 0, skipRows = 0 } = options
   const header = await readHeader(source, key, options)
   const { delimiter, warnings } = header
@@ -179,7 +178,7 @@ function checkJoinedRows(file: string, row: CsvRow, line: number): void {
 }
 
 /** Finds every row of a UTF-8 file, and tallies every cell. */
-export async function scanCsv(source: ByteSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
+export async function scanCsv(source: CsvSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
   try {
     return await scan(source, key, options, report)
   } catch (error) {

@@ -66,18 +66,21 @@ describe('files as people save them', () => {
     expect(await column(content, options)).toEqual(values)
   })
 
-  test('another script is not taken for Windows-1252, nor is damaged UTF-8', async () => {
-    const cyrillic = Buffer.from('x\n\xcf\xf0\xe8\xe2\xe5\xf2\n', 'latin1')
-    await expect(readContent('a.csv', cyrillic)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /dataset.encoding/))
-    expect((await readContent('a.csv', cyrillic, { encoding: 'windows-1251' })).rows).toEqual([{ x: 'Привет' }])
-    // Only some runtimes can decode this syllable, and the others must not turn it into other characters.
-    const korean = await readContent('a.csv', Buffer.from('x\n\x8c\x63\n', 'latin1'), { encoding: 'euc-kr' }).then(
-      ({ rows }) => rows[0].x,
-      (error: Error) => error.message,
-    )
-    expect(korean).toMatch(/^똠$|code page 949/)
-    const mixed = Buffer.concat([Buffer.from('x\ncafé\nthé\n'), Buffer.of(0xe9)])
-    await expect(readContent('a.csv', mixed)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /UTF-8 in most places/))
+  test.each<[string, Options['encoding'], string]>([
+    ['\xcf\xf0\xe8\xe2\xe5\xf2', 'windows-1251', 'Привет'],
+    ['\x93\x8c\x8b\x9e\x82\xc5\x82\xb7', 'shift_jis', '東京です'],
+    ['\xbc\xad\xbf\xef\x8c\x63', 'euc-kr', '서울똠'],
+  ])('%j is refused until its encoding is set to %s', async (cell, encoding, text) => {
+    const bytes = Buffer.from(`x\n${cell}\n`, 'latin1')
+    await expect(readContent('a.csv', bytes)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /dataset.encoding/))
+    expect((await readContent('a.csv', bytes, { encoding })).rows).toEqual([{ x: text }])
+  })
+
+  test('a stray byte in UTF-8 is refused, and Windows-1252 is named in a warning', async () => {
+    const mixed = Buffer.concat([Buffer.from(`x\n${'café\n'.repeat(300_000)}`), Buffer.of(0xe9, 10)])
+    await expect(readContent('a.csv', mixed)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /dataset.encoding/))
+    const { warnings } = await readContent('a.csv', Buffer.from('x\nMüller\n', 'latin1'))
+    expect(warnings).toEqual([expect.stringMatching(/Windows-1252.*dataset.encoding/)])
   })
 
   test.each<[string, string, RegExp]>([

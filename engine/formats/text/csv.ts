@@ -7,7 +7,7 @@ import { checkSameColumns, describeTable, type StoredSplit } from '../table/plan
 import { openRows } from './csv-reader.js'
 import { scanCsv, type CsvIndex } from './csv-scan.js'
 import { resolveColumns } from './csv-types.js'
-import { openText, type TextFile } from './encoding.js'
+import { openText, type TextFile } from './text-file.js'
 import type { TextState } from './records.js'
 
 type IndexedFile = CsvIndex & { file: TextFile }
@@ -17,7 +17,7 @@ async function indexFile(saved: DataFile, context: IndexContext): Promise<Indexe
   const options = { delimiter, header, skipRows, skipFooter, missing, quotes, trim }
   const file = await openText(saved, context)
   const index = await cachedIndex({ kind: 'csv-2', files: [file], options: [file.key, file.encoding, options] }, () =>
-    withBytes(file, (source) => scanCsv(source, file.key, options, context.report)),
+    withBytes(file, (source) => scanCsv({ ...source, start: file.start }, file.key, options, context.report)),
   )
   for (const warning of index.warnings) context.warn(warning)
   return { ...index, file }

@@ -12,7 +12,7 @@ import { withBytes } from '../../storage/storage.js'
 import { JsonParser } from '../table/json.js'
 import type { StoredColumn } from '../table/layout.js'
 import { checkSameColumns, columnsInUse, describeTable, settingFor, type StoredSplit } from '../table/plan.js'
-import { openText, textStart, type TextFile } from './encoding.js'
+import { openText, type TextFile } from './text-file.js'
 import { openRows } from './jsonl-reader.js'
 import { mergeTallies, resolveKey, tallyValue, type KeyTally } from './jsonl-types.js'
 import { CARRIAGE_RETURN, LINE_FEED, MAX_COLUMNS, OffsetList, scanRecords } from './records.js'
@@ -38,7 +38,11 @@ function lineError(error: unknown, file: string, line: number, text: string, fir
   return corruptError(file, `line ${line} has ${message}`, 'Mend or remove the line: each must be one JSON object.')
 }
 
-async function scan(source: ByteSource, key: string, { options, report }: IndexContext): Promise<JsonlIndex> {
+async function scan(
+  source: ByteSource,
+  { key, start }: TextFile,
+  { options, report }: IndexContext,
+): Promise<JsonlIndex> {
   const missing = new Set<Value>(options.missing)
   const offsets = new OffsetList(source.size)
   const tallies = new Map<string, KeyTally>()
@@ -56,7 +60,7 @@ async function scan(source: ByteSource, key: string, { options, report }: IndexC
     }
     if (missing.size === 0 || !missing.has(value)) tallyValue(tally, value, parser.sawFraction, place)
   }
-  await scanRecords(source, [await textStart(source), source.size], report, (bytes, offset, final) => {
+  await scanRecords(source, [start, source.size], report, (bytes, offset, final) => {
     const lineEnd = bytes.includes(LINE_FEED) ? LINE_FEED : CARRIAGE_RETURN
     let at = 0
     while (at < bytes.length) {
@@ -83,7 +87,7 @@ async function scan(source: ByteSource, key: string, { options, report }: IndexC
 async function indexFile(saved: DataFile, context: IndexContext): Promise<IndexedFile> {
   const file = await openText(saved, context)
   const identity = { kind: 'jsonl-2', files: [file], options: [file.key, file.encoding, context.options.missing] }
-  return { file, ...(await cachedIndex(identity, () => withBytes(file, (source) => scan(source, file.key, context)))) }
+  return { file, ...(await cachedIndex(identity, () => withBytes(file, (source) => scan(source, file, context)))) }
 }
 
 function resolveColumns(shards: IndexedFile[], { options, warn }: IndexContext): Map<string, StoredColumn> {

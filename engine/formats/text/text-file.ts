@@ -1,0 +1,78 @@
+import { crc32 } from 'node:zlib'
+import type { TextEncoding } from '../../dataset/table-options.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { asBuffer } from '../../runtime/memory.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { unsupportedError } from '../../storage/data-errors.js'
+import type { DataFile } from '../../storage/file-ref.js'
+import { cachedIndex } from '../../storage/index-cache.js'
+import { readChunks, withBytes } from '../../storage/storage.js'
+import { encodingOf, textDecoder } from '../../storage/text.js'
+import { derivedFile, unpacked } from '../../storage/unpack.js'
+import type { IndexContext } from '../format.js'
+
+interface Survey {
+  /** What it was saved as. */
+  encoding: TextEncoding
+  /** Where its text starts, past any byte-order mark. */
+  start: number
+  checksum: number
+}
+
+/** A file whose bytes read as UTF-8, whatever it was saved as. */
+export type TextFile = DataFile & Survey
+
+/** What is often found under a table's name. */
+const OTHER_FORMATS: [RegExp, string][] = [
+  [/^PK\cC\cD/, 'an Excel workbook or a zip archive'],
+  [/^\xd0\xcf\cQ\xe0/, 'an old Excel workbook'],
+  [/^(PAR1\cU|ARROW1\0)/, 'a Parquet or Arrow file'],
+  [/^(BZh\d1AY|\xfd7zXZ|\(\xb5\/\xfd)/, 'compressed with bzip2, xz or zstd'],
+  [/^\s*<(!doctype html|html)/i, 'a web page'],
+  [/^version https:\/\/git-lfs/, 'a Git LFS pointer, whose data was not fetched'],
+  [/\0\0\0/, 'binary data or UTF-32, which "dataset.encoding" does not offer'],
+]
+
+export function unclearError(file: string, cause: string, fix: string): BatchscopeError {
+  return new BatchscopeError('FORMAT_AMBIGUOUS', `Cannot read ${file} for certain: ${cause}.\n${fix}`, { path: file })
+}
+
+async function* asUtf8(source: ByteSource, encoding: TextEncoding): AsyncGenerator<Uint8Array> {
+  const decoder = textDecoder(encoding)
+  const decode = (chunk?: Uint8Array): Buffer => {
+    try {
+      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }))
+    } catch {
+      const fix = 'Set "dataset.encoding" to what it was saved as, such as "windows-1251", or save it again as UTF-8.'
+      throw unclearError(source.name, `it is not valid ${encoding} text`, fix)
+    }
+  }
+  for await (const chunk of readChunks(source)) yield decode(chunk)
+  yield decode()
+}
+
+async function survey(source: ByteSource, chosen: TextEncoding | undefined): Promise<Survey> {
+  const head = asBuffer(await source.read(0, Math.min(source.size, 256))).toString('latin1')
+  const other = OTHER_FORMATS.find(([signature]) => signature.test(head))?.[1]
+  if (other) throw unsupportedError(source.name, `it is ${other}`, 'Save the table as text in UTF-8.')
+  const encoding = chosen ?? (await encodingOf(readChunks(source)))
+  let [checksum, textBytes] = [0, 0]
+  for await (const chunk of readChunks(source)) checksum = crc32(chunk, checksum)
+  if (encoding !== 'utf-8') return { encoding, start: 0, checksum }
+  for await (const chunk of asUtf8(source, encoding)) textBytes += chunk.length
+  return { encoding, start: source.size - textBytes, checksum }
+}
+
+/** Unpacks gzip and converts other encodings, both through the cache folder. */
+export async function openText(saved: DataFile, { options, report, warn }: IndexContext): Promise<TextFile> {
+  const file = await unpacked(saved, report)
+  const found = await cachedIndex({ kind: 'text-survey-1', files: [file], options: options.encoding }, () =>
+    withBytes(file, (source) => survey(source, options.encoding)),
+  )
+  const { encoding } = found
+  if (encoding === 'windows-1252' && !options.encoding) {
+    warn(`${file.key} is not UTF-8, and was read as Windows-1252. If that is wrong, set "dataset.encoding".`)
+  }
+  const utf8 = encoding === 'utf-8' ? file : await derivedFile(file, encoding, (source) => asUtf8(source, encoding))
+  return { ...utf8, ...found }
+}

@@ -1,0 +1,30 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { decodeText, encodingOf } from './text.js'
+
+const windows1252 = (text: string) => Buffer.from(text.replace('€', '\x80').replace('’', '\x92'), 'latin1')
+
+test.each([
+  'id,name\n1,Café €\n',
+  'name;city\nMüller;Köln\nWeiß;Zürich\n',
+  'BMI,name\n21,José Muñoz\n',
+  'n\nSøren\nÅse\nÞórður\n',
+  't\n20°C\n5 µg\n£3\n',
+  'id,t\n1,it’s\n',
+])('%j reads the same from UTF-8, UTF-16 and Windows-1252', async (text) => {
+  const marked = Buffer.from(`\ufeff${text}`, 'utf16le')
+  const forms = [Buffer.from(text), Buffer.from(`\ufeff${text}`), marked, Buffer.from(marked).swap16()]
+  for (const bytes of [...forms, windows1252(text)]) expect(await decodeText(bytes)).toBe(text)
+})
+
+test('one accent settles the encoding, however late, and wherever a chunk ends', async () => {
+  const plain = Buffer.from('1,plain row\n'.repeat(30_000))
+  expect(await encodingOf([plain, plain, windows1252('2,naïve\n')])).toBe('windows-1252')
+  expect(await encodingOf([Buffer.concat([plain, Buffer.of(0xc3)]), Buffer.of(0xa9, 10)])).toBe('utf-8')
+})
+
+test('UTF-8 is never taken for anything else', async () => {
+  const text = fc.string({ unit: 'binary' }).filter((each) => !each.includes('\0') && !each.startsWith('\ufeff'))
+  const property = fc.asyncProperty(text, async (each) => void expect(await decodeText(Buffer.from(each))).toBe(each))
+  await fc.assert(property, { seed: 4, numRuns: 200 })
+})
