@@ -12,8 +12,13 @@ export interface DatasetDescription<State = unknown> {
   state: State
   length: number
   fields: Field[]
-  /** Differs when the samples or their order do, but not when the dataset is moved, copied or touched. */
+  /** Tells datasets and orders of samples apart at a glance. Stored states hold it, so its values must never change. */
   fingerprint: string
+  /**
+   * Differs when the contents do, but not when the dataset is moved, copied or touched. Photos and clips in folders
+   * count by their names. Absent where the contents are unknown, as a module's are.
+   */
+  digest?: string
   /** The first index of each run of samples that is cheap to read together, such as a row group or a shard. */
   blocks?: number[]
 }

@@ -14,7 +14,7 @@ export interface Detected {
   keys: string[]
 }
 
-export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
+const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
 /** Enough for the first line of a JSON Lines file. */
 const SIGNATURE_BYTES = 65_536
 
@@ -144,4 +144,14 @@ export async function detectFormat(
       warn(`Left out ${plural(unread.length, 'file')} of an unsupported kind: ${listOf(unread, 3)}. ${advice}`)
   }
   return choice
+}
+
+/** The tables that describe the files of a media folder. */
+export function detectMetadata({ root, origin, keys: listed }: Listing): Detected | undefined {
+  const keys = origin === 'folder' ? listed.filter((key) => METADATA.test(key)) : []
+  const formats = new Set(keys.map((key) => FORMATS.find(({ claims }) => claims.test(key))!))
+  const [format] = formats
+  if (formats.size <= 1) return format && { format, keys }
+  const fix = 'Keep one kind, or open a folder that has one.'
+  throw ambiguousError(root, `its metadata files are of several kinds: ${listOf(keys)}`, fix)
 }

@@ -1,5 +1,6 @@
 import type { DatasetConfig } from '../dataset/options.js'
 import type { Progress } from '../runtime/task.js'
+import type { PythonForm } from './python-form.js'
 import type { Source } from './source.js'
 import type { DataFile } from '../storage/file-ref.js'
 
@@ -11,8 +12,8 @@ export interface IndexContext {
   keys: readonly string[]
   /** Every visible folder under the root, empty ones too. Empty unless the path named a folder. */
   folders: readonly string[]
-  /** For image and audio folders: the listed files named `metadata.csv` and the like. */
-  metadata?: readonly string[]
+  /** For image and audio folders: the listed files named `metadata.csv` and the like, and their format. */
+  metadata?: { keys: readonly string[]; format: Format }
   /** What the user's path named. Only a folder leaves it to us which files belong together. */
   origin: 'file' | 'folder' | 'pattern'
   options: DatasetConfig
@@ -31,6 +32,12 @@ export type IndexedData = Pick<Source, 'splits' | 'files' | 'folders'> & Partial
 
 export type Indexer = (context: IndexContext) => Promise<IndexedData>
 
+export interface FormatModule {
+  index: Indexer
+  /** Without it, the format has no PyTorch export. */
+  python?: PythonForm
+}
+
 export interface Format {
   /** The value of `dataset.format`. */
   name: string
@@ -41,5 +48,5 @@ export interface Format {
   /** Whether each file is a sample, as in a folder of photos, and does not hold many. */
   oneSampleEach?: boolean
   /** Imported only when used, so that no format pays for another's libraries. */
-  load(): Promise<{ index: Indexer }>
+  load(): Promise<FormatModule>
 }

@@ -5,7 +5,7 @@ import { formatCount } from '../errors/wording.js'
 import type { Progress } from '../runtime/task.js'
 import { pinnedClasses } from './classes.js'
 import { changedError } from '../storage/data-errors.js'
-import { detectFormat, METADATA } from './detect.js'
+import { detectFormat, detectMetadata } from './detect.js'
 import type { IndexContext, IndexedData } from './format.js'
 import { listFiles } from '../storage/listing/list.js'
 import type { Source } from './source.js'
@@ -63,7 +63,7 @@ export default async function indexSource(options: DatasetConfig, send: (update:
     throw changedError(path.join(root, key), 'was moved or deleted')
   }
   const { index } = await format.load()
-  const metadata = origin === 'folder' ? listing.keys.filter((key) => METADATA.test(key)) : []
+  const metadata = format.oneSampleEach ? detectMetadata(listing) : undefined
   const indexed = await index({ root, keys, folders, metadata, origin, options, file, sidecar, report, warn })
   if (Object.keys(indexed.splits).length === 0) {
     throw new BatchscopeError('DATASET_EMPTY', `${location} holds no samples.\nChoose other data.`, { path: location })

@@ -1,4 +1,6 @@
 import path from 'node:path'
+import { dictionary } from '../../codegen/literals.js'
+import { bound } from '../../codegen/python-code.js'
 import { describeColumns } from '../../dataset/column-reader.js'
 import { columnFromTensor } from '../../dataset/dense-column.js'
 import type { DatasetDescription, DenseColumn } from '../../dataset/description.js'
@@ -11,6 +13,7 @@ import { Tensor } from '../../tensor/tensor.js'
 import { ambiguousError, corruptError } from '../../storage/data-errors.js'
 import { labelField } from '../fields.js'
 import type { IndexContext, IndexedData } from '../format.js'
+import type { PythonForm } from '../python-form.js'
 import { filesBySplit, keysBySplit } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { withBytes } from '../../storage/storage.js'
@@ -98,4 +101,12 @@ export async function index(context: IndexContext): Promise<IndexedData> {
   const splits: IndexedData['splits'] = {}
   for (const [split, files] of pairs) splits[split] = await describePair(files, context)
   return { splits, files: keysBySplit(pairs) }
+}
+
+export const python: PythonForm = ({ source, split, description }) => {
+  const fields = description.fields.map(({ name, kind }, at) => {
+    const read = bound(kind === 'image' ? 'arrays.read_idx_images' : 'arrays.read_idx')
+    return [name, [[read, source.files[split][at]]]] as const
+  })
+  return { open: bound('arrays.Arrays', { fields: dictionary(fields) }), decoded: true }
 }

@@ -3,6 +3,7 @@ import type { Indexer } from '../format.js'
 import { withBytes } from '../../storage/storage.js'
 import { unpacked } from '../../storage/unpack.js'
 import { indexArrays } from './index-arrays.js'
+import { arraysForm } from './python.js'
 import { readNpyHeader } from './npy-header.js'
 
 export const index: Indexer = (context) =>
@@ -13,3 +14,5 @@ export const index: Indexer = (context) =>
       context.warn(`${file.key} holds ${formatBytes(spare)} after its array. As in NumPy, they are not read.`)
     return [{ name: '', array: { ...layout, file } }]
   })
+
+export const python = arraysForm('arrays.read_npy')

@@ -5,6 +5,7 @@ import { cachedIndex } from '../../storage/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
 import { derivedFile } from '../../storage/unpack.js'
 import { indexArrays } from './index-arrays.js'
+import { arraysForm } from './python.js'
 import { named, type NamedArray } from './named-array.js'
 import { readNpyHeader } from './npy-header.js'
 import type { StoredArray } from './stored-array.js'
@@ -47,3 +48,5 @@ export const index: Indexer = (context) =>
     leftOut(others, 'member that is not an array', 'members that are not arrays').forEach(context.warn)
     return arrays
   })
+
+export const python = arraysForm('arrays.read_npz')

@@ -8,6 +8,7 @@ import { limitError, LIMITS } from '../../storage/limits.js'
 import type { FileRef } from '../../storage/file-ref.js'
 import { withBytes } from '../../storage/storage.js'
 import { indexArrays } from './index-arrays.js'
+import { arraysForm } from './python.js'
 import { named, type NamedArray } from './named-array.js'
 import { checkLayout } from './stored-array.js'
 
@@ -93,3 +94,5 @@ async function listTensors(file: FileRef, source: ByteSource): Promise<NamedArra
 
 export const index: Indexer = (context) =>
   indexArrays(context, (file) => withBytes(file, (source) => listTensors(file, source)))
+
+export const python = arraysForm('arrays.read_safetensors')

@@ -1,11 +1,12 @@
 import { sharedArray } from '../../runtime/memory.js'
 import { labelField, mediaField, type Media } from '../fields.js'
-import type { IndexContext, IndexedData, Indexer } from '../format.js'
+import type { IndexContext, IndexedData, FormatModule } from '../format.js'
 import { packStrings } from '../string-table.js'
 import { describeFolder } from './describe.js'
 import { layOut } from './layout.js'
 import { openMetadata } from './metadata-rows.js'
 import { indexWithMetadata } from './metadata.js'
+import { python } from './python.js'
 
 function indexClassFolders(media: Media, { root, keys, folders, options, warn }: IndexContext): IndexedData {
   const { splits, classes } = layOut(keys, folders, options.classes, warn)
@@ -25,11 +26,12 @@ function indexClassFolders(media: Media, { root, keys, folders, options, warn }:
   }
 }
 
-export function folderIndexer(media: Media): { index: Indexer } {
+export function mediaFolder(media: Media): FormatModule {
   return {
     async index(context) {
-      const metadata = context.metadata?.length ? await openMetadata(context, context.metadata) : undefined
+      const metadata = await openMetadata(context)
       return metadata ? indexWithMetadata(media, metadata, context) : indexClassFolders(media, context)
     },
+    python,
   }
 }

@@ -2,14 +2,13 @@ import path from 'node:path'
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import { corruptError } from '../../storage/data-errors.js'
 import type { IndexContext, IndexedData } from '../format.js'
-import { leftOut } from '../../storage/listing/walk.js'
-import { FORMATS } from '../registry.js'
 import { runAt, runStarts } from '../runs.js'
 import { tableLayoutOf } from '../table/layout.js'
 
 export const NAME_COLUMN = /^(?:(.+)_)?file_name$/
 
 export interface MetadataTables extends IndexedData {
+  format: string
   /** The columns that name files, the sample's own first. */
   nameColumns: string[]
 }
@@ -23,12 +22,11 @@ export interface MetadataRow {
   keys: string[]
 }
 
-/** Opens the metadata files as a table dataset. Undefined, with a warning, when they name no files. */
-export async function openMetadata(context: IndexContext, all: readonly string[]): Promise<MetadataTables | undefined> {
-  const keys = all.filter((key) => path.posix.extname(key) === path.posix.extname(all[0]))
-  const others = all.filter((key) => path.posix.extname(key) !== path.posix.extname(all[0]))
-  leftOut(others, 'metadata file of a second kind', 'metadata files of a second kind').forEach(context.warn)
-  const { index } = await FORMATS.find(({ claims }) => claims.test(keys[0]))!.load()
+/** Opens the metadata files as a table dataset. Undefined when there are none, or they name no files. */
+export async function openMetadata(context: IndexContext): Promise<MetadataTables | undefined> {
+  if (!context.metadata) return undefined
+  const { keys, format } = context.metadata
+  const { index } = await format.load()
   const open = (options: IndexContext['options'], warn: IndexContext['warn']): Promise<IndexedData> =>
     index({ ...context, keys, origin: 'pattern', options, warn })
 
@@ -52,7 +50,7 @@ export async function openMetadata(context: IndexContext, all: readonly string[]
     },
   }
   const nameColumns = names.sort((a, b) => Number(b === 'file_name') - Number(a === 'file_name'))
-  return { ...(await open(options, context.warn)), nameColumns }
+  return { ...(await open(options, context.warn)), format: format.name, nameColumns }
 }
 
 /** Reads the paths that each row gives, which are relative to its metadata file. */

@@ -131,6 +131,7 @@ export async function indexWithMetadata(
         ),
       metadata: {
         table,
+        format: metadata.format,
         rows: sharedArray(
           Uint32Array,
           rows.map(({ row }) => row),

@@ -19,7 +19,7 @@ export interface FolderState {
   /** From class folders. */
   labels?: Int32Array
   /** The table that holds all other fields, and each sample's row in it. */
-  metadata?: { table: DatasetDescription; rows: Uint32Array }
+  metadata?: { table: DatasetDescription; format: string; rows: Uint32Array }
 }
 
 export const FOLDER_READER = import.meta.url

@@ -4,6 +4,8 @@ import { indexShard, type IndexedShard } from './shard.js'
 import { describeTarFolders, holdsFolders } from './tar-folder.js'
 import { describeWebDataset } from './webdataset.js'
 
+export { python } from './python.js'
+
 /** Serves both `webdataset` and `tar-folder`, which only their members tell apart. */
 export async function index(context: IndexContext): Promise<IndexedData> {
   const files = filesBySplit(context)
