@@ -1,3 +1,5 @@
+import { describeMachineFault } from './machine-faults.js'
+
 /** Every error code, with the CLI's exit status: 1 for bad data or a failed run, 2 for bad usage or config. */
 const EXIT_STATUS = {
   USAGE: 2,
@@ -15,6 +17,7 @@ const EXIT_STATUS = {
   DATA_CORRUPT: 1,
   DATA_TRUNCATED: 1,
   SOURCE_CHANGED: 1,
+  MEDIA_MIXED: 1,
   LIMIT_EXCEEDED: 1,
   VALUE_MISSING: 1,
   INDEX_OUT_OF_RANGE: 1,
@@ -27,6 +30,7 @@ const EXIT_STATUS = {
   GPU_UNAVAILABLE: 1,
   GPU_LOST: 1,
   PYTHON_FAILED: 1,
+  ELECTRON_UNAVAILABLE: 1,
   DISK_FULL: 1,
   IO_FAILED: 1,
   MACHINE_FAULT: 1,
@@ -36,6 +40,24 @@ const EXIT_STATUS = {
 } as const
 
 export type ErrorCode = keyof typeof EXIT_STATUS
+
+/** What one sample can be to blame for. Any other fault would strike good samples too. */
+const SAMPLE_FAULTS: ReadonlySet<ErrorCode> = new Set([
+  'PATH_NOT_FOUND',
+  'FORMAT_UNSUPPORTED',
+  'DATA_CORRUPT',
+  'DATA_TRUNCATED',
+  'LIMIT_EXCEEDED',
+  'VALUE_MISSING',
+  'INDEX_OUT_OF_RANGE',
+  'DTYPE_MISMATCH',
+  'SHAPE_INVALID',
+  'NOT_SERIALISABLE',
+  'TRANSFORM_FAILED',
+  'COLLATE_FAILED',
+  'IO_FAILED',
+  'UNEXPECTED',
+] as const)
 
 export type Stage = 'read' | 'decode' | 'transform' | 'collate'
 
@@ -93,6 +115,8 @@ export function toBatchscopeError(error: unknown, fallback: ErrorCode = 'UNEXPEC
     new BatchscopeError(as, message, path ? { path } : {}, { cause: error })
   const file = path ?? 'the file'
   if (name === 'AbortError') return abortedError()
+  const machineFault = describeMachineFault(error)
+  if (machineFault) return wrap('MACHINE_FAULT', machineFault)
   if (code === 'ENOENT') {
     return wrap('PATH_NOT_FOUND', `Cannot find ${file}.\nCheck the path, and that its drive is still mounted.`)
   }
@@ -103,6 +127,17 @@ export function toBatchscopeError(error: unknown, fallback: ErrorCode = 'UNEXPEC
     return wrap('IO_FAILED', `Access to ${file} was denied.\nCheck its permissions, or choose another location.`)
   }
   return wrap(syscall ? 'IO_FAILED' : fallback, messageOf(error))
+}
+
+/** Only such a fault may be skipped, remembered, reported as an unreadable sample, or answered with "exclude it". */
+export function isSampleFault({ code }: { code: ErrorCode }): boolean {
+  return SAMPLE_FAULTS.has(code)
+}
+
+/** Begins a `catch` that blames the data or passes over it: a fault of the machine or the config goes on as it is. */
+export function rethrowUnlessSampleFault(thrown: unknown): void {
+  const error = toBatchscopeError(thrown)
+  if (!isSampleFault(error)) throw error
 }
 
 /** Thread and IPC boundaries drop an Error's own properties, so errors cross them in this form. */

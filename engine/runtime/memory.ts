@@ -1,10 +1,22 @@
 import { totalmem } from 'node:os'
+import { getEnvironmentData } from 'node:worker_threads'
+import { cgroupLimits } from './machine/cgroups.js'
+import { ranksOnMachine } from './machine/local-ranks.js'
 
-/** The most memory that this process may use: the machine's, or its container's limit. */
-export function memoryLimit(): number {
+/** The memory of this machine, or of its container or job. */
+export function machineMemory(): number {
   const override = Number(process.env.BATCHSCOPE_MEMORY_LIMIT)
-  // Without a limit, Node reports 0, undefined or 2⁶⁴, by version.
-  return Math.min(totalmem(), process.constrainedMemory() || Infinity, override > 0 ? override : Infinity)
+  return Math.min(totalmem(), cgroupLimits().memoryBytes, override > 0 ? override : Infinity)
+}
+
+/** The most memory that this process may use: its share among the machine's ranks. Ask when opening, not on import. */
+export function memoryLimit(): number {
+  return Math.floor(machineMemory() / ranksOnMachine())
+}
+
+/** What this thread may take for one piece of work, while the others of its pool do the same. */
+export function threadMemory(): number {
+  return (getEnvironmentData('batchscopeRoom') as Float64Array | undefined)?.[0] ?? memoryLimit()
 }
 
 /** One buffer must stay under 2 GiB inside Electron, so large data is a list of segments of this size. */

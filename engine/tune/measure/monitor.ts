@@ -2,7 +2,7 @@ import type { LentBatch, BatchLoader } from '../../loader/types.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { fullCacheBytes } from '../memory.js'
 import { Stretch, takeSnapshot, type Snapshot } from './stretch.js'
-import { usableCores } from './system.js'
+import { usableCores } from '../../runtime/machine/cores.js'
 import type { Assessment, Summary } from './types.js'
 import { judge } from './verdict.js'
 

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { availableParallelism } from 'node:os'
+import { existsSync, readdirSync } from 'node:fs'
+import { readSystemFile } from '../../runtime/machine/cgroups.js'
 
 /** This process's counters. */
 export interface SystemCounters {
@@ -10,17 +10,9 @@ export interface SystemCounters {
   io?: { returned: number; fetched: number }
 }
 
-function readIfPresent(file: string): string {
-  try {
-    return readFileSync(file, 'utf8')
-  } catch {
-    return ''
-  }
-}
-
 export function readSystemCounters(): SystemCounters {
   const { user, system } = process.cpuUsage()
-  const io = /^rchar: (\d+)$.*^read_bytes: (\d+)$/ms.exec(readIfPresent('/proc/self/io'))
+  const io = /^rchar: (\d+)$.*^read_bytes: (\d+)$/ms.exec(readSystemFile('/proc/self/io'))
   return {
     cpuMs: (user + system) / 1000,
     starvedMs: readStarvedMs(),
@@ -32,12 +24,8 @@ export function readSystemCounters(): SystemCounters {
 /** How long this process's threads were ready to run but had no core. Zero where the system does not tell. */
 function readStarvedMs(): number {
   if (!existsSync('/proc/self/task')) return 0
-  const starved = (thread: string): number => Number(readIfPresent(`/proc/self/task/${thread}/schedstat`).split(' ')[1])
+  const starved = (thread: string): number =>
+    Number(readSystemFile(`/proc/self/task/${thread}/schedstat`).split(' ')[1])
   return readdirSync('/proc/self/task').reduce((total, thread) => total + (starved(thread) || 0) / 1e6, 0)
 }
-
-/** The cores that this process may use. Node 20 does not count a container's CPU quota. */
-export function usableCores(): number {
-  const [quota, period] = readIfPresent('/sys/fs/cgroup/cpu.max').split(' ').map(Number)
-  return Math.min(availableParallelism(), Math.ceil(quota / period) || Infinity)
-}
+export { usableCores } from '../../runtime/machine/cores.js'
