@@ -35,6 +35,20 @@ export function isMask(field: Field, decode: { indices?: readonly string[] }): b
   return field.kind === 'image' && (decode.indices?.includes(field.name) ?? field.mask === true)
 }
 
+const MASK_WORD =
+  /^(\w*mask|seg|segm(ap|ent|entation)?|semseg|semantic|panoptic|instance|ann|anno|annotation|label(map|id)?|trimap)s?$/
+
+/** The words of `gtFine_labelIds.png` are gt, fine, label, ids and png. */
+export function wordsOf(name: string): string[] {
+  return name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g)?.map((word) => word.toLowerCase()) ?? []
+}
+
+/** Whether a field with this name, and a value for each pixel, would be taken for a mask. */
+export function namedAsMask(name: string): boolean {
+  const words = wordsOf(name)
+  return words.some((word) => MASK_WORD.test(word)) && !words.includes('attention')
+}
+
 /** The bytes of an image or audio file. Reading and decoding are separate stages, each timed and cached apart. */
 export class Encoded {
   constructor(

@@ -32,7 +32,7 @@ function featureOf(description: unknown): Feature {
 }
 
 async function savedInfo(key: string, { sidecar }: IndexContext): Promise<string | undefined> {
-  const file = sidecar(path.posix.join(path.posix.dirname(key), 'dataset_info.json'))
+  const file = await sidecar(path.posix.join(path.posix.dirname(key), 'dataset_info.json'))
   if (!file || file.size > LIMITS.headerBytes) return undefined
   return withBytes(file, async (source) => `{"info":${asBuffer(await source.read(0, source.size)).toString()}}`)
 }
