@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { settingsFor } from '../../config/parse.js'
 import type { Config } from '../../config/schema.js'
+import { settingsFor, strayOverrides, type WithSplits } from '../../config/split-settings.js'
 import type { Preview } from '../../inspect/preview/preview-types.js'
 import type { Crop, SkippedSample } from '../../loader/types.js'
 import type { Progress } from '../../runtime/task.js'
@@ -13,10 +13,20 @@ export const MOST_RANKS = 4096
  * The config that the view's loader runs. Batches do not depend on the settings that it fixes, so changing those
  * rebuilds nothing, and `workers: 0` cannot put decoding on the main thread.
  */
-export function previewConfig(config: Config, split: string): Config {
-  const { cacheBytes, pytorch, ...settings } = settingsFor(config, split)
+export function previewConfig({
+  config,
+  split,
+  source,
+}: {
+  config: Config
+  split: string
+  source: WithSplits
+}): Config {
+  const { cacheBytes, pytorch, ...settings } = settingsFor(config, split, source)
   const dataset = { ...config.dataset, split }
-  return { version: config.version, dataset, ...settings, workers: 2, prefetch: 1, cache: 'none', splits: {} }
+  // The loader refuses these, here as anywhere.
+  const splits = Object.fromEntries(strayOverrides(config, source).map((name) => [name, {}]))
+  return { version: config.version, dataset, ...settings, workers: 2, prefetch: 1, cache: 'none', splits }
 }
 
 /** One entry of a batch. Nested records are flattened, with dots in their names. */

@@ -12,7 +12,7 @@ export interface DatasetSummary {
   format: string
   root: string
   splits: Record<string, { length: number; fields: Field[] }>
-  /** The split to show when the config names none. */
+  /** The config's own split when it names none. */
   defaultSplit: string
   classes: string[]
   warnings: string[]
@@ -35,11 +35,25 @@ export interface WorkspaceState {
   config?: Config
   /** What the config was before any edit in the app. */
   startingConfig?: Config
-  /** The number of the window's last edit that `config` includes. */
+  /** The split that the user chose to look at, which is no part of the config. */
+  viewedSplit?: string
+  /** The number of the session's last edit or choice of split that this state includes. */
   lastEdit: number
   recent: string[]
 }
 
+/** The split that the views show: the one chosen, while the dataset has it, and otherwise the config's own. */
+export function splitOf({
+  config,
+  status,
+  viewedSplit,
+}: Pick<WorkspaceState, 'config' | 'status' | 'viewedSplit'>): string {
+  const dataset = status.phase === 'ready' ? status.dataset : undefined
+  if (viewedSplit !== undefined && (!dataset || Object.hasOwn(dataset.splits, viewedSplit))) return viewedSplit
+  return config?.dataset.split ?? dataset?.defaultSplit ?? 'train'
+}
+
+const edit = { sessionId: z.int(), edit: z.int() }
 const nothing = takes(z.undefined())
 const location = z.string().min(1).max(32_768)
 
@@ -51,7 +65,8 @@ export const workspaceCalls = {
   'workspace.choose': takes(z.enum(['folder', 'file'])).returns(),
   'workspace.reload': nothing.returns(),
   'workspace.cancelOpening': nothing.returns(),
-  'workspace.setConfig': takes(z.strictObject({ sessionId: z.int(), edit: z.int(), config: configSchema })).returns(),
+  'workspace.setConfig': takes(z.strictObject({ ...edit, config: configSchema })).returns(),
+  'workspace.viewSplit': takes(z.strictObject({ ...edit, split: z.string() })).returns(),
   /** Asks again about modules that were refused. */
   'workspace.reviewModules': nothing.returns(),
   'app.formats': nothing.returns<string[]>(),

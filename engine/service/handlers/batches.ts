@@ -20,7 +20,7 @@ export function batchesHandlers(app: AppContext): Handlers<typeof batchesCalls> 
     if (open?.rank === rank && open.worldSize === worldSize) return open.viewer
     void rest()
     const dataset = workspace.current()
-    const config = previewConfig(dataset.config, dataset.split)
+    const config = previewConfig(dataset)
     const viewer = new BatchViewer(dataset, config, (options) =>
       openLoader({ ...dataset, config }, { ...options, rank, worldSize }),
     )
@@ -29,7 +29,7 @@ export function batchesHandlers(app: AppContext): Handlers<typeof batchesCalls> 
   }
 
   workspace.onChange((dataset) => {
-    if (open && !(dataset && isDeepStrictEqual(open.config, previewConfig(dataset.config, dataset.split)))) void rest()
+    if (open && !(dataset && isDeepStrictEqual(open.config, previewConfig(dataset)))) void rest()
   })
   window.onPageGone(() => void rest())
   onQuit(rest)

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { isDeepStrictEqual } from 'node:util'
 import { shell } from 'electron'
-import { settingsFor } from '../../config/parse.js'
+import { settingsFor } from '../../config/split-settings.js'
 import { checkIndex } from '../../dataset/description.js'
 import { abortedError, BatchscopeError } from '../../errors/errors.js'
 import { selectSplit } from '../../formats/open.js'
@@ -16,7 +16,9 @@ import type { OpenDataset } from '../workspace/workspace.js'
 const KEPT_SELECTIONS = 3
 
 function serves({ source, decode }: Inspector, dataset: OpenDataset, split: string): boolean {
-  return source === dataset.source && isDeepStrictEqual(decode, settingsFor(dataset.config, split).decode)
+  return (
+    source === dataset.source && isDeepStrictEqual(decode, settingsFor(dataset.config, split, dataset.source).decode)
+  )
 }
 
 export function browseHandlers({ workspace, onQuit }: AppContext): Handlers<typeof browseCalls> {
@@ -29,7 +31,7 @@ export function browseHandlers({ workspace, onQuit }: AppContext): Handlers<type
     const dataset = workspace.current()
     const inspector =
       [...inspectors].find((candidate) => serves(candidate, dataset, split)) ??
-      new Inspector(dataset.source, settingsFor(dataset.config, split).decode)
+      new Inspector(dataset.source, settingsFor(dataset.config, split, dataset.source).decode)
     inspectors.add(inspector)
     return inspector
   }

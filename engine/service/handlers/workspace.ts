@@ -21,13 +21,14 @@ export async function chooseDataset({ dialogs, workspace }: AppContext, kind: 'f
 export function workspaceHandlers(app: AppContext): Handlers<typeof workspaceCalls> {
   const { workspace, window, dialogs, consent } = app
   return {
-    'workspace.connect': () => ({ state: workspace.connect(), notices: window.connect() }),
+    'workspace.connect': () => ({ state: workspace.state(), notices: window.connect() }),
     'workspace.open': (path) => workspace.open(path),
     'workspace.openDemo': () => workspace.openDemo(),
     'workspace.choose': (kind) => chooseDataset(app, kind),
     'workspace.reload': () => workspace.reload(),
     'workspace.cancelOpening': () => workspace.cancelOpening(),
     'workspace.setConfig': ({ sessionId, edit, config }) => workspace.setConfig(sessionId, edit, config),
+    'workspace.viewSplit': ({ sessionId, edit, split }) => workspace.viewSplit(sessionId, edit, split),
     'workspace.reviewModules': () => consent.forgetRefusals(),
     'app.formats': () => [...new Set([...FORMATS.map(({ name }) => name), 'module'])],
     'app.chooseFile': (kind) => dialogs.chooseExisting({ ...FILE_KINDS[kind], properties: ['openFile'] }),

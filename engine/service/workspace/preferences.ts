@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import { configSchema, type Config } from '../../config/schema.js'
+import { configSchema } from '../../config/schema.js'
 import type { JsonStore, StoreOpener } from '../stores/json-store.js'
 
 const MOST_RECENT = 10
@@ -11,11 +11,17 @@ const settingsSchema = z.object({
   allowedModules: z.record(z.string(), z.string()),
 })
 
-/** `origin` is the digest of the config file that the edits started from, or '' for a dataset. */
-const editsSchema = z.object({ path: z.string(), origin: z.string(), config: configSchema }).nullable()
+const editsSchema = z.object({
+  path: z.string(),
+  /** The digest of the config file that the edits started from, or '' for a dataset. */
+  origin: z.string(),
+  config: configSchema,
+  /** Absent in what Batchscope 0.1 saved, where `dataset.split` was the split on view. */
+  view: z.object({ split: z.string().optional() }).optional(),
+})
 
 type AppSettings = z.output<typeof settingsSchema>
-type Edits = z.output<typeof editsSchema>
+export type Edits = z.output<typeof editsSchema>
 
 export function digestOf(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex')
@@ -26,7 +32,7 @@ export class Preferences {
   settings: AppSettings = { recent: [], allowedModules: {} }
   private readonly store: JsonStore<AppSettings>
   /** A store holds the edits that it could not save, so each dataset keeps its own. */
-  private readonly edits = new Map<string, JsonStore<Edits>>()
+  private readonly edits = new Map<string, JsonStore<Edits | null>>()
 
   constructor(private readonly openStore: StoreOpener) {
     const format = { title: 'Your settings', version: 1, schema: settingsSchema, initial: this.settings }
@@ -53,18 +59,16 @@ export class Preferences {
     this.change((settings) => ({ ...settings, allowedModules: { ...settings.allowedModules, ...digests } }))
   }
 
-  /** Edits made to an earlier text of a config file give way to the file. */
-  async editedConfig(path: string, origin: string): Promise<Config | undefined> {
-    const edits = await this.editsOf(path).read()
-    return edits?.origin === origin ? edits.config : undefined
+  savedEdits(path: string): Promise<Edits | null> {
+    return this.editsOf(path).read()
   }
 
-  saveConfig(path: string, origin: string, config: Config): void {
-    void this.editsOf(path).update(() => ({ path, origin, config }))
+  saveEdits(edits: Edits): void {
+    void this.editsOf(edits.path).update(() => edits)
   }
 
-  private editsOf(path: string): JsonStore<Edits> {
-    const format = { title: 'Your config', version: 1, schema: editsSchema, initial: null }
+  private editsOf(path: string): JsonStore<Edits | null> {
+    const format = { title: 'Your config', version: 1, schema: editsSchema.nullable(), initial: null }
     const store = this.edits.get(path) ?? this.openStore(`configs/${digestOf(path).slice(0, 32)}.json`, format)
     this.edits.set(path, store)
     return store

@@ -7,7 +7,8 @@ import type { Config } from '../../config/schema.js'
 import { selectSplit } from '../../formats/open.js'
 import type { Source } from '../../formats/source.js'
 import { runTask } from '../../runtime/task.js'
-import { digestOf, type Preferences } from './preferences.js'
+import type { Preferences } from './preferences.js'
+import { originOf, resumeEdits } from './saved-edits.js'
 import { bareConfig, suggestedConfig } from './starting-config.js'
 
 const QUICK_TO_PARSE_BYTES = 2 ** 20
@@ -19,16 +20,14 @@ async function readConfigAt(location: string, signal?: AbortSignal): Promise<Con
   return runTask(new URL('./config-task.js', import.meta.url), location, { signal })
 }
 
-function originOf(fileConfig: Config | undefined): string {
-  return fileConfig ? digestOf(JSON.stringify(fileConfig)) : ''
-}
-
 /** One path that the user opened, and its config: from its file, from earlier edits, or suggested. */
 export class Session {
   /** With absolute paths. Absent until it has been loaded. */
   config?: Config
   /** What the config was before any edit in the app. */
   startingConfig?: Config
+  viewedSplit?: string
+  lastEdit = 0
   /** The config as its file has it, when the path is a config file. */
   private fileConfig?: Config
   /** A dataset seen for the first time gets a suggested pipeline, once its fields are known. */
@@ -44,18 +43,24 @@ export class Session {
   async load(signal?: AbortSignal): Promise<Config> {
     const fileConfig = await readConfigAt(this.path, signal)
     if (this.config && isDeepStrictEqual(fileConfig, this.fileConfig)) return this.config
-    const edited = await this.preferences.editedConfig(this.path, originOf(fileConfig))
+    const edited = resumeEdits(await this.preferences.savedEdits(this.path), fileConfig)
     signal?.throwIfAborted()
     this.fileConfig = fileConfig
     this.startingConfig = fileConfig ?? bareConfig(this.path)
     this.needsPipeline = !edited && !fileConfig
-    return (this.config = edited ?? this.startingConfig)
+    this.viewedSplit ??= edited?.viewedSplit
+    return (this.config = edited?.config ?? this.startingConfig)
   }
 
   edit(edited: Config): Config {
     this.config = resolvePaths(edited, path.dirname(this.path))
     if (!this.needsPipeline) this.save(this.config)
     return this.config
+  }
+
+  view(split: string): void {
+    this.viewedSplit = split
+    if (this.config && !this.needsPipeline) this.save(this.config)
   }
 
   /** Completes `config` with what is known once it has been indexed. */
@@ -69,6 +74,7 @@ export class Session {
   }
 
   private save(config: Config): void {
-    this.preferences.saveConfig(this.path, originOf(this.fileConfig), config)
+    const view = { split: this.viewedSplit }
+    this.preferences.saveEdits({ path: this.path, origin: originOf(this.fileConfig), config, view })
   }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { absolutePath } from '../../config/file.js'
-import { settingsFor } from '../../config/parse.js'
+import { settingsFor } from '../../config/split-settings.js'
 import type { Config, Settings } from '../../config/schema.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import { BatchscopeError, serialiseError } from '../../errors/errors.js'
@@ -9,7 +9,7 @@ import { selectSplit } from '../../formats/open.js'
 import type { Source } from '../../formats/source.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import type { WorkOptions } from '../../runtime/task.js'
-import type { Status, WorkspaceState } from '../calls/workspace.js'
+import { splitOf, type Status, type WorkspaceState } from '../calls/workspace.js'
 import { demoFolder, ensureDemo } from '../demo/demo.js'
 import { indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
 import type { ModuleConsent } from './module-consent.js'
@@ -22,6 +22,7 @@ export interface OpenDataset {
   source: Source
   /** With absolute paths. */
   config: Config
+  /** The split on view. */
   split: string
   description: DatasetDescription
   /** The settings in force for `split`. */
@@ -43,8 +44,8 @@ export class Workspace {
   private indexed?: Indexed
   private status: Status = { phase: 'empty' }
   private opening?: AbortController
-  private lastId = 0
-  private lastEdit = 0
+  /** Starts from the clock, so that a client whose service was restarted never meets an id twice. */
+  private lastId = Date.now()
   private readonly changeListeners = new Set<(dataset: OpenDataset | undefined) => void>()
 
   constructor(
@@ -61,14 +62,14 @@ export class Workspace {
     if (!source || !config || status.phase !== 'ready') {
       throw new BatchscopeError('CLOSED', 'No dataset is open.\nOpen one from the File menu.')
     }
-    const { split, description } = selectSplit(source, config.dataset.split)
+    const { split, description } = selectSplit(source, splitOf(this.state()))
     return {
       sourceId: status.dataset.sourceId,
       source,
       config,
       split,
       description,
-      settings: settingsFor(config, split),
+      settings: settingsFor(config, split, source),
     }
   }
 
@@ -110,10 +111,8 @@ export class Workspace {
 
   /** Takes effect before it returns, so the window's next call already sees the new config. */
   setConfig(sessionId: number, edit: number, edited: Config): void {
-    const { session } = this
-    this.lastEdit = edit
-    if (session?.id !== sessionId || !session.config) return this.publish()
-
+    const session = this.sessionToEdit(sessionId, edit)
+    if (!session) return this.publish()
     const config = session.edit(edited)
     if (this.indexed && stillServes(this.indexed, config.dataset)) {
       this.setStatus(this.status)
@@ -122,10 +121,9 @@ export class Workspace {
     }
   }
 
-  /** The state for a page that has just loaded, and so counts its edits from 0. */
-  connect(): WorkspaceState {
-    this.lastEdit = 0
-    return this.state()
+  viewSplit(sessionId: number, edit: number, split: string): void {
+    this.sessionToEdit(sessionId, edit)?.view(split)
+    this.setStatus(this.status)
   }
 
   publish(): void {
@@ -138,20 +136,28 @@ export class Workspace {
     this.setStatus({ phase: 'empty' })
   }
 
-  private state(): WorkspaceState {
-    const { id = 0, path: location, config, startingConfig } = this.session ?? {}
+  state(): WorkspaceState {
+    const { id = 0, path: location, config, startingConfig, viewedSplit, lastEdit = 0 } = this.session ?? {}
     const name = location === demoFolder() ? 'Demo dataset' : path.basename(location ?? '')
-    const { status, lastEdit } = this
     return {
       sessionId: id,
       path: location,
       name,
-      status,
+      status: this.status,
       config,
       startingConfig,
+      viewedSplit,
       lastEdit,
       recent: this.preferences.settings.recent,
     }
+  }
+
+  /** An edit may arrive after the user has opened something else. */
+  private sessionToEdit(sessionId: number, edit: number): Session | undefined {
+    const { session } = this
+    if (session?.id !== sessionId) return undefined
+    session.lastEdit = edit
+    return session.config && session
   }
 
   private setStatus(status: Status): void {

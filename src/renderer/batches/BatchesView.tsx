@@ -45,12 +45,15 @@ function Notes({ batch: { warnings, skipped } }: { batch: ShownBatch }): ReactNo
 }
 
 export function BatchesView(): ReactNode {
-  const { config, split, fields } = useDataset()
+  const { config, split, splits, fields } = useDataset()
   const active = useViewActive('Batches')
   const [wanted, setWanted] = useState<Position>({ epoch: 0, batch: 0, rank: 0, worldSize: 1 })
   const [first, setFirst] = useState(0)
   const [openRow, setOpenRow] = useState<number>()
-  const recipe = useMemo(() => JSON.stringify(previewConfig(config, split)), [config, split])
+  const recipe = useMemo(
+    () => JSON.stringify(previewConfig({ config, split, source: { splits } })),
+    [config, split, splits],
+  )
 
   const query = useQuery(active ? [recipe, wanted, first] : null, async (options) => {
     const request = { position: wanted, first, count: SAMPLES_PER_PAGE, side: sideFor(TILE_PIXELS) }

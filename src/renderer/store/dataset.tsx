@@ -1,6 +1,6 @@
 import { createContext, useContext, useMemo, useState, type ReactNode } from 'react'
 import { useShallow } from 'zustand/react/shallow'
-import { settingsFor } from '../../../engine/config/parse.js'
+import { settingsFor } from '../../../engine/config/split-settings.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import type { DatasetSummary } from '../../../engine/service/calls/workspace.js'
@@ -31,7 +31,9 @@ export const DatasetContext = createContext<CurrentDataset | undefined>(undefine
 
 function decodeBySplit(config?: Config, summary?: DatasetSummary): CurrentSource['decode'] {
   if (!config || !summary) return {}
-  return Object.fromEntries(Object.keys(summary.splits).map((split) => [split, settingsFor(config, split).decode]))
+  return Object.fromEntries(
+    Object.keys(summary.splits).map((split) => [split, settingsFor(config, split, summary).decode]),
+  )
 }
 
 export function DatasetProvider({ children }: { children: ReactNode }): ReactNode {
@@ -39,7 +41,7 @@ export function DatasetProvider({ children }: { children: ReactNode }): ReactNod
     useShallow(({ status, config, revision }) => ({ status, config, revision })),
   )
   const summary = status.phase === 'ready' && config ? status.dataset : undefined
-  const split = splitOf({ status, config })
+  const split = useWorkspace(splitOf)
   const wanted = decodeBySplit(config, summary)
   const [decode, setDecode] = useState(wanted)
   if (!sameJson(wanted, decode)) setDecode(wanted)
@@ -51,7 +53,7 @@ export function DatasetProvider({ children }: { children: ReactNode }): ReactNod
     [summary, split, decode],
   )
   const dataset = useMemo(
-    () => source && config && { ...source, config, settings: settingsFor(config, source.split), revision },
+    () => source && config && { ...source, config, settings: settingsFor(config, source.split, source), revision },
     [source, config, revision],
   )
   return (

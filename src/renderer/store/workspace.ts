@@ -1,10 +1,13 @@
 import { create } from 'zustand'
-import { parseConfig, withSettings } from '../../../engine/config/parse.js'
+import { parseConfig } from '../../../engine/config/parse.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
-import type { WorkspaceState } from '../../../engine/service/calls/workspace.js'
+import { withSettings } from '../../../engine/config/split-settings.js'
+import { splitOf, type WorkspaceState } from '../../../engine/service/calls/workspace.js'
 import { call } from '../ipc.js'
 import { keepUnchanged, sameJson } from './json.js'
 import { showError } from './toasts.js'
+
+export { splitOf }
 
 const UNDO_STEPS = 200
 
@@ -33,7 +36,9 @@ export const useWorkspace = create<Store>(() => ({
 export function receiveState(state: WorkspaceState): void {
   useWorkspace.setState((old) => {
     const sameSession = state.sessionId === old.sessionId
-    const keepConfig = sameSession && (state.lastEdit < old.lastEdit || sameJson(state.config, old.config))
+    const behind = sameSession && state.lastEdit < old.lastEdit
+    const keepConfig = behind || (sameSession && sameJson(state.config, old.config))
+    const viewedSplit = behind ? old.viewedSplit : state.viewedSplit
     const keepStatus = sameJson(state.status, old.status)
     return {
       ...state,
@@ -41,16 +46,17 @@ export function receiveState(state: WorkspaceState): void {
       status: keepStatus ? old.status : state.status,
       recent: keepUnchanged(old.recent, state.recent),
       startingConfig: keepUnchanged(old.startingConfig, state.startingConfig),
-      lastEdit: old.lastEdit,
+      viewedSplit,
+      lastEdit: behind ? old.lastEdit : state.lastEdit,
       failed: state.status.phase === 'failed' || (state.status.phase === 'opening' && sameSession && old.failed),
-      revision: old.revision + (keepConfig && keepStatus ? 0 : 1),
+      revision: old.revision + (keepConfig && keepStatus && viewedSplit === old.viewedSplit ? 0 : 1),
       // A config that the main process made, from a file or as a suggestion, starts a new history.
       ...(sameSession && (keepConfig || keepStatus) ? {} : { past: [], future: [] }),
     }
   })
 }
 
-function apply(config: Config, history: Partial<Pick<Store, 'past' | 'future'>>): void {
+function apply(config: Config, history: Pick<Store, 'past' | 'future'>): void {
   const { sessionId, lastEdit, revision } = useWorkspace.getState()
   // Sent first: messages keep their order, so each query that this edit sets off meets the new config.
   call('workspace.setConfig', { sessionId, edit: lastEdit + 1, config }).catch(showError)
@@ -74,13 +80,11 @@ export function editConfig(change: (config: Config) => Config): void {
   }
 }
 
-export function splitOf({ config, status }: Pick<WorkspaceState, 'config' | 'status'>): string {
-  return config?.dataset.split ?? (status.phase === 'ready' ? status.dataset.defaultSplit : 'train')
-}
-
 /** Edits the settings in force for the current split. */
 export function editSettings(changes: Partial<Settings>): void {
-  editConfig((config) => withSettings(config, splitOf(useWorkspace.getState()), changes))
+  const state = useWorkspace.getState()
+  const source = state.status.phase === 'ready' ? state.status.dataset : { splits: {} }
+  editConfig((config) => withSettings(config, splitOf(state), source, changes))
 }
 
 /** Parsing puts the keys in their usual order, which comparisons rely on. */
@@ -91,8 +95,10 @@ export function withSplit(config: Config, split: string | undefined): Config {
 /** Looking at another split is not an edit, so it takes no undo step. */
 export function setSplit(split: string): void {
   const state = useWorkspace.getState()
-  const { config } = state
-  if (config && split !== splitOf(state)) apply(withSplit(config, split), {})
+  if (split === splitOf(state)) return
+  const { sessionId, lastEdit, revision } = state
+  call('workspace.viewSplit', { sessionId, edit: lastEdit + 1, split }).catch(showError)
+  useWorkspace.setState({ viewedSplit: split, lastEdit: lastEdit + 1, revision: revision + 1 })
 }
 
 export function undo(): void {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { settingsFor } from '../../../engine/config/parse.js'
+import { settingsFor } from '../../../engine/config/split-settings.js'
 import { modulePaths } from '../../../engine/config/paths.js'
 import type { ErrorCode, SerialisedError } from '../../../engine/errors/errors.js'
 import { call } from '../ipc.js'
@@ -22,7 +22,6 @@ export function Remedy({
   const state = useWorkspace()
   const { config, status } = state
   if (!config) return null
-  const { collate, onError } = settingsFor(config, splitOf(state))
   const offer = (label: string, act: () => void): ReactNode => (
     <Button variant="primary" onPress={act}>
       {label}
@@ -34,6 +33,7 @@ export function Remedy({
     return offer('Review module…', () => void call('workspace.reviewModules').then(onRetry, showError))
   }
   if (status.phase !== 'ready' || aboutModule) return null
+  const { collate, onError } = settingsFor(config, splitOf(state), status.dataset)
   if ((code === 'GPU_UNAVAILABLE' || code === 'GPU_LOST') && collate.device !== 'cpu') {
     return offer('Switch to the CPU', () => editSettings({ collate: { ...collate, device: 'cpu' } }))
   }
