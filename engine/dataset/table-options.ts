@@ -36,18 +36,35 @@ export const TEXT_ENCODINGS = [
 
 export type TextEncoding = (typeof TEXT_ENCODINGS)[number]
 
+/** zod's own record drops the key `__proto__`, which a column may be named. */
+const NamedRecord = z.core.$constructor<z.ZodRecord>('NamedRecord', (schema, definition) => {
+  z.ZodRecord.init(schema, definition)
+  const parseOthers = schema._zod.parse.bind(schema._zod)
+  schema._zod.parse = (payload, context) => {
+    const own = Object.getOwnPropertyDescriptor(Object(payload.value), '__proto__')
+    const result = parseOthers(payload, context) as z.core.ParsePayload<object>
+    if (!own) return result
+    const { value, issues } = definition.valueType._zod.run({ value: own.value, issues: [] }, context) as typeof result
+    result.issues.push(...z.core.util.prefixIssues('__proto__', issues))
+    result.value = { ...result.value, ['__proto__']: value }
+    return result
+  }
+})
+
+/** An object whose keys are the names of columns, fields or classes. */
+export function namedRecord<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> {
+  return new NamedRecord(z.record(z.string(), value).def) as z.ZodRecord<z.ZodString, Value>
+}
+
 /** The `dataset` keys that concern tables. Those that describe a text file are worked out when left unset. */
 export const tableOptions = {
-  types: z
-    .record(z.string(), z.enum(COLUMN_TYPES))
+  types: namedRecord(z.enum(COLUMN_TYPES))
     .optional()
     .describe('Column types that replace the inferred ones. "image" and "audio" read paths or file bytes.'),
-  features: z
-    .record(z.string(), z.array(z.string()).min(1))
+  features: namedRecord(z.array(z.string()).min(1))
     .optional()
     .describe('New float32 fields, each gathered from numeric columns.'),
-  fill: z
-    .record(z.string(), z.union([z.number(), z.string(), z.boolean()]))
+  fill: namedRecord(z.union([z.number(), z.string(), z.boolean()]))
     .optional()
     .describe('The value that stands in for a missing one, by column.'),
   encoding: z.enum(TEXT_ENCODINGS).optional().describe('The character encoding of CSV, TSV and JSON Lines files.'),
@@ -68,5 +85,8 @@ export const tableOptions = {
     .optional()
     .describe('More CSV cells and JSON Lines strings that mean a missing value, in text columns too.'),
   quotes: z.boolean().optional().describe('False when double quotes in a CSV file are ordinary characters.'),
-  trim: z.boolean().optional().describe('False keeps the spaces around CSV text that is not in quotes.'),
+  trim: z
+    .boolean()
+    .optional()
+    .describe('Whether unquoted CSV text loses the spaces around it. Unset, it does if the header is padded.'),
 }

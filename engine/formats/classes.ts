@@ -33,7 +33,7 @@ export function pinnedClasses(pinned: NonNullable<DatasetConfig['classes']>): Cl
   return { names: Array.from(names, (name, label) => name ?? `(${label})`), labels }
 }
 
-function warnOfNumericNames(names: string[], warn: (message: string) => void): void {
+export function warnOfNumericNames(names: string[], warn: (message: string) => void): void {
   const numbers = names.map((name) => Number(/^\D*(\d+)$/.exec(name)?.[1]))
   const samePrefix = new Set(names.map((name) => name.replace(/\d+$/, ''))).size === 1
   const at = numbers.findIndex((number, label) => number < numbers[label - 1])

@@ -1,6 +1,7 @@
 import type { Value } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { LIMITS } from '../../storage/limits.js'
+import { HEAP_BYTES, oversizedValue, SMALL_BYTES } from './budget.js'
 
 export type JsonObject = Record<string, Value>
 
@@ -31,6 +32,9 @@ export class JsonParser {
   sawFraction = false
   private text = ''
   private at = 0
+  /** What the values so far take on the heap, and how much of that is known to be allowed. */
+  private heapBytes = 0
+  private allowedBytes = 0
 
   parse(text: string): Value {
     this.begin(text)
@@ -52,7 +56,14 @@ export class JsonParser {
 
   private begin(text: string): void {
     this.text = text
-    this.at = 0
+    this.at = this.heapBytes = 0
+    this.allowedBytes = SMALL_BYTES
+  }
+
+  private checkMemory(): void {
+    const excess = oversizedValue(this.heapBytes)
+    if (excess) throw new BatchscopeError('LIMIT_EXCEEDED', excess)
+    this.allowedBytes += SMALL_BYTES / 8
   }
 
   private finish(): void {
@@ -103,6 +114,8 @@ export class JsonParser {
 
   private value(depth: number): Value {
     const code = this.peek()
+    this.heapBytes += code === OPEN_LIST || code === OPEN_OBJECT ? HEAP_BYTES.container : HEAP_BYTES.scalar
+    if (this.heapBytes > this.allowedBytes) this.checkMemory()
     if (code === QUOTE) return this.string()
     if (code === OPEN_LIST) {
       const list: Value[] = []
@@ -114,6 +127,7 @@ export class JsonParser {
     if (code === OPEN_OBJECT) {
       const object: JsonObject = {}
       for (let more = this.enter(CLOSE_OBJECT, depth); more; more = this.advance(CLOSE_OBJECT)) {
+        this.heapBytes += HEAP_BYTES.container
         putMember(object, this.key(), this.value(depth + 1))
       }
       return object

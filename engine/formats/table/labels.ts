@@ -1,9 +1,11 @@
 import type { DatasetConfig } from '../../dataset/options.js'
+import { BatchscopeError } from '../../errors/errors.js'
 import { formatCount, listOf } from '../../errors/wording.js'
-import { pinnedClasses, resolveClasses } from '../classes.js'
+import { pinnedClasses, resolveClasses, warnOfNumericNames } from '../classes.js'
 import type { IndexContext } from '../format.js'
 import { limitError } from '../../storage/limits.js'
 import { cachedIndex } from '../../storage/index-cache.js'
+import { sortByCodePoint } from '../../storage/listing/order.js'
 import { castText } from './cast.js'
 import type { StoredColumn, StoredRows, TableFile } from './layout.js'
 import { cellError } from './table-reader.js'
@@ -12,6 +14,7 @@ type Pinned = DatasetConfig['classes']
 
 /** One split's copy of a column. */
 export interface ColumnPart {
+  split: string
   column: StoredColumn
   position: number
   files: TableFile[]
@@ -22,8 +25,8 @@ export interface ColumnPart {
 export interface FoundLabels {
   /** For each part: its stored values as text, with their class names. Null is "no label". */
   values: [string, string | null][][]
-  /** The order of the classes, where the data has one of its own. */
-  order?: string[]
+  /** The classes, unless the config lists them. */
+  order: string[]
   /** Whether the stored values are the class numbers already. */
   numbered: boolean
 }
@@ -35,6 +38,8 @@ export interface LabelMap {
 }
 
 const MAX_CLASSES = 1_000_000
+/** What Hugging Face and many others write where a sample has no label. */
+const NO_LABEL = '-1'
 
 async function distinctValues(part: ColumnPart, { report }: IndexContext): Promise<string[]> {
   const { column, position, files } = part
@@ -83,35 +88,98 @@ function warnOfLookalikes(column: string, names: Iterable<string>, warn: IndexCo
   }
 }
 
-export async function findLabels(parts: ColumnPart[], context: IndexContext): Promise<FoundLabels> {
+function isClassNumber(text: string): boolean {
+  return /^(0|[1-9]\d*)(\.0*)?$/.test(text) && Number(text) < MAX_CLASSES
+}
+
+function byNumber(texts: string[]): string[] {
+  return texts.toSorted((a, b) => Number(a) - Number(b))
+}
+
+function namesOf(pinned: Pinned = []): Set<string> {
+  return new Set(Array.isArray(pinned) ? pinned : Object.keys(pinned))
+}
+
+function unclearClasses({ column }: ColumnPart, cause: string, fix: string): BatchscopeError {
+  const { name } = column.field
+  const message = `Cannot number the classes of column "${name}": ${cause}.\n${fix}`
+  return new BatchscopeError('FORMAT_AMBIGUOUS', message, { field: name })
+}
+
+/** A split without names takes the first split's. */
+function declaredLabels(parts: ColumnPart[], declared: string[]): FoundLabels {
+  const lists = parts.map(({ column }) => column.classNames ?? declared)
+  const numbered = lists.every((names) => JSON.stringify(names) === JSON.stringify(declared))
+  const values = lists.map((names): FoundLabels['values'][number] => [
+    [NO_LABEL, null],
+    ...names.map((name, at): [string, string] => [`${at}`, name]),
+  ])
+  return { values, order: numbered ? declared : [...new Set(lists.flat())], numbered }
+}
+
+/** The values that stand for no label: -1 beyond the first split, or the one negative among class numbers. */
+function placeholders(part: ColumnPart, own: string[], others: string[], pinned: Pinned): string[] {
+  const isNegative = (text: string): boolean => /^-\d+$/.test(text)
+  const odd = own.filter((text) => !isClassNumber(text))
+  if (odd.length === 0) return others.filter(isNegative)
+  // -1 and 1 are the usual pair of binary classes.
+  if (odd.length > 1 || !isNegative(odd[0]) || byNumber(own).join() === '-1,1') {
+    return others.filter((text) => text === NO_LABEL)
+  }
+  if (pinned) return [...odd, ...others.filter(isNegative)]
+  throw unclearClasses(
+    part,
+    `split "${part.split}" holds ${listOf(byNumber(own))}, and ${odd[0]} could be a class or a missing label`,
+    `List the classes in "dataset.classes": with "${odd[0]}" if it is one, and without if it means no label.`,
+  )
+}
+
+/** The first part that has labels decides the numbering, so that no other split can change it. */
+export async function findLabels(parts: ColumnPart[], pinned: Pinned, context: IndexContext): Promise<FoundLabels> {
   const declared = parts.find(({ column }) => column.classNames)?.column.classNames
-  const values: FoundLabels['values'] = []
-  if (declared) {
-    // Hugging Face writes -1 where a sample has no label. A split without names takes the first split's.
-    const lists = parts.map(({ column }) => column.classNames ?? declared)
-    const numbered = lists.every((names) => JSON.stringify(names) === JSON.stringify(declared))
-    for (const names of lists)
-      values.push([['-1', null], ...names.map((name, at): [string, string] => [`${at}`, name])])
-    return { values, order: numbered ? declared : [...new Set(lists.flat())], numbered }
+  if (declared) return declaredLabels(parts, declared)
+  const stored: string[][] = []
+  for (const part of parts) stored.push(await distinctValues(part, context))
+  const first = Math.max(
+    0,
+    stored.findIndex(({ length }) => length > 0),
+  )
+  const [part, inFirst, listed] = [parts[first], new Set(stored[first]), namesOf(pinned)]
+  const { name, kind } = part.column.field
+  const beyond = [...new Set(stored.flat())].filter((text) => !inFirst.has(text))
+  const unlabelled = new Set(placeholders(part, stored[first], beyond, pinned).filter((text) => !listed.has(text)))
+  const values = stored.map((texts) =>
+    texts.map((text): [string, string | null] => [text, unlabelled.has(text) ? null : text]),
+  )
+  const [own, others] = [stored[first], beyond].map((texts) => texts.filter((text) => !unlabelled.has(text)))
+  const numeric = kind !== 'text' && own.every((text) => !Number.isNaN(Number(text)))
+  const stray = own.every(isClassNumber) ? others.find((text) => !isClassNumber(text)) : undefined
+  if (stray !== undefined && !pinned) {
+    const { split } = parts[stored.findIndex((texts) => texts.includes(stray))]
+    throw unclearClasses(
+      part,
+      `split "${part.split}" holds class numbers, and split "${split}" holds ${JSON.stringify(stray)}`,
+      'Mend it, list it in "dataset.missing", or list every class in "dataset.classes".',
+    )
   }
-  for (const part of parts) values.push((await distinctValues(part, context)).map((text) => [text, text]))
-  const distinct = new Set(values.flat().map(([text]) => text))
-  const { name } = parts[0].column.field
-  if (!context.options.classes) warnOfLookalikes(name, distinct, context.warn)
-  const numeric = parts.every(({ column }, at) => column.field.kind === 'number' || values[at].length === 0)
-  const numbers = [...distinct]
-  if (!numeric || numbers.some((text) => Number.isNaN(Number(text)))) return { values, numbered: false }
-  numbers.sort((a, b) => Number(a) - Number(b))
-  const highest = Number(numbers.at(-1) ?? -1)
-  if (highest >= MAX_CLASSES || numbers.some((text) => !/^\d+$/.test(text))) {
-    if (!context.options.classes) {
+  if (numeric && stray === undefined && own.every(isClassNumber)) {
+    const length = [...own, ...others].reduce((most, text) => Math.max(most, Number(text) + 1), 0)
+    return { values, order: Array.from({ length }, (_, label) => `${label}`), numbered: true }
+  }
+  const order = [own, others].flatMap((texts) => (numeric ? byNumber(texts) : sortByCodePoint(texts)))
+  if (!pinned) {
+    warnOfLookalikes(name, [...own, ...others], context.warn)
+    if (numeric)
       context.warn(
-        `Column "${name}" holds ${listOf(numbers)}, which are not all class numbers, so they are numbered from 0 in that order.`,
+        `Column "${name}" holds ${listOf(order)}, which are not all class numbers, so they are numbered from 0 in that order.`,
       )
-    }
-    return { values, order: numbers, numbered: false }
+    else warnOfNumericNames(order.slice(0, own.length), context.warn)
+    if (others.length > 0)
+      context.warn(
+        `Split "${part.split}" has no sample of ${listOf(others)} in column "${name}", so those classes come last.`,
+      )
   }
-  return { values, order: Array.from({ length: highest + 1 }, (_, label) => `${label}`), numbered: true }
+  return { values, order, numbered: false }
 }
 
 function namesIn({ values }: FoundLabels): string[] {
@@ -119,7 +187,7 @@ function namesIn({ values }: FoundLabels): string[] {
 }
 
 /** Whether a pinned list keeps the stored numbers: it is the data's own list, or gives names to bare numbers. */
-function keepsNumbers({ order = [], numbered }: FoundLabels, pinned: Pinned): pinned is string[] {
+function keepsNumbers({ order, numbered }: FoundLabels, pinned: Pinned): pinned is string[] {
   if (!numbered || !Array.isArray(pinned) || pinned.length < order.length) return false
   const bare = order.every((name, label) => name === `${label}` && !pinned.includes(name))
   return bare || order.every((name, label) => name === pinned[label])
@@ -127,7 +195,7 @@ function keepsNumbers({ order = [], numbered }: FoundLabels, pinned: Pinned): pi
 
 export function fitsPinned(found: FoundLabels, pinned: NonNullable<Pinned>): boolean {
   if (keepsNumbers(found, pinned)) return true
-  const names = new Set(Array.isArray(pinned) ? pinned : Object.keys(pinned))
+  const names = namesOf(pinned)
   return namesIn(found).every((name) => names.has(name))
 }
 
@@ -137,7 +205,6 @@ export function mapLabels(found: FoundLabels, pinned: Pinned, warn: IndexContext
   // This comes first because a declared list may repeat a name, as ImageNet's does.
   const own = pinned ?? found.order
   if (keepsNumbers(found, own)) return { classes: own, labels: labelsBy(Number) }
-  const { names, labels } =
-    !pinned && found.order ? pinnedClasses(found.order) : resolveClasses(namesIn(found), pinned, warn)
+  const { names, labels } = pinned ? resolveClasses(namesIn(found), pinned, warn) : pinnedClasses(found.order)
   return { classes: names, labels: labelsBy((_, name) => labels.get(name)!) }
 }

@@ -35,6 +35,8 @@ export interface StoredColumn {
   classNames?: string[]
   /** For text files: the strings that mean a missing value. In CSV, an empty cell does too. */
   missing?: string[]
+  /** For CSV text that names a class or a file, which never keeps the spaces around it. */
+  trimmed?: boolean
   /** For CSV numbers. The other mark groups thousands. */
   decimal?: DecimalMark
 }

@@ -11,7 +11,7 @@ async function readBeside(media: Media, location: string, folders: string[]): Pr
   }
   for (const name of [location, location.replaceAll('\\', '/')]) {
     for (const folder of folders) {
-      const file = findFile(path.resolve(folder, name))
+      const file = await findFile(path.resolve(folder, name))
       if (file) return new Encoded(media, await readWholeFile(file.path))
     }
   }

@@ -1,6 +1,8 @@
 import { renameSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { parseConfig } from '../../config/parse.js'
 import { Encoded } from '../../dataset/sample.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { scratchFolder } from '../../testing/environment.js'
@@ -17,7 +19,7 @@ test('a text column becomes a label with one class map for all splits', async ()
     const rows = [...(await readAll(splits.train)), ...(await readAll(splits.test))]
     return [names.join(), ...rows.map(({ kind }) => kind)]
   }
-  expect(await labels()).toEqual(['bird,cat,dog', 2, 0, null, 1])
+  expect(await labels()).toEqual(['bird,dog,cat', 1, 0, null, 2])
   expect(await labels(['dog', 'cat', 'bird', 'fish'])).toEqual(['dog,cat,bird,fish', 0, 2, null, 1])
   expect(await labels({ dog: 0, cat: 0, bird: 1 })).toEqual(['dog, cat,bird', 0, 1, null, 0])
   await expect(labels(['dog'])).rejects.toMatchObject(coded('CONFIG_INVALID', /lacks "bird", "cat"/))
@@ -31,6 +33,95 @@ test.each<[string, string[] | undefined, string[], number[]]>([
 ])('numbers %j with classes %j are labels', async (cells, classes, names, labels) => {
   const read = await readContent('a.csv', `y\n${cells}\n`, { types: { y: 'label' }, classes })
   expect([read.classes, read.rows.map(({ y }) => y)]).toEqual([names, labels])
+})
+
+async function labelsOf(train: string[], test: string[], options?: Options) {
+  const files = Object.entries({ train, test }).map(([split, cells]) => [`${split}.csv`, `y\n${cells.join('\n')}\n`])
+  const { splits } = await open(scratchFolder(Object.fromEntries(files)), { types: { y: 'label' }, ...options })
+  return Promise.all([splits.train, splits.test].map(async (split) => (await readAll(split)).map(({ y }) => y)))
+}
+
+test.each<[string, string, Options, (number | null)[][]]>([
+  [
+    '0 1 2',
+    '-1 1',
+    {},
+    [
+      [0, 1, 2],
+      [null, 1],
+    ],
+  ],
+  ['1 2', '-100', {}, [[1, 2], [null]]],
+  [
+    'cat dog',
+    '-1 ? dog',
+    {},
+    [
+      [0, 1],
+      [null, 2, 1],
+    ],
+  ],
+  [
+    '-1 1',
+    '0 1',
+    {},
+    [
+      [0, 1],
+      [2, 1],
+    ],
+  ],
+  ['2 10', '?', { missing: ['?'] }, [[2, 10], [null]]],
+  ['-1 0 1', '0', { classes: ['0', '1'] }, [[null, 0, 1], [0]]],
+  ['-1 0 1', '0', { classes: ['-1', '0', '1'] }, [[0, 1, 2], [1]]],
+  ['0 1', '-1', { classes: ['cat', 'dog'] }, [[0, 1], [null]]],
+])('train %j and test %j with %j have the right labels', async (train, test, options, labels) => {
+  expect(await labelsOf(train.split(' '), test.split(' '), options)).toEqual(labels)
+})
+
+test.each([
+  ['-1 0 1', '0', /-1 could be a class or a missing label[^]*dataset.classes/],
+  ['2 10', '?', /split "test" holds "\?"[^]*dataset.missing/],
+  ['0 1', '0.5', /split "test" holds "0.5"/],
+  ['cat NA', 'cat', /"NA" on line 3[^]*dataset.missing/],
+])('train %j and test %j are in doubt', async (train, test, message) => {
+  await expect(labelsOf(train.split(' '), [test])).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', message))
+})
+
+test("no other split changes train's labels", async () => {
+  const cells = fc.array(fc.constantFrom('-2', '-1', '0', '1', '2', '10', '0.5', '1.0', '?', 'a', 'B'), {
+    minLength: 1,
+    maxLength: 3,
+  })
+  const outcome = (train: string[], test: string[]) =>
+    labelsOf(train, test).then(
+      ([labels]) => labels,
+      ({ code }) => code,
+    )
+  const property = fc.asyncProperty(cells, cells, async (train, test) => {
+    expect([await outcome(train, train), 'FORMAT_AMBIGUOUS']).toContainEqual(await outcome(train, test))
+  })
+  await fc.assert(property, { seed: 4, numRuns: 40 })
+})
+
+test.each(['__proto__', 'constructor'])('a column named %s takes settings like any other', async (name) => {
+  const settings = { types: { [name]: 'int8' }, fill: { [name]: 7 }, features: { x: [name] } }
+  const { dataset } = parseConfig({ version: 1, dataset: { path: 'a', ...settings } })
+  for (const [file, content] of [
+    ['a.csv', `${name},b\n,1\n`],
+    ['a.jsonl', `{"${name}":null,"b":1}\n`],
+  ]) {
+    const { rows } = await readContent(file, content, {
+      types: dataset.types,
+      fill: dataset.fill,
+      features: dataset.features,
+    })
+    expect(Object.entries(rows[0])).toEqual([
+      [name, 7],
+      ['b', 1n],
+      ['x', Tensor.from('float32', [7])],
+    ])
+  }
+  expect(() => parseConfig({ version: 1, dataset: { path: 'a', types: { [name]: 'int9' } } })).toThrow(`types.${name}`)
 })
 
 test('classes that differ only in how they are typed come with a warning', async () => {
@@ -56,6 +147,7 @@ test.each<[Options, RegExp]>([
   [{ types: { knid: 'label' } }, /Did you mean "kind"/],
   [{ types: { mass: 'int8' }, fill: { mass: 0.5 } }, /0.5 cannot be read as int8/],
   [{ features: { x: ['kind'] } }, /gathers "kind", which holds text/],
+  [{ classes: ['dog'] }, /no column is a label/],
   [{ features: { mass: ['legs'] } }, /has the name of a column/],
 ])('%j is refused', async (options, message) => {
   await expect(readContent('a.csv', PETS, options)).rejects.toMatchObject(coded('CONFIG_INVALID', message))

@@ -138,27 +138,33 @@ function addFeatures(table: TableLayout, { features = {}, fill }: DatasetConfig)
 /** Gives each label column one class map for all splits, and returns the main one's classes. */
 async function applyLabels(
   context: IndexContext,
-  tables: { table: TableLayout; openRows: () => StoredRows }[],
+  splits: { name: string; table: TableLayout; openRows: () => StoredRows }[],
 ): Promise<string[]> {
   const { classes: pinned } = context.options
+  const tables = splits.toSorted((a, b) => Number(b.name === 'train') - Number(a.name === 'train'))
   const inUse = columnsInUse(context.options)
   const rank = (name: string): number => (inUse(name) ? 0 : 2) + (name === 'label' ? 0 : 1)
   const fields = tables.flatMap(({ table }) => table.fields.filter(({ kind }) => kind === 'label'))
   const names = [...new Set(fields.map(({ name }) => name))].sort((a, b) => rank(a) - rank(b))
   const columns = names.map((name) =>
-    tables.flatMap(({ table, openRows }) => {
+    tables.flatMap(({ name: split, table, openRows }) => {
       const position = table.fields.findIndex((field) => field.name === name && field.kind === 'label')
-      return position < 0 ? [] : [{ table, position, column: table.columns[position], files: table.files, openRows }]
+      return position < 0
+        ? []
+        : [{ split, table, position, column: table.columns[position], files: table.files, openRows }]
     }),
   )
   const found: FoundLabels[] = []
-  for (const parts of columns) found.push(await findLabels(parts, context))
+  for (const parts of columns) found.push(await findLabels(parts, pinned, context))
   const main = pinned
     ? Math.max(
         0,
         found.findIndex((labels) => fitsPinned(labels, pinned)),
       )
     : 0
+  // The config's classes settle no doubt about the other columns.
+  for (const [at, parts] of columns.entries())
+    if (pinned && at !== main) found[at] = await findLabels(parts, undefined, context)
   const maps = found.map((labels, at) => mapLabels(labels, at === main ? pinned : undefined, context.warn))
   maps.forEach(({ classes, labels }, at) =>
     columns[at].forEach(({ table, position }, part) => {
@@ -167,7 +173,10 @@ async function applyLabels(
     }),
   )
   if (maps.length === 0 && pinned && Object.keys(pinned).length > 0) {
-    context.warn('"dataset.classes" has no effect, since no column is a label. Make one so with "dataset.types".')
+    throw invalidSetting(
+      'classes',
+      'is set, and no column is a label.\nMake one so with "dataset.types", or remove it.',
+    )
   }
   return maps[main]?.classes ?? []
 }

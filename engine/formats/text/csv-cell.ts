@@ -22,15 +22,17 @@ export const Cell = {
   /** `1.5` and `1,234.5`, then `1,234,567`. */
   pointFraction: 12,
   pointWhole: 13,
-  /** `1,5` and `1.234,5`, then `1.234.567`. */
+  /** `1,05` and `1.234,5`, then `1.234.567`. */
   commaFraction: 14,
   commaWhole: 15,
+  /** `1,5`, which could as well be two ids. */
+  commaOrList: 16,
   /** `1.234` and `1,234`, which are a fraction under one mark and thousands under the other. */
-  pointOrThousands: 16,
-  commaOrThousands: 17,
+  pointOrThousands: 17,
+  commaOrThousands: 18,
   /** `12 kg`, `$5`, `(3.75)`. */
-  decorated: 18,
-  text: 19,
+  decorated: 19,
+  text: 20,
 } as const
 
 export type CellKind = (typeof Cell)[keyof typeof Cell]
@@ -53,6 +55,7 @@ const SHAPES: [RegExp, CellKind][] = [
   [/^[-+]?0\d+\.\d+$/, Cell.paddedFraction],
   [/^[-+]?[1-9]\d{0,2}\.\d{3}$/, Cell.pointOrThousands],
   [/^[-+]?[1-9]\d{0,2},\d{3}$/, Cell.commaOrThousands],
+  [/^(0|[1-9]\d*),(0|[1-9]\d*)$/, Cell.commaOrList],
   [/^[-+]?((\d+\.\d*|\.\d+)(e[-+]?\d+)?|[1-9]\d{0,2}(,\d{3}){1,4}\.\d+)$/i, Cell.pointFraction],
   [/^[-+]?(\d+,\d+(e[-+]?\d+)?|[1-9]\d{0,2}(\.\d{3}){1,4},\d+)$/i, Cell.commaFraction],
   [/^[-+]?[1-9]\d{0,2}(,\d{3}){2,4}$/, Cell.pointWhole],
@@ -109,7 +112,8 @@ export function classifyBytes(bytes: Buffer, start: number, end: number): CellKi
   if (mark < 0) return first > start ? Cell.negative : Cell.whole
   if (digits <= 3 && !zero && end - mark === 4)
     return bytes[mark] === POINT ? Cell.pointOrThousands : Cell.commaOrThousands
-  return bytes[mark] === POINT ? Cell.pointFraction : Cell.commaFraction
+  if (bytes[mark] === POINT) return Cell.pointFraction
+  return first > start || (bytes[mark + 1] === ZERO && end - mark > 2) ? Cell.commaFraction : Cell.commaOrList
 }
 
 /** For a column that is text whatever else it holds, where only the markers are still counted. */

@@ -3,7 +3,8 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { formatCount, plural } from '../../errors/wording.js'
 import { asBuffer } from '../../runtime/memory.js'
 import type { ByteSource } from '../../storage/byte-source.js'
-import { limitError, LIMITS } from '../../storage/limits.js'
+import { limitError } from '../../storage/limits.js'
+import { lineLimit } from '../table/budget.js'
 import { quoteValue } from '../table/cast.js'
 import { invalidSetting } from '../table/plan.js'
 import { Cell, classifyText, isNumeric } from './csv-cell.js'
@@ -26,6 +27,8 @@ interface Position {
 
 interface SampledRow {
   cells: string[]
+  /** The cells with their spaces and quotes. */
+  written: string[]
   start: Position
   next: Position
 }
@@ -34,6 +37,8 @@ export interface CsvHeader {
   delimiter: string
   /** Empty for a column with no name. */
   names: string[]
+  /** Whether its writer put spaces around cells, so that those around text mean nothing. */
+  padded: boolean
   /** Where the rows below the header start. */
   data: Position
   warnings: string[]
@@ -50,7 +55,7 @@ async function sampleRows(
   quotes: boolean,
   firstLine: number,
 ): Promise<SampledRow[]> {
-  const [above, below] = [false, quotes].map((quoted) => new CsvRow({ delimiter, quotes: quoted, trim: true }))
+  const [above, below] = [false, quotes].map((quoted) => new CsvRow({ delimiter, quotes: quoted }))
   for (let size = 2 ** 16; ; size *= 4) {
     const bytes = asBuffer(await source.read(0, Math.min(size, source.size)))
     const final = bytes.length === source.size
@@ -63,13 +68,14 @@ async function sampleRows(
       if (offset === INCOMPLETE) break
       const next = { offset, line: start.line + row.lines }
       if (row === below && !row.isBlank()) {
-        rows.push({ cells: Array.from({ length: row.count }, (_, cell) => row.text(cell).trim()), start, next })
+        const written = Array.from({ length: row.count }, (_, cell) => row.written(cell))
+        rows.push({ cells: written.map((_, cell) => row.text(cell).trim()), written, start, next })
         cells += row.count
       }
       start = next
     }
     if (final || rows.length >= (size < 2 ** 22 ? 2 * MAX_TITLE_ROWS : 2)) return rows
-    if (size < LIMITS.lineBytes) continue
+    if (size < lineLimit()) continue
     if (rows.length === 0) throw longRecordError(source.name)
     return rows
   }
@@ -157,14 +163,19 @@ function firstTableRow(file: string, rows: SampledRow[], width: number): number 
 
 /** Whether the first row is data, judged by the columns that hold numbers below it. */
 function startsWithData(file: string, [first, ...rest]: SampledRow[]): boolean {
-  const cells = numericPositions(rest, first.cells.length).map((at) => first.cells[at])
+  const numeric = numericPositions(rest, first.cells.length)
+  const cells = numeric.map((at) => first.cells[at])
   const numbers = cells.filter((cell) => isNumeric(classifyText(cell)))
   if (numbers.length === 0 || cells.some((cell) => classifyText(cell) >= Cell.decorated)) return false
   const all = first.cells.filter((cell) => isNumeric(classifyText(cell))).map(Number)
   const counting = all.every((value, at) => value === at) && all.length === first.cells.filter(Boolean).length
   const years = all.every((value, at) => value >= 1800 && value <= 2200 && (at === 0 || value > all[at - 1]))
   if (all.length > 1 && all.every(Number.isInteger) && (counting || years)) return false
-  if (numbers.some((cell) => /[.,]/.test(cell)) || new Set(numbers).size < numbers.length) return true
+  // Wavelengths and thresholds name columns too. They rise along the row, as data seldom does.
+  const rises = ({ cells }: SampledRow): boolean =>
+    numeric.every((cell, at) => at === 0 || parseFloat(cells[cell]) > parseFloat(cells[numeric[at - 1]]))
+  const scale = numeric.length > 2 && rises(first) && !rest.some(rises)
+  if (!scale && (numbers.some((cell) => /[.,]/.test(cell)) || new Set(numbers).size < numbers.length)) return true
   throw unclearError(
     file,
     `line ${first.start.line} could be data or column names, as it has numbers such as ${quoteValue(numbers[0])}`,
@@ -191,7 +202,7 @@ export async function readHeader(source: CsvSource, key: string, options: CsvOpt
   const { width, share } = usualWidth(sampled)
   const searched = header === undefined && width > 1 && (share >= 0.5 || sampled.length < MAX_TITLE_ROWS)
   const rows = sampled.slice(searched ? firstTableRow(source.name, sampled, width) : 0)
-  const [{ cells, start, next }] = rows
+  const [{ cells, written, start, next }] = rows
   const warnings = []
   if (rows.length < sampled.length) {
     warnings.push(
@@ -199,10 +210,14 @@ export async function readHeader(source: CsvSource, key: string, options: CsvOpt
         'If the table starts elsewhere, set "dataset.header".',
     )
   }
-  if (header === undefined ? !startsWithData(source.name, rows) : header)
-    return { delimiter, names: cells, data: next, warnings }
+  if (header === undefined ? !startsWithData(source.name, rows) : header) {
+    const padded = written.some((cell, at) => cells[at] !== '' && cell !== cell.trim())
+    return { delimiter, names: cells, padded, data: next, warnings }
+  }
   if (header === undefined) {
     warnings.push(`${key} seems to have no header, so its columns are numbered. If it has one, set "dataset.header".`)
   }
-  return { delimiter, names: cells.map(() => ''), data: start, warnings }
+  // With no header to go by, only one space after every delimiter is surely not an indent.
+  const padded = written.length > 1 && written.slice(1).every((cell) => /^ \S/.test(cell))
+  return { delimiter, names: cells.map(() => ''), padded, data: start, warnings }
 }

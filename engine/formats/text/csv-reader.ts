@@ -8,14 +8,14 @@ import { CsvRow } from './csv-row.js'
 import { textRows, type TextState } from './records.js'
 
 type CsvState = TextState & { table: TableLayout }
-type CellReader = (row: CsvRow, cell: number) => RawValue
+type CellReader = (row: CsvRow, cell: number, trim: boolean) => RawValue
 
-function cellReader({ field: { dtype }, missing = [], decimal = '.' }: StoredColumn): CellReader {
+function cellReader({ field: { dtype }, missing = [], decimal = '.', trimmed }: StoredColumn): CellReader {
   const markers = new Set(missing)
   if (dtype === 'string') {
-    return (row, cell) => {
-      const text = row.text(cell)
-      return markers.size > 0 && markers.has(text) ? null : text
+    return (row, cell, trim) => {
+      const text = trimmed ? row.text(cell).trim() : trim ? row.text(cell) : row.untrimmed(cell)
+      return text === '' || (markers.size > 0 && (markers.has(text) || markers.has(text.trim()))) ? null : text
     }
   }
   const whole = dtype !== 'float64'
@@ -23,6 +23,7 @@ function cellReader({ field: { dtype }, missing = [], decimal = '.' }: StoredCol
   // A marker such as "-999" looks like any other number.
   const hasOwnMarkers = missing.length > MISSING_MARKERS.length
   return (row, cell) => {
+    if (row.isEmpty(cell)) return null
     const short = hasOwnMarkers ? undefined : shortNumber(row.bytes, row.starts[cell], row.ends[cell], mark)
     if (short !== undefined) return whole ? BigInt(short) : short
     const written = row.text(cell)
@@ -38,20 +39,24 @@ function cellReader({ field: { dtype }, missing = [], decimal = '.' }: StoredCol
 export function openRows(state: CsvState): StoredRows {
   const { columns, files } = state.table
   const readers = columns.map(cellReader)
-  const layouts: { row: CsvRow; cells: number[] }[] = []
+  const layouts: { row: CsvRow; cells: number[]; trim: boolean }[] = []
   const layoutOf = (file: number): (typeof layouts)[number] => {
     const dialect = files[file].dialect!
     const positions = new Map(dialect.names.map((name, cell) => [name, cell]))
-    return { row: new CsvRow(dialect), cells: columns.map(({ field }) => positions.get(field.name)!) }
+    return {
+      row: new CsvRow(dialect),
+      trim: dialect.trim,
+      cells: columns.map(({ field }) => positions.get(field.name)!),
+    }
   }
   return textRows(state, (bytes, start, end, file, wanted) => {
-    const { row, cells } = (layouts[file] ??= layoutOf(file))
+    const { row, cells, trim } = (layouts[file] ??= layoutOf(file))
     let needed = 0
     for (const column of wanted) needed = Math.max(needed, cells[column] + 1)
     row.parse(bytes, start, end, true, needed)
     return wanted.map((column) => {
       const cell = cells[column]
-      return cell >= row.count || row.isEmpty(cell) ? null : readers[column](row, cell)
+      return cell < row.count ? readers[column](row, cell, trim) : null
     })
   })
 }

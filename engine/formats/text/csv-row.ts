@@ -15,30 +15,32 @@ export class CsvRow {
   /** The line breaks in the row, its last included. */
   lines = 0
   fault?: 'a quote that is never closed' | 'text after a closing quote'
+  /** Each cell without its quotes, and without the spaces outside them. */
   starts = new Int32Array(64)
   ends = new Int32Array(64)
   bytes: Buffer = Buffer.alloc(0)
   private quoted = new Int32Array(64)
+  /** Where the delimiter or line end after each cell is. */
+  private stops = new Int32Array(64)
+  private rowStart = 0
   private readonly delimiter: number
   private readonly quote: number
-  private readonly trim: boolean
 
-  constructor({ delimiter, quotes, trim }: Pick<CsvDialect, 'delimiter' | 'quotes' | 'trim'>) {
+  constructor({ delimiter, quotes }: Pick<CsvDialect, 'delimiter' | 'quotes'>) {
     this.delimiter = delimiter.charCodeAt(0)
     this.quote = quotes ? QUOTE : -1
-    this.trim = trim
   }
 
   /** Returns where the next row starts, or INCOMPLETE. It stops early once it has `cells` cells. */
   parse(bytes: Buffer, at: number, end: number, final: boolean, cells = Infinity): number {
     const { delimiter, quote } = this
     this.bytes = bytes
+    this.rowStart = at
     this.count = this.lines = 0
     this.fault = undefined
     for (;;) {
       const cell = Math.min(this.count, MAX_COLUMNS)
       if (cell === this.starts.length) this.grow()
-      const first = at
       while (at < end && this.isSpace(bytes[at])) at++
       const quoted = at < end && bytes[at] === quote
       if (quoted) {
@@ -52,10 +54,11 @@ export class CsvRow {
       let last = at
       while (last > rest && this.isSpace(bytes[last - 1])) last--
       if (!quoted) {
-        this.starts[cell] = this.trim ? rest : first
-        this.ends[cell] = this.trim ? last : at
+        this.starts[cell] = rest
+        this.ends[cell] = last
       } else if (last > rest) this.fault = 'text after a closing quote'
       this.quoted[cell] = quoted ? 1 : 0
+      this.stops[cell] = at
       this.count = cell + 1
       if (at === end) return final ? end : INCOMPLETE
       at++
@@ -70,6 +73,16 @@ export class CsvRow {
   text(cell: number): string {
     const text = this.bytes.toString('utf8', this.starts[cell], this.ends[cell])
     return this.quoted[cell] && text.includes('"') ? text.replaceAll('""', '"') : text
+  }
+
+  /** The text with any spaces around it, unless those lie outside quotes. */
+  untrimmed(cell: number): string {
+    return this.quoted[cell] ? this.text(cell) : this.written(cell)
+  }
+
+  /** All that stands between the delimiters. */
+  written(cell: number): string {
+    return this.bytes.toString('utf8', cell === 0 ? this.rowStart : this.stops[cell - 1] + 1, this.stops[cell])
   }
 
   isEmpty(cell: number): boolean {
@@ -101,7 +114,7 @@ export class CsvRow {
   }
 
   private grow(): void {
-    for (const name of ['starts', 'ends', 'quoted'] as const) {
+    for (const name of ['starts', 'ends', 'quoted', 'stops'] as const) {
       const grown = new Int32Array(2 * this[name].length)
       grown.set(this[name])
       this[name] = grown

@@ -84,7 +84,8 @@ function checkEdges(file: string, { tallies, dialect }: CsvIndex, [first, last]:
   )
   // One column is weak evidence, as codes such as "A", "1", "2" are common. It takes a word above fractions.
   const measured = spoiled.some((tally) => {
-    const fractions = tally.counts[Cell.pointFraction] + tally.counts[Cell.commaFraction]
+    const fractions =
+      tally.counts[Cell.pointFraction] + tally.counts[Cell.commaFraction] + tally.counts[Cell.commaOrList]
     return fractions > 0 && !/[#\d]/.test(first.cells[tallies.indexOf(tally)])
   })
   if (options.skipRows === undefined && (spoiled.length > 1 || measured) && !kinds.some(isNumeric)) {
@@ -111,13 +112,19 @@ function columnNames({ names }: CsvHeader, tallies: CellTally[], warnings: strin
   return unique.map((name, at) => (names[at] || tallies[at].counts.slice(1).some(Boolean) ? name : null))
 }
 
-async function scan(source: CsvSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
-  const { quotes = true, trim = true, skipFooter = 0, skipRows = 0 } = options
+async function scan(
+  source: CsvSource,
+  key: string,
+  options: CsvOptions,
+  report: Report,
+  inspect?: (row: CsvRow) => void,
+): Promise<CsvIndex> {
   const header = await readHeader(source, key, options)
+  const { quotes = true, trim = header.padded, skipFooter = 0, skipRows = 0 } = options
   const { delimiter, warnings } = header
   const width = header.names.length
   const required = header.names.findLastIndex(Boolean) + 1 || width
-  const row = new CsvRow({ delimiter, quotes, trim })
+  const row = new CsvRow({ delimiter, quotes })
   const footer: number[] = []
   if (skipFooter > 0) {
     await walkRows(source, row, header, source.size, report, (offset) => {
@@ -134,13 +141,14 @@ async function scan(source: CsvSource, key: string, options: CsvOptions, report:
     if (settled) return classifyWord(row.bytes, start, stop)
     return classifyBytes(row.bytes, start, stop) ?? classifyText(row.text(cell))
   }
-  const offsets = new OffsetList(source.size)
+  const offsets = new OffsetList(source)
   const edges: [number, number, number][] = []
   let toSkip = skipRows
   let dataLine = header.data.line
   await walkRows(source, row, header, end, report, (offset, line, length) => {
     if (toSkip-- > 0) return void (dataLine = line + row.lines)
     checkRow(source.name, row, width, line)
+    inspect?.(row)
     if (row.count < required) {
       const fix =
         'Mend the line. Set "dataset.skipFooter" for notes below the table, and "dataset.header" for a title above it.'
@@ -187,7 +195,12 @@ export async function scanCsv(source: CsvSource, key: string, options: CsvOption
     // TSV is often written with no quoting at all, so a cell may simply start with a quote.
     const plain = { ...options, quotes: false }
     const header = await readHeader(source, key, plain).catch(() => undefined)
-    const index = header?.delimiter === '\t' && (await scan(source, key, plain, report).catch(() => undefined))
+    if (header?.delimiter !== '\t' || header.names.some((name) => /^".*"$/.test(name))) throw error
+    // A quote that is doubled inside quotes shows a writer that does quote, so the file is damaged after all.
+    const refuseEscapes = (row: CsvRow): void => {
+      for (let cell = 0; cell < row.count; cell++) if (/^".*"".*"$/.test(row.text(cell))) throw error
+    }
+    const index = await scan(source, key, plain, report, refuseEscapes).catch(() => undefined)
     if (!index) throw error
     index.warnings.push(
       `${key} has quotes that do not pair up, so all are read as text, as with "dataset.quotes": false.`,

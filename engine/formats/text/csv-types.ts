@@ -18,13 +18,15 @@ interface Habits {
   chosen?: DecimalMark
   /** The marks that its columns of numbers show beyond doubt. */
   shown: Set<DecimalMark>
+  /** Whether any number with a comma could not be a list. */
+  commaProved: boolean
 }
 
 const TEXT: CellKind[] = [Cell.text, Cell.decorated, Cell.bool]
 const WIDE: CellKind[] = [Cell.huge, Cell.unsigned, Cell.wide, Cell.wideNegative]
 const PROOF: Record<DecimalMark, CellKind[]> = {
   '.': [Cell.pointFraction, Cell.pointWhole, Cell.paddedFraction],
-  ',': [Cell.commaFraction, Cell.commaWhole],
+  ',': [Cell.commaFraction, Cell.commaWhole, Cell.commaOrList],
 }
 const SET_DECIMAL = 'Set "dataset.decimal" to "," or ".", or make the column "text" in "dataset.types".'
 
@@ -56,7 +58,7 @@ function mergeTallies(indexes: CsvIndex[]): Map<string, CellTally> {
   return merged
 }
 
-function decimalMark(tally: CellTally, { delimiter, chosen, shown }: Habits): DecimalMark | Obstacle {
+function decimalMark(tally: CellTally, { delimiter, chosen, shown, commaProved }: Habits): DecimalMark | Obstacle {
   const own = marksIn(tally)
   const [point, comma] = [exampleOf(tally, PROOF['.']), exampleOf(tally, PROOF[','])]
   if (point && comma) return { cause: `it has both ${point} and ${comma}`, fix: 'Use one decimal mark throughout.' }
@@ -65,7 +67,7 @@ function decimalMark(tally: CellTally, { delimiter, chosen, shown }: Habits): De
     return { cause: `${point ?? comma} does not fit the decimal mark "${chosen}"`, fix: 'Change "dataset.decimal".' }
   }
   // Outside semicolon files, "1,2" is as likely to be a list as a fraction.
-  if (comma && delimiter !== ';' && (shown.has('.') || delimiter === ',')) {
+  if (comma && delimiter !== ';' && (shown.has('.') || delimiter === ',' || !commaProved)) {
     return { cause: `${comma} could be a fraction or a list`, fix: SET_DECIMAL, unclear: !shown.has('.') }
   }
   if (own.length > 0) return own[0]
@@ -90,10 +92,11 @@ function numberType(tally: CellTally, habits: Habits, asked: ColumnTypeName | un
     Cell.float,
     Cell.pointFraction,
     Cell.commaFraction,
+    Cell.commaOrList,
     asFraction,
     Cell.paddedFraction,
   ])
-  const guessed = exampleOf(tally, [asThousands, ...(habits.delimiter === ';' ? [] : PROOF[','])])
+  const guessed = exampleOf(tally, [asThousands])
   const note = habits.chosen || !guessed ? undefined : `${guessed} is read with "${decimal}" as the decimal mark`
   if (isDType(asked) && isFloat(asked)) return { dtype: 'float64', decimal, note }
   const unsigned = exampleOf(tally, [Cell.unsigned])
@@ -115,10 +118,11 @@ function resolveColumn(
   context: IndexContext,
   used: boolean,
 ): StoredColumn {
-  const { types, missing = [] } = context.options
+  const { types, classes, missing = [] } = context.options
   const asked = settingFor(types, name)
   const warn = used ? context.warn : (): void => undefined
-  const text = { field: scalarField(name, 'string'), missing }
+  const trimmed = asked === 'label' || asked === 'image' || asked === 'audio'
+  const text = { field: scalarField(name, 'string'), missing, trimmed }
   const typedMissing = [...MISSING_MARKERS, ...missing]
   if (asked && asked !== 'label' && !isDType(asked)) return text
   const numbers = countOf(tally, isNumeric)
@@ -141,6 +145,14 @@ function resolveColumn(
     })
   }
   const { [Cell.marker]: markers, [Cell.decorated]: decorated, [Cell.text]: words } = tally.counts
+  if (asked === 'label' && markers > 0 && used && !classes) {
+    throw new BatchscopeError(
+      'FORMAT_AMBIGUOUS',
+      `Cannot number the classes of column "${name}": ${tally.examples[Cell.marker]} could be a class or a missing label.\n` +
+        'List it in "dataset.missing", or list every class in "dataset.classes".',
+      { field: name },
+    )
+  }
   if (!asked && type && numbers >= others) warn(`Column "${name}" is read as text: ${type.cause}. ${type.fix}`)
   else if (!asked && decorated > words) {
     warn(
@@ -164,7 +176,8 @@ export function resolveColumns(indexes: CsvIndex[], context: IndexContext): Map<
     ([name, tally]) => !exampleOf(tally, [...TEXT, Cell.paddedFraction]) && settingFor(types, name) !== 'text',
   )
   const shown = new Set(numeric.flatMap(([, tally]) => marksIn(tally)))
-  const habits = { delimiter: indexes[0].dialect.delimiter, chosen, shown }
+  const commaProved = numeric.some(([, tally]) => exampleOf(tally, [Cell.commaFraction, Cell.commaWhole]))
+  const habits = { delimiter: indexes[0].dialect.delimiter, chosen, shown, commaProved }
   const inUse = columnsInUse(context.options)
   return new Map(tallies.map(([name, tally]) => [name, resolveColumn(name, tally, habits, context, inUse(name))]))
 }

@@ -60,6 +60,8 @@ describe('files as people save them', () => {
     ['Words\nx,y\na,b\nc,d\n', /dataset.header/, { header: 2 }, ['a', 'c']],
     ['x\n1,5\n2,5\n', /dataset.delimiter/, { delimiter: ';' }, [1.5, 2.5]],
     ['x;y,z\na;b,c\n', /both split[^]*dataset.delimiter/, { delimiter: ';' }, ['a']],
+    ['x\ty\n8,20\ta\n', /fraction or a list/, { decimal: ',' }, [8.2]],
+    ['x,0.5,1.5,2.5\na,3,2,1\nb,9,1,4\n', /data or column names/, { header: 1 }, ['a', 'b']],
     ['x\ty\n"a\t1\nb"\t2\n', /dataset.quotes/, { quotes: false }, ['"a', 'b"']],
   ])('%j is ambiguous until a setting settles it', async (content, message, options, values) => {
     await expect(column(content)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', message))
@@ -87,6 +89,7 @@ describe('files as people save them', () => {
     ['a,b\n1,2\n3,4\n5,6,7\n', 'DATA_CORRUPT', /line 4 has 3 cells/],
     ['a,b\n"1\n2",2\n3,4\n5', 'DATA_CORRUPT', /line 5 has 1 cell/],
     ['a,b\nx,"open\ny,z\n', 'DATA_CORRUPT', /line 2 has a quote that is never closed/],
+    ['a\tb\n"say ""hi"""\t1\n"cut\t2\n', 'DATA_CORRUPT', /line 3[^]*dataset.quotes/],
     ['\n\n', 'DATASET_EMPTY', /is empty/],
     ['PK\x03\x04', 'FORMAT_UNSUPPORTED', /Excel/],
   ])('%j is refused', async (content, code, message) => {
@@ -166,13 +169,25 @@ describe('types', () => {
     expect(warnings).toEqual([expect.stringContaining('"oops" on line 2 of test.tsv is not a number')])
   })
 
+  test.each<[string, Options, unknown[]]>([
+    ['y,x\n1,    return x \n2,\t\n  \n', {}, ['    return x ', '\t']],
+    ['y, x\n1,  a \n2, " b"\n', {}, ['a', ' b']],
+    ['y, x\n1,  a \n', { trim: false }, ['  a ']],
+    ['y,x\n1,  a \n', { trim: true }, ['a']],
+    ['y,x\n1, 2 \n2, \n', {}, [2n, null]],
+    ['y,x\n1, true\n', {}, [true]],
+    ['y,x\n1, ?\n2, a\n', { missing: ['?'] }, [null, ' a']],
+    ['y,x\n1, b\n2,b \n3,a\n', { types: { x: 'label' } }, [1, 1, 0]],
+  ])('%j with %j keeps only the spaces of text', async (content, options, values) => {
+    expect(await column(content, options)).toEqual(values)
+  })
+
   test('follow the settings', async () => {
     expect(await column('x\n007\nNA\n', { types: { x: 'int32' } })).toEqual([7, null])
     expect(await column('x\n1.50\n', { types: { x: 'text' } })).toEqual(['1.50'])
     expect(await column('x\nYes\nno\n', { types: { x: 'bool' } })).toEqual([true, false])
     expect(await column('x\n?\n-999\n4\n', { missing: ['?', '-999'] })).toEqual([null, null, 4n])
     expect(await column('x\nNA\nb\n', { missing: ['NA'] })).toEqual([null, 'b'])
-    expect(await column('x,y\n a ,b\n', { trim: false })).toEqual([' a '])
     await expect(column('x\n1\nabc\n', { types: { x: 'int64' } })).rejects.toMatchObject(
       coded('DTYPE_MISMATCH', /"abc" on line 3/),
     )

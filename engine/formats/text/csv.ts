@@ -1,5 +1,4 @@
 import type { IndexContext, IndexedData } from '../format.js'
-import { filesBySplit } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { cachedIndex } from '../../storage/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
@@ -8,7 +7,7 @@ import { openRows } from './csv-reader.js'
 import { scanCsv, type CsvIndex } from './csv-scan.js'
 import { resolveColumns } from './csv-types.js'
 import { openText, type TextFile } from './text-file.js'
-import type { TextState } from './records.js'
+import { indexSplits, type TextState } from './records.js'
 
 type IndexedFile = CsvIndex & { file: TextFile }
 
@@ -16,7 +15,7 @@ async function indexFile(saved: DataFile, context: IndexContext): Promise<Indexe
   const { delimiter, header, skipRows, skipFooter, missing, quotes, trim } = context.options
   const options = { delimiter, header, skipRows, skipFooter, missing, quotes, trim }
   const file = await openText(saved, context)
-  const index = await cachedIndex({ kind: 'csv-2', files: [file], options: [file.key, file.encoding, options] }, () =>
+  const index = await cachedIndex({ kind: 'csv-3', files: [file], options: [file.key, file.encoding, options] }, () =>
     withBytes(file, (source) => scanCsv({ ...source, start: file.start }, file.key, options, context.report)),
   )
   for (const warning of index.warnings) context.warn(warning)
@@ -25,13 +24,13 @@ async function indexFile(saved: DataFile, context: IndexContext): Promise<Indexe
 
 export async function index(context: IndexContext): Promise<IndexedData> {
   const namesOf = ({ dialect }: CsvIndex): string[] => dialect.names.filter((name) => name !== null)
-  const indexed = new Map<string, IndexedFile[]>()
-  for (const [split, files] of filesBySplit(context)) {
-    const shards = []
-    for (const file of files) shards.push(await indexFile(file, context))
-    checkSameColumns(context, files, shards.map(namesOf))
-    indexed.set(split, shards)
-  }
+  const indexed = await indexSplits(context, indexFile)
+  for (const shards of indexed.values())
+    checkSameColumns(
+      context,
+      shards.map(({ file }) => file),
+      shards.map(namesOf),
+    )
   const columns = resolveColumns([...indexed.values()].flat(), context)
   const splits = [...indexed].map(([split, shards]): [string, StoredSplit<TextState>] => [
     split,

@@ -5,7 +5,6 @@ import type { ByteSource } from '../../storage/byte-source.js'
 import { corruptError, unsupportedError } from '../../storage/data-errors.js'
 import type { IndexContext, IndexedData } from '../format.js'
 import { limitError } from '../../storage/limits.js'
-import { filesBySplit } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { cachedIndex } from '../../storage/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
@@ -15,7 +14,7 @@ import { checkSameColumns, columnsInUse, describeTable, settingFor, type StoredS
 import { openText, type TextFile } from './text-file.js'
 import { openRows } from './jsonl-reader.js'
 import { mergeTallies, resolveKey, tallyValue, type KeyTally } from './jsonl-types.js'
-import { CARRIAGE_RETURN, LINE_FEED, MAX_COLUMNS, OffsetList, scanRecords } from './records.js'
+import { CARRIAGE_RETURN, indexSplits, LINE_FEED, MAX_COLUMNS, OffsetList, scanRecords } from './records.js'
 import type { RowOffsets, TextState } from './records.js'
 
 interface JsonlIndex {
@@ -30,7 +29,7 @@ const ONE_A_LINE = 'Write one JSON object on each line, as pandas does with to_j
 function lineError(error: unknown, file: string, line: number, text: string, first: boolean): BatchscopeError {
   const { code, message, details } = toBatchscopeError(error)
   if (details.path) return error as BatchscopeError
-  if (code === 'LIMIT_EXCEEDED') return limitError(file, `line ${line} has ${message}`)
+  if (code === 'LIMIT_EXCEEDED') return limitError(file, `line ${line} has ${message}`, 'Split the line, or remove it.')
   if (first && /^\s*(\[|\{\s*$)/.test(text)) {
     const shape = text.includes('[') ? 'a JSON array' : 'a JSON document spread over many lines'
     return unsupportedError(file, `it starts with ${shape}, and so is not JSON Lines`, ONE_A_LINE)
@@ -44,7 +43,7 @@ async function scan(
   { options, report }: IndexContext,
 ): Promise<JsonlIndex> {
   const missing = new Set<Value>(options.missing)
-  const offsets = new OffsetList(source.size)
+  const offsets = new OffsetList(source)
   const tallies = new Map<string, KeyTally>()
   const parser = new JsonParser()
   let line = 0
@@ -107,10 +106,8 @@ function resolveColumns(shards: IndexedFile[], { options, warn }: IndexContext):
 }
 
 export async function index(context: IndexContext): Promise<IndexedData> {
-  const indexed = new Map<string, IndexedFile[]>()
-  for (const [split, files] of filesBySplit(context)) {
-    const shards = []
-    for (const file of files) shards.push(await indexFile(file, context))
+  const indexed = await indexSplits(context, indexFile)
+  for (const shards of indexed.values()) {
     // Shards may each lack some keys, but files that share none are different datasets.
     const filled = shards.filter(({ tallies }) => tallies.size > 0)
     const stranger = filled.find(({ tallies }) => ![...tallies.keys()].some((name) => filled[0].tallies.has(name)))
@@ -120,7 +117,6 @@ export async function index(context: IndexContext): Promise<IndexedData> {
       pair.map(({ file }) => file),
       pair.map(({ tallies }) => [...tallies.keys()]),
     )
-    indexed.set(split, shards)
   }
   const columns = resolveColumns([...indexed.values()].flat(), context)
   if (columns.size === 0) {

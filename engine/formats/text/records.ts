@@ -3,9 +3,12 @@ import type { RawValue } from '../../dataset/sample.js'
 import { formatBytes } from '../../errors/wording.js'
 import { asBuffer } from '../../runtime/memory.js'
 import type { ByteSource } from '../../storage/byte-source.js'
+import type { DataFile } from '../../storage/file-ref.js'
 import type { IndexContext } from '../format.js'
+import { appendTo, filesBySplit } from '../splits.js'
 import { limitError, LIMITS } from '../../storage/limits.js'
 import { openBytes } from '../../storage/storage.js'
+import { checkRowCount, lineLimit } from '../table/budget.js'
 import type { StoredRows, TableLayout } from '../table/layout.js'
 
 /** Where each row starts, then where the last one ends. A row's range takes in any blank lines after it. */
@@ -28,11 +31,12 @@ export class OffsetList {
   length = 0
   private values: RowOffsets
 
-  constructor(fileSize: number) {
-    this.values = fileSize < 2 ** 32 ? new Uint32Array(1024) : new Float64Array(1024)
+  constructor(private readonly source: ByteSource) {
+    this.values = source.size < 2 ** 32 ? new Uint32Array(1024) : new Float64Array(1024)
   }
 
   push(offset: number): void {
+    if (this.length % 2 ** 16 === 0) checkRowCount(this.source.name, this.length)
     if (this.length === this.values.length) {
       const grown = new (this.values.constructor as Uint32ArrayConstructor)(2 * this.length)
       grown.set(this.values)
@@ -51,7 +55,7 @@ export class OffsetList {
 export type RecordConsumer = (bytes: Buffer, offset: number, final: boolean) => number
 
 export function longRecordError(file: string): Error {
-  const cause = `a line or row is longer than the limit of ${formatBytes(LIMITS.lineBytes)}`
+  const cause = `a line or row is longer than the limit of ${formatBytes(lineLimit())}`
   return limitError(file, cause, 'Check for a quote that is never closed, and that each row is on a line of its own.')
 }
 
@@ -67,10 +71,27 @@ export async function scanRecords(
     report({ label, done: offset, total: end })
     const bytes = asBuffer(await source.read(offset, Math.min(size, end - offset)))
     const used = consume(bytes, offset, offset + bytes.length === end)
-    if (used === 0 && size >= LIMITS.lineBytes) throw longRecordError(source.name)
-    if (used === 0) size *= 4
+    if (used === 0 && size >= lineLimit()) throw longRecordError(source.name)
+    if (used === 0) size = Math.min(4 * size, lineLimit())
     offset += used
   }
+}
+
+/** Indexes each split's files, within the limit on the rows of all. */
+export async function indexSplits<Index extends { offsets: RowOffsets }>(
+  context: IndexContext,
+  indexFile: (file: DataFile, context: IndexContext) => Promise<Index>,
+): Promise<Map<string, Index[]>> {
+  const indexed = new Map<string, Index[]>()
+  let rows = 0
+  for (const [split, files] of filesBySplit(context)) {
+    for (const file of files) {
+      const index = await indexFile(file, context)
+      checkRowCount(file.path, (rows += index.offsets.length - 1))
+      appendTo(indexed, split, index)
+    }
+  }
+  return indexed
 }
 
 export type RowParser = (
