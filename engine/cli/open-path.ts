@@ -1,14 +1,18 @@
+import type { Command } from 'commander'
 import type { Config } from '../config/schema.js'
 import type { DatasetDescription } from '../dataset/description.js'
+import type { DecodeConfig } from '../dataset/options.js'
 import type { Field } from '../dataset/sample.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
 import type { Source } from '../formats/source.js'
 import type { WorkOptions } from '../runtime/task.js'
+import { confirm } from './question.js'
 
 export interface PathFlags {
   split?: string
   format?: string
+  allowModules?: boolean
 }
 
 export interface OpenedPath {
@@ -21,8 +25,25 @@ export interface OpenedPath {
   fields: Field[]
 }
 
-export const PATH_HELP = 'a file, folder, quoted glob or brace pattern, or a loader.json'
-export const FORMAT_HELP = 'the format, where the path holds more than one kind of data'
+/** Adds a command that looks at a PATH, with the flags that `openPath` reads. */
+export function pathCommand(program: Command, name: string, splitHelp: string): Command {
+  return program
+    .command(name)
+    .argument('<path>', 'a file, folder, quoted glob or brace pattern, or a loader.json')
+    .option('--split <name>', splitHelp)
+    .option('--format <name>', 'the format, where the path holds more than one kind of data')
+    .option('--allow-modules', "run a config's dataset module without asking")
+}
+
+async function requireConsent(module: string): Promise<void> {
+  const risk = 'A module can do anything that you can do on this computer.'
+  if (await confirm(`This config's dataset is the module ${module}\n${risk} Run it?`)) return
+  throw new BatchscopeError(
+    'CONSENT_NEEDED',
+    `This config's dataset is the module ${module}, which was not run. ${risk}\nIf you trust its author, add --allow-modules.`,
+    { path: module },
+  )
+}
 
 function fieldNamed(name: string, { fields }: DatasetDescription): Field {
   const field = fields.find((candidate) => candidate.name === name)
@@ -45,8 +66,16 @@ export async function openPath(location: string, flags: PathFlags, work: WorkOpt
     ? await (await import('../config/probe.js')).configFileAt(location)
     : undefined
   const dataset = config?.dataset ?? { path: location, exclude: [] }
-  const source = await openSource({ ...dataset, format: flags.format ?? dataset.format }, work)
+  const format = flags.format ?? dataset.format
+  // To give a module's own path with `--format module` is to ask for it to be run.
+  if (config && format === 'module' && !flags.allowModules) await requireConsent(dataset.path)
+  const source = await openSource({ ...dataset, format }, work)
   const { split, description } = selectSplit(source, flags.split ?? dataset.split)
   const fields = dataset.fields?.map((name) => fieldNamed(name, description)) ?? description.fields
   return { config, source, split, description, fields }
+}
+
+export async function decodeOf({ config, source, split }: OpenedPath): Promise<DecodeConfig> {
+  if (!config) return (await import('../dataset/options.js')).decodeSchema.parse({})
+  return (await import('../config/split-settings.js')).settingsFor(config, split, source).decode
 }

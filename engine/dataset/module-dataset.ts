@@ -1,5 +1,5 @@
 import path from 'node:path'
-import { BatchscopeError, messageOf } from '../errors/errors.js'
+import { BatchscopeError, messageOf, rethrowUnlessSampleFault } from '../errors/errors.js'
 import { fingerprintOf } from './column-reader.js'
 import { asRecord } from './dataset.js'
 import type { DatasetDescription, SampleReader } from './description.js'
@@ -41,6 +41,7 @@ async function instantiate({ file, options }: State): Promise<UserDataset> {
       made = await (isClass ? Reflect.construct(made, [options]) : Reflect.apply(made, undefined, [options]))
     }
   } catch (error) {
+    rethrowUnlessSampleFault(error)
     throw invalid(file, `creating the dataset failed: ${messageOf(error)}`)
   }
   const { length, get } = Object(made) as Record<string, unknown>
@@ -62,6 +63,7 @@ async function undeclared(dataset: UserDataset, file: string): Promise<{ name: s
   try {
     return dataset.length === 0 ? [] : Object.keys(asRecord(fromUser(await dataset.get(0)))).map((name) => ({ name }))
   } catch (error) {
+    rethrowUnlessSampleFault(error)
     throw invalid(file, `it declares no "fields", and sample 0, which would name them, failed: ${messageOf(error)}`)
   }
 }
@@ -87,7 +89,7 @@ export async function createReader(state: State): Promise<SampleReader> {
     async read(index, fields): Promise<RawSample> {
       const sample = asRecord(fromUser(await dataset.get(index)))
       const entries = fields.map((name) => {
-        const value = sample[name]
+        const value = Object.hasOwn(sample, name) ? sample[name] : undefined
         const kind = kinds.get(name)
         if (value === undefined)
           throw new Error(

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
-import { BatchscopeError, messageOf } from '../errors/errors.js'
+import { BatchscopeError, messageOf, rethrowUnlessSampleFault } from '../errors/errors.js'
 import { dtypeOfArray, isDType, STORAGE, type TypedArray } from '../tensor/dtype.js'
 import { Tensor } from '../tensor/tensor.js'
 import type { Value } from './sample.js'
@@ -11,6 +11,7 @@ export async function importDefault(file: string, role: string): Promise<unknown
     new BatchscopeError('CONFIG_INVALID', `Cannot load the ${role} module ${file}: ${problem}`, { path: file })
   if (!existsSync(file)) throw invalid('there is no such file.\nCheck its "path".')
   const module = (await import(pathToFileURL(file).href).catch((error: unknown) => {
+    rethrowUnlessSampleFault(error)
     throw invalid(`${messageOf(error)}\nIt must be an ES module that Node can import, such as a .mjs file.`)
   })) as { default?: unknown }
   if (module.default === undefined) throw invalid('it has no default export.\nAdd one.')

@@ -59,7 +59,8 @@ const SAMPLE_FAULTS: ReadonlySet<ErrorCode> = new Set([
   'UNEXPECTED',
 ] as const)
 
-export type Stage = 'read' | 'decode' | 'transform' | 'collate'
+export const STAGES = ['read', 'decode', 'transform', 'collate'] as const
+export type Stage = (typeof STAGES)[number]
 
 /** Where an error happened, as far as that is known. */
 export interface ErrorDetails {

@@ -3,37 +3,42 @@ import { checkIndex, type DatasetDescription } from '../dataset/description.js'
 import { abortedError, BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
 import type { Source } from '../formats/source.js'
+import { usableCores } from '../runtime/machine/cores.js'
 import { sharedArray } from '../runtime/memory.js'
-import { runTask, TaskThread, type WorkOptions } from '../runtime/task.js'
+import { ThreadPool, type WorkOptions } from '../runtime/task.js'
 import { ColumnCache } from './query/column-cache.js'
 import { fieldNamed } from './field-measures.js'
 import type { FindInput } from './query/find-task.js'
 import type { AudioClip, SamplePreview } from './preview/preview-types.js'
 import type { QueryInput, QueryOutput } from './query/query-task.js'
 import type { Query } from './query/query-types.js'
-import type { SampleJob, SampleJobs } from './preview/sample-task.js'
-import { SampleThreads } from './preview/sample-threads.js'
+import type { SampleJob, SampleJobs, SampleSetup } from './preview/sample-task.js'
 import type { StatisticsInput, StatisticsUpdate } from './statistics/statistics-task.js'
 import type { Statistics } from './statistics/statistics-types.js'
 
+const SAMPLE_TASK = new URL('./preview/sample-task.js', import.meta.url)
 const QUERY_TASK = new URL('./query/query-task.js', import.meta.url)
 const FIND_TASK = new URL('./query/find-task.js', import.meta.url)
 const STATISTICS_TASK = new URL('./statistics/statistics-task.js', import.meta.url)
 
 /** Answers questions about an opened dataset. All reading and decoding happens in other threads. */
 export class Inspector {
-  private readonly sampleThreads = new SampleThreads()
-  private readonly queryThread = new TaskThread()
+  private readonly sampleThreads: ThreadPool<SampleSetup>
+  private readonly queryThread = new ThreadPool()
+  /** For work that may last long, and so must not wait for its turn. */
+  private readonly lonePools = new Set<ThreadPool>()
   private readonly columns = new ColumnCache()
   private readonly finished = new Map<string, Statistics>()
   private readonly holds = sharedArray(Int32Array, 1)
-  private readonly closing = new AbortController()
-  private readonly longTasks = new Set<Promise<unknown>>()
+  private closed = false
 
   constructor(
     readonly source: Source,
     readonly decode: DecodeConfig,
-  ) {}
+  ) {
+    const size = Math.max(2, Math.min(4, usableCores()))
+    this.sampleThreads = new ThreadPool(size, { setup: { splits: source.splits, decode } })
+  }
 
   /**
    * Previews of the first few of `indices`: as many as fit in a short slice of time, and at least one. The caller
@@ -106,13 +111,13 @@ export class Inspector {
 
   /** Resolves once every thread has stopped. */
   async close(): Promise<void> {
-    this.closing.abort()
-    await Promise.allSettled([this.sampleThreads.close(), this.queryThread.close(), ...this.longTasks])
+    this.closed = true
+    await Promise.all([this.sampleThreads, this.queryThread, ...this.lonePools].map((pool) => pool.close()))
   }
 
   private split(name: string): DatasetDescription {
     const { splits } = this.source
-    if (this.closing.signal.aborted) throw abortedError()
+    if (this.closed) throw abortedError()
     if (Object.hasOwn(splits, name)) return splits[name]
     throw new BatchscopeError('USAGE', `The dataset has no split "${name}".\n${suggest(name, Object.keys(splits))}`)
   }
@@ -126,7 +131,7 @@ export class Inspector {
     const description = this.split(split)
     for (const index of indices) checkIndex(index, description.length)
     for (const field of fields) fieldNamed(description.fields, field)
-    return this.urgently(this.sampleThreads.run(job, { split, description, decode: this.decode }))
+    return this.urgently(this.sampleThreads.run(SAMPLE_TASK, { ...job, split }))
   }
 
   /** Someone is waiting to see this work, so the statistics leave it the processor. */
@@ -134,14 +139,18 @@ export class Inspector {
     return work.finally(this.holdStatistics())
   }
 
-  private runAlone<Input, Output, Update = never>(
+  private async runAlone<Input, Output, Update = never>(
     module: URL,
     input: Input,
-    { signal, onProgress }: WorkOptions<Update> = {},
+    options?: WorkOptions<Update>,
   ): Promise<Output> {
-    const signals = signal ? [signal, this.closing.signal] : [this.closing.signal]
-    const task = runTask<Input, Output, Update>(module, input, { signal: AbortSignal.any(signals), onProgress })
-    this.longTasks.add(task)
-    return task.finally(() => this.longTasks.delete(task))
+    const pool = new ThreadPool()
+    this.lonePools.add(pool)
+    try {
+      return await pool.run<Input, Output, Update>(module, input, options)
+    } finally {
+      await pool.close()
+      this.lonePools.delete(pool)
+    }
   }
 }

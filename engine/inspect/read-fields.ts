@@ -1,8 +1,8 @@
 import type { SampleReader } from '../dataset/description.js'
 import type { RawValue } from '../dataset/sample.js'
-import { toBatchscopeError, type BatchscopeError } from '../errors/errors.js'
+import { rethrowUnlessSampleFault, toBatchscopeError, type BatchscopeError } from '../errors/errors.js'
 
-/** Reads one sample's fields, in order. A field that cannot be read gives its error, and spares the others. */
+/** Reads one sample's fields, in order. A field that is damaged gives its error, and spares the others. */
 export async function readFields(
   reader: SampleReader,
   index: number,
@@ -12,6 +12,7 @@ export async function readFields(
     const sample = await reader.read(index, fields)
     return fields.map((field) => sample[field] ?? null)
   } catch (error) {
+    rethrowUnlessSampleFault(error)
     if (fields.length === 1) return [toBatchscopeError(error)]
     const values: (RawValue | BatchscopeError)[] = []
     for (const field of fields) values.push(...(await readFields(reader, index, [field])))

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToLoop } from 'node:timers/promises'
 import type { DatasetDescription, DenseColumn, SampleReader } from '../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
-import { BatchscopeError } from '../errors/errors.js'
+import type { BatchscopeError } from '../errors/errors.js'
 import { elementReader, type Scalar } from '../tensor/elements.js'
 import { itemSize } from '../tensor/dtype.js'
 import { Tensor } from '../tensor/tensor.js'
@@ -38,11 +38,6 @@ function scalarReaders(reader: SampleReader, fields: Field[]): ((index: number) 
   return readers
 }
 
-/** Past this error, whatever a scan went on to count would describe another dataset. */
-function isSourceChange(value: unknown): value is BatchscopeError {
-  return value instanceof BatchscopeError && value.code === 'SOURCE_CHANGED'
-}
-
 /** Visits samples one by one, and carries on past those that cannot be read. */
 export async function scanSamples(
   reader: SampleReader,
@@ -60,8 +55,6 @@ export async function scanSamples(
     const index = indices ? indices[done] : done
     if (direct) for (let at = 0; at < direct.length; at++) values[at] = direct[at](index)
     else values = await readFields(reader, index, names)
-    const changed = values.find(isSourceChange)
-    if (changed) throw changed
     visit(index, values)
     const decoded = !direct && values.some((value) => value instanceof Encoded)
     // Native decoders free their memory only between turns of the event loop.

@@ -1,4 +1,5 @@
-import { emptyTally, STAGES, type Tally } from './workers/protocol.js'
+import { STAGES } from '../errors/errors.js'
+import { emptyTally, type Tally } from './workers/protocol.js'
 
 /** A loader's running totals. `LoaderMetrics` says how to read each. */
 export class Meter implements Tally {

@@ -1,6 +1,7 @@
 import type { DeviceCollator, DeviceOpener } from '../collate/device.js'
 import type { Settings } from '../config/schema.js'
 import { openReader, type SampleReader } from '../dataset/description.js'
+import { memoryLimit } from '../runtime/memory.js'
 import { reclaimShared } from '../runtime/reclaim.js'
 import { isDType } from '../tensor/dtype.js'
 import { byteCount, isFixedShape } from '../tensor/shape.js'
@@ -60,6 +61,8 @@ export class Resources {
     this.current = { settings, schedule }
     if (!this.parts || this.closed.signal.aborted) return
     this.factory.slots.configure(Math.min(settings.batchSize, schedule.samples()), settings.prefetch + 2)
+    const { slots, cache } = planMemory(settings, this.sizes(schedule))
+    this.factory.workers.threads.allowEach((memoryLimit() - slots - cache) / Math.max(1, settings.workers))
     this.factory.workers.resize(settings.workers)
     this.queue.configure(schedule, settings.prefetch)
   }

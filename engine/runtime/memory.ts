@@ -1,5 +1,5 @@
 import { totalmem } from 'node:os'
-import { getEnvironmentData } from 'node:worker_threads'
+import { workerData } from 'node:worker_threads'
 import { cgroupLimits } from './machine/cgroups.js'
 import { ranksOnMachine } from './machine/local-ranks.js'
 
@@ -16,7 +16,7 @@ export function memoryLimit(): number {
 
 /** What this thread may take for one piece of work, while the others of its pool do the same. */
 export function threadMemory(): number {
-  return (getEnvironmentData('batchscopeRoom') as Float64Array | undefined)?.[0] ?? memoryLimit()
+  return (workerData as { batchscopeRoom?: Float64Array } | null)?.batchscopeRoom?.[0] ?? memoryLimit()
 }
 
 /** One buffer must stay under 2 GiB inside Electron, so large data is a list of segments of this size. */

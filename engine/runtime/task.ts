@@ -1,5 +1,7 @@
-import { abortedError, BatchscopeError, messageOf, reviveError, type SerialisedError } from '../errors/errors.js'
-import { Thread } from './thread.js'
+import type { MessagePort } from 'node:worker_threads'
+import { abortedError, toBatchscopeError } from '../errors/errors.js'
+import { sharedArray, threadMemory } from './memory.js'
+import { Thread, type ThreadOptions } from './thread.js'
 
 export interface Progress {
   /** What is being done, such as "Indexing". */
@@ -16,80 +18,72 @@ export interface WorkOptions<Update = Progress> {
 }
 
 /** A module's default export, run in another thread. Input, updates and result must survive structured cloning. */
-export type Task<Input, Output, Update = Progress> = (
+export type Task<Input, Output, Update = Progress, Setup = undefined> = (
   input: Input,
   report: (update: Update) => void,
+  setup: Setup,
 ) => Output | Promise<Output>
 
-export interface TaskRequest {
-  module: string
-  input: unknown
-}
-
-export type TaskMessage = { update: unknown } | { result: unknown } | { error: SerialisedError }
-
-/** A thread that runs tasks one at a time and keeps its modules loaded between them. Idle, it lets the process exit. */
-export class TaskThread {
-  private thread?: Thread
-  private queue: Promise<unknown> = Promise.resolve()
+/** Runs tasks in the order given, each in a free thread. Threads start when needed, so one that ends is replaced. */
+export class ThreadPool<Setup = undefined> {
+  private readonly threads = new Set<Thread>()
+  private readonly waiting: (() => void)[] = []
+  private readonly room = sharedArray(Float64Array, 1)
+  /** Tasks that are running or waiting. */
+  private tasks = 0
   private closed = false
 
-  /** Aborting a task that has started ends the thread; the next task starts a new one. */
-  run<Input, Output, Update = Progress>(module: URL, input: Input, options: WorkOptions<Update> = {}): Promise<Output> {
-    const result = this.queue.then(() => this.start({ module: module.href, input }, options))
-    this.queue = result.catch(() => undefined)
-    return result as Promise<Output>
+  constructor(
+    readonly size = 1,
+    private readonly options: ThreadOptions<Setup> = {},
+  ) {
+    this.allowEach(threadMemory() / size)
   }
 
-  async close(): Promise<void> {
-    this.closed = true
-    await this.endThread()
+  /** Sets the memory that each thread may take for one piece of work. At first they share all of it. */
+  allowEach(bytes: number): void {
+    this.room[0] = Math.floor(bytes)
   }
 
-  private async endThread(): Promise<void> {
-    const { thread } = this
-    this.thread = undefined
-    await thread?.stop()
-  }
-
-  private async start<Update>(request: TaskRequest, { signal, onProgress }: WorkOptions<Update>): Promise<unknown> {
-    if (this.closed || signal?.aborted) throw abortedError()
-    const { worker } = (this.thread ??= this.spawn())
-    const listeners = new AbortController()
-    let crash: unknown = 'it exited'
-    const onError = (error: unknown): void => void (crash = error)
+  /** Aborting a task that has started ends its thread. `ports` are those in `input`. */
+  async run<Input, Output, Update = Progress>(
+    module: URL,
+    input: Input,
+    { signal, onProgress }: WorkOptions<Update> = {},
+    ports?: MessagePort[],
+  ): Promise<Output> {
+    if (this.tasks++ >= this.size) await new Promise<void>((resolve) => this.waiting.push(resolve))
+    let thread: Thread | undefined
+    const stop = (): void => void thread?.stop()
     try {
-      return await new Promise((resolve, reject) => {
-        const onMessage = (message: TaskMessage): void => {
-          if ('update' in message) onProgress?.(message.update as Update)
-          else if ('error' in message) reject(reviveError(message.error))
-          else resolve(message.result)
-        }
-        const onExit = (): void => {
-          const failure = `A background thread stopped: ${messageOf(crash)}.\nTry again, with more free memory if it is short.`
-          reject(this.closed || signal?.aborted ? abortedError() : new BatchscopeError('WORKER_FAILED', failure))
-        }
-        worker.on('message', onMessage).on('error', onError).on('exit', onExit).ref()
-        listeners.signal.onabort = () => worker.off('message', onMessage).off('error', onError).off('exit', onExit)
-        signal?.addEventListener('abort', () => void this.endThread(), { signal: listeners.signal })
-        worker.postMessage(request)
-      })
+      if (this.closed || signal?.aborted) throw abortedError()
+      thread = [...this.threads].find(({ isFree }) => isFree) ?? this.spawn()
+      signal?.addEventListener('abort', stop)
+      const onUpdate = (update: unknown): void => onProgress?.(update as Update)
+      return (await thread.run({ module: module.href, input }, onUpdate, ports)) as Output
+    } catch (error) {
+      throw toBatchscopeError(error)
     } finally {
-      listeners.abort()
-      if (this.thread?.worker === worker) worker.unref()
+      signal?.removeEventListener('abort', stop)
+      this.tasks--
+      this.waiting.shift()?.()
     }
   }
 
+  /** Aborts every task, and resolves once every thread has exited. */
+  async close(): Promise<void> {
+    this.closed = true
+    await Promise.all([...this.threads].map((thread) => thread.stop()))
+  }
+
   private spawn(): Thread {
-    const thread = new Thread(new URL('./task-worker.js', import.meta.url))
-    // A crash is reported to the running task through 'exit'; unheard, 'error' would end the process.
-    thread.worker.on('error', () => undefined)
-    thread.worker.once('exit', () => {
-      if (this.thread === thread) this.thread = undefined
-    })
+    const thread: Thread = new Thread(this.options, this.room, () => this.threads.delete(thread))
+    this.threads.add(thread)
     return thread
   }
 }
+
+export { ThreadPool as TaskThread }
 
 /** Runs one task in a thread of its own. */
 export async function runTask<Input, Output, Update = Progress>(
@@ -97,10 +91,10 @@ export async function runTask<Input, Output, Update = Progress>(
   input: Input,
   options?: WorkOptions<Update>,
 ): Promise<Output> {
-  const thread = new TaskThread()
+  const pool = new ThreadPool()
   try {
-    return await thread.run<Input, Output, Update>(module, input, options)
+    return await pool.run<Input, Output, Update>(module, input, options)
   } finally {
-    await thread.close()
+    await pool.close()
   }
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
-import { settingsFor } from '../config/parse.js'
 import type { Config, Settings } from '../config/schema.js'
+import { settingsFor, withSettings } from '../config/split-settings.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { openBatchLoader } from '../loader/open.js'
@@ -22,15 +22,21 @@ export async function openTarget(config: Config, wanted?: string, options?: Work
   return { config, source, split, open: (variant, host) => openBatchLoader(variant, { ...host, source, split }) }
 }
 
-/** Tuning a side split must leave the config's main one alone, so its changes move into that split's override. */
-export function confineToSplit({ config, source, split }: Target, tuned: Config): Config {
-  if (split === selectSplit(source, config.dataset.split).split) return tuned
-  const before = settingsFor(config, split)
-  const changes = Object.entries(settingsFor(tuned, split)).filter(
-    ([key, value]) => !isDeepStrictEqual(value, before[key as keyof Settings]),
-  )
-  return {
-    ...config,
-    splits: { ...config.splits, [split]: { ...config.splits[split], ...Object.fromEntries(changes) } },
-  }
+export function settingsOf({ config, split, source }: Target): Settings {
+  return settingsFor(config, split, source)
+}
+
+/** The target's config with `changes` in force. Those of a side split become its override, to leave training alone. */
+export function configWith(target: Target, changes: Partial<Settings>): Config {
+  const { config, source, split } = target
+  if (split === selectSplit(source, config.dataset.split).split) return withSettings(config, split, source, changes)
+  const before = settingsOf(target)
+  const changed = Object.entries(changes).filter(([key, to]) => !isDeepStrictEqual(to, before[key as keyof Settings]))
+  if (changed.length === 0) return config
+  const override = { ...config.splits[split], ...Object.fromEntries(changed) }
+  return { ...config, splits: { ...config.splits, [split]: override } }
+}
+
+export function confineToSplit(target: Target, tuned: Config): Config {
+  return configWith(target, settingsOf({ ...target, config: tuned }))
 }

@@ -1,10 +1,9 @@
-import { settingsFor } from '../config/parse.js'
-import { applyCandidate, EngineRunner } from './search/engine-runner.js'
+import { candidateSettings, EngineRunner } from './search/engine-runner.js'
 import type { Ledger } from './search/ledger.js'
 import { profile, search, sweep, timeWebGpu, tryWithinBudget } from './search/search.js'
 import { SearchSession, type SearchOptions } from './search/session.js'
 import type { Candidate, TuneResult } from './search/types.js'
-import type { Target } from './target.js'
+import { configWith, settingsOf, type Target } from './target.js'
 
 export interface TuneOptions extends SearchOptions {
   /** Defaults to the config's alone, because batch size changes the training. */
@@ -19,8 +18,8 @@ export interface SweepOptions extends SearchOptions {
 }
 
 /** The settings that the config has now. */
-export function currentCandidate({ config, split }: Target): Candidate {
-  const { batchSize, workers, prefetch, cache, collate } = settingsFor(config, split)
+export function currentCandidate(target: Target): Candidate {
+  const { batchSize, workers, prefetch, cache, collate } = settingsOf(target)
   return { batchSize, workers, prefetch, cache, device: collate.device }
 }
 
@@ -37,7 +36,7 @@ async function onEngine(
     for (const warning of runner.warnings) ledger.notes.add(warning)
     await runTrials(ledger)
     for (const note of runner.notes) ledger.notes.add(note)
-    return session.conclude(ledger, 'batchscope', (choice) => applyCandidate(target.config, target.split, choice))
+    return session.conclude(ledger, 'batchscope', (choice) => configWith(target, candidateSettings(target, choice)))
   } finally {
     await runner.close()
   }

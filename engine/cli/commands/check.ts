@@ -3,7 +3,7 @@ import { abortedError, exitStatusOf } from '../../errors/errors.js'
 import { formatCount, plural } from '../../errors/wording.js'
 import type { HealthReport } from '../../inspect/health/report.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
-import { FORMAT_HELP, openPath, PATH_HELP, type PathFlags } from '../open-path.js'
+import { openPath, pathCommand, type PathFlags } from '../open-path.js'
 import { print, printJson, table, warn } from '../output.js'
 
 const SHOWN_A_KIND = 10
@@ -29,27 +29,22 @@ function printFindings({ kinds, findings }: HealthReport): void {
 }
 
 export const checkCommand: CommandDefinition = (program) => {
-  program
-    .command('check')
+  pathCommand(program, 'check', 'check one split, and not all')
     .description('decode every sample, and report what would break or mislead a run')
-    .argument('<path>', PATH_HELP)
-    .option('--split <name>', 'check one split, and not all')
-    .option('--format <name>', FORMAT_HELP)
     .option('--json', 'print the report as JSON')
     .option('--csv <file>', 'also save the findings as CSV')
     .action(async (target: string, options: CheckOptions) => {
       const work = terminalWork()
-      const { source, split, description, config } = await openPath(target, options, work)
+      const { source, config } = await openPath(target, options, work)
       const [{ scanHealth }, { describeCoverage }, { prepareOutput }] = await Promise.all([
         import('../../inspect/health/scan.js'),
         import('../../inspect/health/coverage.js'),
-        import('../../tune/output-file.js'),
+        import('../output-file.js'),
       ])
       const dataset = config?.dataset.path ?? path.resolve(target)
       const csv = options.csv === undefined ? undefined : await prepareOutput(options.csv, dataset, source.root)
       warn(source.warnings)
-      const splits = options.split === undefined ? source.splits : { [split]: description }
-      const report = await scanHealth({ ...source, splits }, { config, ...work })
+      const report = await scanHealth(source, { config, split: options.split, ...work })
       const unmatched = new Set(config?.dataset.exclude).size - report.excluded
       if (unmatched > 0 && report.complete && options.split === undefined) {
         warn([`"dataset.exclude" has ${plural(unmatched, 'key')} that no sample has.`])

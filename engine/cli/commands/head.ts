@@ -4,15 +4,13 @@ import { checkIndex, openReader, type SampleReader } from '../../dataset/descrip
 import type { Field } from '../../dataset/sample.js'
 import { sampleError } from '../../loader/workers/sample-error.js'
 import { terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
-import { FORMAT_HELP, openPath, PATH_HELP, type PathFlags } from '../open-path.js'
+import { decodeOf, openPath, pathCommand, type PathFlags } from '../open-path.js'
 import { printJson, warn } from '../output.js'
 
 interface HeadFlags extends PathFlags {
   count: number
   start: number
 }
-
-const DEFAULT_DECODE: DecodeConfig = { jpeg: 'fast', exif: 'ignore' }
 
 async function showSample(reader: SampleReader, index: number, fields: Field[], decode: DecodeConfig): Promise<object> {
   const { shownValue } = await import('../sample-json.js')
@@ -31,21 +29,18 @@ async function showSample(reader: SampleReader, index: number, fields: Field[], 
 }
 
 export const headCommand: CommandDefinition = (program) => {
-  program
-    .command('head')
+  pathCommand(program, 'head', 'the split to read')
     .description('print samples, one JSON object a line')
-    .argument('<path>', PATH_HELP)
     .option('-n, --count <n>', 'how many samples', wholeNumber(0), 10)
     .option('--start <index>', 'the index of the first', wholeNumber(0), 0)
-    .option('--split <name>', 'the split to read')
-    .option('--format <name>', FORMAT_HELP)
     .option('--json', 'has no effect: the output is always JSON')
     .action(async (location: string, { count, start, ...flags }: HeadFlags) => {
       const work = terminalWork()
-      const { config, source, split, description, fields } = await openPath(location, flags, work)
+      const opened = await openPath(location, flags, work)
+      const { config, source, description, fields } = opened
       warn(source.warnings)
       if (start > 0) checkIndex(start, description.length)
-      const decode = config ? (await import('../../config/parse.js')).settingsFor(config, split).decode : DEFAULT_DECODE
+      const decode = await decodeOf(opened)
       const excluded = new Set(config?.dataset.exclude)
       const reader = await openReader(description)
       try {

@@ -1,6 +1,6 @@
 import { formatCount, formatShape, listOf, plural } from '../../errors/wording.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
-import { FORMAT_HELP, openPath, PATH_HELP, type OpenedPath, type PathFlags } from '../open-path.js'
+import { openPath, pathCommand, type OpenedPath, type PathFlags } from '../open-path.js'
 import { print, printJson, table, warn } from '../output.js'
 
 const MOST_CLASSES_SHOWN = 20
@@ -18,11 +18,12 @@ function printSummary({ source: { format, splits, classes }, split, description,
   print(`\nFields of ${split} (${plural(description.length, 'sample')})`)
   print(
     table(
-      fields.map(({ name, kind, dtype, shape }) => [
+      fields.map(({ name, kind, dtype, shape, mask, sampleRate }) => [
         name,
         kind,
         dtype ?? '',
         kind === 'json' || kind === 'any' ? '' : formatShape(shape),
+        mask ? 'mask' : sampleRate ? `${formatCount(sampleRate)} Hz` : '',
       ]),
       '  ',
     ),
@@ -30,12 +31,8 @@ function printSummary({ source: { format, splits, classes }, split, description,
 }
 
 export const inspectCommand: CommandDefinition = (program) => {
-  program
-    .command('inspect')
+  pathCommand(program, 'inspect', 'the split whose length and fields are shown')
     .description("show a dataset's format, splits, fields and classes")
-    .argument('<path>', PATH_HELP)
-    .option('--split <name>', 'the split whose length and fields are shown')
-    .option('--format <name>', FORMAT_HELP)
     .option('--json', 'print one JSON object')
     .action(async (location: string, flags: PathFlags & { json?: boolean }) => {
       const opened = await openPath(location, flags, terminalWork())
@@ -48,7 +45,14 @@ export const inspectCommand: CommandDefinition = (program) => {
         format,
         length: opened.description.length,
         splits: Object.fromEntries(Object.entries(splits).map(([name, { length }]) => [name, length])),
-        fields: opened.fields.map(({ name, kind, dtype, shape }) => ({ name, kind, dtype, shape })),
+        fields: opened.fields.map(({ name, kind, dtype, shape, mask, sampleRate }) => ({
+          name,
+          kind,
+          dtype,
+          shape,
+          mask,
+          sampleRate,
+        })),
         classes,
         warnings,
       })

@@ -1,12 +1,5 @@
 import { nonNegativeNumber, terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
-
-export interface RunFlags {
-  epochs: number
-  stepMs: number
-  split?: string
-  trace?: string
-  json?: boolean
-}
+import type { RunFlags } from '../tuning/run.js'
 
 export const runCommand: CommandDefinition = (program) => {
   program

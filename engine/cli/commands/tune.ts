@@ -1,22 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander'
 import { nonNegativeNumber, terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
-
-export interface TuneFlags {
-  stepMs: number
-  memory?: number
-  budget: number
-  ranks: number
-  maxWorkers?: number
-  batchSizes?: number[]
-  workers?: number[]
-  prefetch?: number[]
-  webgpu: boolean
-  engine: 'batchscope' | 'pytorch'
-  python?: string
-  split?: string
-  out?: string
-  json?: boolean
-}
+import type { TuneFlags } from '../tuning/tune.js'
 
 /** `4GiB` and `4G` count in 1024s, `4GB` in 1000s, and a bare number is bytes. */
 export function byteCount(text: string): number {

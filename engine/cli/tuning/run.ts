@@ -1,15 +1,22 @@
 import { writeFile } from 'node:fs/promises'
 import { readConfigFile } from '../../config/file.js'
+import { STAGES } from '../../errors/errors.js'
 import { figure, formatBytes, formatCount, formatMs, percent } from '../../errors/wording.js'
-import { STAGES } from '../../loader/workers/protocol.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { Trace } from '../../tune/measure/trace.js'
 import type { Summary } from '../../tune/measure/types.js'
-import { prepareOutput } from '../../tune/output-file.js'
+import { prepareOutput } from '../output-file.js'
 import { runEpochs, type RunReport } from '../../tune/run.js'
 import { openTarget } from '../../tune/target.js'
-import type { RunFlags } from '../commands/run.js'
 import { note, print, printJson, table, warn } from '../output.js'
+
+export interface RunFlags {
+  epochs: number
+  stepMs: number
+  split?: string
+  trace?: string
+  json?: boolean
+}
 
 function phaseRow(name: string, phase: Summary | null): string[][] {
   if (!phase) return []

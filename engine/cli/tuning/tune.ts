@@ -5,13 +5,29 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { figure, formatBytes } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { writeAtomically } from '../../runtime/write-file.js'
-import { prepareOutput } from '../../tune/output-file.js'
+import { prepareOutput } from '../output-file.js'
 import { describeCandidate } from '../../tune/search/explain.js'
 import type { Trial, TuneResult } from '../../tune/search/types.js'
 import { openTarget, type Target } from '../../tune/target.js'
 import { autoTune, currentCandidate, sweepGrid } from '../../tune/tune.js'
-import type { TuneFlags } from '../commands/tune.js'
 import { note, print, printJson, table } from '../output.js'
+
+export interface TuneFlags {
+  stepMs: number
+  memory?: number
+  budget: number
+  ranks: number
+  maxWorkers?: number
+  batchSizes?: number[]
+  workers?: number[]
+  prefetch?: number[]
+  webgpu: boolean
+  engine: 'batchscope' | 'pytorch'
+  python?: string
+  split?: string
+  out?: string
+  json?: boolean
+}
 
 function outcome(trial: Trial): string {
   if (trial.deviceTimes?.adapter.software) return 'software adapter'

@@ -1,11 +1,12 @@
-import { availableParallelism } from 'node:os'
 import { decodeSchema } from '../../dataset/options.js'
-import { settingsFor } from '../../config/parse.js'
+import { settingsFor } from '../../config/split-settings.js'
 import type { Config } from '../../config/schema.js'
 import { toBatchscopeError } from '../../errors/errors.js'
 import type { Source } from '../../formats/source.js'
 import { throttled } from '../../formats/throttled.js'
-import { runTask, TaskThread, type WorkOptions } from '../../runtime/task.js'
+import { usableCores } from '../../runtime/machine/cores.js'
+import { runTask, ThreadPool, type WorkOptions } from '../../runtime/task.js'
+import { ThreadCrash } from '../../runtime/thread.js'
 import { flagOfError } from './checks/unreadable.js'
 import { addFlag } from './flags.js'
 import type { ReportInput } from './report-task.js'
@@ -23,15 +24,19 @@ const PROGRESS_MS = 50
 export interface HealthOptions extends WorkOptions {
   /** Its fields, exclusions and decode settings are followed. */
   config?: Config
+  /** Scans only this split. */
+  split?: string
 }
 
-function splitsToScan(source: Source, config?: Config): ScannedSplit[] {
-  return Object.entries(source.splits).map(([name, description]) => ({
-    name,
-    description,
-    fields: description.fields.filter((field) => config?.dataset.fields?.includes(field.name) ?? true),
-    decode: config ? settingsFor(config, name).decode : decodeSchema.parse({}),
-  }))
+function splitsToScan(source: Source, { config, split }: HealthOptions): ScannedSplit[] {
+  return Object.entries(source.splits)
+    .filter(([name]) => name === (split ?? name))
+    .map(([name, description]) => ({
+      name,
+      description,
+      fields: description.fields.filter((field) => config?.dataset.fields?.includes(field.name) ?? true),
+      decode: config ? settingsFor(config, name, source).decode : decodeSchema.parse({}),
+    }))
 }
 
 function* chunksOf(splits: ScannedSplit[]): Generator<Chunk, void> {
@@ -43,41 +48,62 @@ function* chunksOf(splits: ScannedSplit[]): Generator<Chunk, void> {
   }
 }
 
-/** One thread's share of a scan. Its findings go into `results`. */
-class Lane {
-  readonly thread = new TaskThread()
-  private isSetUp = false
+/** Hands out chunks to a pool, and gathers their findings. */
+class Scanner {
+  readonly flags: ReportInput['flags'] = new Map()
+  readonly labelNames: ReportInput['labelNames'] = new Map()
 
   constructor(
     private readonly setup: ScanSetup,
-    private readonly results: Pick<ReportInput, 'flags' | 'labelNames'>,
-    private readonly signal?: AbortSignal,
+    private readonly signal: AbortSignal | undefined,
+    private readonly onScanned: (samples: number) => void,
   ) {}
 
-  async scan(chunk: Chunk): Promise<void> {
-    const { setup, results, signal } = this
+  /** Returns the chunks that need more memory than each of that many threads has. */
+  async scanAll(chunks: Iterator<Chunk, void>, threads: number): Promise<Chunk[]> {
+    const pool = new ThreadPool(threads, { setup: this.setup })
+    const tooLarge: Chunk[] = []
+    const work = async (): Promise<void> => {
+      for (let next = chunks.next(); !next.done && !this.signal?.aborted; next = chunks.next()) {
+        try {
+          await this.scan(pool, next.value)
+          this.onScanned(next.value.end - next.value.start)
+        } catch (error) {
+          if (this.signal?.aborted) return
+          if (threads === 1 || toBatchscopeError(error).code !== 'MEMORY_LIMIT') throw error
+          tooLarge.push(next.value)
+        }
+      }
+    }
     try {
-      const input = { ...chunk, setup: this.isSetUp ? undefined : setup }
-      const { flags, labelNames } = await this.thread.run<ScanInput, ScanOutput>(SCAN_TASK, input, { signal })
-      this.isSetUp = true
-      for (const flag of flags) addFlag(results.flags, flag)
-      for (const [label, name] of labelNames) results.labelNames.set(label, name)
-    } catch (thrown) {
-      this.isSetUp = false
-      const { split, start, end } = chunk
-      const { states, splits } = setup.survey
-      const first = splits[split].start + start
+      await Promise.all(Array.from({ length: threads }, work))
+    } finally {
+      await pool.close()
+    }
+    return tooLarge
+  }
+
+  private async scan(pool: ThreadPool<ScanSetup>, chunk: Chunk): Promise<void> {
+    const { split, start, end } = chunk
+    const { states, splits } = this.setup.survey
+    const first = splits[split].start + start
+    try {
+      const input = { ...chunk, setup: this.setup }
+      const { flags, labelNames } = await pool.run<ScanInput, ScanOutput>(SCAN_TASK, input, { signal: this.signal })
+      for (const flag of flags) addFlag(this.flags, flag)
+      for (const [label, name] of labelNames) this.labelNames.set(label, name)
+    } catch (error) {
       // The chunk's findings were lost, so none of it counts as scanned.
       states.fill(UNSCANNED, first, first + end - start)
-      if (signal?.aborted) return
-      const error = toBatchscopeError(thrown)
-      if (error.code !== 'WORKER_FAILED') throw error
+      if (!(error instanceof ThreadCrash) || start === end) throw error
+      // A thread that ends with no sample to read is no sample's fault.
+      await this.scan(pool, { split, start, end: start })
       if (end - start > 1) {
         // One at a time, to learn which sample ends the thread.
-        for (let index = start; index < end; index++) await this.scan({ split, start: index, end: index + 1 })
+        for (let index = start; index < end; index++) await this.scan(pool, { split, start: index, end: index + 1 })
       } else {
         states[first] = UNREADABLE
-        addFlag(results.flags, { ...flagOfError(error), at: first })
+        addFlag(this.flags, { ...flagOfError(error), at: first })
       }
     }
   }
@@ -87,37 +113,22 @@ class Lane {
  * Decodes every sample of every split in worker threads, apart from those in `dataset.exclude`. Aborting does not
  * reject: it gives a report of what was scanned, with `complete` false.
  */
-export async function scanHealth(
-  source: Source,
-  { config, signal, onProgress }: HealthOptions = {},
-): Promise<HealthReport> {
-  const splits = splitsToScan(source, config)
+export async function scanHealth(source: Source, options: HealthOptions = {}): Promise<HealthReport> {
+  const { config, signal, onProgress } = options
+  const splits = splitsToScan(source, options)
   const survey = createSurvey(splits)
-  const setup: ScanSetup = { splits, survey, exclude: new Set(config?.dataset.exclude) }
-  const input: ReportInput = { splits, survey, flags: new Map(), labelNames: new Map(), complete: false }
   const total = survey.states.length
-  const chunks = chunksOf(splits)
   let done = 0
   const showProgress = (count: number): void => onProgress?.({ label: 'Scanning', done: count, total })
-  const tick = throttled(PROGRESS_MS, showProgress)
-  const lanes = Array.from(
-    { length: Math.min(MOST_THREADS, availableParallelism()) },
-    () => new Lane(setup, input, signal),
-  )
-  const work = async (lane: Lane): Promise<void> => {
-    for (let next = chunks.next(); !next.done && !signal?.aborted; next = chunks.next()) {
-      await lane.scan(next.value)
-      const report = done === 0 ? showProgress : tick
-      done += next.value.end - next.value.start
-      if (!signal?.aborted) report(done)
-    }
-  }
+  const tick = throttled(PROGRESS_MS, showProgress, 0)
+  const scanner = new Scanner({ splits, survey, exclude: new Set(config?.dataset.exclude) }, signal, (samples) => {
+    done += samples
+    if (!signal?.aborted) tick(done)
+  })
   showProgress(0)
-  try {
-    await Promise.all(lanes.map(work))
-  } finally {
-    await Promise.all(lanes.map(({ thread }) => thread.close()))
-  }
+  const tooLarge = await scanner.scanAll(chunksOf(splits), Math.min(MOST_THREADS, usableCores()))
+  await scanner.scanAll(tooLarge.values(), 1)
+  const input: ReportInput = { splits, survey, flags: scanner.flags, labelNames: scanner.labelNames, complete: false }
   try {
     if (!signal?.aborted) onProgress?.({ label: 'Comparing samples', done: total, total })
     return await runTask<ReportInput, HealthReport>(REPORT_TASK, { ...input, complete: true }, { signal })

@@ -2,7 +2,7 @@ import { setImmediate as yieldToLoop } from 'node:timers/promises'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
-import { BatchscopeError, serialiseError } from '../../errors/errors.js'
+import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { clipOf, soundOf } from './audio.js'
 import type { AudioClip, Preview, SamplePreview } from './preview-types.js'
@@ -18,11 +18,9 @@ export interface SampleJobs {
 
 export type SampleJob = { [Name in keyof SampleJobs]: { job: Name } & SampleJobs[Name]['input'] }[keyof SampleJobs]
 
-export type SampleTaskInput = SampleJob & {
-  split: string
+export interface SampleSetup {
+  splits: Record<string, DatasetDescription>
   decode: DecodeConfig
-  /** Sent with a thread's first job on each split. */
-  description?: DatasetDescription
 }
 
 interface OpenSplit {
@@ -36,14 +34,17 @@ interface OpenSplit {
  */
 const TIME_SLICE_MS = 100
 
-const splits = new Map<string, OpenSplit>()
+const opened = new Map<string, OpenSplit>()
 
 function previewOrError(value: RawValue | BatchscopeError, field: Field, options: PreviewOptions): Preview {
   try {
     if (value instanceof BatchscopeError) throw value
     return previewValue(value, field, options)
-  } catch (error) {
-    return { kind: 'error', error: serialiseError(error) }
+  } catch (thrown) {
+    const error = toBatchscopeError(thrown)
+    // A preview is kept, and this fault may pass.
+    if (error.code === 'MACHINE_FAULT') throw error
+    return { kind: 'error', error: error.toJSON() }
   }
 }
 
@@ -73,13 +74,18 @@ async function clip({ reader }: OpenSplit, index: number, field: string): Promis
   })
 }
 
-export default async function sampleTask(input: SampleTaskInput): Promise<SampleJobs[keyof SampleJobs]['output']> {
-  if (input.description) {
-    const fields = new Map(input.description.fields.map((field) => [field.name, field]))
-    splits.set(input.split, { reader: await openReader(input.description), fields })
-  }
-  const split = splits.get(input.split)
-  if (!split) throw new BatchscopeError('WORKER_FAILED', 'A background thread stopped.\nTry again.')
-  if (input.job === 'previews') return previews(split, input)
+async function open(description: DatasetDescription): Promise<OpenSplit> {
+  return { reader: await openReader(description), fields: new Map(description.fields.map((each) => [each.name, each])) }
+}
+
+/** Answers a short question about samples. Its thread keeps each split's reader open for the next. */
+export default async function sampleTask(
+  input: SampleJob & { split: string },
+  _report: unknown,
+  { splits, decode }: SampleSetup,
+): Promise<SampleJobs[keyof SampleJobs]['output']> {
+  const split = opened.get(input.split) ?? (await open(splits[input.split]))
+  opened.set(input.split, split)
+  if (input.job === 'previews') return previews(split, { ...input, decode })
   return input.job === 'clip' ? clip(split, input.index, input.field) : split.reader.file?.(input.index)
 }

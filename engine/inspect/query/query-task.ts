@@ -1,7 +1,7 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
-import { BatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { throttled } from '../../formats/throttled.js'
 import { sharedArray } from '../../runtime/memory.js'
 import type { Progress } from '../../runtime/task.js'
@@ -102,7 +102,8 @@ class QueryRun {
       try {
         const measured = measureValue(value, field, decode)
         for (const column of columns) setValue(column, index, measured[column.measure])
-      } catch {
+      } catch (error) {
+        rethrowUnlessSampleFault(error)
         // A file with an unreadable header has no size: it matches no range, and sorts last.
       }
     })

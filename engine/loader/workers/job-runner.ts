@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import type { MessagePort } from 'node:worker_threads'
 import { serialiseError } from '../../errors/errors.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import { loadCollator, type RunCollator } from '../batch/module-collator.js'
@@ -124,4 +125,19 @@ export class JobRunner {
     if (report.tickets > 0) this.send(report)
     Atomics.store(this.status, Status.job, 0)
   }
+}
+
+export interface JobLoopInput {
+  status: Int32Array
+  inbox: MessagePort
+}
+
+export default function jobLoop(
+  { status, inbox }: JobLoopInput,
+  send: (message: FromWorker) => void,
+  setup: WorkerSetup,
+): Promise<never> {
+  const runner = new JobRunner(setup, status, send, 'thread')
+  inbox.on('message', (message: ToWorker) => runner.receive(message))
+  return new Promise(() => undefined)
 }

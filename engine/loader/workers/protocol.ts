@@ -38,8 +38,6 @@ export const Status = {
   length: 4,
 } as const
 
-export const STAGES: readonly Stage[] = ['read', 'decode', 'transform', 'collate']
-
 export interface SamplesWork {
   kind: 'samples'
   epoch: number

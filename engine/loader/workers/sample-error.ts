@@ -1,5 +1,5 @@
 import type { SampleReader } from '../../dataset/description.js'
-import { BatchscopeError, toBatchscopeError, type ErrorCode, type Stage } from '../../errors/errors.js'
+import { BatchscopeError, isSampleFault, toBatchscopeError, type ErrorCode, type Stage } from '../../errors/errors.js'
 
 const FALLBACK: Record<Stage, ErrorCode> = {
   read: 'IO_FAILED',
@@ -14,7 +14,7 @@ export function nameSample(reader: SampleReader, index: number): string {
   return key === `#${index}` ? `sample ${index}` : `sample ${index} (${key})`
 }
 
-/** Puts the stage, field, sample and file in front of what went wrong. */
+/** Puts the stage, field, sample and file in front of what went wrong. A fault of the machine blames no sample. */
 export function sampleError(
   thrown: unknown,
   reader: SampleReader,
@@ -23,8 +23,10 @@ export function sampleError(
   field?: string,
 ): BatchscopeError {
   const cause = toBatchscopeError(thrown, FALLBACK[stage])
+  if (cause.code === 'MACHINE_FAULT') return cause
   const what = field === undefined ? '' : `field "${field}" of `
-  const fix = cause.message.includes('\n') ? '' : '\nFix or exclude the sample, or set "onError" to "skip".'
+  const needsFix = isSampleFault(cause) && !cause.message.includes('\n')
+  const fix = needsFix ? '\nFix or exclude the sample, or set "onError" to "skip".' : ''
   const details = { index, key: reader.key(index), stage, field, path: reader.file?.(index) }
   return new BatchscopeError(
     cause.code,

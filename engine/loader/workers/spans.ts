@@ -1,5 +1,4 @@
-import type { Stage } from '../../errors/errors.js'
-import { STAGES } from './protocol.js'
+import { STAGES, type Stage } from '../../errors/errors.js'
 
 /** One stage's work on one sample, or on several where they are handled together. */
 export interface Span {

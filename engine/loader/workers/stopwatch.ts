@@ -1,5 +1,5 @@
-import type { Stage } from '../../errors/errors.js'
-import { STAGES, Status, type Report } from './protocol.js'
+import { STAGES, type Stage } from '../../errors/errors.js'
+import { Status, type Report } from './protocol.js'
 import { addSpan } from './spans.js'
 
 const { timeOrigin } = performance

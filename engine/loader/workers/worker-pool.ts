@@ -1,14 +1,18 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { BatchscopeError, reviveError, type Stage } from '../../errors/errors.js'
+import { BatchscopeError, reviveError, STAGES, type Stage } from '../../errors/errors.js'
 import { sharedArray } from '../../runtime/memory.js'
-import { STAGES, Status, type FromWorker, type Job, type Report, type WorkerSetup } from './protocol.js'
+import { ThreadPool } from '../../runtime/task.js'
+import { ThreadCrash } from '../../runtime/thread.js'
+import { Status, type FromWorker, type Job, type Report, type WorkerSetup } from './protocol.js'
 import { claim, issueTickets, type Slot } from '../memory/slot.js'
-import { startInline, startThread, type WorkerHandle } from './worker-handle.js'
+import { startInline, startThread, type WorkerEvents, type WorkerHandle } from './worker-handle.js'
 
 /** Starting a worker may import large modules, so it is given at least this long. */
 const START_TIMEOUT_MS = 30_000
 /** A thread stuck in a system call cannot be ended. It runs no more of our code, so it is not waited for. */
 const STOP_WAIT_MS = 5000
+/** A sample's file lies outside the heap until the next minor collection, so those must come often. */
+const YOUNG_GENERATION_MB = 3
 
 export type Outcome =
   | { kind: 'done'; reports: Report[] }
@@ -48,6 +52,7 @@ interface Member {
 /** Keeps the workers running, hands them jobs, and replaces any that dies or stalls. */
 export class WorkerPool {
   restarts = 0
+  readonly threads: ThreadPool<WorkerSetup>
   private readonly members = new Set<Member>()
   private readonly jobs = new Map<number, OpenJob>()
   private readonly stopping = new Set<Promise<unknown>>()
@@ -62,7 +67,9 @@ export class WorkerPool {
     private readonly setup: WorkerSetup,
     private readonly timeoutMs: number,
     private readonly onReport: (report: Report, worker: number) => void,
-  ) {}
+  ) {
+    this.threads = new ThreadPool(Infinity, { setup, youngGenerationMb: YOUNG_GENERATION_MB, background: true })
+  }
 
   get starting(): number {
     return [...this.members].filter(({ ready }) => !ready).length
@@ -92,10 +99,9 @@ export class WorkerPool {
     this.hold(0)
   }
 
-  /** Counts those who wait for a batch. With none, the pool lets the process exit. */
+  /** Counts those who wait for a batch. The watchdog keeps the process alive for them, and the threads never do. */
   hold(change: number): void {
     this.holds += change
-    for (const { handle } of this.members) handle.hold(this.holds > 0)
     if (this.holds > 0) this.watchdog?.ref()
     else this.watchdog?.unref()
   }
@@ -163,10 +169,14 @@ export class WorkerPool {
 
   private spawn(number: number): void {
     const status = sharedArray(Int32Array, Status.length)
-    const handle = (number === 0 ? startInline : startThread)(this.setup, status, {
+    const events: WorkerEvents = {
       onMessage: (message) => this.receive(member, message),
-      onExit: (reason) => this.replace(member, reason),
-    })
+      onExit: (error) => {
+        if (error instanceof ThreadCrash) this.replace(member, error.reason)
+        else if (this.members.has(member)) void this.stop({ kind: 'broken', error })
+      },
+    }
+    const handle = number === 0 ? startInline(this.setup, status, events) : startThread(this.threads, status, events)
     const member: Member = {
       number,
       handle,

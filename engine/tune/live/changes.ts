@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util'
-import { settingsFor } from '../../config/parse.js'
 import type { Config, Settings } from '../../config/schema.js'
+import { settingsFor, type WithSplits } from '../../config/split-settings.js'
 import type { LiveSettings } from '../../loader/types.js'
 
 export interface Pipeline {
   config: Config
   split: string
+  source: WithSplits
 }
 
 export interface Change {
@@ -21,7 +22,7 @@ export function changeBetween(before: Pipeline, after: Pipeline): Change | undef
   if (before.split !== after.split) return { label: `split ${after.split}` }
   const datasetOf = ({ config }: Pipeline): unknown => ({ ...config.dataset, split: undefined })
   if (!isDeepStrictEqual(datasetOf(before), datasetOf(after))) return { label: 'dataset' }
-  const [old, next] = [before, after].map(({ config, split }) => settingsFor(config, split))
+  const [old, next] = [before, after].map(({ config, split, source }) => settingsFor(config, split, source))
   const keys = (Object.keys({ ...old, ...next }) as (keyof Settings)[]).filter(
     (key) => key !== 'pytorch' && !isDeepStrictEqual(old[key], next[key]),
   )

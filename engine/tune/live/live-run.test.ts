@@ -46,7 +46,7 @@ it('changes a running loader where it can, and opens another where it must', asy
 })
 
 it('ignores edits that the running split does not see', async () => {
-  const before = { config: await readConfigFile(workload(16)), split: 'train' }
+  const before = { config: await readConfigFile(workload(16)), split: 'train', source: { splits: { train: {} } } }
   const edited = (changes: Partial<Config>) =>
     changeBetween(before, { ...before, config: { ...before.config, ...changes } })
   expect(edited({ splits: { val: { workers: 9 } }, pytorch: { numWorkers: 1, prefetchFactor: 2 } })).toBeUndefined()

@@ -1,8 +1,8 @@
 import type { LentBatch, BatchLoader } from '../../loader/types.js'
-import { memoryLimit } from '../../runtime/memory.js'
+import { usableCores } from '../../runtime/machine/cores.js'
+import { machineMemory } from '../../runtime/memory.js'
 import { fullCacheBytes } from '../memory.js'
 import { Stretch, takeSnapshot, type Snapshot } from './stretch.js'
-import { usableCores } from '../../runtime/machine/cores.js'
 import type { Assessment, Summary } from './types.js'
 import { judge } from './verdict.js'
 
@@ -64,7 +64,7 @@ export class Monitor {
       stepMs,
       cores: this.cores,
       memoryBudget,
-      machineBytes: memoryLimit(),
+      machineBytes: machineMemory(),
       loaderBytes: this.loader.estimateMemory(),
       fullCacheBytes: fullCacheBytes(this.loader),
       keptSamples: this.loader.keptSamples,

@@ -1,5 +1,4 @@
-import type { Stage } from '../../errors/errors.js'
-import { STAGES } from '../../loader/workers/protocol.js'
+import { STAGES, type Stage } from '../../errors/errors.js'
 import type { LentBatch, LoaderMetrics } from '../../loader/types.js'
 import { Histogram } from './histogram.js'
 import { readSystemCounters, type SystemCounters } from './system.js'

@@ -126,7 +126,7 @@ export function judge(summary: Summary, situation: Situation): Verdict {
       evidence: `The queue holds ${tenths(summary.queueDepth)} of ${plural(settings.prefetch, 'batch', 'batches')} on average, so the training step sets the pace.`,
       nextStep:
         settings.workers > 1 || settings.prefetch > 2 || settings.cache !== 'none'
-          ? 'Auto-tune ("batchscope tune") can look for cheaper settings that still keep up.'
+          ? 'Tuning can look for cheaper settings that still keep up.'
           : 'There is nothing to change.',
       notes,
     }

@@ -1,15 +1,14 @@
-import { settingsFor, withSettings } from '../../config/parse.js'
 import type { Config, Settings } from '../../config/schema.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
 import type { BatchLoader } from '../../loader/types.js'
-import { memoryLimit } from '../../runtime/memory.js'
+import { machineMemory } from '../../runtime/memory.js'
 import { collectGarbage } from '../../runtime/reclaim.js'
 import { totalMs, wantedCores } from '../measure/stretch.js'
 import { readNotes } from '../measure/verdict.js'
 import { fullCacheBytes, PROCESS_BYTES } from '../memory.js'
 import { checkHasBatches } from '../run.js'
-import type { Target } from '../target.js'
+import { configWith, settingsOf, type Target } from '../target.js'
 import { runFlatOut } from './flat-out.js'
 import { replayWaitShare } from './replay.js'
 import { timePartOfBatch } from './software-device.js'
@@ -23,12 +22,16 @@ const SIZING_SAMPLES = 8
 /** Very cheap batches are mostly JavaScript, which a new thread runs at half speed until it has been compiled. */
 const COMPILING_MS = 1500
 
-/** The config with a candidate's settings in force for the split. */
-export function applyCandidate(config: Config, split: string, candidate: Candidate): Config {
+export function candidateSettings(target: Target, candidate: Candidate): Partial<Settings> {
   const { batchSize, workers, prefetch, cache, cacheBytes, device } = candidate
-  const collate = { ...settingsFor(config, split).collate, device }
+  const collate = { ...settingsOf(target).collate, device }
   const budget = cacheBytes === undefined ? {} : { cacheBytes }
-  return withSettings(config, split, { batchSize, workers, prefetch, cache, ...budget, collate })
+  return { batchSize, workers, prefetch, cache, ...budget, collate }
+}
+
+export function applyCandidate(config: Config, split: string, candidate: Candidate): Config {
+  const target = { config, split, source: { splits: { [split]: {} } } } as Target
+  return configWith(target, candidateSettings(target, candidate))
 }
 
 /** Runs trials on the real loader. Only one is open at a time, and it is kept while only live settings change. */
@@ -118,7 +121,7 @@ export class EngineRunner implements TrialRunner {
           check: () => this.checkMemory(candidate),
         })
     if (cache === 'none' && device === 'cpu' && workers === 1) {
-      if (this.notes.length === 0) this.notes = readNotes(summary, this.loader.keptSamples, memoryLimit())
+      if (this.notes.length === 0) this.notes = readNotes(summary, this.loader.keptSamples, machineMemory())
       if (this.sampleMs === 0) this.learn()
       this.sampleMs = totalMs(summary.stageMs)
     }
@@ -155,10 +158,9 @@ export class EngineRunner implements TrialRunner {
   }
 
   private async reopen(candidate: Candidate, changes: Partial<Settings>, signal?: AbortSignal): Promise<void> {
-    const { config, split, open } = this.target
     await this.close()
-    const changed = withSettings(applyCandidate(config, split, candidate), split, changes)
-    const loader = await open(changed, { signal, rank: 0, worldSize: 1, steadyPace: true })
+    const changed = configWith(this.target, { ...candidateSettings(this.target, candidate), ...changes })
+    const loader = await this.target.open(changed, { signal, rank: 0, worldSize: 1, steadyPace: true })
     this.loader = loader
     this.openAs = kindOf(candidate)
     checkHasBatches(loader)

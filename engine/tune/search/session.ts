@@ -1,10 +1,9 @@
-import { settingsFor } from '../../config/parse.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { figure, formatBytes } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { usableCores } from '../../runtime/machine/cores.js'
 import { defaultMemoryBudget } from '../memory.js'
-import { confineToSplit, type Target } from '../target.js'
+import { confineToSplit, settingsOf, type Target } from '../target.js'
 import { choose, neededRate } from './choice.js'
 import { caveats, describeCandidate, explain } from './explain.js'
 import { Ledger } from './ledger.js'
@@ -43,7 +42,7 @@ export class SearchSession {
     const cores = usableCores() / ranks
     this.goal = {
       stepMs,
-      batchSize: settingsFor(target.config, target.split).batchSize,
+      batchSize: settingsOf(target).batchSize,
       ranks,
       cores,
       memoryBudget: Math.floor(memoryBudget / ranks),
