@@ -2,14 +2,17 @@ import { readFile } from 'node:fs/promises'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { BatchscopeError, messageOf, toBatchscopeError } from '../errors/errors.js'
+import { decodeText } from '../storage/text.js'
 import { parseConfig } from './parse.js'
 import { mapConfigPaths } from './paths.js'
 import type { Config } from './schema.js'
 
+const URL_START = /^[a-z][a-z\d+.-]+:\/\//i
+
+/** A URL of another scheme is left for storage to open or refuse. */
 export function absolutePath(location: string | URL, folder = '.'): string {
-  return location instanceof URL || location.startsWith('file://')
-    ? fileURLToPath(location)
-    : path.resolve(folder, location)
+  if (location instanceof URL || location.startsWith('file://')) return fileURLToPath(location)
+  return URL_START.test(location) ? location : path.resolve(folder, location)
 }
 
 /** Makes every path absolute. Inside the engine and the app, configs are always in this form. */
@@ -19,15 +22,9 @@ export function resolvePaths(config: Config, folder: string): Config {
 
 /** The text of a config file that will be saved in `folder`, with paths relative to it. */
 export function formatConfig(config: Config, folder: string): string {
-  const relative = (file: string): string => path.relative(folder, file).split(path.sep).join('/') || '.'
+  const relative = (file: string): string =>
+    URL_START.test(file) ? file : path.relative(folder, file).split(path.sep).join('/') || '.'
   return `${JSON.stringify(mapConfigPaths(config, relative), null, 2)}\n`
-}
-
-/** Windows editors and PowerShell's `>` write a byte order mark, and often UTF-16. */
-function decodeText(bytes: Buffer): string {
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes)
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes)
-  return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
 }
 
 function describeSyntaxError(error: unknown, text: string): string {
@@ -49,7 +46,7 @@ export async function readConfigFile(file: string | URL): Promise<Config> {
   let text = ''
   let json: unknown
   try {
-    text = decodeText(bytes)
+    text = await decodeText(bytes)
     json = JSON.parse(text)
   } catch (error) {
     throw invalid(`${describeSyntaxError(error, text)}.\nSave it as UTF-8 JSON, with no comments or trailing commas.`)

@@ -5,6 +5,7 @@ import { listOf } from '../errors/wording.js'
 import { openSource } from '../formats/open.js'
 import { openBatchLoader, type OpenOptions } from '../loader/open.js'
 import { writeAtomically } from '../runtime/write-file.js'
+import { ranksFrom } from '../sampling/ranks.js'
 import { refuseInsideDataset } from './dataset-guard.js'
 import { encodeNpz } from './npz.js'
 
@@ -17,12 +18,13 @@ export interface DumpOptions extends OpenOptions {
 /** Writes an epoch's batches as `000000.npz` and onwards, and returns how many. */
 export async function dumpBatches(config: Config, folder: string, options: DumpOptions): Promise<number> {
   const { epoch, batches = Infinity, onWarning, onProgress } = options
+  const ranks = ranksFrom(options)
   const source = await openSource(config.dataset, options)
   await refuseInsideDataset(folder, config.dataset.path, source.root)
   const jsonFields = Object.values(source.splits).flatMap(({ fields }) =>
     fields.filter(({ kind }) => kind === 'json').map(({ name }) => name),
   )
-  const loader = await openBatchLoader(config, { ...options, source })
+  const loader = await openBatchLoader(config, { ...options, ...ranks, source })
   const total = Math.min(batches, loader.length)
   try {
     loader.warnings.forEach((warning) => onWarning(warning))

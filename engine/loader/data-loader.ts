@@ -5,6 +5,7 @@ import { settingsSchema, type ConfigInput, type SettingsInput } from '../config/
 import { Dataset, inSampleForm } from '../dataset/dataset.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
+import { ranksFrom } from '../sampling/ranks.js'
 import { copyOut } from './batch/copy-out.js'
 import { EpochLoader } from './epoch-loader.js'
 import { openBatchLoader } from './open.js'
@@ -85,18 +86,6 @@ export class Loader implements AsyncIterable<Batch> {
   }
 }
 
-/** torchrun and its kin name each process's share in the environment. */
-function withRank<Options extends RunOptions>(options: Options): Options {
-  const { worldSize = Number(process.env.WORLD_SIZE || 1) } = options
-  const { RANK } = process.env
-  if (worldSize > 1 && (options.rank ?? options.worldSize ?? RANK) === undefined) {
-    const message = `WORLD_SIZE is ${worldSize} and RANK is not set, so every process would load the same share.`
-    throw new BatchscopeError('USAGE', `${message}\nSet RANK, or pass "rank".`)
-  }
-  const { rank = worldSize > 1 ? Number(RANK ?? 0) : 0 } = options
-  return { ...options, rank, worldSize }
-}
-
 /** The settings of a config, beside the options of a run. */
 export interface DataLoaderOptions extends SettingsInput, RunOptions {
   /** Short for `sampler: { kind: "shuffle" }`. */
@@ -122,7 +111,7 @@ export class DataLoader extends Loader {
       parseSettings(shuffle ? { ...given, sampler: given.sampler ?? { kind: 'shuffle' } } : given),
       (path) => absolutePath(path),
     )
-    const run = withRank({ rank, worldSize, state, signal, onProgress })
+    const run = { ...ranksFrom({ rank, worldSize }), state, signal, onProgress }
     super(new EpochLoader(planLoader(dataset.describe(), settings, run), run), reuseBuffers)
   }
 }
@@ -156,5 +145,5 @@ export async function openLoader(config: string | URL | ConfigInput, options: Op
   checkOptionNames(options)
   const isFile = typeof config === 'string' || config instanceof URL
   const parsed = isFile ? await readConfigFile(config) : resolvePaths(parseConfig(config), '.')
-  return new Loader(await openBatchLoader(parsed, withRank(options)), options.reuseBuffers)
+  return new Loader(await openBatchLoader(parsed, { ...options, ...ranksFrom(options) }), options.reuseBuffers)
 }

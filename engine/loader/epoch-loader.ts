@@ -5,11 +5,10 @@ import { abortedError, BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import { Resources } from './resources.js'
 import { checkMemory, planMemory } from './memory/budget.js'
-import type { Position } from './batch/prefetch-queue.js'
 import type { SamplesWork } from './workers/protocol.js'
-import { checkWhole, type LoaderPlan } from './plan/loader-plan.js'
-import { Schedule } from './plan/schedule.js'
-import { identityOf, positionFrom, type Identity } from './plan/state.js'
+import { checkRanks, checkWhole, type LoaderPlan } from './plan/loader-plan.js'
+import { Schedule, type Share } from './plan/schedule.js'
+import { digestsOf, positionFrom, stateAt, type Digests } from './plan/state.js'
 import type {
   EpochPlan,
   HostOptions,
@@ -18,6 +17,7 @@ import type {
   BatchLoader,
   LoaderMetrics,
   LoaderState,
+  Position,
   SkippedSample,
 } from './types.js'
 
@@ -35,11 +35,11 @@ function skipBudgetError(skipped: SkippedSample[], budget: number): BatchscopeEr
 export class EpochLoader implements BatchLoader {
   settings: Settings
   private schedule: Schedule
-  private identity?: Identity
+  private digests?: Digests
   private readonly resources: Resources
   /** What was consumed: the running or last iteration's place, or else where the next begins. */
-  private consumed: Position = { epoch: 0, batch: 0 }
-  private upcoming: Position = this.consumed
+  private consumed: Position
+  private upcoming: Position
   private iteration?: object
   private finishedEpoch?: number
   private closing?: Promise<void>
@@ -50,7 +50,9 @@ export class EpochLoader implements BatchLoader {
     private readonly options: HostOptions,
   ) {
     this.settings = loaderPlan.settings
-    this.schedule = new Schedule(loaderPlan.settings, loaderPlan.population, loaderPlan.rank, loaderPlan.worldSize)
+    const { population, rank, worldSize } = loaderPlan
+    this.schedule = new Schedule(this.settings, population, { rank, worldSize, evenBatches: options.evenBatches })
+    this.consumed = this.upcoming = this.schedule.startOf(0)
     this.resources = new Resources(loaderPlan, options)
     checkMemory(this.settings, this.resources.sizes(this.schedule))
     this.resources.configure(this.settings, this.schedule)
@@ -62,8 +64,21 @@ export class EpochLoader implements BatchLoader {
     return this.schedule.batches()
   }
 
+  get samples(): number {
+    return this.schedule.samples()
+  }
+
+  get batchesLeft(): number {
+    const { batch, rest } = this.schedule.adopt(this.upcoming)
+    return Math.max(0, this.schedule.batches(rest) - batch)
+  }
+
+  get kept(): Uint32Array {
+    return this.loaderPlan.population.kept
+  }
+
   get keptSamples(): number {
-    return this.loaderPlan.population.kept.length
+    return this.kept.length
   }
 
   get warnings(): readonly string[] {
@@ -84,9 +99,9 @@ export class EpochLoader implements BatchLoader {
   async *lend(): AsyncGenerator<LentBatch, void> {
     this.checkOpen()
     const iteration = (this.iteration = {})
-    const position = (this.consumed = this.upcoming)
+    const position = (this.consumed = this.schedule.adopt(this.upcoming))
     const { epoch } = position
-    this.upcoming = { epoch: epoch + 1, batch: 0 }
+    this.upcoming = this.schedule.startOf(epoch + 1)
     // Reading ahead into an epoch that never comes is waste, so it waits until the caller has shown that it loops.
     const lookAhead = this.finishedEpoch === epoch - 1
     const skipped: SkippedSample[] = []
@@ -94,7 +109,7 @@ export class EpochLoader implements BatchLoader {
       let askedAt = performance.now()
       await this.prepare()
       const { queue, meter } = this.resources
-      while (this.iteration === iteration && position.batch < this.length) {
+      while (this.iteration === iteration && position.batch < this.schedule.batches(position.rest)) {
         const queueDepth = queue.ready
         const batch = await this.resources.waitFor(queue.take(position, lookAhead))
         if (this.closing || this.iteration !== iteration) batch?.release()
@@ -131,17 +146,29 @@ export class EpochLoader implements BatchLoader {
 
   setEpoch(epoch: number): void {
     checkWhole('The epoch', epoch)
-    if (epoch !== this.upcoming.epoch) this.upcoming = { epoch, batch: 0 }
+    if (epoch !== this.upcoming.epoch) this.upcoming = this.schedule.startOf(epoch)
     if (!this.iteration) this.consumed = this.upcoming
   }
 
+  setRanks({ rank, worldSize, evenBatches = false }: Share): void {
+    checkRanks({ rank, worldSize })
+    const { population, share } = this.schedule
+    if (rank === share.rank && worldSize === share.worldSize && evenBatches === (share.evenBatches ?? false)) return
+    const schedule = new Schedule(this.settings, population, { rank, worldSize, evenBatches })
+    checkMemory(this.settings, this.resources.sizes(schedule))
+    this.iteration = undefined
+    this.schedule = schedule
+    this.resources.configure(this.settings, schedule)
+  }
+
   state(): LoaderState {
-    const { version, ...identity } = this.identify()
-    return { version, ...this.consumed, ...identity }
+    // Part of the way through an epoch, a position belongs to the ranks that got there until others go on from it.
+    const position = this.consumed.batch === 0 ? this.schedule.adopt(this.consumed) : this.consumed
+    return stateAt(position, this.schedule, this.digest())
   }
 
   loadState(state: LoaderState): void {
-    this.consumed = this.upcoming = positionFrom(state, this.identify())
+    this.consumed = this.upcoming = positionFrom(state, this.schedule, this.digest())
     this.iteration = undefined
   }
 
@@ -155,17 +182,18 @@ export class EpochLoader implements BatchLoader {
       } = changes
       parseSettings({ batchSize, workers, prefetch })
       const settings = { ...this.settings, batchSize, workers, prefetch }
-      const { population, rank, worldSize } = this.schedule
+      const { population, share } = this.schedule
       const resized = batchSize !== this.settings.batchSize
-      const schedule = resized ? new Schedule(settings, population, rank, worldSize) : this.schedule
+      const schedule = resized ? new Schedule(settings, population, share) : this.schedule
       checkMemory(settings, this.resources.sizes(schedule))
       for (const position of resized ? new Set([this.consumed, this.upcoming]) : []) {
-        const atEnd = position.batch > 0 && position.batch >= this.length
-        position.batch = atEnd ? schedule.batches() : Math.floor((position.batch * this.settings.batchSize) / batchSize)
+        const atEnd = position.batch > 0 && position.batch >= this.schedule.batches(position.rest)
+        position.batch = atEnd
+          ? schedule.batches(position.rest)
+          : Math.floor((position.batch * this.settings.batchSize) / batchSize)
       }
       this.settings = settings
       this.schedule = schedule
-      this.identity = undefined
       this.resources.configure(settings, schedule)
       resolve()
     })
@@ -222,8 +250,9 @@ export class EpochLoader implements BatchLoader {
     return (this.closing ??= this.resources.close())
   }
 
-  private identify(): Identity {
-    return (this.identity ??= identityOf(this.loaderPlan.description, this.schedule))
+  private digest(): Digests {
+    const { description, population } = this.loaderPlan
+    return (this.digests ??= digestsOf(description, this.settings, population.kept))
   }
 
   private checkOpen(): void {

@@ -4,6 +4,9 @@ import type { Value } from '../dataset/sample.js'
 import type { ErrorCode, Stage } from '../errors/errors.js'
 import type { RingFile } from '../runtime/ring-file.js'
 import type { WorkOptions } from '../runtime/task.js'
+import type { Draws } from '../sampling/epoch.js'
+import type { Ranks } from '../sampling/ranks.js'
+import type { Batching } from '../sampling/shard.js'
 import type { RingTensor, Tensor } from '../tensor/tensor.js'
 import type { Crop } from '../ops/pipeline/trail.js'
 import type { PackedSpans } from './workers/spans.js'
@@ -11,17 +14,30 @@ import type { PackedSpans } from './workers/spans.js'
 /** One entry for each field, and each sample's index in its split. */
 export type Batch = Record<string, Value> & { __index__: Tensor<'int64'> }
 
-/** A place in the stream of batches, as small JSON. */
-export interface LoaderState {
-  version: 1
+/** What was left of an epoch when another number of ranks took it up. */
+export interface Rest {
+  /** The draws that all ranks had consumed by then. */
+  start: number
+  /** The number of ranks that began the epoch, on which its order may depend. */
+  firstWorldSize: number
+}
+
+export interface Position {
   epoch: number
-  /** The batches of that epoch that were consumed. */
+  /** The batches that each rank has consumed of that epoch, or of its `rest`. */
   batch: number
+  worldSize: number
+  rest?: Rest
+}
+
+/** A place in the stream of batches, as small JSON. */
+export interface LoaderState extends Position {
+  version: number
   seed: number
   batchSize: number
-  worldSize: number
-  /** Fingerprints of the samples, and of the other settings that decide their order. */
+  /** Digests of which samples there are, of what they hold, and of the other settings that decide their order. */
   dataset: string
+  contents: string
   order: string
 }
 
@@ -55,6 +71,8 @@ export interface HostOptions extends RunOptions {
   recordCrops?: boolean
   /** Decodes every JPEG to its last row, as a first epoch does, so that the pace does not rise between trials. */
   steadyPace?: boolean
+  /** Deals each step in runs of one length, with the padding last, which is how Accelerate gathers results. */
+  evenBatches?: boolean
 }
 
 export type { Crop }
@@ -106,12 +124,8 @@ export interface LoaderMetrics {
 /** The settings that a running loader can change, keeping its cache. */
 export type LiveSettings = Partial<Pick<Settings, 'batchSize' | 'workers' | 'prefetch'>>
 
-/** One rank's draws for an epoch. Batch b is the range from b × batchSize. */
-export interface EpochPlan {
-  indices: Uint32Array
-  /** How many earlier draws in this epoch, over all ranks, took the same sample. Absent when all are 0. */
-  repeats?: Uint32Array
-  batches: number
+/** One rank's draws for an epoch. `batchRange` gives a batch's part of them. */
+export interface EpochPlan extends Draws, Batching {
   /** Draws added to this rank so that all ranks match. */
   padded: number
   /** Draws of this rank that it never loads, from the drop mode or `dropLast`. */
@@ -123,7 +137,12 @@ export interface BatchLoader {
   readonly settings: Settings
   /** Batches in an epoch, on this rank. */
   readonly length: number
-  /** Samples left after exclusions, over all ranks. */
+  /** Samples in an epoch, on this rank. */
+  readonly samples: number
+  /** The batches that the next iteration will give on this rank. */
+  readonly batchesLeft: number
+  /** The indices left after exclusions, over all ranks, and their count. */
+  readonly kept: Uint32Array
   readonly keptSamples: number
   readonly warnings: readonly string[]
   /** The epoch that is running or, between iterations, the one that comes next. */
@@ -132,6 +151,8 @@ export interface BatchLoader {
   lend(): AsyncGenerator<LentBatch, void>
   /** Chooses the next iteration's epoch. A resumed position survives if it is in that same epoch. */
   setEpoch(epoch: number): void
+  /** Gives this loader another share. A change ends a running iteration. */
+  setRanks(share: Ranks & Pick<HostOptions, 'evenBatches'>): void
   state(): LoaderState
   loadState(state: LoaderState): void
   /** Applies to a running iteration. A new batch size goes on from the batch that holds the next sample. */

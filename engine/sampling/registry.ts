@@ -1,61 +1,51 @@
 import { z } from 'zod'
+import type { Code } from '../codegen/literals.js'
+import type { ExportedSplit, Measure, Sampler } from './sampler.js'
+import { blockShuffle } from './samplers/block-shuffle.js'
+import { bucketed } from './samplers/bucketed.js'
+import { classBalanced } from './samplers/class-balanced.js'
+import { sequential } from './samplers/sequential.js'
+import { shuffle } from './samplers/shuffle.js'
+import { weighted } from './samplers/weighted.js'
 
-const shard = z
-  .enum(['pad', 'drop', 'exact'])
-  .default('pad')
-  .describe('"pad" and "drop" give every rank the same steps; "exact" gives every sample once.')
-const numSamples = z
-  .int()
-  .min(1)
-  .optional()
-  .describe('Draws in an epoch, over all ranks. Defaults to the kept samples.')
+const SAMPLERS = { sequential, shuffle, blockShuffle, weighted, classBalanced, bucketed }
 
-export const samplerSchemas = {
-  sequential: z.strictObject({ kind: z.literal('sequential'), shard }),
-  shuffle: z.strictObject({ kind: z.literal('shuffle'), shard }),
-  blockShuffle: z.strictObject({
-    kind: z.literal('blockShuffle'),
-    blockSize: z.int().min(1).optional().describe("Samples in a block. Defaults to the format's own blocks."),
-    window: z.int().min(1).default(4).describe('How many blocks are mixed together.'),
-    shard,
-  }),
-  weighted: z.strictObject({
-    kind: z.literal('weighted'),
-    weights: z
-      .union([z.string(), z.array(z.number().min(0))])
-      .describe('A numeric field, or one weight for each sample of the split.'),
-    replacement: z.boolean().default(true),
-    numSamples,
-    shard,
-  }),
-  classBalanced: z.strictObject({
-    kind: z.literal('classBalanced'),
-    field: z.string().default('label'),
-    numSamples,
-    shard,
-  }),
-  bucketed: z.strictObject({
-    kind: z.literal('bucketed'),
-    field: z.string().describe('The field whose length groups the samples.'),
-    poolBatches: z.int().min(1).default(50).describe('How many batches are sorted by length together.'),
-    shard,
-  }),
+type Kind = keyof typeof SAMPLERS
+type Schemas<Shard extends z.ZodType> = {
+  [Each in Kind]: (typeof SAMPLERS)[Each] extends Sampler<z.ZodObject<infer Shape, z.core.$strict>>
+    ? z.ZodObject<Shape & { shard: Shard }, z.core.$strict>
+    : never
 }
 
-type SamplerSchema = (typeof samplerSchemas)[keyof typeof samplerSchemas]
+const shard = z.enum(['pad', 'drop', 'exact'])
+const SHARD_HELP = '"pad" and "drop" give every rank as many samples; "exact" gives every sample once.'
 
-export const samplerSchema = z.discriminatedUnion(
-  'kind',
-  Object.values(samplerSchemas) as [SamplerSchema, ...SamplerSchema[]],
-)
+function schemasWith<Shard extends z.ZodType>(shard: Shard): Schemas<Shard> {
+  const entries = Object.entries<Sampler>(SAMPLERS).map(([kind, { schema }]) => [kind, schema.extend({ shard })])
+  return Object.fromEntries(entries) as Schemas<Shard>
+}
 
-export const samplerOverrideSchema = z.discriminatedUnion(
-  'kind',
-  samplerSchema.options.map((schema) => (schema as z.ZodObject).extend({ shard: shard.unwrap().optional() })) as never,
-) as unknown as z.ZodType<Unsharded<SamplerConfig>, SamplerConfigInput>
+function anyOf<Shard extends z.ZodType>(schemas: Schemas<Shard>) {
+  return z.discriminatedUnion('kind', Object.values(schemas) as [Schemas<Shard>[Kind], ...Schemas<Shard>[Kind][]])
+}
 
-type Unsharded<Sampler> = Sampler extends unknown ? Omit<Sampler, 'shard'> & { shard?: ShardMode } : never
+export const samplerSchemas = schemasWith(shard.default('pad').describe(SHARD_HELP))
+export const samplerSchema = anyOf(samplerSchemas)
+/** In a split's override, the default of `shard` depends on whether that split is for evaluation. */
+export const samplerOverrideSchema = anyOf(schemasWith(shard.optional().describe(SHARD_HELP)))
 
 export type SamplerConfig = z.output<typeof samplerSchema>
 export type SamplerConfigInput = z.input<typeof samplerSchema>
-export type ShardMode = SamplerConfig['shard']
+export type ShardMode = z.output<typeof shard>
+
+export function samplerOf({ kind }: SamplerConfig): Sampler {
+  return SAMPLERS[kind]
+}
+
+export function measureOf(sampler: SamplerConfig): Measure | undefined {
+  return samplerOf(sampler).measure?.(sampler)
+}
+
+export function pythonOrder(sampler: SamplerConfig, split: ExportedSplit): Code {
+  return samplerOf(sampler).python(sampler, split)
+}

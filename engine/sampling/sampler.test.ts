@@ -4,7 +4,8 @@ import { samplerSchema, type SamplerConfigInput } from './registry.js'
 import { randomSplit, sampleSeed, SharedMemoryDataset, stratifiedSplit, TensorDataset, type Dataset } from '../index.js'
 import { collect, counting, epochIndices, golden, loaderOf, numbers } from '../loader/testing/loaders.js'
 import { Generator, identity } from './generator.js'
-import drawEpoch from './sampler.js'
+import { Schedule } from '../loader/plan/schedule.js'
+import drawEpoch from './epoch.js'
 
 const vectors = golden('sampling/golden/samplers.json')
 
@@ -14,12 +15,14 @@ async function order(dataset: Dataset, options: object) {
   return (await epochIndices(loader)).flat()
 }
 
-function draws(sampler: SamplerConfigInput, n: number, rank = 0, worldSize = 1, seed = 0) {
+function draws(given: SamplerConfigInput, n: number, rank = 0, worldSize = 1, seed = 0) {
   const population = {
     kept: identity(n),
     measures: Float64Array.from({ length: n }, (_, index) => 1 + ((index * 7) % 11)),
   }
-  return drawEpoch({ sampler: samplerSchema.parse(sampler), population, seed, epoch: 0, batchSize: 3, rank, worldSize })
+  const sampler = samplerSchema.parse(given)
+  const deal = new Schedule({ sampler, seed, batchSize: 3, dropLast: false }, population, { rank, worldSize }).deal()
+  return drawEpoch({ sampler, population, seed, epoch: 0, stepSize: 3 * worldSize, deal, rank })
 }
 
 const samplers: SamplerConfigInput[] = [
@@ -127,7 +130,8 @@ describe('sharding', () => {
         })
         const batches = await epochIndices(loader)
         expect(batches.length).toBe(loader.length)
-        for (const batch of dropLast ? batches : batches.slice(0, -1)) expect(batch.length).toBe(batchSize)
+        const full = dropLast ? batches : batches.slice(0, shard === 'exact' ? -2 : -1)
+        for (const batch of full) expect(batch.length).toBe(batchSize)
       },
     )
     await fc.assert(property, { seed: 3 })

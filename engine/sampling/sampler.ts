@@ -1,73 +1,67 @@
-import type { SamplerConfig } from './registry.js'
-import { blockShuffleOrder } from './block-shuffle.js'
-import { bucketedOrder } from './bucketed.js'
-import { Generator, identity } from './generator.js'
-import { shardOrder } from './shard.js'
-import { balancedWeights, drawWithoutReplacement, drawWithReplacement } from './weighted.js'
+import { z } from 'zod'
+import type { Code } from '../codegen/literals.js'
+import type { DatasetDescription } from '../dataset/description.js'
+import type { Generator } from './generator.js'
 
-const DEFAULT_BLOCK_SIZE = 1024
+/** A number that a sampler needs for each sample. */
+export interface Measure {
+  of: 'weight' | 'class' | 'length'
+  /** The sampler's key that says where the numbers are. */
+  key: string
+  /** A field, or one number for each sample of the split. */
+  from: string | number[]
+}
 
 /** What a sampler knows of the dataset. */
 export interface Population {
   /** The indices left after exclusions, ascending. */
   kept: Uint32Array
-  /** For each kept sample, the weight, label or length that the sampler asked for. */
+  /** For each kept sample, the measure that the sampler asked for. */
   measures?: Float64Array
   blocks?: number[]
 }
 
-export interface EpochRequest {
-  sampler: SamplerConfig
-  population: Population
-  seed: number
-  epoch: number
-  batchSize: number
-  rank: number
-  worldSize: number
+/** What one epoch's order is drawn from. */
+export interface Draw extends Population {
+  measures: Float64Array
+  /** How many draws to make. */
+  count: number
+  /** The samples in one batch on every rank. */
+  stepSize: number
+  random: Generator
 }
 
-export interface Draws {
-  indices: Uint32Array
-  /** How many earlier draws in this epoch, over all ranks, took the same sample. Absent when all are 0. */
-  repeats?: Uint32Array
+/** The split that the plain PyTorch export reads. */
+export interface ExportedSplit extends Pick<DatasetDescription, 'fields' | 'blocks'> {
+  /** Whether its reader gives images as tensors, not as files. */
+  decoded?: boolean
 }
+
+/** Everything about one kind of sampler. The sandboxed page loads these, so they import no Node module. */
+export interface Sampler<Schema extends z.ZodObject = z.ZodObject> {
+  /** Its `kind` and its own options. */
+  schema: Schema
+  measure?(options: z.output<Schema>): Measure
+  /** Refuses measures from which `count` samples cannot be drawn. */
+  check?(options: z.output<Schema>, measures: Float64Array, count: number): void
+  /** The epoch's draws over all ranks, as positions in `kept`. */
+  order(options: z.output<Schema>, draw: Draw): Uint32Array
+  /** The function of `batchscope.pytorch.orders` that gives the same order. */
+  python(options: z.output<Schema>, split: ExportedSplit): Code
+}
+
+export function defineSampler<Schema extends z.ZodObject>(sampler: Sampler<Schema>): Sampler<Schema> {
+  return sampler
+}
+
+/** The option of a sampler whose epoch may have any length. */
+export const numSamples = z
+  .int()
+  .min(1)
+  .optional()
+  .describe('Draws in an epoch, over all ranks. Defaults to the kept samples.')
 
 /** The draws in one epoch, over all ranks and before padding. */
-export function drawCount(sampler: SamplerConfig, keptSamples: number): number {
-  return keptSamples > 0 && 'numSamples' in sampler ? (sampler.numSamples ?? keptSamples) : keptSamples
-}
-
-function blockStarts({ kept, blocks }: Population, blockSize?: number): number[] {
-  if (blocks && blockSize === undefined) return blocks
-  const size = blockSize ?? DEFAULT_BLOCK_SIZE
-  return Array.from({ length: Math.ceil(((kept.at(-1) ?? -1) + 1) / size) }, (_, block) => block * size)
-}
-
-function epochOrder({ sampler, population, seed, epoch, batchSize, worldSize }: EpochRequest): Uint32Array {
-  const { kept, measures = new Float64Array() } = population
-  const random = new Generator((seed >>> 0) + (epoch >>> 0))
-  const draws = drawCount(sampler, kept.length)
-  switch (sampler.kind) {
-    case 'sequential':
-      return identity(draws)
-    case 'shuffle':
-      return random.permutation(draws)
-    case 'blockShuffle':
-      return blockShuffleOrder(kept, blockStarts(population, sampler.blockSize), sampler.window, random)
-    case 'weighted':
-      return (sampler.replacement ? drawWithReplacement : drawWithoutReplacement)(measures, draws, random)
-    case 'classBalanced':
-      return drawWithReplacement(balancedWeights(measures), draws, random)
-    case 'bucketed':
-      return bucketedOrder(measures, batchSize * worldSize, sampler.poolBatches, random)
-  }
-}
-
-/** One rank's draws for one epoch: a pure function of the request. It is also a task, for large datasets. */
-export default function drawEpoch(request: EpochRequest): Draws {
-  const { population, sampler, rank, worldSize } = request
-  const { kept } = population
-  const { positions, repeats } = shardOrder(epochOrder(request), kept.length, sampler.shard, rank, worldSize)
-  for (let at = 0; at < positions.length; at++) positions[at] = kept[positions[at]]
-  return { indices: positions, repeats }
+export function drawCount(sampler: { kind: string; numSamples?: number }, keptSamples: number): number {
+  return keptSamples > 0 ? (sampler.numSamples ?? keptSamples) : 0
 }

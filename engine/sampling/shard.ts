@@ -1,13 +1,53 @@
 import type { ShardMode } from './registry.js'
 
-/** How many of an epoch's draws one rank takes. */
-export function shardLength(draws: number, mode: ShardMode, rank: number, worldSize: number): number {
-  if (mode === 'drop') return Math.floor(draws / worldSize)
-  return Math.max(0, Math.ceil((mode === 'exact' ? draws - rank : draws) / worldSize))
+/**
+ * How a range of turns in an epoch's order is dealt to the ranks. Turns past the order's end take its first draws again.
+ * Whatever the deal, the steps so far have used the first turns and no others, so other ranks can take up the rest.
+ */
+export interface Deal {
+  start: number
+  end: number
+  worldSize: number
+  batchSize: number
+  dropLast: boolean
+  /** Each rank takes a run of each step's turns, where otherwise rank r takes every `worldSize`-th from r. */
+  inRuns?: boolean
 }
 
-export function batchCount(samples: number, batchSize: number, dropLast: boolean): number {
-  return dropLast ? Math.floor(samples / batchSize) : Math.ceil(samples / batchSize)
+/** Where one rank's batches begin and end among its samples. */
+export interface Batching {
+  samples: number
+  batches: number
+  batchSize: number
+  /** Its last sample is a batch of its own, because other ranks have a sample more and need a step for it. */
+  splitsLast: boolean
+}
+
+/** As `DistributedSampler`: the turns in an epoch of so many draws. */
+export function turnCount(draws: number, mode: ShardMode, worldSize: number): number {
+  if (mode === 'exact') return draws
+  return (mode === 'pad' ? Math.ceil : Math.floor)(draws / worldSize) * worldSize
+}
+
+export function batchingOf({ start, end, worldSize, batchSize, dropLast }: Deal, rank: number): Batching {
+  const samples = Math.max(0, Math.ceil((end - start - rank) / worldSize))
+  const isShort = samples * worldSize < end - start
+  const splitsLast = isShort && !dropLast && batchSize > 1 && samples > 0 && samples % batchSize === 0
+  const batches = (dropLast ? Math.floor : Math.ceil)(samples / batchSize) + Number(splitsLast)
+  return { samples, batches, batchSize, splitsLast }
+}
+
+export function batchRange({ samples, batches, batchSize, splitsLast }: Batching, batch: number): [number, number] {
+  const startOf = (at: number): number =>
+    splitsLast && at === batches - 1 ? samples - 1 : Math.min(samples, at * batchSize)
+  return [startOf(batch), startOf(batch + 1)]
+}
+
+/** The first turn that is left after so many steps. */
+export function turnAfter(deal: Deal, steps: number): number {
+  const { batches, splitsLast } = batchingOf(deal, deal.worldSize - 1)
+  if (splitsLast && steps === batches - 1) return deal.end - deal.worldSize
+  return Math.min(deal.end, deal.start + steps * deal.batchSize * deal.worldSize)
 }
 
 export interface Shard {
@@ -15,23 +55,23 @@ export interface Shard {
   repeats?: Uint32Array
 }
 
-/** As `DistributedSampler`: the order is padded from its own start, and rank r takes every `worldSize`-th from r. */
-export function shardOrder(
-  order: Uint32Array,
-  population: number,
-  mode: ShardMode,
-  rank: number,
-  worldSize: number,
-): Shard {
-  const positions = new Uint32Array(shardLength(order.length, mode, rank, worldSize))
+/** One rank's share of an order, whose draws are positions below `population`. */
+export function shardOrder(order: Uint32Array, population: number, deal: Deal, rank: number): Shard {
+  const { start, worldSize, batchSize, inRuns } = deal
+  const { samples } = batchingOf(deal, rank)
+  const positions = new Uint32Array(samples)
   const timesDrawn = new Uint32Array(population)
   let repeats: Uint32Array | undefined
-  for (let draw = 0, taken = 0; taken < positions.length; draw++) {
-    const position = order[draw < order.length ? draw : draw % order.length]
-    const repeat = timesDrawn[position]++
-    if (draw !== rank + taken * worldSize) continue
-    if (repeat > 0) (repeats ??= new Uint32Array(positions.length))[taken] = repeat
-    positions[taken++] = position
+  for (let taken = 0, turn = 0; taken < samples; taken++) {
+    const earlier = inRuns ? taken - (taken % batchSize) : taken
+    const run = inRuns ? Math.min(batchSize, samples - earlier) : 1
+    const own = start + earlier * worldSize + rank * run + taken - earlier
+    let repeat = 0
+    for (; turn <= own; turn++) {
+      positions[taken] = order[turn < order.length ? turn : turn % order.length]
+      repeat = timesDrawn[positions[taken]]++
+    }
+    if (repeat > 0) (repeats ??= new Uint32Array(samples))[taken] = repeat
   }
   return { positions, repeats }
 }

@@ -1,14 +1,9 @@
 import type { BatchFactory, BuiltBatch, Order } from './batch-factory.js'
 import type { Schedule } from '../plan/schedule.js'
-import type { EpochPlan } from '../types.js'
+import type { EpochPlan, Position, Rest } from '../types.js'
 
 /** Smaller slots are not worth saving, and may fill faster than orders can follow. */
 const LARGE_SLOT_BYTES = 8 * 2 ** 20
-
-export interface Position {
-  epoch: number
-  batch: number
-}
 
 interface Entry extends Position, Order {
   ready: boolean
@@ -20,7 +15,7 @@ export class PrefetchQueue {
   private lookAhead = false
   private entries: Entry[] = []
   private wanted?: Position
-  private planned?: { epoch: number; plan?: EpochPlan; loading: Promise<void> }
+  private planned?: { epoch: number; rest?: Rest; plan?: EpochPlan; loading: Promise<void> }
   private limit = 1
   private schedule!: Schedule
 
@@ -53,7 +48,8 @@ export class PrefetchQueue {
 
   /** Waits for the batch at `position`. Undefined means that the queue was cleared meanwhile: ask again. */
   async take(position: Position, lookAhead: boolean): Promise<BuiltBatch | undefined> {
-    if (this.wanted?.epoch !== position.epoch || this.wanted.batch !== position.batch) this.clear()
+    const { epoch, batch: number, rest } = position
+    if (this.wanted?.epoch !== epoch || this.wanted.batch !== number || this.wanted.rest !== rest) this.clear()
     const wanted = (this.wanted = { ...position })
     const askedAt = performance.now()
     this.lookAhead = lookAhead
@@ -82,9 +78,9 @@ export class PrefetchQueue {
     for (const entry of this.entries.splice(0)) entry.cancel()
   }
 
-  private after({ epoch, batch }: Position): Position | undefined {
-    if (batch + 1 < this.schedule.batches()) return { epoch, batch: batch + 1 }
-    return this.lookAhead ? { epoch: epoch + 1, batch: 0 } : undefined
+  private after({ epoch, batch, worldSize, rest }: Position): Position | undefined {
+    if (batch + 1 < this.schedule.batches(rest)) return { epoch, batch: batch + 1, worldSize, rest }
+    return this.lookAhead ? this.schedule.startOf(epoch + 1) : undefined
   }
 
   /** A consumer that mostly waits takes each batch as it comes, so orders far ahead would only take more slots. */
@@ -98,7 +94,7 @@ export class PrefetchQueue {
       if (this.inFlight - this.ready >= 2 && this.canSaveSlots()) return
       const last = this.entries.at(-1)
       const next = last ? this.after(last) : this.wanted
-      const plan = next && this.planFor(next.epoch)
+      const plan = next && this.planFor(next)
       if (!next || !plan) return
       const entry = { ...next, ...this.factory.order(this.schedule.work(plan, next.epoch, next.batch)), ready: false }
       entry.result.then(() => (entry.ready = true)).catch(() => undefined)
@@ -107,11 +103,12 @@ export class PrefetchQueue {
   }
 
   /** Undefined while the plan is being drawn. Filling goes on once it is there. */
-  private planFor(epoch: number): EpochPlan | undefined {
-    if (this.planned?.epoch === epoch) return this.planned.plan
+  private planFor({ epoch, rest }: Position): EpochPlan | undefined {
+    if (this.planned?.epoch === epoch && this.planned.rest === rest) return this.planned.plan
     const planned: NonNullable<PrefetchQueue['planned']> = {
       epoch,
-      loading: this.schedule.plan(epoch).then((plan) => {
+      rest,
+      loading: this.schedule.plan(epoch, undefined, rest).then((plan) => {
         planned.plan = plan
         this.fill()
       }),

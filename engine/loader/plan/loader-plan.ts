@@ -3,6 +3,7 @@ import type { DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { identity } from '../../sampling/generator.js'
+import type { Ranks } from '../../sampling/ranks.js'
 import type { Population } from '../../sampling/sampler.js'
 import { checkFieldName, planTransforms } from '../../ops/pipeline/plan.js'
 import { layOutField, type FieldLayout } from './layout.js'
@@ -34,7 +35,7 @@ export function checkWhole(name: string, value: number, minimum = 0): void {
   throw new BatchscopeError('USAGE', `${name} cannot be ${value}.\nGive a whole number from ${minimum}.`)
 }
 
-function checkRank(rank: number, worldSize: number): void {
+export function checkRanks({ rank, worldSize }: Ranks): void {
   checkWhole('The world size', worldSize, 1)
   checkWhole('The rank', rank)
   if (rank < worldSize) return
@@ -56,7 +57,7 @@ export function planLoader(
   selection: Selection = {},
 ): LoaderPlan {
   const { rank = 0, worldSize = 1 } = options
-  checkRank(rank, worldSize)
+  checkRanks({ rank, worldSize })
   if (settings.collate.kind === 'module' && settings.collate.device === 'webgpu') {
     const message =
       'Invalid config: a collator module runs on the CPU.\nSet "collate.device" to "cpu", or use stack or pad.'

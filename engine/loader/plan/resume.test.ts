@@ -63,22 +63,12 @@ it('keeps a resumed position through setEpoch of that same epoch', async () => {
   expect(await epochIndices(first)).toHaveLength(3)
 })
 
-it('still reads a version 1 state', async () => {
-  const loader = loaderOf(counting(10), { shuffle: true, batchSize: 4, seed: 3, workers: 0 })
-  expect(JSON.stringify(loader.state())).toMatchInlineSnapshot(
-    `"{"version":1,"epoch":0,"batch":0,"seed":3,"batchSize":4,"worldSize":1,"dataset":"5de6870a77f142e7","order":"1727d9b7c29b8927"}"`,
-  )
-  loader.loadState({ ...loader.state(), batch: 2 })
-  expect(JSON.stringify(await epochIndices(loader))).toMatchInlineSnapshot(`"[[2,4]]"`)
-})
-
 it.for([
   [counting(11), {}, /another dataset/],
   [counting(10), { seed: 1 }, /its seed is 0, and this loader's is 1/],
   [counting(10), { batchSize: 5 }, /batchSize/],
-  [counting(10), { worldSize: 2 }, /worldSize/],
   [counting(10), { shuffle: true }, /another sampler/],
-  [counting(10), { state: { version: 2 } as never }, /Update Batchscope/],
+  [counting(10), { state: { version: 3 } as never }, /Update Batchscope/],
   [counting(10), { state: 'text' as never }, /not a loader state/],
 ] as const)('refuses a state that does not fit: %#', ([dataset, options, message]) => {
   const state = loaderOf(counting(10)).state()

@@ -1,54 +1,115 @@
 import type { Settings } from '../../config/schema.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { formatBytes, formatCount } from '../../errors/wording.js'
+import { memoryLimit } from '../../runtime/memory.js'
 import { runTask } from '../../runtime/task.js'
-import drawEpoch, { drawCount, type Draws, type EpochRequest, type Population } from '../../sampling/sampler.js'
-import { batchCount, shardLength } from '../../sampling/shard.js'
+import drawEpoch, { type Draws, type EpochRequest } from '../../sampling/epoch.js'
+import type { Ranks } from '../../sampling/ranks.js'
+import { drawCount, type Population } from '../../sampling/sampler.js'
+import { batchingOf, batchRange, turnAfter, turnCount, type Deal } from '../../sampling/shard.js'
 import type { SamplesWork } from '../workers/protocol.js'
-import type { EpochPlan } from '../types.js'
+import type { EpochPlan, HostOptions, Position, Rest } from '../types.js'
 
 /** Larger epochs are drawn in another thread, so that they do not stall this one. */
 const QUICK_DRAWS = 200_000
+/** As many indices as one buffer holds. */
+const MOST_DRAWS = 500_000_000
 
 type OrderSettings = Pick<Settings, 'sampler' | 'seed' | 'batchSize' | 'dropLast'>
 
-/** Which samples go into which batch, on which rank. */
+export type Share = Ranks & Pick<HostOptions, 'evenBatches'>
+
+/** Which samples go into which batch, on which rank. `batchscope/pytorch/schedule.py` is its twin. */
 export class Schedule {
+  private readonly draws: number
+
   constructor(
     readonly settings: OrderSettings,
     readonly population: Population,
-    readonly rank: number,
-    readonly worldSize: number,
-  ) {}
-
-  private get draws(): number {
-    return drawCount(this.settings.sampler, this.population.kept.length)
+    readonly share: Share,
+  ) {
+    this.draws = drawCount(settings.sampler, population.kept.length)
+    this.checkSize()
   }
 
-  samples(rank = this.rank): number {
-    return shardLength(this.draws, this.settings.sampler.shard, rank, this.worldSize)
+  /** This rank's samples in a whole epoch. */
+  samples(): number {
+    return batchingOf(this.deal(), this.share.rank).samples
   }
 
-  batches(rank = this.rank): number {
-    return batchCount(this.samples(rank), this.settings.batchSize, this.settings.dropLast)
+  /** This rank's batches in a whole epoch, or in the rest of one. */
+  batches(rest?: Rest): number {
+    return batchingOf(this.deal(rest), this.share.rank).batches
   }
 
-  async plan(epoch: number, rank = this.rank): Promise<EpochPlan> {
+  startOf(epoch: number): Position {
+    return { epoch, batch: 0, worldSize: this.share.worldSize }
+  }
+
+  /** The same place in the epoch for these ranks, which share what ranks of another number left of it. */
+  adopt(position: Position): Position {
+    const { epoch, batch, worldSize, rest } = position
+    if (worldSize === this.share.worldSize) return position
+    if (batch === 0) return { ...this.startOf(epoch), ...(rest && { rest }) }
+    const deal = this.deal(rest, worldSize)
+    const start = batch < batchingOf(deal, 0).batches ? turnAfter(deal, batch) : this.draws
+    return { ...this.startOf(epoch), rest: { start, firstWorldSize: rest?.firstWorldSize ?? worldSize } }
+  }
+
+  async plan(epoch: number, rank = this.share.rank, rest?: Rest): Promise<EpochPlan> {
     const { sampler, seed, batchSize } = this.settings
-    const { population, worldSize, draws } = this
-    const request: EpochRequest = { sampler, seed, batchSize, population, epoch, rank, worldSize }
+    const { population, draws } = this
+    const deal = this.deal(rest)
+    const stepSize = batchSize * (rest?.firstWorldSize ?? deal.worldSize)
+    const request: EpochRequest = { sampler, seed, population, epoch, stepSize, deal, rank }
     const drawn =
       Math.max(draws, population.kept.length) <= QUICK_DRAWS
         ? drawEpoch(request)
-        : await runTask<EpochRequest, Draws>(new URL('../../sampling/sampler.js', import.meta.url), request)
-    const batches = this.batches(rank)
-    const fair = shardLength(draws, 'exact', rank, worldSize)
-    const loaded = Math.min(drawn.indices.length, batches * batchSize)
-    return { ...drawn, batches, padded: Math.max(0, loaded - fair), dropped: Math.max(0, fair - loaded) }
+        : await runTask<EpochRequest, Draws>(new URL('../../sampling/epoch.js', import.meta.url), request)
+    const batching = batchingOf(deal, rank)
+    const fair = batchingOf({ ...deal, end: draws }, rank).samples
+    const loaded = Math.min(batching.samples, batching.batches * batchSize)
+    return { ...drawn, ...batching, padded: Math.max(0, loaded - fair), dropped: Math.max(0, fair - loaded) }
   }
 
   /** Copies, because sending a view to a worker would send the whole epoch with it. */
-  work({ indices, repeats }: EpochPlan, epoch: number, batch: number): SamplesWork {
-    const { batchSize } = this.settings
-    const range = [batch * batchSize, (batch + 1) * batchSize] as const
-    return { kind: 'samples', epoch, indices: indices.slice(...range), repeats: repeats?.slice(...range) }
+  work(plan: EpochPlan, epoch: number, batch: number): SamplesWork {
+    const range = batchRange(plan, batch)
+    return { kind: 'samples', epoch, indices: plan.indices.slice(...range), repeats: plan.repeats?.slice(...range) }
+  }
+
+  deal(rest?: Rest, worldSize = this.share.worldSize): Deal {
+    const { sampler, batchSize, dropLast } = this.settings
+    const { draws } = this
+    const sizes = { worldSize, batchSize, dropLast }
+    if (!rest) {
+      const inRuns = this.share.evenBatches
+      const mode = inRuns && sampler.shard === 'exact' ? 'pad' : sampler.shard
+      return { ...sizes, start: 0, end: turnCount(draws, mode, worldSize), inRuns }
+    }
+    // The rest is never padded. With `dropLast` it is cut to whole steps, and otherwise ends where the epoch did.
+    const { start, firstWorldSize } = rest
+    const end = dropLast
+      ? start + turnCount(Math.max(0, draws - start), 'drop', worldSize)
+      : Math.min(draws, turnCount(draws, sampler.shard, firstWorldSize))
+    return { ...sizes, start, end: Math.max(start, end) }
+  }
+
+  /** An order is drawn whole, and this rank's indices and repeats are held for two epochs and copied once. */
+  private checkSize(): void {
+    const bytes = 8 * this.draws + 24 * this.samples()
+    const limit = memoryLimit()
+    if (this.draws <= MOST_DRAWS && bytes <= limit / 2) return
+    const cause =
+      this.draws > MOST_DRAWS
+        ? `is past the limit of ${formatCount(MOST_DRAWS)}`
+        : `takes ${formatBytes(bytes)} to order, and may take half of the ${formatBytes(limit)} of memory here`
+    const [path, fix] =
+      this.draws === this.population.kept.length
+        ? ['dataset.path', 'Open fewer of the files, or raise the memory limit.']
+        : ['sampler.numSamples', 'Lower "sampler.numSamples", and run more epochs.']
+    throw new BatchscopeError('MEMORY_LIMIT', `An epoch of ${formatCount(this.draws)} draws ${cause}.\n${fix}`, {
+      path,
+    })
   }
 }

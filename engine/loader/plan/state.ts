@@ -1,14 +1,23 @@
 import { createHash } from 'node:crypto'
+import { z } from 'zod'
+import type { Settings } from '../../config/schema.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import { BatchscopeError } from '../../errors/errors.js'
-import type { Position } from '../batch/prefetch-queue.js'
+import { batchingOf } from '../../sampling/shard.js'
+import type { LoaderState, Position } from '../types.js'
 import type { Schedule } from './schedule.js'
-import type { LoaderState } from '../types.js'
 
-const STATE_VERSION = 1
+const STATE_VERSION = 2
 
-/** What a state must share with a loader for the stream to go on unchanged. */
-export type Identity = Omit<LoaderState, keyof Position>
+/** What a state must share with a loader, beside the seed and the batch size. */
+export type Digests = Pick<LoaderState, 'dataset' | 'contents' | 'order'>
+
+const positionSchema = z.object({
+  epoch: z.int().min(0),
+  batch: z.int().min(0),
+  worldSize: z.int().min(1),
+  rest: z.object({ start: z.int().min(0), firstWorldSize: z.int().min(1) }).optional(),
+})
 
 function digest(...parts: (string | Uint32Array)[]): string {
   return parts
@@ -17,44 +26,73 @@ function digest(...parts: (string | Uint32Array)[]): string {
     .slice(0, 16)
 }
 
-/** Stored states hold these digests, so what goes into them must not change within a state version. */
-export function identityOf(description: DatasetDescription, { settings, population, worldSize }: Schedule): Identity {
-  const { sampler, dropLast, seed, batchSize } = settings
+function orderDigest({ sampler, dropLast }: Pick<Settings, 'sampler' | 'dropLast'>): string {
   const options = Object.entries(sampler).filter(([, value]) => value !== undefined)
-  const everyOneKept = population.kept.length === description.length
+  return digest(JSON.stringify([options.sort(([a], [b]) => (a < b ? -1 : 1)), dropLast]))
+}
+
+/** Stored states hold these, so what goes into them must not change. */
+export function digestsOf(
+  description: DatasetDescription,
+  settings: Pick<Settings, 'sampler' | 'dropLast'>,
+  kept: Uint32Array,
+): Digests {
+  const { fingerprint, length } = description
   return {
-    version: STATE_VERSION,
-    seed,
-    batchSize,
-    worldSize,
-    dataset: digest(`${description.fingerprint} ${description.length}`, everyOneKept ? '' : population.kept),
-    order: digest(JSON.stringify([options.sort(([a], [b]) => (a < b ? -1 : 1)), dropLast])),
+    dataset: digest(`${fingerprint} ${length}`, kept.length === length ? '' : kept),
+    contents: description.digest ?? '',
+    order: orderDigest(settings),
   }
+}
+
+export function stateAt(
+  position: Position,
+  { settings: { seed, batchSize } }: Schedule,
+  digests: Digests,
+): LoaderState {
+  return { version: STATE_VERSION, ...structuredClone(position), seed, batchSize, ...digests }
 }
 
 function refuse(problem: string, fix: string): BatchscopeError {
   return new BatchscopeError('STATE_MISMATCH', `Cannot resume from this state: ${problem}.\n${fix}`)
 }
 
-export function positionFrom(state: LoaderState, identity: Identity): Position {
-  const { version, epoch, batch } = Object(state) as Record<string, unknown>
+/** Version 1 split no last batch, so its steps had always used whole batches of turns. */
+function fromVersion1(position: Position, schedule: Schedule): Position {
+  const { batch, worldSize } = position
+  const { batches, batchSize, splitsLast } = batchingOf(schedule.deal(undefined, worldSize), worldSize - 1)
+  if (!splitsLast || batch !== batches - 1) return position
+  return { ...position, batch: 0, rest: { start: batch * batchSize * worldSize, firstWorldSize: worldSize } }
+}
+
+export function positionFrom(given: unknown, schedule: Schedule, digests: Digests): Position {
+  const state = Object(given) as Record<string, unknown>
+  const { version } = state
   if (typeof version === 'number' && version > STATE_VERSION) {
     throw refuse(
       `it has format version ${version}, and this Batchscope reads version ${STATE_VERSION}`,
       'Update Batchscope.',
     )
   }
-  const whole = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0
-  if (version !== STATE_VERSION || !whole(epoch) || !whole(batch)) {
+  const position = positionSchema.safeParse(state).data
+  if (!position || (version !== 1 && version !== STATE_VERSION)) {
     throw refuse('it is not a loader state', 'Pass what state() returned, parsed again if it was saved as JSON.')
   }
-  const fix = 'Use the config that it was saved with, or start an epoch afresh with setEpoch.'
-  if (state.dataset !== identity.dataset)
+  const fix = 'Use the data and the config that it was saved with, or start an epoch afresh with setEpoch.'
+  if (state.dataset !== digests.dataset)
     throw refuse('it is from another dataset or split, or one with other exclusions', fix)
-  for (const key of ['seed', 'batchSize', 'worldSize'] as const) {
-    if (state[key] !== identity[key])
-      throw refuse(`its ${key} is ${state[key]}, and this loader's is ${identity[key]}`, fix)
+  if (version !== 1 && state.contents !== digests.contents)
+    throw refuse('the dataset has changed since it was saved', fix)
+  const { settings } = schedule
+  for (const key of ['seed', 'batchSize'] as const) {
+    if (state[key] !== settings[key])
+      throw refuse(`its ${key} is ${String(state[key])}, and this loader's is ${settings[key]}`, fix)
   }
-  if (state.order !== identity.order) throw refuse('it is from another sampler or dropLast setting', fix)
-  return { epoch, batch }
+  // Version 1 padded evaluation splits. Padding comes last, so the steps before it are the same.
+  const wasPadded =
+    version === 1 &&
+    settings.sampler.shard === 'exact' &&
+    state.order === orderDigest({ ...settings, sampler: { ...settings.sampler, shard: 'pad' } })
+  if (state.order !== digests.order && !wasPadded) throw refuse('it is from another sampler or dropLast setting', fix)
+  return version === 1 ? fromVersion1(position, schedule) : position
 }

@@ -1,26 +1,45 @@
+"""Each sampler's order: an epoch's draws over all ranks, as positions among the kept samples."""
+
 import contextlib
 import functools
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 
-from .loading import EpochSampler, Samples
-from .media import decode_wav, open_image
+
+class Population(Protocol):
+    """A split's reader, and the indices that exclusions leave."""
+
+    @property
+    def data(self) -> Any: ...
+
+    @property
+    def kept(self) -> Sequence[int]: ...
+
+    def __hash__(self) -> int: ...
 
 
-def sequential(sampler: "EpochSampler", generator: torch.Generator) -> torch.Tensor:
-    return torch.arange(len(sampler.samples))
+@dataclass(frozen=True)
+class Draw:
+    samples: Population
+    count: int
+    step_size: int  # The samples in one batch on every rank.
 
 
-def shuffled(sampler: "EpochSampler", generator: torch.Generator) -> torch.Tensor:
-    return torch.randperm(len(sampler.samples), generator=generator)
+def sequential(draw: Draw, generator: torch.Generator) -> torch.Tensor:
+    return torch.arange(draw.count)
+
+
+def shuffled(draw: Draw, generator: torch.Generator) -> torch.Tensor:
+    return torch.randperm(draw.count, generator=generator)
 
 
 @functools.lru_cache(maxsize=8)
-def measure(samples: "Samples", field: str, convert: Callable[..., Any]) -> list[Any]:
+def measure(samples: Population, field: str, convert: Callable[..., Any]) -> list[Any]:
     """One value for each kept sample, read once."""
     return [convert(samples.data.read(index, field)) for index in samples.kept]
 
@@ -29,33 +48,31 @@ def as_scalar(value: Any) -> Any:
     return np.asarray(value).item() if np.size(value) == 1 else value
 
 
-def weighted(
-    sampler: "EpochSampler", generator: torch.Generator, weights: str | list[float], replacement: bool
-) -> torch.Tensor:
+def weighted(draw: Draw, generator: torch.Generator, weights: str | list[float], replacement: bool) -> torch.Tensor:
     """`weights` names a field, or gives one weight for each sample of the split."""
-    samples = sampler.samples
+    samples = draw.samples
     values = measure(samples, weights, as_scalar) if isinstance(weights, str) else [weights[at] for at in samples.kept]
     chances = torch.tensor(values, dtype=torch.float64)
-    return torch.multinomial(chances, sampler.split.draws or len(samples), replacement, generator=generator)
+    return torch.multinomial(chances, draw.count, replacement, generator=generator)
 
 
-def class_balanced(sampler: "EpochSampler", generator: torch.Generator, field: str) -> torch.Tensor:
-    labels = measure(sampler.samples, field, as_scalar)
+def class_balanced(draw: Draw, generator: torch.Generator, field: str) -> torch.Tensor:
+    labels = measure(draw.samples, field, as_scalar)
     counts = Counter(labels)
     chances = torch.tensor([1 / counts[label] for label in labels], dtype=torch.float64)
-    return torch.multinomial(chances, sampler.split.draws or len(chances), replacement=True, generator=generator)
+    return torch.multinomial(chances, draw.count, replacement=True, generator=generator)
 
 
 def block_shuffled(
-    sampler: "EpochSampler",
+    draw: Draw,
     generator: torch.Generator,
     window: int,
     size: int = 1024,
     starts: Sequence[int] | None = None,
 ) -> torch.Tensor:
     """Shuffles the blocks, of one `size` or beginning at `starts`, then the samples in each `window` of them."""
-    kept = torch.tensor(sampler.samples.kept)
-    starts = starts or range(0, sampler.samples.kept[-1] + 1, size)
+    kept = torch.tensor(draw.samples.kept)
+    starts = starts or range(0, draw.samples.kept[-1] + 1, size)
     blocks = torch.arange(len(kept)).tensor_split(torch.searchsorted(kept, torch.tensor(starts))[1:])
     windows = torch.split(torch.randperm(len(blocks), generator=generator), window)
     members = [torch.cat([blocks[block] for block in chosen]) for chosen in windows]
@@ -63,11 +80,15 @@ def block_shuffled(
 
 
 def image_length(data: bytes) -> int:
+    from .media import open_image  # Here, so that a table's export needs no Pillow.
+
     width, height = open_image(data).size
     return width * height
 
 
 def audio_length(data: bytes) -> int:
+    from .media import decode_wav
+
     return decode_wav(data).numel()
 
 
@@ -76,8 +97,8 @@ def tensor_length(value: Any) -> int:
 
 
 @functools.lru_cache(maxsize=8)
-def measure_lengths(samples: "Samples", field: str, length: Callable[..., Any]) -> torch.Tensor:
-    lengths = torch.zeros(len(samples), dtype=torch.float64)
+def measure_lengths(samples: Population, field: str, length: Callable[..., Any]) -> torch.Tensor:
+    lengths = torch.zeros(len(samples.kept), dtype=torch.float64)
     for position, index in enumerate(samples.kept):
         with contextlib.suppress(Exception):  # An unreadable sample fails, or is skipped, when its batch comes.
             value = samples.data.read(index, field)
@@ -86,12 +107,26 @@ def measure_lengths(samples: "Samples", field: str, length: Callable[..., Any]) 
 
 
 def bucketed(
-    sampler: "EpochSampler", generator: torch.Generator, field: str, length: Callable[..., Any], pool_batches: int
+    draw: Draw, generator: torch.Generator, field: str, length: Callable[..., Any], pool_batches: int
 ) -> torch.Tensor:
     """Shuffles, sorts each pool by length, and shuffles the steps. A step is one batch on every rank."""
-    step, lengths = sampler.split.batch_size * sampler.world_size, measure_lengths(sampler.samples, field, length)
+    step, lengths = draw.step_size, measure_lengths(draw.samples, field, length)
     order = torch.randperm(len(lengths), generator=generator)
     whole = len(order) // step * step
     pools = [pool[lengths[pool].argsort(stable=True)] for pool in torch.split(order[:whole], step * pool_batches)]
-    steps = torch.cat(pools).view(-1, step)
+    steps = torch.cat(pools).view(whole // step, step)
     return torch.cat([steps[torch.randperm(len(steps), generator=generator)].flatten(), order[whole:]])
+
+
+def _from_sampler(order: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
+    @functools.wraps(order)
+    def wrapped(draw: Any, *rest: Any, **options: Any) -> torch.Tensor:
+        if not isinstance(draw, Draw):
+            draw = Draw(draw.samples, draw.split.draws or len(draw.samples), draw.split.batch_size * draw.world_size)
+        return order(draw, *rest, **options)
+
+    return wrapped
+
+
+for _name in "sequential", "shuffled", "weighted", "class_balanced", "block_shuffled", "bucketed":
+    globals()[_name] = _from_sampler(globals()[_name])
