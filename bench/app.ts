@@ -1,7 +1,8 @@
 import { mkdtempSync } from 'node:fs'
 import path from 'node:path'
 import { _electron, type ElectronApplication, type Page } from '@playwright/test'
-import { loadLauncher } from '../engine/cli/launcher.js'
+import { electronCommand } from '../engine/cli/electron/launch.js'
+import { hasDisplay } from '../engine/cli/electron/system.js'
 import { packageRoot } from '../engine/runtime/locations.js'
 import type { BenchContext } from './row.js'
 
@@ -16,7 +17,6 @@ export async function withApp<Result>(
   opened: string,
   use: (app: RunningApp) => Promise<Result>,
 ): Promise<Result> {
-  const { hasDisplay, electronCommand } = await loadLauncher()
   if (!hasDisplay()) throw new Error('This row needs a display. "npm run bench" provides one.')
   const userData = `--user-data-dir=${mkdtempSync(path.join(context.scratch, 'app-'))}`
   const { program, args, env } = electronCommand([packageRoot, userData, opened])

@@ -2,9 +2,7 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { builderConfig } from './builder-config.mjs'
-import { announce, SetupError } from '../engine/cli/electron/commands.mjs'
-import { findElectron } from '../engine/cli/electron/locate.mjs'
-import { buildIfStale, installDependencies, main, readJson, root, runNpm } from './setup.mjs'
+import { buildPackageIfStale, installDependencies, main, readJson, root, runNpm, useElectron } from './setup.mjs'
 
 const release = path.join(root, 'release')
 
@@ -33,11 +31,11 @@ function stageApp(stage) {
 await main(async () => {
   const args = process.argv.slice(2)
   if (args.some((arg) => arg !== '--installers')) {
-    throw new SetupError(`Unknown argument: ${args.join(' ')}\nRun: npm run package [-- --installers]`)
+    throw new Error(`Unknown argument: ${args.join(' ')}\nRun: npm run package [-- --installers]`)
   }
   installDependencies()
-  buildIfStale()
-  const { folder } = findElectron()
+  buildPackageIfStale()
+  const folder = await useElectron()
   const stage = path.join(release, 'stage')
   stageApp(stage)
   const { build } = await import('electron-builder')
@@ -53,5 +51,5 @@ await main(async () => {
     },
   })
   rmSync(stage, { recursive: true })
-  announce(`The app is in ${release}.`)
+  console.error(`The app is in ${release}.`)
 })

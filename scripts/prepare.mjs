@@ -1,7 +1,7 @@
 // npm runs this before it packs the project, and twice when it installs from a git URL.
-import { buildIfStale, installDependencies, main } from './setup.mjs'
+import { buildPackageIfStale, installDependencies, main } from './setup.mjs'
 
 await main(() => {
   if (process.env.npm_command === 'pack' || process.env.npm_command === 'publish') installDependencies()
-  buildIfStale()
+  buildPackageIfStale()
 })

@@ -1,9 +1,8 @@
 // Shared by the npm scripts. It runs before anything is installed, so it imports only Node's own modules.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import path from 'node:path'
-import { announce, runAttached, runStep, SetupError } from '../engine/cli/electron/commands.mjs'
-import { readyElectron } from '../engine/cli/electron/launch.mjs'
-import { onSomeDisplay } from '../engine/cli/electron/system.mjs'
+import { pathToFileURL } from 'node:url'
 
 export const root = path.resolve(import.meta.dirname, '..')
 /** npm runs its scripts in the project's folder, but the user's paths are meant from where they typed them. */
@@ -21,6 +20,18 @@ export function readJson(file) {
 }
 
 /**
+ * Runs a step in the project's folder, by default with all of its output on stderr.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
+ */
+function runStep(program, args, options) {
+  const { status, stdout } = spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options, encoding: 'utf8' })
+  if (status !== 0) throw new Error(`This step failed: ${[program, ...args].join(' ')}`)
+  return stdout
+}
+
+/**
  * Runs no install scripts: every dependency ships its binaries, and our callers build just what they need.
  * @param {string[]} args
  * @param {import('node:child_process').SpawnSyncOptions} [options]
@@ -28,8 +39,8 @@ export function readJson(file) {
 export function runNpm(args, options) {
   const npm = process.env.npm_execpath
   const quiet = [...args, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']
-  if (npm?.endsWith('npm-cli.js')) return runStep(process.execPath, [npm, ...quiet], { cwd: root, ...options })
-  return runStep('npm', quiet, { cwd: root, shell: process.platform === 'win32', ...options })
+  if (npm?.endsWith('npm-cli.js')) return runStep(process.execPath, [npm, ...quiet], options)
+  return runStep('npm', quiet, { shell: process.platform === 'win32', ...options })
 }
 
 /** The direct dependencies that are absent, or not at the version that the lock file names. */
@@ -46,42 +57,76 @@ export function missingDependencies(folder = root) {
 export function installDependencies() {
   const [major, minor] = process.versions.node.split('.').map(Number)
   if (major < 20 || (major === 20 && minor < 19)) {
-    throw new SetupError(`Batchscope needs Node 20.19 or later, and this is ${process.version}.\nInstall a newer Node.`)
+    throw new Error(`Batchscope needs Node 20.19 or later, and this is ${process.version}.\nInstall a newer Node.`)
   }
   if (missingDependencies().length === 0) return
-  announce('Installing the npm packages that package-lock.json lists.')
+  console.error('Installing the npm packages that package-lock.json lists.')
   runNpm(['install', '--no-save', '--include=dev'])
 }
 
-/** @param {string[]} parts none for a full build from nothing */
-export function build(...parts) {
-  runStep(process.execPath, [path.join(root, 'scripts/build.mjs'), ...parts])
+export const ELECTRON_VITE = path.join(root, 'node_modules/electron-vite/bin/electron-vite.js')
+
+/** @param {'production' | 'bench'} mode see electron.vite.config.ts */
+export function build(mode) {
+  runStep(process.execPath, [ELECTRON_VITE, 'build', `--mode=${mode}`, '--logLevel=error'])
 }
 
-/** A full build, unless one is newer than all the source. */
-export function buildIfStale() {
-  // The declarations are the last step of a full build.
-  const builtAt = statSync(path.join(root, 'dist/engine/index.d.ts'), { throwIfNoEntry: false })?.mtimeMs ?? 0
-  const sources = ['engine', 'src', 'scripts'].flatMap((folder) => [
-    folder,
-    ...readdirSync(path.join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => `${folder}/${file}`),
-  ])
-  const settings = readdirSync(root).filter((file) => file.endsWith('.json'))
-  if ([...sources, ...settings].some((file) => statSync(path.join(root, file)).mtimeMs > builtAt)) build()
+/** @param {string} output the last file that a build writes */
+function isStale(output) {
+  const builtAt = statSync(path.join(root, output), { throwIfNoEntry: false })?.mtimeMs ?? 0
+  const sources = ['engine', 'src', 'scripts'].flatMap((folder) =>
+    readdirSync(path.join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => `${folder}/${file}`),
+  )
+  return [...sources, ...readdirSync(root)]
+    .filter((file) => /\.(tsx?|mjs|css|html|json)$/.test(file))
+    .some((file) => statSync(path.join(root, file)).mtimeMs > builtAt)
 }
 
-/** Points this process's children at Electron, and gives its folder. */
-export function useElectron() {
-  return (process.env.ELECTRON_OVERRIDE_DIST_PATH = readyElectron().folder)
+export function buildAppIfStale() {
+  if (isStale('dist/src/renderer/index.html')) build('production')
+}
+
+/** What is packed is built from nothing, and has type declarations. */
+export function buildPackageIfStale() {
+  if (!isStale('dist/engine/index.d.ts')) return
+  rmSync(path.join(root, 'dist'), { recursive: true, force: true })
+  build('production')
+  runStep(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'])
+}
+
+/** The product's own way to find and start Electron, once it is built. */
+export async function launcher() {
+  /** @type {object[]} */
+  const modules = await Promise.all(
+    ['commands', 'launch', 'system'].map((name) => import(pathToFileURL(`${root}/dist/engine/cli/electron/${name}.js`).href)),
+  )
+  /** @type {unknown} */
+  const merged = Object.assign({}, ...modules)
+  return /** @type {Launcher} */ (merged)
 }
 
 /**
- * Runs a Node script that opens windows, and gives its exit status.
- * @param {string[]} args
- * @param {string} cwd
+ * @typedef {typeof import('../engine/cli/electron/commands.js') &
+ *   typeof import('../engine/cli/electron/launch.js') &
+ *   typeof import('../engine/cli/electron/system.js')} Launcher
  */
-export function runOnDisplay(args, cwd) {
-  const [program, ...rest] = onSomeDisplay([process.execPath, ...args])
+
+/** Points this process's children at Electron, and gives its folder. */
+export async function useElectron() {
+  const { folder, executable } = (await launcher()).readyElectron()
+  Object.assign(process.env, { ELECTRON_OVERRIDE_DIST_PATH: folder, ELECTRON_EXEC_PATH: executable })
+  return folder
+}
+
+/**
+ * Runs a Node script on this terminal, and gives its exit status.
+ * @param {string[]} args
+ * @param {{ cwd: string, needsDisplay?: boolean }} options
+ */
+export async function runNode(args, { cwd, needsDisplay }) {
+  const { onSomeDisplay, runAttached } = await launcher()
+  const command = [process.execPath, ...args]
+  const [program, ...rest] = needsDisplay ? onSomeDisplay(command) : command
   return runAttached(program, rest, { cwd })
 }
 
@@ -93,8 +138,7 @@ export async function main(body) {
   try {
     process.exitCode = (await body()) ?? 0
   } catch (error) {
-    if (!(error instanceof SetupError)) throw error
-    announce(`Error: ${error.message}`)
+    console.error(process.env.BATCHSCOPE_DEBUG ? error : `Error: ${/** @type {Error} */ (error).message}`)
     process.exitCode = 1
   }
 }

@@ -1,7 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import path from 'node:path'
-import { loadLauncher } from '../../engine/cli/launcher.js'
+import { electronCommand } from '../../engine/cli/electron/launch.js'
+import { hasDisplay } from '../../engine/cli/electron/system.js'
 import type { AdapterSummary } from '../../engine/collate/device.js'
 import { packageRoot } from '../../engine/runtime/locations.js'
 import type { BenchRow, Measurement } from '../row.js'
@@ -26,7 +27,6 @@ async function ask<Result>(electron: ChildProcess, probe: Probe): Promise<Result
 
 /** Every contender runs in one Electron process, with the app's own hidden window. */
 const webgpu: BenchRow = async (context) => {
-  const { hasDisplay, electronCommand } = await loadLauncher()
   if (!hasDisplay()) throw new Error('This row needs a display. "npm run bench" provides one.')
   const entry = path.join(packageRoot, 'dist/bench/gpu/main.js')
   const { program, args, env } = electronCommand([entry, `--user-data-dir=${path.join(context.scratch, 'electron')}`])

@@ -1,9 +1,11 @@
 import { readFile } from 'node:fs/promises'
 import path from 'node:path'
-import { protocol } from 'electron'
+import { app, protocol } from 'electron'
 
 const SCHEME = 'batchscope'
-export const PAGE_URL = `${SCHEME}://app/index.html`
+/** Under `npm run dev` the page comes from Vite's server, which reloads it as it is edited. */
+const devServer = app.isPackaged ? undefined : process.env.ELECTRON_RENDERER_URL
+export const PAGE_URL = devServer ? `${devServer}/` : `${SCHEME}://app/index.html`
 
 const POLICY = [
   "default-src 'none'",

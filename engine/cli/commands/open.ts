@@ -4,7 +4,8 @@ import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { suggest } from '../../errors/wording.js'
 import { packageRoot } from '../../runtime/locations.js'
 import type { CommandDefinition } from '../command.js'
-import { loadLauncher } from '../launcher.js'
+import { runElectron } from '../electron/launch.js'
+import { hasDisplay } from '../electron/system.js'
 
 /** Chromium's switches for graphics trouble and debugging, which go to the app as they are. */
 const APP_SWITCH =
@@ -52,7 +53,6 @@ export const openCommand: CommandDefinition = (program) => {
         .visibleCommands(program)
         .map((command) => command.name())
       checkArguments(targets, commandNames)
-      const { hasDisplay, runElectron } = await loadLauncher()
       if (!hasDisplay()) throw noDisplayError(targets[0])
       process.exitCode = await runElectron([...switches, packageRoot, ...targets.map((target) => path.resolve(target))])
     })

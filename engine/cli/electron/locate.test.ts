@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
 import { scratchFolder } from '../../testing/environment.js'
-import { findElectron } from './locate.mjs'
+import { findElectron } from './locate.js'
 
 const INSTALLS = `fs.mkdirSync(__dirname + '/dist'); fs.writeFileSync(__dirname + '/dist/electron', '')
   fs.writeFileSync(__dirname + '/path.txt', 'electron')`

@@ -2,32 +2,29 @@ import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import path from 'node:path'
-import { announce, SetupError } from './commands.mjs'
-import { assemble, canAssemble, fallbackFolder } from './fallback.mjs'
+import { announce, setupError } from './commands.js'
+import { assemble, canAssemble, fallbackFolder } from './fallback.js'
 
 const DOWNLOAD_SECONDS = 180
-/** @type {Partial<Record<NodeJS.Platform, string>>} */
-const EXECUTABLES = { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' }
+const EXECUTABLES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' }
 
-/** @typedef {{ folder: string, executable: string }} Runtime */
 
-/**
- * @param {string} folder
- * @returns {Runtime | undefined}
- */
-function runtimeIn(folder) {
+export interface Runtime {
+  folder: string
+  executable: string
+}
+
+function runtimeIn(folder: string): Runtime | undefined {
   const executable = path.join(folder, EXECUTABLES[process.platform] ?? 'electron')
   return existsSync(executable) ? { folder, executable } : undefined
 }
 
-/** @param {string} packageFolder */
-function downloaded(packageFolder) {
+function downloaded(packageFolder: string): Runtime | undefined {
   // The installer writes this file last, so a download that was cut short does not count.
   return existsSync(path.join(packageFolder, 'path.txt')) ? runtimeIn(path.join(packageFolder, 'dist')) : undefined
 }
 
-/** @param {string} packageFolder */
-function download(packageFolder) {
+function download(packageFolder: string): Runtime | undefined {
   const chosen = Number(process.env.BATCHSCOPE_DOWNLOAD_SECONDS)
   const seconds = chosen > 0 ? chosen : DOWNLOAD_SECONDS
   announce('Downloading Electron, about 120 MB. This happens once.')
@@ -42,17 +39,13 @@ function download(packageFolder) {
   return undefined
 }
 
-/**
- * Finds Electron's binary, and fetches it where there is none.
- * @param {string} [packageFolder] the `electron` npm package
- * @returns {Runtime}
- */
-export function findElectron(packageFolder) {
+/** Finds Electron's binary, and fetches it where there is none. `packageFolder` is the `electron` npm package. */
+export function findElectron(packageFolder?: string): Runtime {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
   if (override) {
     const chosen = runtimeIn(path.resolve(override))
     if (chosen) return chosen
-    throw new SetupError(
+    throw setupError(
       `ELECTRON_OVERRIDE_DIST_PATH names ${override}, which holds no Electron.\nCorrect that variable, or unset it.`,
     )
   }
@@ -63,7 +56,7 @@ export function findElectron(packageFolder) {
   if (canAssemble()) assemble()
   const assembled = runtimeIn(fallbackFolder())
   if (assembled) return assembled
-  throw new SetupError(
+  throw setupError(
     'The app needs Electron, which could not be downloaded.\n' +
       'Check the connection, allow more time with BATCHSCOPE_DOWNLOAD_SECONDS, or set ELECTRON_OVERRIDE_DIST_PATH to ' +
       'an unpacked Electron. On x86-64 Debian, installing micromamba lets Batchscope assemble one.',

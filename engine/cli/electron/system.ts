@@ -1,21 +1,17 @@
-import { announce, isOnPath, isRoot, outputOf, runStep, SetupError } from './commands.mjs'
+import { announce, isOnPath, isRoot, outputOf, runStep, setupError } from './commands.js'
 
 const ELECTRON_LIBRARIES = ['libgtk-3-0', 'libnss3', 'libgbm1', 'fonts-dejavu-core']
 
-export function hasDisplay() {
+export function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
 }
 
-/**
- * Installs Debian packages as root. Anyone else is given the command, and is never asked for a password.
- * @param {string} lack a sentence that says what is missing
- * @param {() => string[]} choose called once the package lists are fresh
- */
-function installPackages(lack, choose) {
+/** Installs Debian packages as root. Anyone else is given the command, and is never asked for a password. */
+function installPackages(lack: string, choose: () => string[]): void {
   if (!isOnPath('apt-get')) {
-    throw new SetupError(`${lack}\nInstall your distribution's equivalent of: ${choose().join(' ')}`)
+    throw setupError(`${lack}\nInstall your distribution's equivalent of: ${choose().join(' ')}`)
   }
-  if (!isRoot) throw new SetupError(`${lack}\nRun: sudo apt-get install ${choose().join(' ')}`)
+  if (!isRoot) throw setupError(`${lack}\nRun: sudo apt-get install ${choose().join(' ')}`)
   announce(`${lack}\nRefreshing apt's package lists.`)
   runStep('apt-get', ['update', '-qq'])
   const names = choose()
@@ -23,8 +19,7 @@ function installPackages(lack, choose) {
   runStep('apt-get', ['install', '-y', '-qq', ...names], { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })
 }
 
-/** @param {string} executable */
-export function ensureLibraries(executable) {
+export function ensureLibraries(executable: string): void {
   if (process.platform !== 'linux') return
   const missing = new Set(outputOf('ldd', [executable]).match(/\S+(?= => not found)/g))
   if (missing.size === 0) return
@@ -36,11 +31,8 @@ export function ensureLibraries(executable) {
   ])
 }
 
-/**
- * The command as it is where there is a display, and otherwise under Xvfb.
- * @param {string[]} command
- */
-export function onSomeDisplay(command) {
+/** The command as it is where there is a display, and otherwise under Xvfb. */
+export function onSomeDisplay(command: string[]): string[] {
   if (hasDisplay()) return command
   if (!['xvfb-run', 'xauth'].every(isOnPath)) {
     installPackages('There is no display, and no Xvfb to stand in for one.', () => ['xvfb', 'xauth'])
