@@ -9,7 +9,9 @@ function modulesIn(...folders: string[]): string[] {
   return folders
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((file) => `${folder}/${file}`))
     .map((file) => file.replaceAll(path.sep, '/'))
-    .filter((file) => file.endsWith('.ts') && !/\.(test|d)\.ts$|\/(assembly|testing)\/|(preload|bridge)\.ts$/.test(file))
+    .filter(
+      (file) => file.endsWith('.ts') && !/\.(test|d)\.ts$|\/(assembly|testing)\/|(preload|bridge)\.ts$/.test(file),
+    )
 }
 
 /** One output file for each module: threads load them by path, and the app runs the same files as the CLI. */
@@ -63,5 +65,9 @@ const renderer: UserConfig['renderer'] = {
 // `--mode engine` builds only what the CLI and the unit tests need, and `--mode bench` adds the benchmark.
 export default defineConfig(({ mode }) => {
   if (mode === 'engine') return { main: nodeModules('engine') }
-  return { main: nodeModules('engine', 'src/main', 'src/preload', ...(mode === 'bench' ? ['bench'] : [])), preload, renderer }
+  return {
+    main: nodeModules('engine', 'src/main', 'src/preload', ...(mode === 'bench' ? ['bench'] : [])),
+    preload,
+    renderer,
+  }
 })

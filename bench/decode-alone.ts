@@ -21,7 +21,7 @@ export default async function decodeShare({ description, next }: Share): Promise
   let labelSum = 0
   for (let index = Atomics.add(next, 0, 1); index < description.length; index = Atomics.add(next, 0, 1)) {
     const { image, label } = await reader.read(index, ['image', 'label'])
-    decodeImage((image as Encoded).bytes, { jpeg: 'fast', exif: 'ignore', allocate: kernelInput })
+    decodeImage((image as Encoded).bytes, { jpeg: 'exact', exif: 'ignore', into: kernelInput })
     labelSum += Number(label)
   }
   return labelSum

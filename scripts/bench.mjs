@@ -7,7 +7,8 @@ await main(async () => {
   build('bench')
   const needsDisplay = await useElectron().then(
     () => true,
-    (/** @type {Error} */ error) => void console.error(`Warning: the rows that need the app will fail. ${error.message}`),
+    (/** @type {Error} */ error) =>
+      void console.error(`Warning: the rows that need the app will fail. ${error.message}`),
   )
   return runNode([path.join(root, 'dist/bench/main.js'), ...process.argv.slice(2)], { cwd: userFolder, needsDisplay })
 })

@@ -11,7 +11,8 @@ exec /bin/sh "$folder/resources/app/engine/cli/electron/explain-sandbox.sh" "$fo
  * @param {import('electron-builder').AfterPackContext} context
  */
 function addLinuxCommand({ electronPlatformName, appOutDir }) {
-  if (electronPlatformName === 'linux') writeFileSync(path.join(appOutDir, 'batchscope'), LINUX_COMMAND, { mode: 0o755 })
+  if (electronPlatformName === 'linux')
+    writeFileSync(path.join(appOutDir, 'batchscope'), LINUX_COMMAND, { mode: 0o755 })
 }
 
 /** @type {import('electron-builder').Configuration} */

@@ -26,7 +26,12 @@ export function readJson(file) {
  * @param {import('node:child_process').SpawnSyncOptions} [options]
  */
 function runStep(program, args, options) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options, encoding: 'utf8' })
+  const { status, stdout } = spawnSync(program, args, {
+    cwd: root,
+    stdio: ['ignore', 2, 2],
+    ...options,
+    encoding: 'utf8',
+  })
   if (status !== 0) throw new Error(`This step failed: ${[program, ...args].join(' ')}`)
   return stdout
 }
@@ -98,7 +103,9 @@ export function buildPackageIfStale() {
 export async function launcher() {
   /** @type {object[]} */
   const modules = await Promise.all(
-    ['commands', 'launch', 'system'].map((name) => import(pathToFileURL(`${root}/dist/engine/cli/electron/${name}.js`).href)),
+    ['commands', 'launch', 'system'].map(
+      (name) => import(pathToFileURL(`${root}/dist/engine/cli/electron/${name}.js`).href),
+    ),
   )
   /** @type {unknown} */
   const merged = Object.assign({}, ...modules)

@@ -12,12 +12,17 @@ const RUNNERS = new Map([
 const REFERENCES = [
   ['PyTorch, Lightning, Pillow and pyarrow', process.env.BATCHSCOPE_PYTHON, 'set BATCHSCOPE_PYTHON'],
   ['public datasets', process.env.BATCHSCOPE_DATA, 'set BATCHSCOPE_DATA'],
-  ['Fashion-MNIST', process.env.BATCHSCOPE_FASHION_MNIST ?? '/usr/share/datasets/fashion-mnist', 'apt-get install dataset-fashion-mnist'],
+  [
+    'Fashion-MNIST',
+    process.env.BATCHSCOPE_FASHION_MNIST ?? '/usr/share/datasets/fashion-mnist',
+    'apt-get install dataset-fashion-mnist',
+  ],
 ]
 
 function reportSkipped() {
   const skipped = REFERENCES.flatMap(([what, place, how]) => (place && existsSync(place) ? [] : `${what} (${how})`))
-  if (skipped.length > 0) console.log(`Skipped the comparisons with: ${skipped.join('; ')}. See docs/architecture.md#tests.`)
+  if (skipped.length > 0)
+    console.log(`Skipped the comparisons with: ${skipped.join('; ')}. See docs/architecture.md#tests.`)
 }
 
 await main(async () => {
@@ -32,7 +37,8 @@ await main(async () => {
   let status = 0
   for (const [name, runner] of RUNNERS) {
     // The second runner goes ahead after a failure, so that one run shows everything that is wrong.
-    if (!chosen || chosen === name) status = (await runNode([...runner, ...args], { cwd: root, needsDisplay: true })) || status
+    if (!chosen || chosen === name)
+      status = (await runNode([...runner, ...args], { cwd: root, needsDisplay: true })) || status
     if (status > 128) break
   }
   reportSkipped()

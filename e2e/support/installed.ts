@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process'
+import { execFile, spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { cpSync } from 'node:fs'
 import path from 'node:path'
@@ -33,26 +33,32 @@ export async function projectWith(specifier: string): Promise<string> {
   return project
 }
 
+/** The window of an app that was started with `--remote-debugging-port=0`, once its dataset is open. */
+export async function connectedApp(child: ChildProcess): Promise<App> {
+  let log = ''
+  const address = await new Promise<string>((resolve, reject) => {
+    child.stderr!.on('data', (text) => {
+      const announced = /DevTools listening on (\S+)\s/.exec((log += String(text)))
+      if (announced) resolve(announced[1])
+    })
+    child.on('error', reject).on('exit', () => reject(new Error(`The app did not start:\n${log}`)))
+  })
+  const [context] = (await chromium.connectOverCDP(address)).contexts()
+  const app = new App()
+  app.page = context.pages()[0] ?? (await context.waitForEvent('page'))
+  // Another install may be using every core.
+  app.page.setDefaultTimeout(180_000)
+  await app.ready()
+  return app
+}
+
 /** Starts the app with a user's own command, reads its first batch, and closes its window. */
 export async function firstBatchInApp(cwd: string, [program, ...args]: string[]) {
   const switches = ['--remote-debugging-port=0', `--user-data-dir=${scratchFolder()}`]
   const child = spawn(program, [...args, ...switches], { cwd, stdio: ['ignore', 'ignore', 'pipe'] })
   const exited = once(child, 'exit')
   try {
-    let log = ''
-    const address = await new Promise<string>((resolve, reject) => {
-      child.stderr.on('data', (text) => {
-        const announced = /DevTools listening on (\S+)\s/.exec((log += String(text)))
-        if (announced) resolve(announced[1])
-      })
-      exited.then(() => reject(new Error(`The app did not start:\n${log}`)), reject)
-    })
-    const [context] = (await chromium.connectOverCDP(address)).contexts()
-    const app = new App()
-    app.page = context.pages()[0] ?? (await context.waitForEvent('page'))
-    // Another install may be using every core.
-    app.page.setDefaultTimeout(180_000)
-    await app.ready()
+    const app = await connectedApp(child)
     await app.show('Batches')
     const { indices } = await shownBatch(app)
     await app.page.close()

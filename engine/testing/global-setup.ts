@@ -4,7 +4,11 @@ import { tmpdir } from 'node:os'
 import path from 'node:path'
 
 export default function setup() {
-  execFileSync(process.execPath, ['node_modules/electron-vite/bin/electron-vite.js', 'build', '--mode=engine', '--logLevel=error'], { stdio: 'inherit' })
+  execFileSync(
+    process.execPath,
+    ['node_modules/electron-vite/bin/electron-vite.js', 'build', '--mode=engine', '--logLevel=error'],
+    { stdio: 'inherit' },
+  )
   const scratch = mkdtempSync(path.join(tmpdir(), 'batchscope-test-'))
   process.env.BATCHSCOPE_TEST_SCRATCH = scratch
   process.env.BATCHSCOPE_CACHE = path.join(scratch, 'cache')

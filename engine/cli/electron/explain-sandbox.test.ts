@@ -9,7 +9,10 @@ function start(electron: string, ...args: string[]) {
   const [executable, probe] = ["it's here/electron", 'unshare'].map((name) => path.join(folder, name))
   for (const file of [executable, probe]) chmodSync(file, 0o755)
   const script = path.join(import.meta.dirname, 'explain-sandbox.sh')
-  return { folder, ...run('/bin/sh', [script, executable, ...args], { env: { PATH: `${folder}:${process.env.PATH}` } }) }
+  return {
+    folder,
+    ...run('/bin/sh', [script, executable, ...args], { env: { PATH: `${folder}:${process.env.PATH}` } }),
+  }
 }
 
 describe.runIf(process.platform === 'linux')('without user namespaces', () => {

@@ -10,14 +10,22 @@ import { expect, it } from 'vitest'
 import { projectRoot, scratchFolder } from '../../testing/environment.js'
 
 /** A zip that holds the file `electron`, with the text "runtime". */
-const ARCHIVE = Buffer.from('UEsDBBQAAAAAAAAAIQB7DKbVBwAAAAcAAAAIAAAAZWxlY3Ryb25ydW50aW1lUEsBAhQDFAAAAAAAAAAhAHsMptUHAAAABwAAAAgAAAAAAAAAAAAAAIABAAAAAGVsZWN0cm9uUEsFBgAAAAABAAEANgAAAC0AAAAAAA==', 'base64')
+const ARCHIVE = Buffer.from(
+  'UEsDBBQAAAAAAAAAIQB7DKbVBwAAAAcAAAAIAAAAZWxlY3Ryb25ydW50aW1lUEsBAhQDFAAAAAAAAAAhAHsMptUHAAAABwAAAAgAAAAAAAAAAAAAAIABAAAAAGVsZWN0cm9uUEsFBgAAAAABAAEANgAAAC0AAAAAAA==',
+  'base64',
+)
 
 // Electron's package declares Node 22.12, which is where `require` first loaded ES modules. Node 20.19 gained that too.
 it.runIf(process.platform === 'linux')("Electron's own installer runs on this Node", async () => {
   const modules = path.join(projectRoot, 'node_modules')
   const { version } = JSON.parse(readFileSync(path.join(modules, 'electron/package.json'), 'utf8'))
-  const checksums = { [`electron-v${version}-linux-${process.arch}.zip`]: createHash('sha256').update(ARCHIVE).digest('hex') }
-  const folder = scratchFolder({ 'package.json': JSON.stringify({ version }), 'checksums.json': JSON.stringify(checksums) })
+  const checksums = {
+    [`electron-v${version}-linux-${process.arch}.zip`]: createHash('sha256').update(ARCHIVE).digest('hex'),
+  }
+  const folder = scratchFolder({
+    'package.json': JSON.stringify({ version }),
+    'checksums.json': JSON.stringify(checksums),
+  })
   copyFileSync(path.join(modules, 'electron/install.js'), path.join(folder, 'install.js'))
   symlinkSync(modules, path.join(folder, 'node_modules'))
   const mirror = createServer((_request, response) => response.end(ARCHIVE)).listen(0, '127.0.0.1')

@@ -6,8 +6,10 @@ import { announce, setupError } from './commands.js'
 import { assemble, canAssemble, fallbackFolder } from './fallback.js'
 
 const DOWNLOAD_SECONDS = 180
-const EXECUTABLES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'Electron.app/Contents/MacOS/Electron', win32: 'electron.exe' }
-
+const EXECUTABLES: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: 'Electron.app/Contents/MacOS/Electron',
+  win32: 'electron.exe',
+}
 
 export interface Runtime {
   folder: string
