@@ -18,10 +18,11 @@ interface Share {
 /** Reads and decodes samples until none is left, and returns the sum of their labels. */
 export default async function decodeShare({ description, next }: Share): Promise<number> {
   const reader = await openReader(description)
+  const options = { jpeg: 'exact', exif: 'ignore', into: kernelInput } as const
   let labelSum = 0
   for (let index = Atomics.add(next, 0, 1); index < description.length; index = Atomics.add(next, 0, 1)) {
     const { image, label } = await reader.read(index, ['image', 'label'])
-    decodeImage((image as Encoded).bytes, { jpeg: 'exact', exif: 'ignore', into: kernelInput })
+    decodeImage((image as Encoded).bytes, options)
     labelSum += Number(label)
   }
   return labelSum
