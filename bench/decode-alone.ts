@@ -5,7 +5,7 @@ import type { Encoded } from '../engine/dataset/sample.js'
 import { openSource, selectSplit } from '../engine/formats/open.js'
 import { decodeImage } from '../engine/media/image.js'
 import { sharedArray } from '../engine/runtime/memory.js'
-import { TaskThread } from '../engine/runtime/task.js'
+import { ThreadPool } from '../engine/runtime/task.js'
 import { kernelInput } from '../engine/ops/kernels/memory.js'
 import { throughput } from './peer-process.js'
 import type { Contender } from './row.js'
@@ -31,7 +31,7 @@ export default async function decodeShare({ description, next }: Share): Promise
 /** The limit for a loader that decodes whole images: every core reading and decoding, and nothing else. */
 export async function decodeAlone(photos: string): Promise<Contender> {
   const { description } = selectSplit(await openSource(parseConfig({ version: 1, dataset: { path: photos } }).dataset))
-  const threads = Array.from({ length: availableParallelism() }, () => new TaskThread())
+  const threads = Array.from({ length: availableParallelism() }, () => new ThreadPool())
   const measure: Contender['measure'] = async () => {
     const share: Share = { description, next: sharedArray(Int32Array, 1) }
     const started = performance.now()

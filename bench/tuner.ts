@@ -3,12 +3,12 @@ import { consumeEpoch } from '../engine/tune/measure/consume.js'
 import { Monitor } from '../engine/tune/measure/monitor.js'
 import { Pacer } from '../engine/tune/measure/pacer.js'
 import { Trace } from '../engine/tune/measure/trace.js'
-import { applyCandidate, EngineRunner } from '../engine/tune/search/engine-runner.js'
+import { candidateSettings, EngineRunner } from '../engine/tune/search/engine-runner.js'
 import { fastest } from '../engine/tune/search/choice.js'
 import { sweep } from '../engine/tune/search/search.js'
 import { SearchSession } from '../engine/tune/search/session.js'
 import type { Candidate, Trial } from '../engine/tune/search/types.js'
-import type { Target } from '../engine/tune/target.js'
+import { configWith, type Target } from '../engine/tune/target.js'
 import { currentCandidate } from '../engine/tune/tune.js'
 import type { BenchContext, Contender } from './row.js'
 
@@ -77,7 +77,9 @@ export async function compareOnRealEpochs(
 ): Promise<void> {
   const loaders: BatchLoader[] = []
   const open = async (settings: Candidate, trace?: Trace): Promise<BatchLoader> => {
-    loaders.push(await target.open(applyCandidate(target.config, target.split, settings), { onSpans: trace?.addSpans }))
+    loaders.push(
+      await target.open(configWith(target, candidateSettings(target, settings)), { onSpans: trace?.addSpans }),
+    )
     return loaders[loaders.length - 1]
   }
   const batches = Math.ceil((ROUND_SECONDS * choice.samplesPerSecond) / choice.batchSize)

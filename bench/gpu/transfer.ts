@@ -4,7 +4,7 @@ import path from 'node:path'
 import { app, BrowserWindow } from 'electron'
 import type { Measurement } from '../row.js'
 import type { DeviceCollator, DeviceImage } from '../../engine/collate/device.js'
-import { TaskThread } from '../../engine/runtime/task.js'
+import { ThreadPool } from '../../engine/runtime/task.js'
 import { RingTensor } from '../../engine/tensor/tensor.js'
 import { wholeAxis, type Axis } from '../../engine/ops/picture/geometry.js'
 import { IMAGE_BYTES, IMAGE_SHAPE, IMAGES, type PixelsRequest } from './pixels-task.js'
@@ -19,7 +19,7 @@ const ECHO_PRELOAD = `
     ipcRenderer.send('arrived ' + lane, Array.from({ length: ${IMAGES} }, (_, image) => lastPixel(image)).flat())
   })`
 
-const worker = new TaskThread()
+const worker = new ThreadPool()
 
 /** `move` gives each image's last pixel as it arrived, which shows that the whole batch did. */
 async function measure(batches: number, move: (lane: number) => Promise<Iterable<number>>): Promise<Measurement> {
