@@ -12,7 +12,7 @@ it('fills in the defaults of version 1', () => {
     version: 1,
     dataset: { path: 'data', exclude: [] },
     seed: 0,
-    decode: { jpeg: 'fast', exif: 'ignore' },
+    decode: { jpeg: 'exact', exif: 'auto', grey16: 'keep' },
     transforms: {},
     follow: {},
     sampler: { kind: 'sequential', shard: 'pad' },

@@ -3,7 +3,7 @@ import { checkIndex, openReader, type DatasetDescription, type SampleReader } fr
 import type { Field, RawValue, Sample, Value } from './sample.js'
 
 /** Turns a field's encoded media into a tensor. */
-export type Decoder = (raw: RawValue, field: string) => Value
+export type Decoder = (raw: RawValue, field: Field) => Value
 
 /** A dataset that a `DataLoader` can read from its workers. */
 export class Dataset {
@@ -43,12 +43,12 @@ export class Dataset {
     this.reader = reading.catch(() => undefined).then(() => reader)
     this.reader.catch(() => undefined)
     const raw = await reading
-    const valueOf = (name: string): Value => {
-      const value = this.decoder?.(raw[name], name) ?? (raw[name] as Value)
+    const valueOf = (field: Field): Value => {
+      const value = this.decoder?.(raw[field.name], field) ?? (raw[field.name] as Value)
       // To `collate` and to modules, only a Buffer is bytes.
       return value instanceof Uint8Array ? asBuffer(value) : value
     }
-    return inSampleForm(Object.fromEntries(names.map((name) => [name, valueOf(name)])))
+    return inSampleForm(Object.fromEntries(this.fields.map((field) => [field.name, valueOf(field)])))
   }
 }
 

@@ -22,12 +22,17 @@ export type DatasetConfig = z.output<typeof datasetSchema>
 export type DatasetConfigInput = z.input<typeof datasetSchema>
 
 export const decodeSchema = z.strictObject({
-  jpeg: z.enum(['fast', 'exact']).default('fast').describe('"exact" gives the same pixels as Pillow.'),
-  exif: z.enum(['ignore', 'apply']).default('ignore').describe('Whether to turn photos upright.'),
+  jpeg: z.enum(['exact', 'fast']).default('exact').describe('"exact" gives the same pixels as Pillow.'),
+  exif: z
+    .enum(['auto', 'ignore', 'apply'])
+    .default('auto')
+    .describe('Whether to turn photos upright. "auto" does so in Hugging Face Image columns.'),
+  grey16: z.enum(['keep', 'scale']).default('keep').describe('Whether 16-bit grey stays uint16, or becomes 8-bit RGB.'),
   indices: z
     .array(z.string())
     .optional()
-    .describe('Mask fields, read as one channel of palette indices or grey values.'),
+    .describe('The mask fields, read as one channel of class numbers. Defaults to those found in the data.'),
+  sampleRate: z.int().positive().optional().describe("The rate that every clip must have. Defaults to the data's."),
 })
 
 export type DecodeConfig = z.output<typeof decodeSchema>

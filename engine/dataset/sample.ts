@@ -8,7 +8,7 @@ export type Value = Tensor | Scalar | string | Uint8Array | null | Value[] | { [
 export type Sample = Record<string, Value>
 
 /**
- * - `image`: uint8 `[C, H, W]`. `audio`: float32 `[channels, frames]`. `tensor`: any other array.
+ * - `image`: uint8 `[C, H, W]`, or uint16 for 16-bit grey. `audio`: float32 `[channels, frames]`. `tensor`: any other array.
  * - `label`: a class number. `number`: any other scalar, booleans included.
  * - `text`, `bytes` and `json` (nested values from a file) batch as lists.
  * - `any`: undeclared, from a user's own dataset. It is collated by what its values turn out to be.
@@ -24,13 +24,15 @@ export interface Field {
   shape: (number | null)[]
   /** For labels: the name of each class number. */
   classes?: string[]
-  /** For images: it holds class ids, and no picture. Ask `isMask`, which also heeds the config. */
-  mask?: true
+  /** Whether it holds a class for each pixel of an image. Ask `isMask`, which also heeds the config. */
+  mask?: boolean | 'unsure'
+  /** For images: its format turns them as their EXIF asks. */
+  upright?: true
   /** For audio: the frames in a second. */
   sampleRate?: number
 }
 
-/** A mask is read as one channel of class ids, and follows its image with nearest sampling. */
+/** A mask is read as class ids, and follows its image with nearest sampling. */
 export function isMask(field: Field, decode: { indices?: readonly string[] }): boolean {
   return field.kind === 'image' && (decode.indices?.includes(field.name) ?? field.mask === true)
 }

@@ -11,10 +11,11 @@ export function mediaOf(fileName: string): Media | undefined {
   return (['image', 'audio'] as const).find((media) => MEDIA_FILES[media].test(fileName))
 }
 
-export function mediaField(name: string, kind: Media): Field {
+/** `stored` is the column that holds the files, which may say how they are to be decoded. */
+export function mediaField(name: string, kind: Media, { upright, sampleRate }: Partial<Field> = {}): Field {
   return kind === 'image'
-    ? { name, kind, dtype: 'uint8', shape: [3, null, null] }
-    : { name, kind, dtype: 'float32', shape: [null, null] }
+    ? { name, kind, dtype: 'uint8', shape: [3, null, null], ...(upright && { upright }) }
+    : { name, kind, dtype: 'float32', shape: [null, null], ...(sampleRate && { sampleRate }) }
 }
 
 export function labelField(name: string, classes?: string[]): Field {

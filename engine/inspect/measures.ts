@@ -1,6 +1,7 @@
 import { isScalar } from '../collate/scalar.js'
 import type { DecodeConfig } from '../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
+import { imageOptions } from '../media/field.js'
 import { probeImage } from '../media/image.js'
 import { probeWav } from '../media/wav.js'
 import { Tensor } from '../tensor/tensor.js'
@@ -13,13 +14,13 @@ function codePointCount(text: string): number {
 }
 
 /** Everything that can be measured about a value without decoding more than a header. */
-export function measureValue(value: RawValue, field: Field, { exif }: DecodeConfig): Measured {
+export function measureValue(value: RawValue, field: Field, decode: DecodeConfig): Measured {
   if (value === null) return {}
   if (isScalar(value)) return { value: typeof value === 'boolean' ? Number(value) : value }
   if (typeof value === 'string') return { length: codePointCount(value) }
   if (value instanceof Encoded) {
     if (value.media === 'image') {
-      const { width, height } = probeImage(value.bytes, exif)
+      const { width, height } = probeImage(value.bytes, imageOptions(field, decode).exif)
       return { width, height }
     }
     const { frames, sampleRate } = probeWav(value.bytes)

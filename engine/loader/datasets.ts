@@ -6,6 +6,7 @@ import { describeModuleDataset } from '../dataset/module-dataset.js'
 import { subset } from '../dataset/subset.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import { decodeValue } from '../media/decode.js'
+import { describeMedia } from '../media/describe.js'
 import type { WorkOptions } from '../runtime/task.js'
 import { identity } from '../sampling/generator.js'
 import { keptIndices } from '../sampling/kept.js'
@@ -35,7 +36,9 @@ export async function openDataset(
 /** Opens the user's own dataset: an ES module that each worker imports, and hands `options`. */
 export async function moduleDataset(path: string | URL, options?: unknown): Promise<Dataset> {
   refuseClosures({ path, options })
-  return new Dataset(await describeModuleDataset(absolutePath(path), options), decoder)
+  const description = await describeModuleDataset(absolutePath(path), options)
+  await describeMedia([description])
+  return new Dataset(description, decoder)
 }
 
 /** Splits by fractions or counts, giving each part its share of every class in `field`. */

@@ -1,8 +1,8 @@
 import { hasText } from './bytes.js'
 import type { ImageCodec, ImageHeader } from './codec.js'
-import { corrupt, truncated, unsupported } from './problems.js'
-import { allocateRaster, type ImageDecodeOptions, type Raster } from './raster.js'
-import { samplesToRaster, unpackRow } from './samples.js'
+import { decodeWithLibrary } from './library.js'
+import { corrupt, tooFewPixels, truncated, unsupported } from './problems.js'
+import { samplesToRaster, type StoredSamples } from './samples.js'
 
 interface BmpHeader extends ImageHeader {
   bitsAPixel: number
@@ -76,78 +76,28 @@ function readHeader(bytes: Buffer): BmpHeader {
   }
 }
 
-/** Checks that the file holds every row, and gives access to them from the top. */
-function rowsOf(bytes: Buffer, { width, height, bitsAPixel, topDown, dataOffset }: BmpHeader): (y: number) => Buffer {
+/** The file with every row there, and with a palette that gives each index as red and sets green to mark it drawn. */
+function barePicture(bytes: Buffer, header: BmpHeader): Buffer {
+  const { width, height, topDown, bitsAPixel, compression, masks, dataOffset } = header
+  const data = bytes.subarray(dataOffset)
   const pitch = Math.ceil((width * bitsAPixel) / 32) * 4
-  if (dataOffset + pitch * (height - 1) + Math.ceil((width * bitsAPixel) / 8) > bytes.length) {
-    throw truncated('BMP', 'it holds fewer pixels than its header claims')
-  }
-  return (y) => bytes.subarray(dataOffset + pitch * (topDown ? y : height - 1 - y))
+  const inRows = compression === PLAIN || compression === BIT_FIELDS
+  if (inRows && pitch * (height - 1) + Math.ceil((width * bitsAPixel) / 8) > data.length) throw tooFewPixels('BMP')
+  const table = bitsAPixel > 8 ? masks : Array.from({ length: 2 ** bitsAPixel }, (_, index) => (index << 16) | 0xff00)
+  const info = [40, width, topDown ? -height : height, (bitsAPixel << 16) | 1, compression, 0, 0, 0, 0, 0]
+  const words = Uint32Array.of(0, 0, FILE_HEADER_BYTES + 4 * (info.length + table.length), ...info, ...table)
+  // Some writers leave out the padding of the last row.
+  return Buffer.concat([Buffer.from('BM'), new Uint8Array(words.buffer), data, new Uint8Array(inRows ? 3 : 0)])
 }
 
-function readIndices(bytes: Buffer, header: BmpHeader): Uint8Array {
-  const { width, height, bitsAPixel } = header
-  const rowAt = rowsOf(bytes, header)
-  const indices = new Uint8Array(width * height)
-  for (let y = 0; y < height; y++) unpackRow(rowAt(y), bitsAPixel, indices.subarray(y * width, (y + 1) * width))
-  return indices
-}
-
-function expandRuns(bytes: Buffer, { width, height, topDown, compression, dataOffset }: BmpHeader): Uint8Array {
-  const indices = new Uint8Array(width * height)
-  let offset = dataOffset
-  let [x, y] = [0, 0]
-  const next = (): number => {
-    if (offset >= bytes.length) throw truncated('BMP', 'its runs end before the picture does')
-    return bytes[offset++]
-  }
-  const put = (byte: number, position: number): void => {
-    const index = compression === RLE8 ? byte : position % 2 ? byte & 15 : byte >> 4
-    if (x < width) indices[(topDown ? y : height - 1 - y) * width + x++] = index
-  }
-  while (y < height && !(y === height - 1 && x >= width)) {
-    const count = next()
-    const value = next()
-    if (count > 0) {
-      for (let position = 0; position < count; position++) put(value, position)
-    } else if (value === 0) {
-      ;[x, y] = [0, y + 1]
-    } else if (value === 1) {
-      throw truncated('BMP', 'its runs end before the picture does')
-    } else if (value === 2) {
-      ;[x, y] = [x + next(), y + next()]
-    } else {
-      for (let position = 0, byte = 0; position < value; position++) {
-        if (compression === RLE8 || position % 2 === 0) byte = next()
-        put(byte, position)
-      }
-      offset += (offset - dataOffset) % 2
-    }
-  }
-  return indices
-}
-
-function readColours(bytes: Buffer, header: BmpHeader, { allocate }: ImageDecodeOptions): Raster {
-  const { width, height, masks } = header
-  const size = header.bitsAPixel / 8
-  const rowAt = rowsOf(bytes, header)
-  const raster = allocateRaster(header, 3, allocate)
-  const { pixels } = raster
+/** The library rounds a channel of fewer than 8 bits as it stretches it, and Pillow rounds down. */
+function roundDown({ values, stride }: StoredSamples, masks: number[]): void {
   masks.forEach((mask, channel) => {
-    const shift = 31 - Math.clz32(mask & -mask)
-    const most = mask >>> shift
-    if (mask === 0 || (most & (most + 1)) !== 0) throw corrupt('BMP', 'a colour mask is not one run of bits')
-    const isWholeByte = most === 255 && shift % 8 === 0 && shift < size * 8
-    for (let y = 0, to = channel; y < height; y++) {
-      const row = rowAt(y)
-      for (let from = 0; from < width * size; from += size, to += 3) {
-        pixels[to] = isWholeByte
-          ? row[from + (shift >> 3)]
-          : (((row.readUIntLE(from, size) & mask) >>> shift) * 255) / most
-      }
-    }
+    const most = mask >>> (31 - Math.clz32(mask & -mask))
+    if (most >= 255) return
+    for (let at = channel; at < values.length; at += stride)
+      values[at] = (Math.round((values[at] * most) / 255) * 255) / most
   })
-  return raster
 }
 
 export const bmp: ImageCodec<BmpHeader> = {
@@ -156,8 +106,14 @@ export const bmp: ImageCodec<BmpHeader> = {
   matches: (bytes) => hasText(bytes, 'BM'),
   readHeader,
   decode(bytes, header, options) {
-    if (header.bitsAPixel > 8) return readColours(bytes, header, options)
-    const values = header.compression === PLAIN ? readIndices(bytes, header) : expandRuns(bytes, header)
-    return samplesToRaster({ ...header, values, stride: 1 }, options)
+    const { width, height, topDown, bitsAPixel, masks } = header
+    const samples = { ...header, ...decodeWithLibrary('BMP', barePicture(bytes, header), header) }
+    if (bitsAPixel > 8) {
+      roundDown(samples, masks)
+      return samplesToRaster({ ...samples, bitDepth: 8 }, options)
+    }
+    const lastRow = samples.values.subarray(3 * width * (topDown ? height - 1 : 0)).subarray(0, 3 * width)
+    if (!lastRow.includes(255)) throw truncated('BMP', 'its runs end before the picture does')
+    return samplesToRaster(samples, options)
   },
 }

@@ -1,14 +1,16 @@
 import type { DecodeConfig } from '../dataset/options.js'
-import { Encoded, type RawValue, type Value } from '../dataset/sample.js'
+import { Encoded, type Field, type RawValue, type Value } from '../dataset/sample.js'
 import { Tensor } from '../tensor/tensor.js'
+import { imageOptions } from './field.js'
 import { decodeImage } from './image.js'
-import type { Raster } from './raster.js'
+import { hasEightBits, type DecodedImage } from './raster.js'
 import { decodeWav } from './wav.js'
 
-/** A uint8 `[C, H, W]` tensor with memory of its own. */
-export function rasterToTensor({ width, height, channels, pixels }: Raster): Tensor<'uint8'> {
-  const tensor = Tensor.zeros('uint8', [channels, height, width])
-  const planes = tensor.bytes
+/** A `[C, H, W]` tensor with memory of its own. */
+export function imageToTensor(image: DecodedImage): Tensor {
+  const { width, height, channels, pixels } = image
+  const tensor = Tensor.zeros(hasEightBits(image) ? 'uint8' : 'uint16', [channels, height, width])
+  const planes = tensor.data
   const area = width * height
   if (channels === 1) {
     planes.set(pixels.subarray(0, area))
@@ -22,9 +24,9 @@ export function rasterToTensor({ width, height, channels, pixels }: Raster): Ten
   return tensor
 }
 
-/** Turns the bytes of an image or audio file into a tensor. Any other value is returned as it is. */
-export function decodeValue(raw: RawValue, field: string, { jpeg, exif, indices }: DecodeConfig): Value {
+/** Turns an image or audio file into a tensor, at its own bit depth or rate. Any other value is returned as it is. */
+export function decodeValue(raw: RawValue, field: Field, decode: DecodeConfig): Value {
   if (!(raw instanceof Encoded)) return raw
   if (raw.media === 'audio') return decodeWav(raw.bytes).samples
-  return rasterToTensor(decodeImage(raw.bytes, { jpeg, exif, indices: indices?.includes(field) }))
+  return imageToTensor(decodeImage(raw.bytes, imageOptions(field, decode)))
 }

@@ -1,7 +1,7 @@
 import { deflateSync } from 'node:zlib'
 import { asBuffer } from '../runtime/memory.js'
 import { withTurboJpeg } from './native.js'
-import { PNG_SIGNATURE, writeChunk } from './png/chunks.js'
+import { pngOf } from './png/chunks.js'
 import type { Raster } from './raster.js'
 
 // Results are copied to memory of their own: a view into a larger buffer would carry all of it between threads.
@@ -17,12 +17,7 @@ export function encodePng({ width, height, channels, pixels }: Raster): Uint8Arr
   for (let row = 0; row < height; row++) {
     rows.set(pixels.subarray(row * rowBytes, (row + 1) * rowBytes), row * (rowBytes + 1) + 1)
   }
-  const chunks = [
-    writeChunk('IHDR', header),
-    writeChunk('IDAT', deflateSync(rows, { level: 1 })),
-    writeChunk('IEND', new Uint8Array()),
-  ]
-  return new Uint8Array(Buffer.concat([Buffer.from(PNG_SIGNATURE, 'latin1'), ...chunks]))
+  return new Uint8Array(pngOf(header, [deflateSync(rows, { level: 1 })]))
 }
 
 /** `quality` is from 1 to 100. */

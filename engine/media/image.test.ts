@@ -6,8 +6,9 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import { projectRoot, python, realData, run, scratchFolder } from '../testing/environment.js'
 import { encodeJpeg, encodePng } from './encode.js'
 import { decodeImage, probeImage } from './image.js'
-import { writeChunk } from './png/chunks.js'
-import type { ImageDecodeOptions, Raster } from './raster.js'
+import { decodeInWasm } from './jpeg/wasm.js'
+import { chunkOf, pngOf } from './png/chunks.js'
+import { allocateRaster, type DecodedImage, type ImageDecodeOptions, type Raster } from './raster.js'
 import { codeOf, damaged } from './testing/damage.js'
 
 const EXACT: ImageDecodeOptions = { jpeg: 'exact', exif: 'ignore' }
@@ -16,11 +17,12 @@ const FAST: ImageDecodeOptions = { jpeg: 'fast', exif: 'ignore' }
 interface Reading {
   file: string
   ignore: string
+  scaled: string
   apply: string
   indices: string | null
 }
 
-const summary = ({ width, height, pixels }: Raster): string =>
+const summary = ({ width, height, pixels }: DecodedImage): string =>
   `${width}x${height} ${createHash('sha1').update(pixels).digest('hex')}`
 
 function pattern(width: number, height: number, channels: 1 | 3 = 3): Raster {
@@ -47,7 +49,19 @@ describe.skipIf(!python)('against Pillow', () => {
       const bytes = readFileSync(reading.file)
       const { width, height } = probeImage(bytes, exif)
       expect.soft(summary(decodeImage(bytes, { jpeg: 'exact', exif })), reading.file).toBe(reading[exif])
+      expect.soft(summary(decodeImage(bytes, { ...EXACT, grey16: 'scale' })), reading.file).toBe(reading.scaled)
       expect.soft(`${width}x${height}`, reading.file).toBe(reading[exif].split(' ')[0])
+    }
+  })
+
+  it('gives the same JPEG pixels in WebAssembly, which is used where the library cannot be reached', () => {
+    for (const { file, ignore } of readings.filter((reading) =>
+      /good.(RGB-|L-|4|samp|rest).*jpg$/.test(reading.file),
+    )) {
+      const bytes = readFileSync(file)
+      const raster = allocateRaster(probeImage(bytes, 'ignore'), 3)
+      decodeInWasm(bytes, raster)
+      expect.soft(summary(raster), file).toBe(ignore)
     }
   })
 
@@ -69,12 +83,12 @@ describe.skipIf(!python)('against Pillow', () => {
   it('asks for memory at most once, and does not rely on it being zeroed', () => {
     for (const file of generated) {
       let calls = 0
-      const allocate = (length: number): Uint8Array => {
+      const into = (length: number): Uint8Array => {
         calls++
         return new Uint8Array(new SharedArrayBuffer(length + 9), 3).fill(77)
       }
-      const [lent, own] = [allocate, undefined].map((memory) =>
-        summary(decodeImage(readFileSync(file), { jpeg: 'fast', exif: 'apply', allocate: memory })),
+      const [lent, own] = [into, undefined].map((memory) =>
+        summary(decodeImage(readFileSync(file), { jpeg: 'fast', exif: 'apply', into: memory })),
       )
       expect.soft([lent, calls <= 1], file).toEqual([own, true])
     }
@@ -82,7 +96,7 @@ describe.skipIf(!python)('against Pillow', () => {
 
   it('refuses by name what it cannot read correctly', () => {
     for (const name of readdirSync(path.join(folder, 'refused'))) {
-      const decode = (): Raster => decodeImage(readFileSync(path.join(folder, 'refused', name)), FAST)
+      const decode = () => decodeImage(readFileSync(path.join(folder, 'refused', name)), FAST)
       expect.soft(decode).toThrow(name)
       expect.soft(codeOf(decode), name).toBe('FORMAT_UNSUPPORTED')
     }
@@ -103,7 +117,7 @@ describe.skipIf(!python)('against Pillow', () => {
     const originals = generated.filter((file) => new RegExp(`\\.${kind}$`).test(file)).map((file) => readFileSync(file))
     const property = fc.property(damaged(originals), fc.constantFrom('fast', 'exact'), (bytes, jpeg) => {
       codeOf(() => {
-        const { width, height, pixels } = decodeImage(bytes, { jpeg, exif: 'apply' })
+        const { width, height, pixels } = decodeImage(bytes, { jpeg, exif: 'apply', grey16: 'scale' })
         expect(probeImage(bytes, 'apply')).toMatchObject({ width, height })
         expect(pixels.length).toBe(width * height * 3)
       })
@@ -143,7 +157,7 @@ describe.each([FAST, EXACT])('a damaged JPEG, with jpeg: $jpeg', (options) => {
     const bytes = Buffer.from(whole)
     const frame = bytes.indexOf(Uint8Array.of(0xff, 0xc0))
     for (const offset of [5, 7]) bytes.writeUInt16BE(side, frame + offset)
-    expect(codeOf(() => decodeImage(bytes, { ...options, allocate: () => expect.unreachable() }))).toBe(code)
+    expect(codeOf(() => decodeImage(bytes, { ...options, into: () => expect.unreachable() }))).toBe(code)
   })
 })
 
@@ -151,7 +165,7 @@ describe('PNG', () => {
   const whole = Buffer.from(encodePng(pattern(9, 7)))
   const withHeader = (offset: number, value: number): Buffer => {
     const header = Buffer.from(whole.subarray(16, 29)).fill(value, offset, offset + 1)
-    return Buffer.concat([whole.subarray(0, 8), writeChunk('IHDR', header), whole.subarray(33)])
+    return Buffer.concat([whole.subarray(0, 8), ...chunkOf('IHDR', header), whole.subarray(33)])
   }
   const flipped = (offset: number): Buffer => Buffer.from(whole).fill(whole[offset] ^ 1, offset, offset + 1)
 
@@ -164,6 +178,11 @@ describe('PNG', () => {
     ['signature', flipped(4), 'DATA_CORRUPT'],
     ['header checksum', flipped(30), 'DATA_CORRUPT'],
     ['data checksum', flipped(whole.length - 13), 'DATA_CORRUPT'],
+    [
+      'checksum of its rows',
+      pngOf(whole.subarray(16, 29), [flipped(whole.length - 17).subarray(41, -16)]),
+      'DATA_CORRUPT',
+    ],
     ['bit depth', withHeader(8, 3), 'DATA_CORRUPT'],
     ['colour type', withHeader(9, 9), 'DATA_CORRUPT'],
     ['width', withHeader(3, 0), 'DATA_CORRUPT'],

@@ -1,21 +1,24 @@
 import { BatchscopeError } from '../errors/errors.js'
-import { formatCount } from '../errors/wording.js'
+import { formatBytes, formatCount } from '../errors/wording.js'
 import { bmp } from './bmp.js'
-import { asBuffer } from '../runtime/memory.js'
+import { asBuffer, threadMemory } from '../runtime/memory.js'
 import { hasText } from './bytes.js'
-import type { ImageCodec, ImageFormat, ImageHeader } from './codec.js'
+import { SAMPLES_A_PIXEL, type ImageCodec, type ImageFormat, type ImageHeader } from './codec.js'
 import { decodesInRegions, jpeg } from './jpeg/codec.js'
 import { turnUpright, uprightSize } from './orientation.js'
 import { png } from './png/codec.js'
 import { pnm } from './pnm.js'
-import { corrupt, unrecognised, unsupported } from './problems.js'
-import type { ImageDecodeOptions, Raster } from './raster.js'
+import { corrupt, tooLarge, unrecognised, unsupported } from './problems.js'
+import { hasEightBits, type DecodedImage, type ImageDecodeOptions, type Size } from './raster.js'
 import { greyToRgb, rgbToMask } from './samples.js'
 import { tiff } from './tiff/codec.js'
 import { webp } from './webp.js'
 
 /** The size past which Pillow also refuses an image. */
 export const MOST_PIXELS = 178_956_970
+
+/** What every thread is taken to have, which spares ordinary photos the question. */
+const ALWAYS_AFFORDABLE_BYTES = 16 * 2 ** 20
 
 const CODECS: readonly ImageCodec[] = [jpeg, png, webp, bmp, tiff, pnm]
 
@@ -48,6 +51,8 @@ export interface ImageInfo extends ImageHeader {
   extensions: readonly string[]
   /** The EXIF orientation from 1 (upright) to 8, whether or not the policy applies it. */
   orientation: number
+  /** Whether it does. */
+  turned: boolean
 }
 
 function codecOf(bytes: Buffer): ImageCodec {
@@ -63,9 +68,19 @@ function checkedHeader<Header extends ImageHeader>(codec: ImageCodec<Header>, by
   const { width, height } = header
   if (!(width > 0 && height > 0)) throw corrupt(codec.format, `it claims a size of ${width}×${height}`)
   if (width * height <= MOST_PIXELS) return header
+  throw tooLarge(codec.format, header, `the limit is ${formatCount(MOST_PIXELS)}`)
+}
+
+/** A lossless file's samples are copied up to four times on the way to its pixels. */
+function checkMemory(codec: ImageCodec, header: ImageHeader): void {
+  const { width, height, mode, bitDepth } = header
+  const stored = SAMPLES_A_PIXEL[mode] * Math.ceil(bitDepth / 8)
+  const needed = width * height * (codec.bytesAPixel?.(header) ?? 4 * stored + 4)
+  if (needed < ALWAYS_AFFORDABLE_BYTES || needed <= threadMemory()) return
   throw new BatchscopeError(
-    'LIMIT_EXCEEDED',
-    `The ${codec.format} file claims ${width}×${height} pixels, and the limit is ${formatCount(MOST_PIXELS)}.\nResize or tile the image, or leave it out with dataset.exclude.`,
+    'MEMORY_LIMIT',
+    `Decoding its ${width}×${height} pixels takes ${formatBytes(needed)} of memory, and each thread may take ${formatBytes(threadMemory())}.\n` +
+      'Lower "workers", give the process more memory, or resize or tile the image.',
   )
 }
 
@@ -80,33 +95,36 @@ export function probeImage(encoded: Uint8Array, exif: ImageDecodeOptions['exif']
   const codec = codecOf(bytes)
   const header = checkedHeader(codec, bytes)
   const orientation = codec.orientation?.(bytes, header) ?? 1
-  const size = uprightSize(header, turnsUpright(codec, exif) ? orientation : 1)
+  const turned = turnsUpright(codec, exif)
+  const size = uprightSize(header, turned ? orientation : 1)
   const { format, extensions } = codec
-  return { format, extensions, ...size, mode: header.mode, bitDepth: header.bitDepth, orientation }
+  return { format, extensions, ...size, mode: header.mode, bitDepth: header.bitDepth, orientation, turned }
 }
 
-/** The size of an image whose regions `decodeJpegRegion` gives as `decodeImage` would. Undefined for any other. */
-export function sizeForRegions(
-  encoded: Uint8Array,
-  options: ImageDecodeOptions,
-): Pick<Raster, 'width' | 'height'> | undefined {
+/** The size of an image of which `decodeImage` can decode a region alone. Undefined for any other. */
+export function sizeForRegions(encoded: Uint8Array, { exif, indices }: ImageDecodeOptions): Size | undefined {
   const bytes = asBuffer(encoded)
-  if (!jpeg.matches(bytes)) return undefined
+  if (indices || !jpeg.matches(bytes)) return undefined
   const header = checkedHeader(jpeg, bytes)
-  const turned = options.exif === 'apply' && jpeg.orientation!(bytes, header) !== 1
-  return !turned && decodesInRegions(bytes, header, options) ? header : undefined
+  const turned = exif === 'apply' && jpeg.orientation!(bytes, header) !== 1
+  return !turned && decodesInRegions(header) ? header : undefined
 }
 
-/** Gives RGB as Pillow's `convert("RGB")` does, or one channel with `indices`. The content decides the format. */
-export function decodeImage(encoded: Uint8Array, options: ImageDecodeOptions): Raster {
+/**
+ * Gives RGB as Pillow's `convert("RGB")` does, or one channel for 16-bit grey and with `indices`. The content decides
+ * the format.
+ */
+export function decodeImage(encoded: Uint8Array, options: ImageDecodeOptions): DecodedImage {
   const bytes = asBuffer(encoded)
   const codec = codecOf(bytes)
   const header = checkedHeader(codec, bytes)
+  checkMemory(codec, header)
   const orientation = (turnsUpright(codec, options.exif) && codec.orientation?.(bytes, header)) || 1
-  // `allocate` may be called once, so it goes to the step that makes the result.
-  const unturned = orientation === 1 ? options : { ...options, allocate: undefined }
-  let raster = codec.decode(bytes, header, unturned)
-  if (options.indices && raster.channels === 3) raster = rgbToMask(raster)
-  if (!options.indices && raster.channels === 1) raster = greyToRgb(raster, unturned.allocate)
-  return orientation === 1 ? raster : turnUpright(raster, orientation, options.allocate)
+  // `into` goes to the step that makes the result.
+  const first = orientation === 1 && !options.indices ? options : { ...options, into: undefined, region: undefined }
+  let image = codec.decode(bytes, header, first)
+  if (hasEightBits(image) && image.channels !== (options.indices ? 1 : 3)) {
+    image = options.indices ? rgbToMask(image) : greyToRgb(image, first.into)
+  }
+  return orientation === 1 ? image : turnUpright(image, orientation, options.into)
 }

@@ -1,6 +1,6 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { hasText } from './bytes.js'
-import { allocateRaster, type ImageDecodeOptions, type Raster } from './raster.js'
+import { allocateRaster, hasEightBits, type DecodedImage, type ImageDecodeOptions, type Size } from './raster.js'
 import { isTiff, TiffDirectory } from './tiff/directory.js'
 
 const ORIENTATION_TAG = 274
@@ -24,22 +24,26 @@ export function readOrientation(exif: Buffer | undefined, xmp?: Buffer): number 
   return orientation >= 1 && orientation <= 8 ? orientation : 1
 }
 
-export function uprightSize(
-  { width, height }: Pick<Raster, 'width' | 'height'>,
-  orientation: number,
-): Pick<Raster, 'width' | 'height'> {
+export function uprightSize({ width, height }: Size, orientation: number): Size {
   return orientation >= 5 ? { width: height, height: width } : { width, height }
 }
 
-export function turnUpright(stored: Raster, orientation: number, allocate?: ImageDecodeOptions['allocate']): Raster {
+export function turnUpright(
+  stored: DecodedImage,
+  orientation: number,
+  into?: ImageDecodeOptions['into'],
+): DecodedImage {
   const { channels, pixels } = stored
-  const upright = allocateRaster(uprightSize(stored, orientation), channels, allocate)
+  const size = uprightSize(stored, orientation)
+  const upright = hasEightBits(stored)
+    ? allocateRaster(size, channels, into)
+    : { ...size, channels, pixels: new Uint16Array(pixels.length) }
   const fromRight = [2, 3, 7, 8].includes(orientation)
   const fromBottom = [3, 4, 6, 7].includes(orientation)
-  const rowBytes = stored.width * channels
-  const origin = (fromRight ? rowBytes - channels : 0) + (fromBottom ? pixels.length - rowBytes : 0)
+  const rowLength = stored.width * channels
+  const origin = (fromRight ? rowLength - channels : 0) + (fromBottom ? pixels.length - rowLength : 0)
   const across = fromRight ? -channels : channels
-  const down = fromBottom ? -rowBytes : rowBytes
+  const down = fromBottom ? -rowLength : rowLength
   const [columnStep, rowStep] = orientation >= 5 ? [down, across] : [across, down]
   const target = upright.pixels
   for (let row = 0, to = 0; row < upright.height; row++) {

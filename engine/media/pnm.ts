@@ -1,89 +1,37 @@
 import { roundHalfEven } from '../tensor/half.js'
 import type { ImageCodec, ImageHeader } from './codec.js'
-import { corrupt, truncated } from './problems.js'
-import { allocateSamples, samplesToRaster, unpackRow, type StoredSamples } from './samples.js'
+import { decodeWithLibrary } from './library.js'
+import { corrupt, tooFewPixels } from './problems.js'
+import { samplesToRaster } from './samples.js'
 
 interface PnmHeader extends ImageHeader {
-  /** Whether the samples are written as decimal text. */
-  plain: boolean
-  stride: number
+  /** The digit of its signature. Up to 3, the samples are written as decimal text. */
+  kind: number
   maximum: number
   dataOffset: number
 }
 
-const ZERO = 0x30
-const COMMENT = 0x23
-const TOO_SHORT = 'it holds fewer pixels than its header claims'
-
-const isSpace = (byte: number): boolean => byte === 0x20 || (byte >= 0x09 && byte <= 0x0d)
-const isDigit = (byte: number): boolean => byte >= ZERO && byte <= ZERO + 9
-
-/** Reads decimal numbers between spaces and comments. */
-class NumberScanner {
-  constructor(
-    private readonly bytes: Buffer,
-    public offset: number,
-  ) {}
-
-  next(mostDigits = Infinity): number {
-    const { bytes } = this
-    for (let inComment = false; this.offset < bytes.length; this.offset++) {
-      const byte = bytes[this.offset]
-      inComment = byte === COMMENT || (inComment && byte !== 0x0a && byte !== 0x0d)
-      if (!inComment && !isSpace(byte)) break
-    }
-    if (this.offset >= bytes.length) throw truncated('PNM', 'it ends where a number should be')
-    if (!isDigit(bytes[this.offset])) throw corrupt('PNM', `there is no number at byte ${this.offset}`)
-    let value = 0
-    for (let digits = 0; digits < mostDigits && isDigit(bytes[this.offset]); digits++) {
-      value = value * 10 + bytes[this.offset++] - ZERO
-    }
-    return value
-  }
-}
+const MOST_HEADER_BYTES = 65_536
+const NUMBER = String.raw`(?:\s|#[^\r\n]*[\r\n])+(\d+)`
+const HEADER = new RegExp(String.raw`^P(?:[14]${NUMBER.repeat(2)}|[2356]${NUMBER.repeat(3)})(?:\s|(?=#))`)
 
 function readHeader(bytes: Buffer): PnmHeader {
-  const kind = bytes[1] - ZERO
-  const isBitmap = kind % 3 === 1
-  const isColour = kind % 3 === 0
-  const numbers = new NumberScanner(bytes, 2)
-  const [width, height, maximum] = [numbers.next(), numbers.next(), isBitmap ? 1 : numbers.next()]
+  const [whole, ...numbers] = HEADER.exec(bytes.toString('latin1', 0, MOST_HEADER_BYTES)) ?? []
+  if (!whole) throw corrupt('PNM', 'its header is damaged')
+  const [width, height, maximum = 1] = numbers.filter(Boolean).map(Number)
   if (maximum < 1 || maximum > 0xffff) throw corrupt('PNM', `its maximum value is ${maximum}`)
-  return {
-    width,
-    height,
-    maximum,
-    mode: isColour ? 'RGB' : 'grey',
-    stride: isColour ? 3 : 1,
-    bitDepth: isBitmap ? 1 : maximum > 255 ? 16 : 8,
-    plain: kind <= 3,
-    dataOffset: numbers.offset + 1,
-  }
+  const kind = Number(whole[1])
+  const bitDepth = kind % 3 === 1 ? 1 : maximum > 255 ? 16 : 8
+  return { width, height, kind, maximum, bitDepth, mode: kind % 3 ? 'grey' : 'RGB', dataOffset: whole.length }
 }
 
-function readSamples(bytes: Buffer, header: PnmHeader): StoredSamples['values'] {
-  const { width, height, stride, bitDepth, plain, dataOffset, maximum } = header
-  const rowSamples = width * stride
-  const rowBytes = plain ? rowSamples : Math.ceil((rowSamples * bitDepth) / 8)
-  if (dataOffset + rowBytes * height > bytes.length) throw truncated('PNM', TOO_SHORT)
-  const values = allocateSamples(rowSamples * height, bitDepth)
-  if (plain) {
-    const numbers = new NumberScanner(bytes, dataOffset - 1)
-    for (let at = 0; at < values.length; at++) {
-      const value = numbers.next(bitDepth === 1 ? 1 : Infinity)
-      if (value > maximum) throw corrupt('PNM', `the value ${value} is above its maximum of ${maximum}`)
-      values[at] = value
-    }
-    return values
-  }
-  for (let y = 0; y < height; y++) {
-    unpackRow(
-      bytes.subarray(dataOffset + y * rowBytes),
-      bitDepth,
-      values.subarray(y * rowSamples, (y + 1) * rowSamples),
-    )
-  }
-  return values
+/** The file with no comments, and with the fullest maximum, since the library rounds otherwise than Pillow. */
+function barePicture(bytes: Buffer, { width, height, kind, bitDepth, dataOffset }: PnmHeader): Buffer {
+  const header = Buffer.from(`P${kind} ${width} ${height}${bitDepth > 1 ? ` ${2 ** bitDepth - 1}` : ''}\n`)
+  const data = bytes.subarray(dataOffset)
+  if (width * height > data.length * 8) throw tooFewPixels('PNM')
+  if (kind > 3) return Buffer.concat([header, data])
+  return Buffer.concat([header, Buffer.from(data.toString('latin1').replace(/#[^\r\n]*/g, ''), 'latin1')])
 }
 
 /** PBM, PGM and PPM, binary or plain. */
@@ -93,14 +41,18 @@ export const pnm: ImageCodec<PnmHeader> = {
   matches: (bytes) => /^P[1-6][\s#]/.test(bytes.toString('latin1', 0, 3)),
   readHeader,
   decode(bytes, header, options) {
-    const { maximum, mode } = header
-    const values = readSamples(bytes, header)
-    // In a bitmap, 1 is black.
-    if (header.bitDepth === 1) return samplesToRaster({ ...header, values: values.map((bit) => 1 - bit) }, options)
+    const { kind, maximum, mode } = header
+    const { values, stride } = decodeWithLibrary('PNM', barePicture(bytes, header), header)
+    if (header.bitDepth === 1) {
+      return samplesToRaster({ ...header, stride, values: values.map((level) => level & 1) }, options)
+    }
+    const excess = kind <= 3 ? values.find((value) => value > maximum) : undefined
+    if (excess) throw corrupt('PNM', `the value ${excess} is above its maximum of ${maximum}`)
     // Pillow stretches colour to 8 bits, and deep grey to 16.
     const bitDepth = mode === 'RGB' ? 8 : header.bitDepth
     const full = 2 ** bitDepth - 1
     const stretch = (value: number): number => Math.min(full, roundHalfEven((value / maximum) * full))
-    return samplesToRaster({ ...header, bitDepth, values: maximum === full ? values : values.map(stretch) }, options)
+    const stretched = maximum === full ? values : values.map(stretch)
+    return samplesToRaster({ ...header, bitDepth, stride, values: stretched }, options)
   },
 }

@@ -1,10 +1,22 @@
 import { BatchscopeError } from '../errors/errors.js'
+import type { Size } from './raster.js'
 
 // Decoders see only bytes, so whoever calls them adds the sample's key to these messages.
 const REPLACE = 'Replace the file, or leave it out with dataset.exclude.'
 
 export function truncated(format: string, cause: string): BatchscopeError {
   return new BatchscopeError('DATA_TRUNCATED', `The ${format} file is truncated: ${cause}.\n${REPLACE}`)
+}
+
+export function tooFewPixels(format: string): BatchscopeError {
+  return truncated(format, 'it holds fewer pixels than its header claims')
+}
+
+export function tooLarge(format: string, { width, height }: Size, limit: string): BatchscopeError {
+  return new BatchscopeError(
+    'LIMIT_EXCEEDED',
+    `The ${format} file claims ${width}×${height} pixels, and ${limit}.\nResize or tile the image, or leave it out with dataset.exclude.`,
+  )
 }
 
 export function corrupt(format: string, cause: string): BatchscopeError {

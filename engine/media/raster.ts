@@ -1,40 +1,53 @@
 import type { DecodeConfig } from '../dataset/options.js'
 
-/** A decoded image: rows from the top, channels interleaved (`[H, W, C]`), no padding between rows. */
-export interface Raster {
+export interface Size {
   width: number
   height: number
-  channels: 1 | 3
-  pixels: Uint8Array
 }
 
-export interface Box {
+export interface Box extends Size {
   left: number
   top: number
-  width: number
-  height: number
+}
+
+/** A decoded image: rows from the top, channels interleaved (`[H, W, C]`), no padding between rows. */
+export interface Raster<Pixels = Uint8Array> extends Size {
+  channels: 1 | 3
+  pixels: Pixels
 }
 
 /** Part of an image, with its place in the whole. */
 export type PlacedRaster = Raster & Box
 
-export interface ImageDecodeOptions extends Pick<DecodeConfig, 'jpeg' | 'exif'> {
+/** What a decoder gives. Only grey has 16 bits, and only a part of the image has a place. */
+export type DecodedImage = Raster<Uint8Array | Uint16Array> & Partial<Box>
+
+export function hasEightBits(image: DecodedImage): image is Raster & Partial<Box> {
+  return image.pixels instanceof Uint8Array
+}
+
+export interface ImageDecodeOptions extends Pick<DecodeConfig, 'jpeg'> {
+  exif: 'ignore' | 'apply'
+  /** Defaults to "keep". */
+  grey16?: DecodeConfig['grey16']
   /** Gives one channel of palette indices or grey values, instead of RGB. */
   indices?: boolean
+  /** The part that is needed. The decoder may give more, up to the whole image. */
+  region?: Box
   /**
-   * Memory that the decoder may write the pixels into, to save a copy. It is called at most once, need not be
-   * zeroed, and the decoder is free to return other memory.
+   * Memory that the decoder may write the pixels into, to save a copy. It need not be zeroed, and the decoder is free
+   * to return other memory. It is called at most once, or twice where a region gives way to the whole image.
    */
-  allocate?: (byteLength: number) => Uint8Array
+  into?: (byteLength: number) => Uint8Array
   /** Hears of flaws that did not stop the decoding. */
   onFlaw?: (description: string) => void
 }
 
 export function allocateRaster(
-  { width, height }: Pick<Raster, 'width' | 'height'>,
+  { width, height }: Size,
   channels: Raster['channels'],
-  allocate?: ImageDecodeOptions['allocate'],
+  into?: ImageDecodeOptions['into'],
 ): Raster {
   const length = width * height * channels
-  return { width, height, channels, pixels: allocate ? allocate(length).subarray(0, length) : new Uint8Array(length) }
+  return { width, height, channels, pixels: into ? into(length).subarray(0, length) : new Uint8Array(length) }
 }

@@ -1,6 +1,7 @@
 import { BatchscopeError } from '../errors/errors.js'
 import type { ImageHeader } from './codec.js'
-import { allocateRaster, type ImageDecodeOptions, type Raster } from './raster.js'
+import { unsupported } from './problems.js'
+import { allocateRaster, type DecodedImage, type ImageDecodeOptions, type Raster } from './raster.js'
 
 /** What a lossless format stores, unpacked to one array element a sample, channels interleaved. */
 export interface StoredSamples extends ImageHeader {
@@ -11,47 +12,24 @@ export interface StoredSamples extends ImageHeader {
   palette?: Uint8Array
 }
 
-export function allocateSamples(count: number, bitDepth: number): Uint8Array | Uint16Array {
-  return bitDepth > 8 ? new Uint16Array(count) : new Uint8Array(count)
-}
-
-/** Fills `target` from a row of samples of 1, 2, 4, 8 or 16 bits. */
-export function unpackRow(
-  row: Uint8Array,
-  bitDepth: number,
-  target: Uint8Array | Uint16Array,
-  littleEndian = false,
-): void {
-  const count = target.length
-  if (bitDepth === 8) {
-    target.set(row.subarray(0, count))
-  } else if (bitDepth === 16) {
-    const high = littleEndian ? 1 : 0
-    for (let at = 0; at < count; at++) target[at] = (row[2 * at + high] << 8) | row[2 * at + 1 - high]
-  } else {
-    const mask = (1 << bitDepth) - 1
-    for (let at = 0, bit = 0; at < count; at++, bit += bitDepth) {
-      target[at] = (row[bit >>> 3] >> (8 - bitDepth - (bit & 7))) & mask
-    }
-  }
-}
-
 /** Converts as Pillow's `convert("RGB")` does: alpha is dropped, not blended. Grey stays one channel. */
-export function samplesToRaster(samples: StoredSamples, options: ImageDecodeOptions): Raster {
-  const { mode, values, stride, bitDepth } = samples
-  if (mode === 'palette' && !options.indices) return lookUp(samples, options)
+export function samplesToRaster(samples: StoredSamples, options: ImageDecodeOptions): DecodedImage {
+  const { width, height, mode, values, stride, bitDepth } = samples
+  const { indices, grey16 = 'keep' } = options
+  if (mode === 'palette' && !indices) return lookUp(samples, options)
   if (mode === 'CMYK') return fromCmyk(samples, options)
   const channels = mode === 'RGB' || mode === 'RGBA' ? 3 : 1
-  const { width, height } = samples
+  if (bitDepth === 16 && indices && mode !== 'grey') throw unsupported(`A mask in 16-bit ${mode}`, 'grey PNG')
+  if (bitDepth === 16 && mode === 'grey' && (indices || grey16 === 'keep'))
+    return { width, height, channels, pixels: values }
   if (values instanceof Uint8Array && bitDepth === 8 && stride === channels) {
     return { width, height, channels, pixels: new Uint8Array(values.buffer, values.byteOffset, values.length) }
   }
   // A mask's values are class numbers. Pillow stretches only 2-bit and 4-bit grey.
-  const literal = options.indices && channels === 1 && (mode === 'palette' || bitDepth === 1 || bitDepth === 16)
-  if (literal && bitDepth === 16) checkFitsByte(samples)
-  const shift = bitDepth === 16 && !literal ? 8 : 0
+  const literal = indices && (mode === 'palette' || bitDepth === 1)
+  const shift = bitDepth === 16 ? 8 : 0
   const scale = bitDepth < 8 && !literal ? 255 / ((1 << bitDepth) - 1) : 1
-  const raster = allocateRaster(samples, channels, channels === 3 ? options.allocate : undefined)
+  const raster = allocateRaster(samples, channels, channels === 3 ? options.into : undefined)
   const { pixels } = raster
   for (let from = 0, to = 0; to < pixels.length; from += stride) {
     pixels[to++] = (values[from] >> shift) * scale
@@ -62,21 +40,11 @@ export function samplesToRaster(samples: StoredSamples, options: ImageDecodeOpti
   return raster
 }
 
-function checkFitsByte({ values, stride }: StoredSamples): void {
-  for (let at = 0; at < values.length; at += stride) {
-    if (values[at] <= 255) continue
-    throw new BatchscopeError(
-      'DTYPE_MISMATCH',
-      `The 16-bit mask holds the value ${values[at]}, and masks are read as uint8.\nRenumber its classes from 0 to 255, or store it as an npy array.`,
-    )
-  }
-}
-
-function lookUp(samples: StoredSamples, { allocate }: ImageDecodeOptions): Raster {
+function lookUp(samples: StoredSamples, { into }: ImageDecodeOptions): Raster {
   const { values, stride } = samples
   const palette = new Uint8Array(256 * 3)
   palette.set(samples.palette?.subarray(0, palette.length) ?? [])
-  const raster = allocateRaster(samples, 3, allocate)
+  const raster = allocateRaster(samples, 3, into)
   const { pixels } = raster
   for (let from = 0, to = 0; to < pixels.length; from += stride) {
     const entry = values[from] * 3
@@ -87,10 +55,10 @@ function lookUp(samples: StoredSamples, { allocate }: ImageDecodeOptions): Raste
   return raster
 }
 
-function fromCmyk(samples: StoredSamples, { allocate }: ImageDecodeOptions): Raster {
+function fromCmyk(samples: StoredSamples, { into }: ImageDecodeOptions): Raster {
   const { values, stride, bitDepth } = samples
   const shift = bitDepth - 8
-  const raster = allocateRaster(samples, 3, allocate)
+  const raster = allocateRaster(samples, 3, into)
   const { pixels } = raster
   for (let from = 0, to = 0; to < pixels.length; from += stride) {
     const white = 255 - (values[from + 3] >> shift)
@@ -101,8 +69,8 @@ function fromCmyk(samples: StoredSamples, { allocate }: ImageDecodeOptions): Ras
   return raster
 }
 
-export function greyToRgb(grey: Raster, allocate?: ImageDecodeOptions['allocate']): Raster {
-  const raster = allocateRaster(grey, 3, allocate)
+export function greyToRgb(grey: Raster, into?: ImageDecodeOptions['into']): Raster {
+  const raster = allocateRaster(grey, 3, into)
   const source = grey.pixels
   const { pixels } = raster
   for (let from = 0, to = 0; from < source.length; from++, to += 3) {
@@ -119,7 +87,7 @@ export function rgbToMask(rgb: Raster): Raster {
     if (source[from] !== source[from + 1] || source[from] !== source[from + 2]) {
       throw new BatchscopeError(
         'DTYPE_MISMATCH',
-        'The image is in colour and has no palette, so it has no indices.\nSave it as a palette or grey PNG, or take its field out of decode.indices.',
+        'The image is in colour and has no palette, so it has no indices.\nSave it as a palette or grey PNG, or set "decode.indices" to a list without its field.',
       )
     }
     mask.pixels[to++] = source[from]

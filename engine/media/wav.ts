@@ -82,6 +82,17 @@ function readerOfPadded(data: Buffer): SampleReader | undefined {
   throw unsupported('WAV that claims 24-bit samples and holds 32-bit ones', PLAIN_WAV)
 }
 
+/** A recorder that was stopped early leaves a data length of 0 before its frames. Only chunks follow an empty clip. */
+function holdsOnlyChunks(bytes: Buffer, start: number): boolean {
+  let offset = start
+  while (offset + 8 <= bytes.length && /^[\w ]{4}$/.test(bytes.toString('latin1', offset, offset + 4))) {
+    const length = bytes.readUInt32LE(offset + 4)
+    offset += 8 + length
+    if (length % 2 === 1 && offset < bytes.length) offset++
+  }
+  return offset === bytes.length
+}
+
 function locate(encoded: Uint8Array): { info: WavInfo; data: Buffer; read: SampleReader } {
   const bytes = asBuffer(encoded)
   if (!hasText(bytes, 'RIFF') || !hasText(bytes, 'WAVE', 8)) {
@@ -94,7 +105,8 @@ function locate(encoded: Uint8Array): { info: WavInfo; data: Buffer; read: Sampl
     if (offset + 8 > bytes.length) throw truncated('WAV', `it has no ${format ? 'data' : 'format'} chunk`)
     const isData = hasText(bytes, 'data', offset)
     const length = bytes.readUInt32LE(offset + 4)
-    const chunk = bytes.subarray(offset + 8, offset + 8 + length)
+    const unfinished = isData && length === 0 && !holdsOnlyChunks(bytes, offset + 8)
+    const chunk = bytes.subarray(offset + 8, unfinished ? undefined : offset + 8 + length)
     if (chunk.length < length && !(isData && STREAMED_LENGTHS.includes(length))) {
       throw truncated('WAV', `a chunk claims ${length} bytes and holds ${chunk.length}`)
     }

@@ -1,7 +1,6 @@
-import { messageOf } from '../errors/errors.js'
 import { hasText } from './bytes.js'
 import type { ImageCodec, ImageHeader } from './codec.js'
-import { withNativeImage } from './native.js'
+import { decodeWithLibrary } from './library.js'
 import { readOrientation } from './orientation.js'
 import { corrupt, truncated, unsupported } from './problems.js'
 import { samplesToRaster } from './samples.js'
@@ -76,16 +75,6 @@ export const webp: ImageCodec<WebpHeader> = {
   readHeader,
   orientation: (_, { chunks }) => readOrientation(chunks.get('EXIF'), chunks.get('XMP ')),
   decode(_, header, options) {
-    const file = barePicture(header)
-    const values = withNativeImage(({ Transformer }) => {
-      try {
-        return new Transformer(file).rawPixelsSync()
-      } catch (error) {
-        throw corrupt('WebP', `its decoder reports "${messageOf(error)}"`)
-      }
-    })
-    const stride = values.length / (header.width * header.height)
-    if (stride !== 3 && stride !== 4) throw corrupt('WebP', 'its picture differs in size from its header')
-    return samplesToRaster({ ...header, values, stride }, options)
+    return samplesToRaster({ ...header, ...decodeWithLibrary('WebP', barePicture(header), header) }, options)
   },
 }

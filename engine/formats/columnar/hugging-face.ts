@@ -1,4 +1,5 @@
 import path from 'node:path'
+import type { Field } from '../../dataset/sample.js'
 import { asBuffer } from '../../runtime/memory.js'
 import type { IndexContext } from '../format.js'
 import { LIMITS } from '../../storage/limits.js'
@@ -9,6 +10,8 @@ import { settingFor } from '../table/plan.js'
 export interface Feature {
   declared?: 'label' | 'image' | 'audio'
   classNames?: string[]
+  /** How `datasets` decodes it: it turns images upright, and resamples audio to any rate that is given. */
+  decoding?: Pick<Field, 'upright' | 'sampleRate'>
   /** For Array2D to Array5D. */
   shape?: (number | null)[]
 }
@@ -17,9 +20,16 @@ export interface Feature {
 const WORK_FILE = /(^|\/)cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow$/
 
 function featureOf(description: unknown): Feature {
-  const { _type: type, names, num_classes: count, shape } = Object(description) as Record<string, unknown>
-  if (type === 'Image') return { declared: 'image' }
-  if (type === 'Audio') return { declared: 'audio' }
+  const {
+    _type: type,
+    names,
+    num_classes: count,
+    shape,
+    sampling_rate: rate,
+  } = Object(description) as Record<string, unknown>
+  if (type === 'Image') return { declared: 'image', decoding: { upright: true } }
+  if (type === 'Audio')
+    return { declared: 'audio', decoding: typeof rate === 'number' && rate > 0 ? { sampleRate: rate } : {} }
   if (type === 'ClassLabel') {
     const counted = typeof count === 'number' && count <= LIMITS.label ? count : 0
     const classNames = Array.isArray(names)

@@ -6,17 +6,18 @@ import type { Family } from './families.js'
 import type { FindingKind, SampleRef } from './report.js'
 import type { Survey } from './survey.js'
 
-/** One field of one sample, decoded. It has an `error`, a `raster` or a `value`. */
+/** One field of one sample, decoded. It has an `error`, a `raster` or a `value`. 16-bit grey has both of the last. */
 export interface ScannedField {
   field: Field
   error?: BatchscopeError
+  /** How it differs from its field in bit depth or sample rate. */
+  misfit?: BatchscopeError
   raster?: Raster
   value?: Value
   /** What the headers of an image file say. */
   file?: ImageInfo
   /** The name that the file was stored under, where it has one. */
   fileName?: string
-  /** Whether `decode.indices` names the field. */
   isMask: boolean
   /** What the decoder noticed and read past. */
   flaws: string[]
@@ -47,6 +48,6 @@ export interface WholeDataset {
 /** A check looks at each field as it is decoded, or at the survey afterwards, or both. */
 export interface Check {
   kinds: FindingKind[]
-  field?(scanned: ScannedField, exif: 'ignore' | 'apply'): Pick<Flag, 'kind' | 'message'> | undefined
+  field?(scanned: ScannedField): Pick<Flag, 'kind' | 'message'> | undefined
   dataset?(dataset: WholeDataset): Iterable<Flag>
 }

@@ -24,7 +24,7 @@ function spell(value: Value | undefined, hash: Hash): string {
 function digestOf(content: ScannedField[]): Buffer {
   const hash = createHash('sha1')
   const spelling = content.map(({ raster, value }) =>
-    spell(raster ? [raster.width, raster.height, raster.pixels] : value, hash),
+    spell(raster && value === undefined ? [raster.width, raster.height, raster.pixels] : value, hash),
   )
   return hash.update(spelling.join('')).digest()
 }

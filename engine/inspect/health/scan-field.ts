@@ -1,28 +1,43 @@
 import type { DecodeConfig } from '../../dataset/options.js'
-import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
-import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
-import { decodeValue } from '../../media/decode.js'
+import { Encoded, isMask, type Field, type RawValue } from '../../dataset/sample.js'
+import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
+import { checkSampleRate, conformImage } from '../../media/conform.js'
+import { imageToTensor } from '../../media/decode.js'
+import { configuredField, imageOptions } from '../../media/field.js'
 import { decodeImage, probeImage } from '../../media/image.js'
+import { hasEightBits } from '../../media/raster.js'
+import { decodeWav } from '../../media/wav.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { tensorToRaster } from '../preview/thumbnail.js'
+import { tensorToRaster, visibleLevels } from '../preview/thumbnail.js'
 import type { ScannedField } from './check.js'
+
+function scanImage(scanned: ScannedField, bytes: Uint8Array, decode: DecodeConfig): void {
+  const options = imageOptions(scanned.field, decode)
+  const image = decodeImage(bytes, { ...options, onFlaw: (flaw) => scanned.flaws.push(flaw) })
+  scanned.file = probeImage(bytes, options.exif)
+  scanned.raster = visibleLevels(image)
+  if (!hasEightBits(image)) scanned.value = imageToTensor(image)
+  conformImage(image, configuredField(scanned.field, decode))
+}
+
+function scanClip(scanned: ScannedField, bytes: Uint8Array, decode: DecodeConfig): void {
+  const { samples, sampleRate } = decodeWav(bytes)
+  scanned.value = samples
+  checkSampleRate(sampleRate, configuredField(scanned.field, decode))
+}
 
 /** Decodes one field fully, as the loader would. */
 export function scanField(field: Field, raw: RawValue | BatchscopeError, decode: DecodeConfig): ScannedField {
-  const scanned: ScannedField = { field, isMask: decode.indices?.includes(field.name) ?? false, flaws: [] }
+  const scanned: ScannedField = { field, isMask: isMask(field, decode), flaws: [] }
   try {
-    if (raw instanceof BatchscopeError) {
-      scanned.error = raw
-    } else if (raw instanceof Encoded && raw.media === 'image') {
-      const onFlaw = (flaw: string): number => scanned.flaws.push(flaw)
-      scanned.raster = decodeImage(raw.bytes, { ...decode, indices: scanned.isMask, onFlaw })
-      scanned.file = probeImage(raw.bytes, decode.exif)
-    } else if (field.kind === 'image' && raw instanceof Tensor && raw.dtype === 'uint8' && raw.size > 0) {
+    if (raw instanceof BatchscopeError) scanned.error = raw
+    else if (raw instanceof Encoded) (raw.media === 'image' ? scanImage : scanClip)(scanned, raw.bytes, decode)
+    else if (field.kind === 'image' && raw instanceof Tensor && raw.dtype === 'uint8' && raw.size > 0) {
       scanned.raster = tensorToRaster(raw)
-    } else {
-      scanned.value = decodeValue(raw, field.name, decode)
-    }
+    } else scanned.value = raw
   } catch (error) {
+    if (error instanceof BatchscopeError && error.code === 'MEDIA_MIXED') return { ...scanned, misfit: error }
+    rethrowUnlessSampleFault(error)
     scanned.error = toBatchscopeError(error)
   }
   return scanned

@@ -20,10 +20,7 @@ export interface Chunk {
   end: number
 }
 
-export interface ScanInput extends Chunk {
-  /** Sent with a thread's first chunk. */
-  setup?: ScanSetup
-}
+export type ScanInput = Chunk
 
 export interface ScanOutput {
   flags: Flag[]
@@ -33,13 +30,14 @@ export interface ScanOutput {
 /** A sample has one finding of a kind, which stops naming further fields at this length. */
 const LONG_MESSAGE = 200
 
-let current: ScanSetup
 let open: { split: number; reader: SampleReader } | undefined
 
-export default async function scanChunk({ setup, split, start, end }: ScanInput): Promise<ScanOutput> {
-  if (setup) current = setup
-  const { survey, exclude } = current
-  const { description, fields, decode } = current.splits[split]
+export default async function scanChunk(
+  { split, start, end }: Chunk,
+  _report: unknown,
+  { splits, survey, exclude }: ScanSetup,
+): Promise<ScanOutput> {
+  const { description, fields, decode } = splits[split]
   if (open?.split !== split) {
     open?.reader.close?.()
     open = { split, reader: await openReader(description) }
@@ -66,7 +64,7 @@ export default async function scanChunk({ setup, split, start, end }: ScanInput)
         scanned.fileName = isOwnFile ? key : `.${field}`
       }
       for (const check of CHECKS) {
-        const found = check.field?.(scanned, decode.exif)
+        const found = check.field?.(scanned)
         if (!found) continue
         const earlier = flags.get(found.kind)
         if (!earlier) flags.set(found.kind, { ...found, at: position, field })

@@ -1,6 +1,6 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { DatasetDescription } from '../../dataset/description.js'
-import type { Field } from '../../dataset/sample.js'
+import { isMask, type Field } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatCount } from '../../errors/wording.js'
 import { MAX_BUFFER_BYTES, sharedArray } from '../../runtime/memory.js'
@@ -65,7 +65,7 @@ function labelOf(fields: Field[]): Field | undefined {
 
 function rolesOf({ fields, decode }: ScannedSplit): Pick<SurveySplit, 'label' | 'content' | 'picture'> {
   const label = labelOf(fields)
-  const inputs = fields.filter((field) => field !== label && !decode.indices?.includes(field.name))
+  const inputs = fields.filter((field) => field !== label && !isMask(field, decode))
   const media = inputs.filter(({ kind }) => kind === 'image' || kind === 'audio')
   const content = media.length > 0 ? media : inputs.filter(({ name }) => !ROW_NUMBER_NAME.test(name))
   const images = media.filter(({ kind }) => kind === 'image').map(({ name }) => name)

@@ -2,6 +2,7 @@ import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { decodeSchema } from '../../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
+import { mediaField } from '../../formats/fields.js'
 import { encodePng } from '../../media/encode.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { realData, scratchFolder } from '../../testing/environment.js'
@@ -54,7 +55,12 @@ describe('previewValue', () => {
 
   test('colours a mask, whose shape stays that of its indices', () => {
     const mask = new Encoded('image', encodePng({ width: 3, height: 1, channels: 1, pixels: Uint8Array.of(0, 1, 15) }))
-    const { raster, shape } = thumbnailOf(mask, 'mask', decodeSchema.parse({ indices: ['mask'] }), 64)
+    const { raster, shape } = thumbnailOf(
+      mask,
+      mediaField('mask', 'image'),
+      decodeSchema.parse({ indices: ['mask'] }),
+      64,
+    )
     expect(shape).toEqual([1, 1, 3])
     expect([...raster.pixels]).toEqual([0, 0, 0, 128, 0, 0, 192, 128, 128])
   })

@@ -2,6 +2,7 @@ import { isScalar } from '../../collate/scalar.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
 import { plural } from '../../errors/wording.js'
+import { configuredField } from '../../media/field.js'
 import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { envelopeOf, soundOf } from './audio.js'
@@ -64,8 +65,9 @@ export function previewValue(value: RawValue, field: Field, { decode, side }: Pr
   if (media === 'audio') {
     const sound = soundOf(value)
     const { dtype, shape } = sound.samples
-    return { kind: 'audio', dtype, shape, fileBytes, sampleRate: sound.sampleRate, envelope: envelopeOf(sound, side) }
+    const sampleRate = sound.sampleRate ?? configuredField(field, decode).sampleRate
+    return { kind: 'audio', dtype, shape, fileBytes, sampleRate, envelope: envelopeOf(sound, side) }
   }
   if (value instanceof Tensor && (media !== 'image' || value.dtype !== 'uint8')) return tensorPreview(value, side)
-  return { kind: 'image', dtype: 'uint8', fileBytes, ...thumbnailOf(value, field.name, decode, side) }
+  return { kind: 'image', fileBytes, ...thumbnailOf(value, field, decode, side) }
 }

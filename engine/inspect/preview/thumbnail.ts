@@ -1,14 +1,17 @@
 import type { DecodeConfig } from '../../dataset/options.js'
-import { Encoded } from '../../dataset/sample.js'
+import { Encoded, isMask, type Field } from '../../dataset/sample.js'
+import { imageOptions } from '../../media/field.js'
 import { decodeImage } from '../../media/image.js'
-import type { Raster } from '../../media/raster.js'
+import { hasEightBits, type DecodedImage, type Raster } from '../../media/raster.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import { kernelInput } from '../../ops/kernels/memory.js'
+import { finiteRange } from '../tensor-values.js'
 import { resizeRaster } from '../../ops/picture/resize-raster.js'
 
 export interface Thumbnail {
   raster: Raster
-  /** The original's `[C, H, W]`, as the loader decodes it. */
+  /** The original's dtype and `[C, H, W]`, as the loader decodes it. */
+  dtype: string
   shape: readonly number[]
 }
 
@@ -24,25 +27,36 @@ export function tensorToRaster({ shape, bytes }: Tensor): Raster {
   return { width, height, channels, pixels }
 }
 
+/** 16-bit grey seldom fills its range, so its darkest value is shown as black and its brightest as white. */
+export function visibleLevels(image: DecodedImage): Raster {
+  if (hasEightBits(image)) return image
+  const [low, high] = finiteRange(image.pixels) ?? [0, 0]
+  const [from, to] = low < high ? [low, high] : [0, 0xffff]
+  const pixels = new Uint8Array(image.pixels.length)
+  for (let at = 0; at < pixels.length; at++) pixels[at] = (255 * (image.pixels[at] - from)) / (to - from)
+  return { ...image, pixels }
+}
+
 /** Class numbers are all nearly black as grey levels, so they get PASCAL VOC's colours, which deal out their bits. */
-function colourMask({ width, height, pixels: classes }: Raster): Raster {
+function colourMask({ width, height, pixels: classes }: DecodedImage): Raster {
   const palette = new Uint8Array(256 * 3).map((_zero, at) => {
     const bits = Math.floor(at / 3) >> (at % 3)
     return ((bits & 1) << 7) | ((bits & 8) << 3) | ((bits & 64) >> 1)
   })
   const pixels = new Uint8Array(classes.length * 3)
-  for (let at = 0; at < pixels.length; at++) pixels[at] = palette[3 * classes[Math.floor(at / 3)] + (at % 3)]
+  // Past 255 the colours repeat, without the background's black.
+  const entryOf = (value: number): number => (value > 255 ? 1 + (value % 255) : value)
+  for (let at = 0; at < pixels.length; at++) pixels[at] = palette[3 * entryOf(classes[Math.floor(at / 3)]) + (at % 3)]
   return { width, height, channels: 3, pixels }
 }
 
 /** Decodes an image as the loader does, and shrinks it, if need be, to fit a square of `side` pixels. */
-export function thumbnailOf(image: Encoded | Tensor, field: string, decode: DecodeConfig, side: number): Thumbnail {
-  const indices = image instanceof Encoded && decode.indices?.includes(field)
+export function thumbnailOf(image: Encoded | Tensor, field: Field, decode: DecodeConfig, side: number): Thumbnail {
   const decoded =
     image instanceof Encoded
-      ? decodeImage(image.bytes, { ...decode, indices, allocate: kernelInput })
+      ? decodeImage(image.bytes, { ...imageOptions(field, decode), into: kernelInput })
       : tensorToRaster(image)
-  const original = indices ? colourMask(decoded) : decoded
+  const original = isMask(field, decode) && decoded.channels === 1 ? colourMask(decoded) : visibleLevels(decoded)
   const { width, height, channels } = decoded
   const scale = side / Math.max(width, height)
   const fit = (length: number): number => Math.max(1, Math.round(length * scale))
@@ -50,6 +64,7 @@ export function thumbnailOf(image: Encoded | Tensor, field: string, decode: Deco
   return {
     // A view would take all the memory behind it to the next thread.
     raster: { ...raster, pixels: new Uint8Array(raster.pixels) },
+    dtype: hasEightBits(decoded) ? 'uint8' : 'uint16',
     shape: image instanceof Encoded ? [channels, height, width] : image.shape,
   }
 }

@@ -1,6 +1,6 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { Field, RawValue } from '../../dataset/sample.js'
-import { BatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { decodeValue } from '../../media/decode.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { fieldNamed } from '../field-measures.js'
@@ -37,14 +37,20 @@ function textTest(all: readonly Field[], { field, text, exact }: TextFilter): Sa
   }
 }
 
-function hasElementIn(value: RawValue | BatchscopeError, filter: RangeFilter, decode: DecodeConfig): boolean {
+function hasElementIn(
+  value: RawValue | BatchscopeError,
+  field: Field,
+  filter: RangeFilter,
+  decode: DecodeConfig,
+): boolean {
   if (value instanceof BatchscopeError) return false
   try {
-    const decoded = decodeValue(value, filter.field, decode)
+    const decoded = decodeValue(value, field, decode)
     const elements = decoded instanceof Tensor ? numbersOf(decoded) : []
     for (let at = 0; at < elements.length; at++) if (inRange(elements[at], filter)) return true
-  } catch {
+  } catch (error) {
     // A sample that does not decode has no elements to match.
+    rethrowUnlessSampleFault(error)
   }
   return false
 }
@@ -55,5 +61,5 @@ export function sampleTest(filter: Filter, fields: readonly Field[], decode: Dec
   const read = [fieldNamed(fields, filter.field)]
   if (filter.kind === 'missing') return { fields: read, passes: ([value]) => isMissing(value) }
   if (filter.kind === 'class' || filter.measure !== 'elements') return undefined
-  return { fields: read, passes: ([value]) => hasElementIn(value, filter, decode) }
+  return { fields: read, passes: ([value]) => hasElementIn(value, read[0], filter, decode) }
 }

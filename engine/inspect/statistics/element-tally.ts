@@ -83,7 +83,8 @@ export class ElementTally {
 
   channelStatistics(): ChannelStatistics | undefined {
     if (this.overall.count === 0) return undefined
-    const scale = this.field.kind === 'image' && this.field.dtype === 'uint8' ? 255 : 1
+    const { kind, dtype } = this.field
+    const scale = kind !== 'image' ? 1 : dtype === 'uint8' ? 255 : dtype === 'uint16' ? 65_535 : 1
     return { mean: this.channels.map(({ mean }) => mean / scale), std: this.channels.map(({ std }) => std / scale) }
   }
 

@@ -1,7 +1,8 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { Field, RawValue } from '../../dataset/sample.js'
-import { BatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { decodeValue } from '../../media/decode.js'
+import { configuredField } from '../../media/field.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { distributionOf } from './distribution.js'
 import { ElementTally } from './element-tally.js'
@@ -28,7 +29,7 @@ export class FieldTally {
     private readonly decode: DecodeConfig,
   ) {
     this.columns = measuresOf(field).map((measure) => emptyColumn(field.name, measure, length))
-    if (hasElements(field)) this.elements = new ElementTally(field)
+    if (hasElements(field)) this.elements = new ElementTally(configuredField(field, decode))
     if (field.kind === 'text') this.categories = new Map()
   }
 
@@ -39,7 +40,8 @@ export class FieldTally {
     else {
       try {
         this.addValue(index, value)
-      } catch {
+      } catch (error) {
+        rethrowUnlessSampleFault(error)
         this.counts.unreadable++
       }
     }
@@ -68,7 +70,7 @@ export class FieldTally {
       if (this.categories.size > MOST_CATEGORIES || value.length > LONGEST_CATEGORY) this.categories = undefined
     }
     if (!this.elements) return
-    const decoded = decodeValue(value, this.field.name, this.decode)
+    const decoded = decodeValue(value, this.field, this.decode)
     if (decoded instanceof Tensor) this.elements.add(decoded)
   }
 }

@@ -11,13 +11,14 @@ const withoutLastRows = (bytes: Buffer) => Buffer.concat([bytes.subarray(0, -300
 it.runIf(process.platform === 'linux')('leaves out the rows below a crop only for bytes that proved sound', () => {
   const bytes = readFileSync(path.join(photoFolder(1, 160), 'cat/000.jpg'))
   const sound = createSoundChecksums(2)
+  const region = { left: 50, top: 10, width: 20, height: 20 }
   const rowsOf = (file: Buffer, index: number, table = sound) =>
-    decodeCrop(file, { width: 160, height: 160 }, { left: 50, top: 10, width: 20, height: 20 }, table, index)?.height
+    decodeCrop(file, { width: 160, height: 160 }, { jpeg: 'exact', exif: 'ignore', region }, table, index).height
   expect([rowsOf(bytes, 0), rowsOf(bytes, 0), rowsOf(bytes, 1)]).toEqual([150, 20, 150])
   const none = createSoundChecksums(0)
   expect([rowsOf(bytes, 0, none), rowsOf(bytes, 0, none)]).toEqual([150, 150])
   const cut = withoutLastRows(bytes)
-  expect([rowsOf(cut, 0), rowsOf(cut, 0)]).toEqual([undefined, undefined])
+  for (let time = 0; time < 2; time++) expect(() => rowsOf(cut, 0)).toThrow('truncated')
 })
 
 it.each(['none', 'encoded'] as const)(

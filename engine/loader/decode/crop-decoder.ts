@@ -1,8 +1,7 @@
 import { crc32 } from 'node:zlib'
-import { decodeJpegRegion } from '../../media/jpeg/region.js'
-import type { Box, PlacedRaster, Raster } from '../../media/raster.js'
+import { decodeImage } from '../../media/image.js'
+import type { Box, DecodedImage, ImageDecodeOptions, Size } from '../../media/raster.js'
 import { sharedArray } from '../../runtime/memory.js'
-import { kernelInput } from '../../ops/kernels/memory.js'
 
 /** In a longer dataset samples share entries, which costs only speed. */
 const MOST_ENTRIES = 2 ** 23
@@ -17,20 +16,22 @@ export function createSoundChecksums(samples: number): SoundChecksums {
 
 /**
  * Decodes only what a crop needs. Damage anywhere in a JPEG may show only at its end, so the rows below the crop are
- * left out only once these same bytes have been decoded to the end. Undefined means: decode the whole image.
+ * left out only once these same bytes have been decoded to the end.
  */
 export function decodeCrop(
   bytes: Uint8Array,
-  { width, height }: Pick<Raster, 'width' | 'height'>,
-  crop: Box,
+  { width, height }: Size,
+  options: ImageDecodeOptions & { region: Box },
   sound: SoundChecksums,
   index: number,
-): PlacedRaster | undefined {
-  if (crop.width === width && crop.height === height) return undefined
+): DecodedImage {
+  const crop = options.region
+  if (crop.width === width && crop.height === height) return decodeImage(bytes, { ...options, region: undefined })
   const entry = index % sound.length
   const checksum = crc32(bytes) || 1
-  const box = sound[entry] === checksum ? crop : { ...crop, height: height - crop.top }
-  const region = decodeJpegRegion(bytes, width, box, kernelInput)
-  if (region) sound[entry] = checksum
-  return region
+  const region = sound[entry] === checksum ? crop : { ...crop, height: height - crop.top }
+  const image = decodeImage(bytes, { ...options, region })
+  // An irregular file is decoded whole, by another decoder, and must be every time.
+  if (image.top !== undefined) sound[entry] = checksum
+  return image
 }

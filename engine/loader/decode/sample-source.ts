@@ -1,7 +1,10 @@
 import type { SampleReader } from '../../dataset/description.js'
 import { Encoded } from '../../dataset/sample.js'
+import { checkSampleRate, conformImage } from '../../media/conform.js'
+import { imageToTensor } from '../../media/decode.js'
+import { configuredField, imageOptions } from '../../media/field.js'
 import { decodeImage, sizeForRegions } from '../../media/image.js'
-import type { ImageDecodeOptions } from '../../media/raster.js'
+import { hasEightBits, type ImageDecodeOptions, type Raster } from '../../media/raster.js'
 import { decodeWav } from '../../media/wav.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { kernelInput } from '../../ops/kernels/memory.js'
@@ -72,19 +75,24 @@ export class SampleSource {
     }
     this.watch.enter('decode')
     const { bytes } = value
-    const { jpeg, exif, indices } = this.setup.decode
-    const options = {
-      jpeg,
-      exif,
-      indices: indices?.includes(name),
-      allocate: purpose === 'use' ? kernelInput : undefined,
-    }
-    const pending = purpose === 'use' && value.media === 'image' ? this.defer(name, bytes, options) : undefined
+    const field = configuredField(
+      this.setup.description.fields.find((field) => field.name === name)!,
+      this.setup.decode,
+    )
+    const options = { ...imageOptions(field, this.setup.decode), into: purpose === 'use' ? kernelInput : undefined }
+    const deferred = purpose === 'use' && value.media === 'image' && field.dtype === 'uint8'
+    const pending = deferred ? this.defer(name, bytes, options) : undefined
     const decoded =
       pending ??
-      this.attempt(name, () =>
-        value.media === 'audio' ? decodeWav(bytes).samples : Picture.fromRaster(decodeImage(bytes, options)),
-      )
+      this.attempt(name, () => {
+        if (value.media === 'audio') {
+          const { samples, sampleRate } = decodeWav(bytes)
+          checkSampleRate(sampleRate, field)
+          return samples
+        }
+        const image = conformImage(decodeImage(bytes, options), field)
+        return hasEightBits(image) ? Picture.fromRaster(image) : imageToTensor(image)
+      })
     if (purpose === 'use' && !pending) this.watch.enter('transform')
     if (this.missed) tally.bytesDecoded += bytesOf(decoded) - bytes.length
     return decoded
@@ -96,10 +104,11 @@ export class SampleSource {
     const size = sound && this.attempt(name, () => sizeForRegions(bytes, options))
     if (!size) return undefined
     return Picture.pending(size, (crop) => {
-      const raster = this.attempt(
-        name,
-        () => decodeCrop(bytes, size, crop, sound, this.index) ?? { ...decodeImage(bytes, options), left: 0, top: 0 },
-      )
+      const raster = this.attempt(name, () => ({
+        left: 0,
+        top: 0,
+        ...(decodeCrop(bytes, size, { ...options, region: crop }, sound, this.index) as Raster),
+      }))
       this.watch.enter('transform')
       return raster
     })

@@ -38,6 +38,7 @@ export default async function measure(
   report: (progress: Progress) => void,
 ): Promise<Float64Array> {
   const reader = await openReader(description)
+  const declared = description.fields.find(({ name }) => name === field)!
   const classes = new Map<string, number>()
   const measures = sharedArray(Float64Array, kept.length)
   const measureOf = (value: Value): number => {
@@ -53,7 +54,7 @@ export default async function measure(
       report({ label: `Reading "${field}" for the sampler`, done: position, total: kept.length })
     try {
       const raw = (await reader.read(index, [field]))[field]
-      measures[position] = measureOf(raw instanceof Encoded ? decodeValue(raw, field, decode) : raw)
+      measures[position] = measureOf(raw instanceof Encoded ? decodeValue(raw, declared, decode) : raw)
     } catch (error) {
       // Any length will do for an unreadable sample: it fails or is skipped when its batch comes.
       if (measure !== 'length') throw sampleError(error, reader, index, 'read', field)

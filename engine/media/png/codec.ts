@@ -1,36 +1,27 @@
 import { hasText } from '../bytes.js'
-import type { ColourMode, ImageCodec, ImageHeader } from '../codec.js'
+import { SAMPLES_A_PIXEL, type ColourMode, type ImageCodec, type ImageHeader } from '../codec.js'
 import { inflatePixels } from '../inflate.js'
+import { decodeWithLibrary } from '../library.js'
 import { readOrientation } from '../orientation.js'
 import { corrupt } from '../problems.js'
-import { allocateSamples, samplesToRaster, unpackRow, type StoredSamples } from '../samples.js'
-import { PNG_SIGNATURE, readChunks } from './chunks.js'
-import { unfilterRow } from './filters.js'
+import { samplesToRaster } from '../samples.js'
+import { PNG_SIGNATURE, pngOf, readChunks } from './chunks.js'
 
 interface PngHeader extends ImageHeader {
-  stride: number
-  interlaced: boolean
+  /** The data of its header chunk. */
+  fields: Buffer
 }
 
-const COLOUR_TYPES: Partial<Record<number, { mode: ColourMode; stride: number; depths: number[] }>> = {
-  0: { mode: 'grey', stride: 1, depths: [1, 2, 4, 8, 16] },
-  2: { mode: 'RGB', stride: 3, depths: [8, 16] },
-  3: { mode: 'palette', stride: 1, depths: [1, 2, 4, 8] },
-  4: { mode: 'grey with alpha', stride: 2, depths: [8, 16] },
-  6: { mode: 'RGBA', stride: 4, depths: [8, 16] },
+const COLOUR_TYPE_OFFSET = 9
+const ZLIB_HEADER = Uint8Array.of(0x78, 0x01)
+const STORED_BLOCK_BYTES = 0xffff
+const COLOUR_TYPES: Partial<Record<number, { mode: ColourMode; depths: number[] }>> = {
+  0: { mode: 'grey', depths: [1, 2, 4, 8, 16] },
+  2: { mode: 'RGB', depths: [8, 16] },
+  3: { mode: 'palette', depths: [1, 2, 4, 8] },
+  4: { mode: 'grey with alpha', depths: [8, 16] },
+  6: { mode: 'RGBA', depths: [8, 16] },
 }
-
-/** Each pass as its first column and row, then its steps across and down. */
-const WHOLE_IMAGE = [[0, 0, 1, 1]]
-const ADAM7 = [
-  [0, 0, 8, 8],
-  [4, 0, 8, 8],
-  [0, 4, 4, 8],
-  [2, 0, 4, 4],
-  [0, 2, 2, 4],
-  [1, 0, 2, 2],
-  [0, 1, 1, 2],
-]
 
 function readHeader(bytes: Buffer): PngHeader {
   const [first] = readChunks(bytes)
@@ -42,38 +33,25 @@ function readHeader(bytes: Buffer): PngHeader {
   if (!colour?.depths.includes(bitDepth)) throw corrupt('PNG', `there is no ${bitDepth}-bit colour type ${colourType}`)
   if (compression !== 0 || filtering !== 0 || interlace > 1) throw corrupt('PNG', 'its header names an unknown method')
   const size = { width: first.data.readUInt32BE(0), height: first.data.readUInt32BE(4) }
-  return { ...size, mode: colour.mode, stride: colour.stride, bitDepth, interlaced: interlace === 1 }
+  return { ...size, mode: colour.mode, bitDepth, fields: first.data }
 }
 
-function readSamples(compressed: Uint8Array, header: PngHeader): StoredSamples['values'] {
-  const { width, height, stride, bitDepth, interlaced } = header
-  const passes = (interlaced ? ADAM7 : WHOLE_IMAGE)
-    .filter(([left, top]) => left < width && top < height)
-    .map(([left, top, across, down]) => {
-      const columns = Math.ceil((width - left) / across)
-      const rowBytes = Math.ceil((columns * stride * bitDepth) / 8)
-      return { left, top, across, down, columns, rowBytes, bytes: (rowBytes + 1) * Math.ceil((height - top) / down) }
-    })
-  const length = passes.reduce((sum, pass) => sum + pass.bytes, 0)
-  const filtered = inflatePixels('PNG', compressed, length)
-  const values = allocateSamples(width * height * stride, bitDepth)
-  let offset = 0
-  for (const { left, top, across, down, columns, rowBytes } of passes) {
-    let above: Uint8Array = new Uint8Array(rowBytes)
-    const sparse = across > 1 ? allocateSamples(columns * stride, bitDepth) : undefined
-    for (let y = top; y < height; y += down, offset += rowBytes + 1) {
-      const row = filtered.subarray(offset + 1, offset + 1 + rowBytes)
-      unfilterRow(filtered[offset], row, above, Math.ceil((stride * bitDepth) / 8))
-      above = row
-      const target = values.subarray(y * width * stride, (y + 1) * width * stride)
-      unpackRow(row, bitDepth, sparse ?? target)
-      if (!sparse) continue
-      for (let from = 0, to = left * stride; from < sparse.length; to += across * stride) {
-        for (let channel = 0; channel < stride; channel++) target[to + channel] = sparse[from++]
-      }
-    }
+/**
+ * The pixels alone, with a palette's indices passed off as grey. The library does not test the checksum of the rows,
+ * so zlib inflates them, and they are handed over in Deflate's stored blocks.
+ */
+function barePicture({ width, height, mode, bitDepth, fields }: PngHeader, compressed: Buffer): Buffer {
+  // Each row has a byte for its filter, and interlacing makes nearly twice the rows, each rounded up to a byte.
+  const rows = inflatePixels('PNG', compressed, Math.ceil((width * SAMPLES_A_PIXEL[mode] * bitDepth) / 8 + 4) * height)
+  const blocks: Uint8Array[] = [ZLIB_HEADER]
+  for (let at = 0; at < rows.length; at += STORED_BLOCK_BYTES) {
+    const block = rows.subarray(at, at + STORED_BLOCK_BYTES)
+    const [isLast, size] = [at + block.length === rows.length, block.length]
+    blocks.push(Uint8Array.of(Number(isLast), size, size >> 8, ~size, ~size >> 8), block)
   }
-  return values
+  const told = Buffer.from(fields)
+  if (mode === 'palette') told[COLOUR_TYPE_OFFSET] = 0
+  return pngOf(told, [...blocks, compressed.subarray(-4)])
 }
 
 export const png: ImageCodec<PngHeader> = {
@@ -103,7 +81,10 @@ export const png: ImageCodec<PngHeader> = {
     }
     if (parts.length === 0) throw corrupt('PNG', 'it holds no picture')
     if (header.mode === 'palette' && !palette) throw corrupt('PNG', 'its palette is missing')
-    const values = readSamples(parts.length === 1 ? parts[0] : Buffer.concat(parts), header)
-    return samplesToRaster({ ...header, values, palette }, options)
+    const file = barePicture(header, parts.length === 1 ? parts[0] : Buffer.concat(parts))
+    const { values, stride } = decodeWithLibrary('PNG', file, header)
+    // The library stretches samples of fewer than 8 bits by repeating them.
+    if (header.bitDepth < 8) for (let at = 0; at < values.length; at++) values[at] >>= 8 - header.bitDepth
+    return samplesToRaster({ ...header, values, stride, palette }, options)
   },
 }

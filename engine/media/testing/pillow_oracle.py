@@ -153,6 +153,7 @@ def tiffs() -> Made:
     rgb = {258: [8, 8, 8], 262: [2], 277: [3]}
     yield "tiled.tif", tiff("<", {**rgb, 259: [8], 322: [16], 323: [16]}, [zlib.compress(noise(768)) for _ in range(4)])
     yield "planar.tif", tiff("<", {**rgb, 284: [2]}, [noise(360) for _ in range(3)])
+    yield "white-is-zero-16.tif", tiff("<", {258: [16], 262: [0]}, [noise(720)])
     yield "big-endian-16.tif", tiff(">", {**rgb, 258: [16, 16, 16]}, [noise(2160)])
     yield "premultiplied.tif", tiff("<", {**rgb, 258: [8] * 4, 277: [4], 338: [1]}, [noise(1440)])
     yield "white-is-zero-4.tif", tiff(">", {258: [4], 262: [0]}, [noise(180)])
@@ -172,6 +173,7 @@ def orientations() -> Made:
         exif[274] = orientation
         for kind in ("JPEG", "PNG", "WEBP", "TIFF"):
             yield f"turned-{orientation}.{kind.lower()}", saved(picture(), kind, exif=exif)
+        yield f"turned-{orientation}-deep.png", saved(picture("I;16"), "PNG", exif=exif)
 
 
 def refused() -> Made:
@@ -189,11 +191,16 @@ def refused() -> Made:
 
 
 def summary(pixels: np.ndarray[Any, Any]) -> str:
-    return f"{pixels.shape[1]}x{pixels.shape[0]} {hashlib.sha1(pixels.astype(np.uint8).tobytes()).hexdigest()}"
+    dtype = np.uint8 if pixels.itemsize == 1 else np.uint16
+    return f"{pixels.shape[1]}x{pixels.shape[0]} {hashlib.sha1(pixels.astype(dtype).tobytes()).hexdigest()}"
+
+
+def as_loaded(image: Image.Image) -> np.ndarray[Any, Any]:
+    return np.asarray(image if image.mode.startswith("I") else image.convert("RGB"))
 
 
 def as_rgb(image: Image.Image) -> np.ndarray[Any, Any]:
-    # Pillow clips 16-bit grey, and Batchscope scales it.
+    # Pillow would clip 16-bit grey.
     if image.mode.startswith("I"):
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return np.asarray(image.convert("RGB"))
@@ -204,9 +211,10 @@ def read(file: Path) -> dict[str, str | None]:
         image.load()
         return {
             "file": str(file),
-            "ignore": summary(as_rgb(image)),
-            "apply": summary(as_rgb(ImageOps.exif_transpose(image))),
-            "indices": summary(np.asarray(image)) if image.mode in ("1", "L", "P") else None,
+            "ignore": summary(as_loaded(image)),
+            "scaled": summary(as_rgb(image)),
+            "apply": summary(as_loaded(ImageOps.exif_transpose(image))),
+            "indices": summary(np.asarray(image)) if image.mode in ("1", "L", "P", "I", "I;16") else None,
         }
 
 

@@ -1,10 +1,11 @@
 import type { ImageCodec } from '../codec.js'
 import { readOrientation } from '../orientation.js'
-import { corrupt, truncated, unsupported } from '../problems.js'
-import { allocateSamples, samplesToRaster, unpackRow, type StoredSamples } from '../samples.js'
+import { corrupt, tooFewPixels, truncated, unsupported } from '../problems.js'
+import { samplesToRaster, type StoredSamples } from '../samples.js'
 import { compressionOf } from './compression.js'
 import { isTiff } from './directory.js'
 import { readTiffHeader, TAG, WHITE_IS_ZERO, type TiffHeader } from './header.js'
+import { allocateSamples, unpackRow } from './rows.js'
 
 const PREMULTIPLIED_ALPHA = 1
 const HORIZONTAL_DIFFERENCES = 2
@@ -51,7 +52,7 @@ function readSamples(bytes: Buffer, header: TiffHeader): StoredSamples['values']
   const compression = compressionOf(header)
   const { tileWidth, tileHeight, planes, tiles } = readLayout(bytes, header)
   if ((width * height * stride * bitDepth) / 8 > bytes.length * compression.mostRatio) {
-    throw truncated('TIFF', 'it holds fewer pixels than its header claims')
+    throw tooFewPixels('TIFF')
   }
   const predictor = compression.usesPredictor ? tags.value(TAG.predictor, 1) : 1
   if (predictor > HORIZONTAL_DIFFERENCES || (predictor === HORIZONTAL_DIFFERENCES && bitDepth < 8)) {
@@ -112,7 +113,9 @@ export const tiff: ImageCodec<TiffHeader> = {
     const { mode, tags, bitDepth } = header
     const values = readSamples(bytes, header)
     const samples = { ...header, values, palette: mode === 'palette' ? readPalette(header) : undefined }
-    if (header.photometric === WHITE_IS_ZERO) for (let at = 0; at < values.length; at++) values[at] ^= 2 ** bitDepth - 1
+    // Pillow takes 16-bit values as they are stored.
+    const inverted = header.photometric === WHITE_IS_ZERO && bitDepth < 16
+    if (inverted) for (let at = 0; at < values.length; at++) values[at] ^= 2 ** bitDepth - 1
     if (mode === 'RGBA' && tags.value(TAG.extraSamples, 0) === PREMULTIPLIED_ALPHA) divideByAlpha(samples)
     return samplesToRaster(samples, options)
   },

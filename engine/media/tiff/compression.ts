@@ -1,7 +1,7 @@
 import { inflatePixels, MOST_DEFLATE_RATIO } from '../inflate.js'
-import { decodeExactly } from '../jpeg/exact.js'
 import { readJpegHeader } from '../jpeg/header.js'
-import { corrupt, truncated, unsupported } from '../problems.js'
+import { decodeInWasm } from '../jpeg/wasm.js'
+import { corrupt, tooFewPixels, unsupported } from '../problems.js'
 import { JPEG_COMPRESSION, TAG, YCBCR, type TiffHeader } from './header.js'
 
 /** A strip or a tile. */
@@ -22,10 +22,8 @@ export interface Compression {
   expand(block: Block, header: TiffHeader): Uint8Array
 }
 
-const tooShort = (): Error => truncated('TIFF', 'it holds fewer pixels than its header claims')
-
 function expandPlain({ data, rows, rowBytes }: Block): Uint8Array {
-  if (data.length < rows * rowBytes) throw tooShort()
+  if (data.length < rows * rowBytes) throw tooFewPixels('TIFF')
   return data
 }
 
@@ -35,7 +33,7 @@ function expandPackBits({ data, rows, rowBytes }: Block): Uint8Array {
     const code = data[from++]
     if (code === 128) continue
     const stored = code < 128 ? code + 1 : 1
-    if (from + stored > data.length) throw tooShort()
+    if (from + stored > data.length) throw tooFewPixels('TIFF')
     const count = Math.min(code < 128 ? stored : 257 - code, output.length - to)
     if (code < 128) output.set(data.subarray(from, from + count), to)
     else output.fill(data[from], to, to + count)
@@ -58,12 +56,12 @@ function expandLzw({ data, rows, rowBytes }: Block): Uint8Array {
   let nextCode = LZW_END + 1
   for (let bit = 0, to = 0; to < output.length;) {
     const codeBits = Math.min(12, 32 - Math.clz32(nextCode))
-    if (bit + codeBits > data.length * 8) throw tooShort()
+    if (bit + codeBits > data.length * 8) throw tooFewPixels('TIFF')
     const byte = Math.floor(bit / 8)
     const window = (data[byte] << 16) | (data[byte + 1] << 8) | data[byte + 2]
     const code = (window >> (24 - codeBits - (bit % 8))) & ((1 << codeBits) - 1)
     bit += codeBits
-    if (code === LZW_END) throw tooShort()
+    if (code === LZW_END) throw tooFewPixels('TIFF')
     if (code >= nextCode) throw corrupt('TIFF', 'its LZW data names a code that does not exist')
     if (code === LZW_CLEAR) {
       nextCode = LZW_END + 1
@@ -81,8 +79,8 @@ function expandLzw({ data, rows, rowBytes }: Block): Uint8Array {
   return output
 }
 
-function expandDeflate({ data, rows, mostRows, rowBytes }: Block): Uint8Array {
-  return inflatePixels('TIFF', data, rows * rowBytes, mostRows * rowBytes)
+function expandDeflate(block: Block): Uint8Array {
+  return expandPlain({ ...block, data: inflatePixels('TIFF', block.data, block.mostRows * block.rowBytes) })
 }
 
 function expandJpeg({ data, width, rows, mostRows, rowBytes }: Block, { tags, photometric }: TiffHeader): Uint8Array {
@@ -99,7 +97,7 @@ function expandJpeg({ data, width, rows, mostRows, rowBytes }: Block, { tags, ph
     throw corrupt('TIFF', 'a JPEG inside it differs in size from its header')
   }
   const pixels = new Uint8Array(inner.height * rowBytes)
-  const warning = decodeExactly(stream, { width, height: inner.height, channels, pixels })
+  const warning = decodeInWasm(stream, { width, height: inner.height, channels, pixels })
   if (warning) throw corrupt('TIFF', `libjpeg reports "${warning}"`)
   return pixels
 }

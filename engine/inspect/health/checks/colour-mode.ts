@@ -35,7 +35,9 @@ export const colourMode: Check = {
         if (code === PLAIN_RGB || (counts[code] > files.length / 2 && colourOf(code).mode !== 'CMYK')) continue
         const { mode, bitDepth } = colourOf(code)
         const name = bitDepth === 8 ? mode : `${bitDepth}-bit ${mode}`
-        yield { kind: KIND, at: position, field, message: `The colour mode is ${name}. It ${CONVERSIONS[mode]}.` }
+        const outcome =
+          mode === 'grey' && bitDepth === 16 ? 'keeps its 16 bits, unless decode.grey16 is "scale"' : CONVERSIONS[mode]
+        yield { kind: KIND, at: position, field, message: `The colour mode is ${name}. It ${outcome}.` }
       }
     }
   },

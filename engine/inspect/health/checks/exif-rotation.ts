@@ -20,13 +20,12 @@ export const exifRotation: Check = {
       title: 'EXIF rotation',
       severity: 'note',
       advice:
-        'Photo viewers turn these upright, and PyTorch does not. With decode.exif set to "apply", the loader does.',
+        'Photo viewers and Hugging Face turn these upright, and ImageFolder does not. decode.exif chooses for the loader.',
     },
   ],
-  field({ file }, exif) {
+  field({ file }) {
     if (!file || file.orientation === 1) return undefined
-    const outcome =
-      exif === 'apply' || file.format === 'TIFF' ? 'The loader does so.' : 'The model gets it as it is stored.'
+    const outcome = file.turned ? 'The loader does so.' : 'The model gets it as it is stored.'
     const message = `EXIF orientation ${file.orientation} asks for it to be ${TURNS[file.orientation - 2]}. ${outcome}`
     return { kind: KIND, message }
   },

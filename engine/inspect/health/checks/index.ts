@@ -8,6 +8,7 @@ import { irregular } from './irregular.js'
 import { labelConflicts } from './label-conflicts.js'
 import { leaks } from './leaks.js'
 import { missingValues } from './missing-values.js'
+import { mixedMedia } from './mixed-media.js'
 import { nonFinite } from './non-finite.js'
 import { outliers } from './outliers.js'
 import { unreadable } from './unreadable.js'
@@ -16,6 +17,7 @@ import { wrongExtension } from './wrong-extension.js'
 /** Within a severity, findings are reported in this order. */
 export const CHECKS: readonly Check[] = [
   unreadable,
+  mixedMedia,
   leaks,
   labelConflicts,
   nonFinite,

@@ -60,10 +60,10 @@ function latestMessage({ turbo, messageOffset }: Instance): string {
 function reserve(turbo: TurboExports, bytes: number): number {
   const pointer = turbo.malloc(bytes) >>> 0
   if (pointer !== 0) return pointer
-  throw new BatchscopeError('LIMIT_EXCEEDED', 'There is not enough memory to decode the JPEG.\nResize the image.')
+  throw new BatchscopeError('MEMORY_LIMIT', 'There is not enough memory to decode the JPEG.\nResize the image.')
 }
 
-export interface ExactTarget {
+export interface WasmTarget {
   width: number
   height: number
   channels: keyof typeof PIXEL_FORMATS
@@ -71,7 +71,7 @@ export interface ExactTarget {
 }
 
 /** Decodes with the accurate inverse DCT, as Pillow does. Returns libjpeg's first warning, if it had one. */
-export function decodeExactly(bytes: Uint8Array, { width, height, channels, pixels }: ExactTarget): string | undefined {
+export function decodeInWasm(bytes: Uint8Array, { width, height, channels, pixels }: WasmTarget): string | undefined {
   const instance = idle ?? instantiate()
   const { turbo } = instance
   // An error leaves the instance's stack and heap as they were at that moment, so it is only reused after success.

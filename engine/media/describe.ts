@@ -1,0 +1,112 @@
+import { openReader, type DatasetDescription, type SampleReader } from '../dataset/description.js'
+import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
+import { toBatchscopeError } from '../errors/errors.js'
+import { formatCount, listOf } from '../errors/wording.js'
+import { probeImage, type ImageInfo } from './image.js'
+import { findMasks, lookOf, mayBeMask, type Look } from './masks.js'
+import { probeWav } from './wav.js'
+
+/** Odd, so that two kinds of file do not tie. */
+const SAMPLES_SEEN = 9
+/** How far to look for them past samples that are excluded. */
+const MOST_PASSED = 100_000
+
+/** What a few of one field's files show. */
+interface Seen {
+  images: ImageInfo[]
+  looks: Look[]
+  rates: number[]
+}
+
+/** Spread over the split, unless it is stored in blocks, of which each is costly to open. */
+function chooseSamples({ length, blocks }: DatasetDescription, reader: SampleReader, excluded: Set<string>): number[] {
+  const step = blocks ? 1 : Math.max(1, length / SAMPLES_SEEN)
+  const chosen: number[] = []
+  for (let index = 0, passed = 0; index < length && chosen.length < SAMPLES_SEEN && passed < MOST_PASSED; index++) {
+    if (excluded.size > 0 && excluded.has(reader.key(index))) passed++
+    else index = Math.max(index, Math.ceil(chosen.push(index) * step) - 1)
+  }
+  return chosen
+}
+
+function note(value: RawValue, seen: Seen, closely: boolean): void {
+  if (!(value instanceof Encoded)) return
+  if (value.media === 'audio') return void seen.rates.push(probeWav(value.bytes).sampleRate)
+  const image = probeImage(value.bytes, 'ignore')
+  seen.images.push(image)
+  if (closely) seen.looks.push(lookOf(value.bytes, image))
+}
+
+async function seeSplit(description: DatasetDescription, excluded: Set<string>): Promise<Map<string, Seen>> {
+  const fields = description.fields.filter(({ kind }) => kind === 'image' || kind === 'audio')
+  const seen = new Map(fields.map(({ name }): [string, Seen] => [name, { images: [], looks: [], rates: [] }]))
+  if (fields.length === 0) return seen
+  const reader = await openReader(description)
+  try {
+    for (const index of chooseSamples(description, reader, excluded)) {
+      for (const field of fields) {
+        try {
+          const sample = await reader.read(index, [field.name])
+          note(sample[field.name], seen.get(field.name)!, mayBeMask(field, fields))
+        } catch (error) {
+          // A sample that cannot be read says nothing of its field, and is reported by whatever loads it.
+          if (toBatchscopeError(error).code === 'MACHINE_FAULT') throw error
+        }
+      }
+    }
+  } finally {
+    reader.close?.()
+  }
+  return seen
+}
+
+function commonest(values: number[]): number {
+  const countOf = (value: number): number => values.filter((other) => other === value).length
+  return values.reduce((best, value) => (countOf(value) > countOf(best) ? value : best))
+}
+
+function describeAudio(field: Field, { rates }: Seen, warn: (message: string) => void): Field {
+  if (rates.length === 0) return field
+  const sampleRate = field.sampleRate ?? commonest(rates)
+  const all = [...new Set([sampleRate, ...rates])].sort((a, b) => a - b)
+  if (all.length > 1)
+    warn(`Field "${field.name}" mixes sample rates (${listOf(all.map(formatCount))} Hz), so loading it will stop.`)
+  return { ...field, sampleRate }
+}
+
+function describeImages(field: Field, { images, looks }: Seen, mask: Field['mask']): Field {
+  const deep = images.filter(({ mode, bitDepth }) => mode === 'grey' && bitDepth === 16).length
+  const marked = mask === undefined ? field : { ...field, mask }
+  if (images.length === 0) return marked
+  const holdsIndices = mask === true && !looks.some(({ coloured }) => coloured)
+  // Class numbers of 8 bits widen with no loss.
+  if (holdsIndices ? deep > 0 : deep > images.length / 2)
+    return { ...marked, dtype: 'uint16', shape: field.shape.with(0, 1) }
+  return holdsIndices ? { ...marked, shape: field.shape.with(0, 1) } : marked
+}
+
+/** Completes the image and audio fields of a dataset's splits from a few of their files: masks, bit depth and rate. */
+export async function describeMedia(
+  splits: readonly DatasetDescription[],
+  exclude: readonly string[] = [],
+  warn: (message: string) => void = () => undefined,
+): Promise<void> {
+  const excluded = new Set(exclude)
+  const seen: Map<string, Seen>[] = []
+  for (const split of splits) seen.push(await seeSplit(split, excluded))
+  const images = splits.flatMap(({ fields }) => fields.filter(({ kind }) => kind === 'image'))
+  const inAllSplits = <Key extends keyof Seen>(name: string, key: Key): Seen[Key] =>
+    seen.flatMap<unknown>((split) => split.get(name)?.[key] ?? []) as Seen[Key]
+  const masks = findMasks(new Map(images.map(({ name }) => [name, inAllSplits(name, 'looks')])))
+  splits.forEach((split, at) => {
+    split.fields = split.fields.map((field) => {
+      const { name, kind } = field
+      const own = seen[at].get(name)
+      if (!own) return field
+      if (kind === 'audio') return describeAudio(field, own, warn)
+      const mask = field.mask ?? masks.get(name)
+      const everywhere = { ...own, images: inAllSplits(name, 'images'), looks: inAllSplits(name, 'looks') }
+      return describeImages(field, mask === true ? everywhere : own, mask)
+    })
+  })
+}
