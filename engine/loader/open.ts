@@ -3,6 +3,7 @@ import { checkOverrides, settingsFor } from '../config/split-settings.js'
 import { listOf, plural } from '../errors/wording.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
+import { followExclusions } from '../sampling/exclusions.js'
 import { keptIndices } from '../sampling/kept.js'
 import { EpochLoader } from './epoch-loader.js'
 import { planLoader } from './plan/loader-plan.js'
@@ -40,8 +41,9 @@ export async function openBatchLoader(config: Config, options: OpenOptions = {})
   const source = options.source ?? (await openSource(config.dataset, options))
   checkOverrides(config, source)
   const { split, description } = selectSplit(source, options.split ?? config.dataset.split)
-  const { kept, unmatched } = await keptIndices(description, config.dataset.exclude, options)
-  const warnings = [...source.warnings, ...(await strayWarnings(config, source, split, unmatched, options))]
+  const excluded = await followExclusions(config.dataset, source, options)
+  const { kept } = await keptIndices(description, excluded.keys, options)
+  const warnings = [...source.warnings, ...excluded.warnings]
   const loaderPlan = planLoader(description, settingsFor(config, split, source), options, {
     fields: config.dataset.fields,
     kept,

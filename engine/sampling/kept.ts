@@ -3,7 +3,7 @@ import { sharedArray } from '../runtime/memory.js'
 import { runTask, type WorkOptions } from '../runtime/task.js'
 
 /** Up to this many keys are compared in less time than a thread takes to start. */
-const SMALL_DATASET = 20_000
+export const QUICK_KEYS = 20_000
 
 export interface Kept {
   /** The indices that no exclusion names, ascending, in shared memory. */
@@ -38,6 +38,6 @@ export function keptIndices(
   options?: WorkOptions,
 ): Promise<Kept> {
   const request = { description, exclude }
-  const quick = exclude.length === 0 || description.length <= SMALL_DATASET
+  const quick = exclude.length === 0 || description.length <= QUICK_KEYS
   return quick ? findKept(request) : runTask(new URL(import.meta.url), request, options)
 }

@@ -16,7 +16,7 @@ export interface CardProps {
 const SHARDING = {
   pad: 'Samples are repeated until all ranks match',
   drop: 'Samples are dropped until all ranks match',
-  exact: 'Every sample once, so ranks may differ',
+  exact: 'Every sample once, over all ranks',
 }
 
 /** Appears when there is something to tell: several ranks, or samples that the one rank drops. */

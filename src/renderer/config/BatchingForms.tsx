@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { z } from 'zod'
-import { samplerSchemas, type SamplerConfig } from '../../../engine/sampling/registry.js'
+import { measureOf, samplerSchemas, type SamplerConfig } from '../../../engine/sampling/registry.js'
+import type { Measure } from '../../../engine/sampling/sampler.js'
 import { collateSchema, type CollateConfig } from '../../../engine/collate/options.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { setValue, useValue, withChosenFile } from './editing.js'
@@ -10,23 +11,24 @@ import { SettingRow } from './SettingRow.js'
 
 type SamplerKind = SamplerConfig['kind']
 
-/** The field that a sampler of this kind most likely wants. */
-function likelyField(kind: SamplerKind, fields: Field[]): string {
-  const suits = (field: Field): boolean => {
-    if (kind === 'bucketed') return field.kind === 'text' || field.shape.includes(null)
-    return field.kind === (kind === 'weighted' ? 'number' : 'label')
-  }
-  return (fields.find(suits) ?? fields.at(-1))?.name ?? ''
+const SUITS: Record<Measure['of'], (field: Field) => boolean> = {
+  weight: ({ kind }) => kind === 'number',
+  class: ({ kind }) => kind === 'label',
+  length: ({ kind, shape }) => kind === 'text' || shape.includes(null),
+}
+
+/** A sampler of this kind, with the field that it most likely wants. */
+function starterSampler(kind: SamplerKind, fields: Field[]): object {
+  const starter = starterValue(samplerSchemas[kind]) as SamplerConfig
+  const measure = measureOf(starter)
+  if (!measure) return starter
+  return { ...starter, [measure.key]: (fields.find(SUITS[measure.of]) ?? fields.at(-1))?.name ?? '' }
 }
 
 export function SamplerForm({ path, fields }: { path: KeyPath; fields: Field[] }): ReactNode {
   const { kind, shard } = useValue<SamplerConfig>(path)!
   const shape: Shape = samplerSchemas[kind].shape
-  const changeKind = (next: SamplerKind): void => {
-    const field = likelyField(next, fields)
-    const starter = starterValue(samplerSchemas[next], { weights: field }) as object
-    setValue(path, { ...starter, shard, ...('field' in samplerSchemas[next].shape && { field }) })
-  }
+  const changeKind = (next: SamplerKind): void => setValue(path, { ...starterSampler(next, fields), shard })
   return (
     <Group title="Sampler" path={path}>
       <SettingRow

@@ -1,14 +1,13 @@
 import { Braces, ChevronRight, RotateCcw } from 'lucide-react'
-import { useContext, useMemo, useState, type ReactNode } from 'react'
+import { useContext, useState, type ReactNode } from 'react'
 import { Button as AriaButton } from 'react-aria-components'
-import { settingsFor } from '../../../engine/config/parse.js'
 import { settingsSchema, type Config, type Settings } from '../../../engine/config/schema.js'
 import { tableOptions } from '../../../engine/dataset/table-options.js'
 import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
 import { SourceContext } from '../store/dataset.js'
 import { editConfig, editSettings } from '../store/index.js'
 import { sameJson } from '../store/json.js'
-import { splitOf, useWorkspace, withSplit } from '../store/workspace.js'
+import { useWorkspace } from '../store/workspace.js'
 import { Badge, IconButton, NumberField } from '../ui/index.js'
 import { CollateForm, SamplerForm } from './BatchingForms.js'
 import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
@@ -18,6 +17,7 @@ import { labelOf, unwrap, valueAt, type KeyPath } from './schema-tools.js'
 import { ObjectRows, SchemaForm } from './SchemaForm.js'
 import { OverrideMark } from './SettingRow.js'
 import { TransformsForm } from './TransformsForm.js'
+import { viewedSplit } from './viewed-split.js'
 import './ConfigPanel.css'
 
 type Key = keyof Settings
@@ -52,27 +52,21 @@ function Fold({
   )
 }
 
-/** Edits the whole config. While the dataset will not open, it offers only the options that decide how it is read. */
+/** Edits the whole config. While the dataset will not open, it offers only the options that may be the cause. */
 export function ConfigPanel({ config }: { config: Config }): ReactNode {
   const source = useContext(SourceContext)
   const failed = useWorkspace((state) => state.failed)
   const startingConfig = useWorkspace((state) => state.startingConfig) ?? config
   const [editingJson, setEditingJson] = useState(false)
-  const split = useWorkspace(splitOf)
-  const settings = settingsFor(config, split)
+  const { name: split, evaluates, settings, derived } = useWorkspace(viewedSplit)!
   const fields = source?.fields ?? []
   const pathOf = (key: Key): KeyPath =>
-    valueAt(config.splits, [split, key]) === undefined ? [key] : ['splits', split, key]
+    evaluates || valueAt(config.splits, [split, key]) !== undefined ? ['splits', split, key] : [key]
   const rows = (...keys: Key[]): ReactNode =>
     keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
   const tableOptionsSet = Object.keys(tableOptions).filter((key) => key in config.dataset)
   const { exclude } = config.dataset
-  // The split on show is not an edit, unless it is why the dataset will not open.
-  const reset = useMemo(
-    () => (failed ? startingConfig : withSplit(startingConfig, config.dataset.split)),
-    [failed, startingConfig, config.dataset.split],
-  )
-  const edited = !sameJson(reset, config)
+  const edited = !sameJson(startingConfig, config)
 
   return (
     <section className="config-panel" aria-label="Config">
@@ -84,7 +78,7 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
           icon={RotateCcw}
           label="Reset the config"
           isDisabled={!edited}
-          onPress={() => editConfig(() => reset)}
+          onPress={() => editConfig(() => startingConfig)}
         />
       </div>
       {!failed && (
@@ -111,6 +105,17 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
           })}
         </div>
       )}
+      {!failed && evaluates && (
+        <div className="config-evaluation" role="note">
+          <p>Evaluation split: edits apply to {split} only.</p>
+          {derived.length > 0 && (
+            <p>
+              <span className="override-mark" data-origin="derived" /> Derived:{' '}
+              {derived.map((key) => labelOf(key).toLowerCase()).join(', ')}
+            </p>
+          )}
+        </div>
+      )}
       <div className="config-folds">
         {!failed && (
           <>
@@ -135,14 +140,14 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
             <Fold title="Cache and errors" summary={`${settings.cache}, ${settings.onError}`}>
               {rows(...REMAINING)}
             </Fold>
-            <Fold title="Split overrides" summary={listOf(Object.keys(config.splits), 2)}>
-              <OverridesForm config={config} splits={Object.keys(source?.splits ?? {})} />
-            </Fold>
-            <Fold title="Exclusions" summary={exclude.length > 0 ? formatCount(exclude.length) : ''}>
-              <ExclusionsForm exclude={exclude} />
-            </Fold>
           </>
         )}
+        <Fold title="Split overrides" summary={listOf(Object.keys(config.splits), 2)}>
+          <OverridesForm config={config} source={source} />
+        </Fold>
+        <Fold title="Exclusions" summary={exclude.length > 0 ? formatCount(exclude.length) : ''}>
+          <ExclusionsForm exclude={exclude} />
+        </Fold>
         <Fold title="Dataset" summary={source?.format} startsOpen={failed}>
           <DatasetForm dataset={config.dataset} fields={source?.fields} />
         </Fold>

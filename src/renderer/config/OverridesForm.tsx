@@ -1,6 +1,7 @@
 import { Plus, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { settingsSchema, type Config, type Settings } from '../../../engine/config/schema.js'
+import { settingsFor, type WithSplits } from '../../../engine/config/split-settings.js'
 import { Button, IconButton, Menu } from '../ui/index.js'
 import { setValue } from './editing.js'
 import { labelOf, starterValue, valueAt } from './schema-tools.js'
@@ -9,11 +10,15 @@ import { Group } from './SchemaForm.js'
 const KEYS = Object.keys(settingsSchema.shape) as (keyof Settings)[]
 
 /** Says which settings each split has its own copy of. The copies are edited in the usual places. */
-export function OverridesForm({ config, splits }: { config: Config; splits: string[] }): ReactNode {
+export function OverridesForm({ config, source }: { config: Config; source?: WithSplits }): ReactNode {
+  const splits = Object.keys(source?.splits ?? {})
   const groups = [...new Set([...splits, ...Object.keys(config.splits)])].map((split) => {
     const own = KEYS.filter((key) => valueAt(config.splits, [split, key]) !== undefined)
     const add = (key: keyof Settings): void =>
-      setValue(['splits', split, key], config[key] ?? starterValue(settingsSchema.shape[key]))
+      setValue(
+        ['splits', split, key],
+        settingsFor(config, split, source ?? { splits: {} })[key] ?? starterValue(settingsSchema.shape[key]),
+      )
     const remove = (key: string): void =>
       setValue(own.length > 1 ? ['splits', split, key] : ['splits', split], undefined)
     const addMenu = (
@@ -25,8 +30,21 @@ export function OverridesForm({ config, splits }: { config: Config; splits: stri
         </Button>
       </Menu>
     )
+    const removeAll = (
+      <Button
+        variant="quiet"
+        size="small"
+        icon={X}
+        aria-label={`Remove the overrides for ${split}`}
+        onPress={() => setValue(['splits', split], undefined)}
+      >
+        Remove
+      </Button>
+    )
+    const isStray = source !== undefined && !splits.includes(split)
     return (
-      <Group key={split} title={split} actions={addMenu}>
+      <Group key={split} title={split} actions={splits.includes(split) ? addMenu : removeAll}>
+        {isStray && <p className="setting-problem">The dataset has no such split.</p>}
         {own.map((key) => (
           <div key={key} className="config-list-row">
             <span className="override-mark" />

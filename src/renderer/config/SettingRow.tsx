@@ -1,10 +1,12 @@
 import { useId, type ReactNode } from 'react'
 import { z } from 'zod'
+import { useWorkspace } from '../store/workspace.js'
 import { Select, Switch } from '../ui/index.js'
 import { DraftInput } from './DraftInput.js'
 import { useSetting } from './editing.js'
-import { choicesOf, labelOf, unwrap, type KeyPath, type Schema } from './schema-tools.js'
+import { choicesOf, labelOf, unwrap, valueAt, type KeyPath, type Schema } from './schema-tools.js'
 import { formatValue, parseValue } from './value-text.js'
+import { viewedSplit } from './viewed-split.js'
 
 const UNSET = 'unset'
 
@@ -20,10 +22,15 @@ export interface SettingRowProps {
   children?: ReactNode
 }
 
-/** Marks a setting that comes from the current split's overrides. */
+/** Marks a setting that the split on show overrides, or that was derived for it. */
 export function OverrideMark({ path }: { path: KeyPath }): ReactNode {
-  const text = `Set for ${path[1]} only`
-  return path[0] === 'splits' && <span className="override-mark" role="img" aria-label={text} title={text} />
+  const origin = useWorkspace((state) => {
+    if (path[0] !== 'splits') return undefined
+    if (valueAt(state.config, path.slice(0, 3)) !== undefined) return 'override'
+    return viewedSplit(state)?.derived.includes(String(path[2])) ? 'derived' : undefined
+  })
+  const text = origin === 'override' ? `Set for ${path[1]} only` : `Derived for ${path[1]}`
+  return origin && <span className="override-mark" data-origin={origin} role="img" aria-label={text} title={text} />
 }
 
 /** One value, with the control that its schema calls for. */

@@ -5,14 +5,25 @@ import { call } from '../ipc.js'
 import { showError } from '../store/toasts.js'
 import { changeConfig, editConfig, useWorkspace } from '../store/workspace.js'
 import { valueAt, withValue, type KeyPath } from './schema-tools.js'
+import { viewedSplit } from './viewed-split.js'
 
+/** Under `splits`, a path gives the value in force for the split on show, whether or not the config writes it. */
 export function useValue<Value = unknown>(path: KeyPath): Value | undefined {
-  return useWorkspace(({ config }) => valueAt(config, path)) as Value | undefined
+  return useWorkspace((state) =>
+    path[0] === 'splits' ? valueAt(viewedSplit(state)?.settings, path.slice(2)) : valueAt(state.config, path),
+  ) as Value | undefined
+}
+
+/** An override replaces a key whole, so an edit inside one starts from the value in force. */
+function edited(config: Config, path: KeyPath, value: unknown): unknown {
+  if (path[0] !== 'splits' || path.length <= 3) return withValue(config, path, value)
+  const inForce = valueAt(viewedSplit(useWorkspace.getState())?.settings, [path[2]])
+  return withValue(config, path.slice(0, 3), withValue(inForce, path.slice(3), value))
 }
 
 /** For edits that the panel itself composes. What the user types goes through `useSetting`. */
 export function setValue(path: KeyPath, value: unknown): void {
-  editConfig((config) => withValue(config, path, value) as Config)
+  editConfig((config) => edited(config, path, value) as Config)
 }
 
 export interface Setting {
@@ -28,7 +39,7 @@ export function useSetting(path: KeyPath): Setting {
   const [refusal, setRefusal] = useState<{ over: unknown; problem: string }>()
   const set = (next: unknown): boolean => {
     try {
-      changeConfig((config) => withValue(config, path, next))
+      changeConfig((config) => edited(config, path, next))
       setRefusal(undefined)
       return true
     } catch (error) {
