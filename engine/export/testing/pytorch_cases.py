@@ -191,8 +191,7 @@ def test_converts_and_skips_cells_as_the_engine_does(export):
 
 
 def test_names_the_columns_that_pyarrow_reads_otherwise(export, capfd):
-    export("spark.parquet")
-    assert 'Column "moment" holds INT96 times' in capfd.readouterr().err
+    assert_same(export("spark.parquet", {"fields": ["moment"]}))
     with pytest.raises(subprocess.CalledProcessError):
         export("repeated.parquet")
     assert "several columns with one name" in capfd.readouterr().err

@@ -68,7 +68,7 @@ export async function decompressorFor(codec: string): Promise<Decompressor> {
   const decode = await rawDecompressor(codec)
   return (input, size) => {
     check(
-      size <= input.length * (MAX_RATIO[codec] ?? Infinity) + 64,
+      (size - 64) / (MAX_RATIO[codec] ?? Infinity) <= input.length,
       'it claims more data than its compressed bytes can hold',
     )
     if (checkBytes(size) === 0) return new Uint8Array()

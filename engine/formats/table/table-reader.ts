@@ -134,6 +134,10 @@ export function tableReader(table: TableLayout, rows: StoredRows): SampleReader 
       if (Array.isArray(values)) return convert(selection, values, file, row)
       return values.then((read) => convert(selection, read, file, row))
     },
+    readStored(index) {
+      const file = runAt(starts, index)
+      return rows.read(file, index - starts[file], [...table.columns.keys()])
+    },
     key(index) {
       const file = runAt(starts, index)
       return `${files[file].key}#${index - starts[file]}`

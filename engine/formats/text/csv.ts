@@ -43,3 +43,5 @@ export async function index(context: IndexContext): Promise<IndexedData> {
   ])
   return describeTable(context, { reader: new URL('./csv-reader.js', import.meta.url), openRows }, new Map(splits))
 }
+
+export { python } from './python.js'

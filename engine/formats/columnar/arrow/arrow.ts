@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib'
+import { bound } from '../../../codegen/python-code.js'
 import { asBuffer } from '../../../runtime/memory.js'
 import type { ByteSource } from '../../../storage/byte-source.js'
 import { corruptError, truncatedError, unsupportedError } from '../../../storage/data-errors.js'
@@ -7,6 +8,7 @@ import { widthOf } from '../column-type.js'
 import { indexColumnar } from '../columnar.js'
 import { check } from '../faults.js'
 import { readHead } from '../head.js'
+import { columnarPython } from '../python.js'
 import type { ShardIndex } from '../shard.js'
 import { viewOf } from '../vector.js'
 import type { ArrowDetail, DictionaryMessage } from './arrow-decode.js'
@@ -151,3 +153,5 @@ async function indexShard(source: ByteSource): Promise<ShardIndex<ArrowDetail>> 
 export function index(context: IndexContext): Promise<IndexedData> {
   return indexColumnar({ kind: 'arrow-1', indexShard, decoder: new URL('./arrow-decode.js', import.meta.url) }, context)
 }
+
+export const python = columnarPython(() => bound('arrow_tables.read_arrow'))

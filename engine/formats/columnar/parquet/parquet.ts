@@ -3,6 +3,7 @@ import type { ColumnChunk, ColumnMetaData, FileMetaData } from 'hyparquet'
 import { CompressionCodecs } from 'hyparquet/src/constants.js'
 import { parquetMetadata } from 'hyparquet/src/metadata.js'
 import type { BatchscopeError } from '../../../errors/errors.js'
+import { bound } from '../../../codegen/python-code.js'
 import { asBuffer } from '../../../runtime/memory.js'
 import type { ByteSource } from '../../../storage/byte-source.js'
 import { corruptError, truncatedError, unsupportedError } from '../../../storage/data-errors.js'
@@ -14,6 +15,7 @@ import type { ColumnType } from '../column-type.js'
 import { indexColumnar } from '../columnar.js'
 import { check, checkCount, unsupported } from '../faults.js'
 import { readHead } from '../head.js'
+import { columnarPython } from '../python.js'
 import type { ShardColumn, ShardIndex } from '../shard.js'
 import { CHUNK_NUMBERS, type ParquetDetail } from './parquet-decode.js'
 import { columnsOf, leavesOf, type Leaf, type ParquetNode } from './parquet-schema.js'
@@ -23,6 +25,8 @@ const TAIL_BYTES = 8
 const SLOT_BYTES = 9
 /** A guess at how far shared prefixes expand, where the footer does not say. */
 const PREFIX_GROWTH = 8
+/** The PyTorch export loads a split up to this size whole, once for all workers. */
+const LARGEST_LOADED_BYTES = 2 * 2 ** 30
 
 function encryptedError(file: string): BatchscopeError {
   return unsupportedError(file, 'it is encrypted Parquet', 'Decrypt it with pyarrow, and write it again.')
@@ -142,3 +146,7 @@ export function index(context: IndexContext): Promise<IndexedData> {
     context,
   )
 }
+
+export const python = columnarPython((bytes) =>
+  bound(bytes > LARGEST_LOADED_BYTES ? 'arrow_tables.read_large_parquet' : 'arrow_tables.read_parquet'),
+)

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from .casts import as_whole
 
 
 def read_arrow(file: Path, columns: Iterable[str]) -> dict[str, Any]:
@@ -19,14 +22,40 @@ def read_arrow(file: Path, columns: Iterable[str]) -> dict[str, Any]:
     return {name: table[name] for name in columns}
 
 
+class Int96Times:
+    """pyarrow's nanoseconds wrap outside the years 1677 to 2262, so they only supply the last three digits."""
+
+    def __init__(self, readings: list[Any]) -> None:
+        self.readings = readings
+
+    def __len__(self) -> int:
+        return len(self.readings[0])
+
+    def __getitem__(self, row: int) -> Any:
+        milli, micro, nano = (reading[row].value for reading in self.readings)
+        if micro is not None and micro // 1000 != milli:
+            raise ValueError("pyarrow cannot read an INT96 time so far from the present.")
+        return None if micro is None else 1000 * micro + (nano - 1000 * micro) % 2**64
+
+
+def parquet_columns(file: Path, names: list[str], group: int | None = None) -> dict[str, Any]:
+    def read(wanted: list[str], unit: str) -> Any:
+        source = pq.ParquetFile(file, coerce_int96_timestamp_unit=unit)
+        return source.read(wanted) if group is None else source.read_row_group(group, wanted, use_threads=False)
+
+    int96 = {leaf.path for leaf in pq.read_metadata(file).schema if leaf.physical_type == "INT96"}.intersection(names)
+    times = {name: Int96Times([read([name], unit)[name] for unit in ("ms", "us", "ns")]) for name in int96}
+    table = read(names, "ns")
+    return {name: table[name] for name in names} | times
+
+
 def read_parquet(file: Path, columns: Iterable[str]) -> dict[str, Any]:
-    table = pq.ParquetFile(file).read(list(columns))
-    return {name: table[name] for name in columns}
+    return parquet_columns(file, list(columns))
 
 
 @functools.lru_cache(maxsize=32)
 def read_row_group(file: Path, group: int, name: str) -> Any:
-    return pq.ParquetFile(file).read_row_group(group, [name], use_threads=False)[name]
+    return parquet_columns(file, [name], group)[name]
 
 
 class RowGroups:
@@ -60,22 +89,30 @@ def read_partition(
 
 def arrow_number(cell: Any) -> Any:
     """A time is its stored count."""
+    if isinstance(cell, int):
+        return as_whole(cell, "int64")
     if cell.is_valid and isinstance(cell, pa.DictionaryScalar | pa.RunEndEncodedScalar):
         return arrow_number(cell.value)
     return cell.value if pa.types.is_temporal(cell.type) else cell.as_py()
 
 
+def iso_year(text: str) -> str:
+    """In ISO 8601, a year outside 0 to 9999 has a sign and six digits."""
+    return re.sub(r"^(-\d+|\d{5,})(?=-)", lambda year: f"{int(year[0]):+07}", text)
+
+
 def arrow_time(cell: Any) -> str:
-    """ISO 8601, in which a year outside 0 to 9999 has a sign and six digits."""
     cell = cell.cast(pa.timestamp(cell.type.unit, "UTC")) if getattr(cell.type, "tz", None) else cell
     text: str = cell.cast(pa.string()).as_py().replace(" ", "T")
     if text.startswith("<"):
         raise ValueError(f"pyarrow cannot spell this time: {text}.")
-    return re.sub(r"^(-\d+|\d{5,})(?=-)", lambda year: f"{int(year[0]):+07}", text)
+    return iso_year(text)
 
 
 def arrow_value(cell: Any) -> Any:
     """At any depth, times, decimals and UUIDs are text, and a map is a list of [key, value]."""
+    if isinstance(cell, int):
+        return iso_year(f"{np.datetime64(cell // 1000, 'us')}{cell % 1000:03}")
     if not cell.is_valid:
         return None
     if isinstance(cell, pa.DictionaryScalar | pa.RunEndEncodedScalar | pa.UnionScalar):

@@ -1,3 +1,4 @@
+import codecs
 import gzip
 import json
 import re
@@ -5,10 +6,23 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
+# What JavaScript's trim() removes, which is not quite what strip() does.
+SPACES = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
+
+
+def control_character(error: UnicodeError) -> tuple[str, int]:
+    """Windows reads a byte that its code page leaves out as the control character of that number."""
+    assert isinstance(error, UnicodeDecodeError)
+    return chr(error.object[error.start]), error.start + 1
+
+
+codecs.register_error("as-windows", control_character)
+
 
 def read_text(file: Path, encoding: str) -> str:
     data = file.read_bytes()
-    return (gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data).decode(encoding).removeprefix("\ufeff")
+    data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    return data.decode(encoding, "as-windows" if encoding.startswith("windows") else "strict").removeprefix("\ufeff")
 
 
 def read_csv(
@@ -20,25 +34,26 @@ def read_csv(
     skip_lines: int = 1,
     footer: int = 0,
     quotes: bool = True,
-    trim: bool = True,
+    trim: bool = False,
 ) -> dict[str, Any]:
-    """The csv module cannot say which cells were quoted, and only the others lose their spaces."""
+    """The csv module cannot say which cells were quoted, and only the others may lose their spaces."""
     text = re.sub(rf"\A(?:.*?(?:\r\n?|\n|\Z)){{{skip_lines}}}", "", read_text(file, encoding), count=1)
     spaces, mark = " \t".replace(delimiter, ""), re.escape(delimiter)
     in_quotes = f'[{spaces}]*"([^"]*(?:""[^"]*)*)"[{spaces}]*' if quotes else "(?!)()"
-    rows, row = [], []
+    rows, row, filled = [], [], False
     for cell in re.finditer(rf"(?:{in_quotes}|([^{mark}\r\n]*))({mark}|\r\n?|\n|\Z)", text):
         quoted, bare, end = cell.groups()
         row.append((bare.strip(spaces) if trim else bare) if quoted is None else quoted.replace('""', '"'))
+        filled = filled or bool(quoted or (bare or "").strip(spaces))
         if end != delimiter:
-            if any(row) or (len(row) == 1 and quoted is not None):
+            if filled or (len(row) == 1 and quoted is not None):
                 rows.append(dict(zip(names, row, strict=False)))
-            row = []
+            row, filled = [], False
     return {name: [row.get(name) or None for row in rows[: len(rows) - footer]] for name in columns}
 
 
 def read_jsonl(file: Path, columns: Iterable[str], encoding: str = "utf-8") -> dict[str, Any]:
-    rows = [json.loads(line) for line in re.split(r"[\r\n]", read_text(file, encoding)) if line.strip()]
+    rows = [json.loads(line, strict=False) for line in re.split(r"[\r\n]", read_text(file, encoding)) if line.strip()]
     return {name: [row.get(name) for row in rows] for name in columns}
 
 
@@ -47,6 +62,11 @@ MISSING = "NA|N/A|n/a|NaN|nan|-NaN|-nan|NULL|null|None|<NA>|#N/A|#N/A N/A|#NA|1.
 
 def unless_missing(value: Any, markers: Collection[str]) -> Any:
     return None if value in markers else value
+
+
+def text_cell(text: str, markers: Collection[str] = (), trim: bool = False) -> str | None:
+    bare = text.strip(SPACES)
+    return None if text in markers or bare in markers else (bare or None) if trim else text
 
 
 def parse_cell(text: str, kind: type, decimal: str = ".", markers: Collection[str] = ()) -> Any:
