@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
-import {} from '../../codegen/literals.js'
+import { python as sourceOf } from '../../codegen/literals.js'
 import { projectRoot, python, runPython, scratchFolder } from '../../testing/environment.js'
 import { FORMATS } from '../registry.js'
 import { readAll, readPath, type Options } from './testing/tables.js'
