@@ -8,7 +8,7 @@ import { byteCount, isFixedShape } from '../tensor/shape.js'
 import { BatchFactory } from './batch/batch-factory.js'
 import { createSoundChecksums } from './decode/crop-decoder.js'
 import { measureSamples } from './plan/measure-samples.js'
-import { cacheBudget, planMemory, type Sizes } from './memory/budget.js'
+import { cacheBudget, checkMemory, planMemory, type Sizes } from './memory/budget.js'
 import { Meter } from './meter.js'
 import { PrefetchQueue } from './batch/prefetch-queue.js'
 import type { WorkerSetup } from './workers/protocol.js'
@@ -33,6 +33,7 @@ export class Resources {
   private parts?: Parts
   private preparing?: Promise<void>
   private current!: { settings: Settings; schedule: Schedule }
+  private plannedArenaBytes = 0
   private readonly closed = new AbortController()
 
   constructor(
@@ -61,21 +62,26 @@ export class Resources {
     this.current = { settings, schedule }
     if (!this.parts || this.closed.signal.aborted) return
     this.factory.slots.configure(Math.min(settings.batchSize, schedule.samples()), settings.prefetch + 2)
-    const { slots, cache } = planMemory(settings, this.sizes(schedule))
-    this.factory.workers.threads.allowEach((memoryLimit() - slots - cache) / Math.max(1, settings.workers))
+    this.shareMemory()
     this.factory.workers.resize(settings.workers)
     this.queue.configure(schedule, settings.prefetch)
   }
 
   /** Keeps the process alive until `batch` settles. */
-  async waitFor<T>(batch: Promise<T>): Promise<T> {
+  async waitFor<Batch extends { release(): void } | undefined>(batch: Promise<Batch>): Promise<Batch> {
     const { workers } = this.factory
     workers.hold(1)
+    const built = await batch.finally(() => workers.hold(-1))
+    if (this.factory.slots.arenaBytesPerSample === this.plannedArenaBytes) return built
+    // Fields whose size varies can be counted only now.
     try {
-      return await batch
-    } finally {
-      workers.hold(-1)
+      checkMemory(this.current.settings, this.sizes(this.current.schedule))
+    } catch (error) {
+      built?.release()
+      throw error
     }
+    this.shareMemory()
+    return built
   }
 
   clear(): void {
@@ -102,11 +108,19 @@ export class Resources {
 
   sizes(schedule: Schedule): Sizes {
     const { reads, bytesRead, bytesDecoded, processed } = this.meter
-    const fixed = this.loaderPlan.fields.map(({ output: { dtype, shape, opaque } }) =>
-      !opaque && isDType(dtype) && isFixedShape(shape) ? byteCount(dtype, shape) : 0,
+    const varies = this.loaderPlan.fields.map(({ output }) => !isFixedShape(output.shape))
+    const least = this.loaderPlan.fields.map(({ output: { dtype, shape, opaque } }) =>
+      !opaque && isDType(dtype)
+        ? byteCount(
+            dtype,
+            shape.map((size) => size ?? 1),
+          )
+        : 0,
     )
+    const counted = least.reduce((sum, bytes, field) => sum + (varies[field] ? bytes : 0), 0)
     return {
-      fieldBytes: [...fixed, this.parts?.factory.slots.arenaBytesPerSample ?? 0],
+      fieldBytes: least,
+      varyingBytes: Math.max(0, (this.parts?.factory.slots.arenaBytesPerSample ?? 0) - counted),
       epochSamples: schedule.samples(),
       keptSamples: schedule.population.kept.length,
       sampleBytes:
@@ -139,6 +153,14 @@ export class Resources {
       startingWorkers: factory?.workers.starting ?? 0,
       device: factory?.device?.metrics(),
     }
+  }
+
+  /** What the batches and the cache leave is the workers' to decode in. */
+  private shareMemory(): void {
+    const { settings, schedule } = this.current
+    const { slots, cache } = planMemory(settings, this.sizes(schedule))
+    this.factory.workers.threads.allowEach((memoryLimit() - slots - cache) / Math.max(1, settings.workers))
+    this.plannedArenaBytes = this.factory.slots.arenaBytesPerSample
   }
 
   private async assemble(): Promise<void> {

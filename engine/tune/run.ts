@@ -1,5 +1,6 @@
 import { BatchscopeError } from '../errors/errors.js'
 import type { BatchLoader, SkippedSample } from '../loader/types.js'
+import { ranksOnMachine } from '../runtime/machine/local-ranks.js'
 import type { WorkOptions } from '../runtime/task.js'
 import { consumeEpoch } from './measure/consume.js'
 import { Monitor } from './measure/monitor.js'
@@ -74,7 +75,7 @@ export async function runEpochs(loader: BatchLoader, options: RunEpochsOptions):
     monitor.epochDelivered()
     epochs.push({ ...report, seconds: (performance.now() - start) / 1000 })
   }
-  const assessed = monitor.assess(stepMs, options.memoryBudget ?? defaultMemoryBudget(), end)
+  const assessed = monitor.assess(stepMs, options.memoryBudget ?? defaultMemoryBudget() / ranksOnMachine(), end)
   if (!assessed) {
     throw new BatchscopeError('DATASET_EMPTY', 'Every sample was skipped.\nRun "batchscope check" to see why.')
   }

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander'
+import { ranksOnMachine } from '../../runtime/machine/local-ranks.js'
 import { nonNegativeNumber, terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
 import type { TuneFlags } from '../tuning/tune.js'
 
@@ -28,7 +29,7 @@ export const tuneCommand: CommandDefinition = (program) => {
     .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)
     .option('--memory <size>', "the memory budget of all ranks, such as 4GiB (default: half the machine's)", byteCount)
     .option('--budget <seconds>', 'the most time to take', seconds, 60)
-    .option('--ranks <n>', 'how many ranks share this machine', wholeNumber(1), 1)
+    .option('--ranks <n>', 'how many ranks share this machine', wholeNumber(1), ranksOnMachine())
     .option('--max-workers <n>', 'the most workers to try (default: 32, or twice the cores)', wholeNumber(1))
     .option('--batch-sizes <list>', "batch sizes to try, such as 32,64 (default: only the config's)", listOf(1))
     .option('--workers <list>', 'sweep these worker counts instead of searching', listOf(0))

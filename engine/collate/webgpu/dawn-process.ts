@@ -1,4 +1,6 @@
 import { BatchscopeError, messageOf } from '../../errors/errors.js'
+import { localRank, ranksOnMachine } from '../../runtime/machine/local-ranks.js'
+import { adapterForRank } from './choose-adapter.js'
 import type { HostMessage, HostRequest } from './host.js'
 import { serve } from './serve.js'
 
@@ -27,12 +29,21 @@ process.on('SIGINT', () => undefined)
 
 try {
   const { create, globals } = await import('webgpu')
-  const gpu = create([])
+  // Dawn lists its adapters only when it is asked for one that it lacks.
+  const listing =
+    ranksOnMachine() > 1
+      ? await create(['adapter=?'])
+          .requestAdapter()
+          .then(() => '', messageOf)
+      : ''
+  const name = adapterForRank(listing, localRank() ?? 0)
+  const gpu = create(name === undefined ? [] : [`adapter=${name}`])
   // Dawn shuts down once nothing refers to `gpu`.
   Object.assign(globalThis, globals, { gpu })
   const noAdapterFix = 'Install a graphics driver with Vulkan, Metal or Direct3D 12, or set collate.device to "cpu".'
   const answer = serve({ gpu, ringFd: RING_FD, noAdapterFix, report })
   process.on('message', (request) => answer(request as HostRequest))
 } catch (error) {
-  report({ kind: 'ended', error: new BatchscopeError('GPU_UNAVAILABLE', explain(error)).toJSON() })
+  const refusal = error instanceof BatchscopeError ? error : new BatchscopeError('GPU_UNAVAILABLE', explain(error))
+  report({ kind: 'ended', error: refusal.toJSON() })
 }

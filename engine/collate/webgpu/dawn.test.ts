@@ -27,6 +27,12 @@ describe.skipIf(!dawnAdapter)('batchscope dump through Dawn', () => {
     (name) => expectSameDump(pipelines[name](), 3),
   )
 
+  it('runs as one of several ranks on the machine', () => {
+    const env = { ...process.env, LOCAL_WORLD_SIZE: '2', LOCAL_RANK: '1' }
+    const { stderr, batches } = dump(onWebGpu(pipelines['stacked and padded sequences']()), env)
+    expect(batches, stderr).toHaveLength(3)
+  })
+
   it.skipIf(!realData)('equals the CPU on the flowers', () => {
     expectSameDump(trainingPipeline(path.join(realData, 'flowers'), 96, { batchSize: 50 }), 3)
   })

@@ -12,7 +12,7 @@ const opened: Inspector[] = []
 
 afterAll(() => Promise.all(opened.map((inspector) => inspector.close())))
 
-function inspectorOf(source: Source, decode: Partial<DecodeConfig> = {}) {
+export function inspectorOf(source: Source, decode: Partial<DecodeConfig> = {}) {
   const inspector = new Inspector(source, decodeSchema.parse(decode))
   opened.push(inspector)
   return inspector

@@ -1,6 +1,7 @@
 import type { Settings } from '../../config/schema.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
+import { ranksOnMachine } from '../../runtime/machine/local-ranks.js'
 import { MAX_BUFFER_BYTES, memoryLimit } from '../../runtime/memory.js'
 import { MAX_CACHE_BYTES } from './sample-cache.js'
 
@@ -11,8 +12,10 @@ const ENTRY_BYTES = 256
 
 /** What is known so far of the data's size. */
 export interface Sizes {
-  /** For each field, one sample's bytes in a batch. */
+  /** For each field, the least that one sample takes in a batch. */
   fieldBytes: number[]
+  /** What the fields whose size varies have taken for each sample so far. */
+  varyingBytes: number
   /** This rank's samples in an epoch, and all that it may come to cache. */
   epochSamples: number
   keptSamples: number
@@ -34,10 +37,10 @@ export function cacheBudget({ cache, cacheBytes }: Settings): number {
 
 export function planMemory(
   settings: Settings,
-  { fieldBytes, epochSamples, keptSamples, sampleBytes }: Sizes,
+  { fieldBytes, varyingBytes, epochSamples, keptSamples, sampleBytes }: Sizes,
 ): MemoryPlan {
   const { batchSize, prefetch, cache } = settings
-  const batch = Math.min(batchSize, epochSamples) * fieldBytes.reduce((sum, bytes) => sum + bytes, 0)
+  const batch = Math.min(batchSize, epochSamples) * fieldBytes.reduce((sum, bytes) => sum + bytes, varyingBytes)
   // One more slot is the consumer's.
   const slots = batch * (prefetch + 1)
   const workers = settings.workers * WORKER_BYTES
@@ -48,7 +51,7 @@ export function planMemory(
   return { batch, slots, workers, cache: cached, total: Math.ceil(slots + workers + cached) }
 }
 
-/** Refuses settings that cannot fit in this machine or container, and names the one to lower. */
+/** Refuses settings that cannot fit in this rank's share of the memory, and names the one to lower. */
 export function checkMemory(settings: Settings, sizes: Sizes): void {
   const refuse = (path: string, message: string): BatchscopeError =>
     new BatchscopeError('MEMORY_LIMIT', message, { path })
@@ -56,7 +59,9 @@ export function checkMemory(settings: Settings, sizes: Sizes): void {
   const limit = memoryLimit()
   const smaller = 'Lower "batchSize", or the size that the transforms give.'
   if (plan.total > limit) {
-    const needs = `These settings need ${formatBytes(plan.total)} of memory, and this machine or container has ${formatBytes(limit)}`
+    const ranks = ranksOnMachine()
+    const owner = ranks > 1 ? `each of this machine's ${ranks} ranks` : 'this machine or container'
+    const needs = `These settings need ${formatBytes(plan.total)} of memory, and ${owner} has ${formatBytes(limit)}`
     const largest = Math.max(plan.slots, plan.workers, plan.cache)
     if (largest === plan.cache)
       throw refuse('cacheBytes', `${needs}: the cache may take ${formatBytes(plan.cache)}.\nLower "cacheBytes".`)
