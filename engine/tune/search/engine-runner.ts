@@ -1,4 +1,4 @@
-import type { Config, Settings } from '../../config/schema.js'
+import type { Settings } from '../../config/schema.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
 import type { BatchLoader } from '../../loader/types.js'
@@ -27,11 +27,6 @@ export function candidateSettings(target: Target, candidate: Candidate): Partial
   const collate = { ...settingsOf(target).collate, device }
   const budget = cacheBytes === undefined ? {} : { cacheBytes }
   return { batchSize, workers, prefetch, cache, ...budget, collate }
-}
-
-export function applyCandidate(config: Config, split: string, candidate: Candidate): Config {
-  const target = { config, split, source: { splits: { [split]: {} } } } as Target
-  return configWith(target, candidateSettings(target, candidate))
 }
 
 /** Runs trials on the real loader. Only one is open at a time, and it is kept while only live settings change. */
