@@ -126,7 +126,8 @@ test('keeps the page sandboxed, under its content security policy', async () => 
 
 test('refuses malformed messages, and messages from another window', async () => {
   const refused = (reason: RegExp) => ({ error: { code: 'USAGE', message: expect.stringMatching(reason) } })
-  expect(await callMain('workspace.erase')).toMatchObject(refused(/refused a message: name/))
+  expect(await callMain('workspace.erase')).toMatchObject(refused(/no call named "workspace.erase"/))
+  expect(await callMain('tune.setPython', 'python')).toMatchObject(refused(/no call named/))
   expect(await callMain('workspace.open', 7)).toMatchObject(refused(/expected string/))
   expect(await callMain('workspace.setConfig', { sessionId: 1, edit: 1, config: {} })).toMatchObject(refused(/version/))
   expect(await callMain('app.formats')).toEqual({ result: expect.arrayContaining(['csv']) })

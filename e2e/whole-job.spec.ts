@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { realData, run, scratchFolder } from '../engine/testing/environment.js'
-import { expect, sharedApp, test } from './support/app.js'
+import { expect, sharedApp, test, type App } from './support/app.js'
 import { goToBatch, shownBatch } from './support/batches.js'
 
-const app = sharedApp()
 const settings = { batchSize: 7, workers: 3, prefetch: 5 }
 
-async function browse(firstClass: string) {
+async function browse(app: App, firstClass: string) {
   const view = await app.show('Browse')
   const first = view.getByRole('grid', { name: 'Samples' }).locator('[data-index="0"]')
   await expect(first).toContainText(firstClass)
@@ -16,7 +15,7 @@ async function browse(firstClass: string) {
   await expect(view.getByRole('region', { name: 'Statistics and sample' })).toContainText(`${firstClass}/`)
 }
 
-async function tuneWhileItRuns() {
+async function tuneWhileItRuns(app: App) {
   const view = await app.show('Tune')
   const chart = (name: string) => view.getByRole('group', { name, exact: true })
   await view.getByRole('button', { name: 'Run', exact: true }).click()
@@ -35,7 +34,7 @@ async function tuneWhileItRuns() {
 }
 
 /** What the app shows at a few places, each as the exported script should print it. */
-async function linesShown(samples: number) {
+async function linesShown(app: App, samples: number) {
   await app.show('Batches')
   const last = Math.ceil(samples / settings.batchSize) - 1
   const lines = []
@@ -52,7 +51,7 @@ async function linesShown(samples: number) {
   return lines
 }
 
-async function exportAndRun() {
+async function exportAndRun(app: App) {
   const folder = scratchFolder()
   const view = await app.show('Export')
   await app.answerDialogs(folder)
@@ -64,22 +63,46 @@ async function exportAndRun() {
   return script.stdout.trimEnd().split('\n')
 }
 
-async function wholeJob(firstClass: string, samples: number) {
+async function wholeJob(app: App, firstClass: string, samples: number) {
   await app.ready()
-  await browse(firstClass)
-  await tuneWhileItRuns()
-  const shown = await linesShown(samples)
-  const printed = await exportAndRun()
+  await browse(app, firstClass)
+  await tuneWhileItRuns(app)
+  const shown = await linesShown(app, samples)
+  const printed = await exportAndRun(app)
   expect(printed).toHaveLength(2 * Math.ceil(samples / settings.batchSize))
   expect(printed).toEqual(expect.arrayContaining(shown))
 }
 
-test('browses, tunes and exports the demo dataset, and the script gives the batches shown', async () => {
-  await wholeJob('blossoms', 160)
+test.describe('with the service in the main process', () => {
+  const app = sharedApp()
+
+  test('browses, tunes and exports the demo dataset, and the script gives the batches shown', async () => {
+    await wholeJob(app, 'blossoms', 160)
+  })
+
+  test('browses, tunes and exports the flowers, and the script gives the batches shown', async () => {
+    test.skip(!realData)
+    await app.open(path.join(realData, 'flowers'))
+    await wholeJob(app, 'daisy', 120)
+  })
 })
 
-test('browses, tunes and exports the flowers, and the script gives the batches shown', async () => {
-  test.skip(!realData)
-  await app.open(path.join(realData, 'flowers'))
-  await wholeJob('daisy', 120)
+test.describe('with the service in a child process', () => {
+  const app = sharedApp({ env: { BATCHSCOPE_SERVICE: 'child' } })
+
+  test('browses, tunes and exports the demo dataset, and the script gives the batches shown', async () => {
+    await wholeJob(app, 'blossoms', 160)
+  })
+
+  test('says so when that process is killed, and opens the dataset again with its edits', async () => {
+    await app.show('Batches')
+    const children = run('pgrep', ['-P', String(app.electron.process().pid), '-f', 'main.js serve']).stdout
+    expect(children).toMatch(/^\d+\n$/)
+    process.kill(Number(children), 'SIGKILL')
+    await expect(app.view.getByRole('alert')).toContainText("The engine's process was killed by SIGKILL")
+    await app.screenshots('service-lost')
+    await app.view.getByRole('button', { name: 'Try again' }).click()
+    await app.ready()
+    expect((await shownBatch(app)).indices).toHaveLength(settings.batchSize)
+  })
 })

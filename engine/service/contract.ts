@@ -1,12 +1,14 @@
 import { batchesCalls } from './calls/batches.js'
 import { browseCalls } from './calls/browse.js'
+import type { Caller, Handlers } from './calls/call.js'
 import { exportCalls } from './calls/export.js'
 import { healthCalls } from './calls/health.js'
+import { trustedCalls } from './calls/trusted.js'
 import { tuneCalls } from './calls/tune.js'
 import { workspaceCalls } from './calls/workspace.js'
 
-/** Everything that the window may ask of the main process. */
-export const calls = {
+/** The calls that a client may pass on from a page that it does not trust. */
+export const viewCalls = {
   ...workspaceCalls,
   ...browseCalls,
   ...healthCalls,
@@ -15,5 +17,16 @@ export const calls = {
   ...exportCalls,
 }
 
+export const calls = { ...viewCalls, ...trustedCalls }
+
 export type Calls = typeof calls
-export type CallName = keyof Calls
+
+/** The handlers of the calls whose names begin with `Group`. */
+export type HandlersOf<Group extends string> = Pick<Handlers<Calls>, keyof Calls & `${Group}.${string}`>
+
+/** The engine, in this process or in another. */
+export interface Service {
+  call: Caller<Calls>
+  /** Cancels the calls that are running, and waits until threads have stopped and saves have reached the disk. */
+  close(): Promise<void>
+}

@@ -1,58 +1,42 @@
 import path from 'node:path'
-import { app, dialog, type BrowserWindow, type FileFilter, type OpenDialogOptions } from 'electron'
-import { writeAtomically, type FileContent } from '../../engine/runtime/write-file.js'
+import { app, dialog, type BrowserWindow, type OpenDialogOptions } from 'electron'
 
-export interface SaveRequest {
-  title: string
-  defaultName: string
-  filters?: FileFilter[]
-}
-
-/** Native dialogs, none of which gives a place to write inside the dataset. Cancelling gives undefined. */
+/** Native dialogs. Cancelling gives undefined. */
 export class Dialogs {
+  /** Where the last save that succeeded went. */
   private lastFolder?: string
 
-  constructor(
-    private readonly parent: BrowserWindow,
-    private readonly refuseInsideDataset: (target: string) => Promise<void>,
-  ) {}
+  constructor(private readonly parent: BrowserWindow) {}
 
   async chooseExisting(options: OpenDialogOptions): Promise<string | undefined> {
     const { canceled, filePaths } = await dialog.showOpenDialog(this.parent, options)
     return canceled ? undefined : filePaths[0]
   }
 
-  /** Asks for a folder to write into. */
-  async chooseFolder(title: string): Promise<string | undefined> {
+  /** Asks for a folder, and gives it back if `write` says that it has written there. */
+  async saveInFolder(title: string, write: (folder: string) => Promise<boolean>): Promise<string | undefined> {
     const properties: OpenDialogOptions['properties'] = ['openDirectory', 'createDirectory']
     const folder = await this.chooseExisting({ title, defaultPath: this.lastFolder, properties })
-    if (!folder) return undefined
-    await this.refuseInsideDataset(folder)
-    return (this.lastFolder = folder)
+    return folder && (await write(folder)) ? (this.lastFolder = folder) : undefined
   }
 
-  /** Asks for a file to write. */
-  async chooseTarget({ title, defaultName, filters }: SaveRequest): Promise<string | undefined> {
+  /** Asks for a file of the type of `defaultName`, and gives it back once it is written. */
+  async saveAs(
+    title: string,
+    defaultName: string,
+    typeName: string,
+    write: (file: string) => Promise<void>,
+  ): Promise<string | undefined> {
     const { canceled, filePath } = await dialog.showSaveDialog(this.parent, {
       title,
-      filters,
+      filters: [{ name: typeName, extensions: [path.extname(defaultName).slice(1)] }],
       defaultPath: path.join(this.lastFolder ?? app.getPath('home'), defaultName),
       properties: ['createDirectory', 'showOverwriteConfirmation'],
     })
     if (canceled || !filePath) return undefined
-    await this.refuseInsideDataset(filePath)
+    await write(filePath)
     this.lastFolder = path.dirname(filePath)
     return filePath
-  }
-
-  /** Asks where to save, then writes what `content` gives for that path. Returns the path. */
-  async saveAs(
-    request: SaveRequest,
-    content: (file: string) => FileContent | Promise<FileContent>,
-  ): Promise<string | undefined> {
-    const file = await this.chooseTarget(request)
-    if (file) await writeAtomically(file, await content(file))
-    return file
   }
 
   /** Cancel is the default button. */

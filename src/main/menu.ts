@@ -1,37 +1,39 @@
-import { app as electronApp, Menu, type MenuItemConstructorOptions } from 'electron'
+import { app, Menu, type MenuItemConstructorOptions } from 'electron'
 import { VIEW_NAMES, type Command } from '../preload/messages.js'
-import type { AppContext } from '../../engine/service/context.js'
-import { chooseDataset } from '../../engine/service/handlers/workspace.js'
+import { chooseDataset, type Desktop } from './desktop.js'
 
 const separator: MenuItemConstructorOptions = { type: 'separator' }
 const isMac = process.platform === 'darwin'
 
-export function installMenu(app: AppContext, recent: string[], clearRecent: () => void): void {
-  const { workspace, window } = app
+export function installMenu(desktop: Desktop, recent: string[]): void {
+  const { service, window } = desktop
+  const { call } = service
   const item = (label: string, accelerator: string | undefined, act: () => unknown): MenuItemConstructorOptions => ({
     label,
     accelerator,
-    click: () => void act(),
+    click: () => window.report(act()),
   })
   const command = (label: string, accelerator: string, name: Command): MenuItemConstructorOptions =>
     item(label, accelerator, () => window.send({ kind: 'command', command: name }))
   // A single ampersand would mark an access key.
-  const recentItems = recent.map((path) => item(path.replaceAll('&', '&&'), undefined, () => workspace.open(path)))
+  const recentItems = recent.map((path) =>
+    item(path.replaceAll('&', '&&'), undefined, () => call('workspace.open', path)),
+  )
   const template: MenuItemConstructorOptions[] = [
     {
       label: '&File',
       submenu: [
-        item('Open Folder…', 'CmdOrCtrl+O', () => chooseDataset(app, 'folder')),
-        item('Open File or Config…', 'CmdOrCtrl+Shift+O', () => chooseDataset(app, 'file')),
+        item('Open Folder…', 'CmdOrCtrl+O', () => chooseDataset(desktop, 'folder')),
+        item('Open File or Config…', 'CmdOrCtrl+Shift+O', () => chooseDataset(desktop, 'file')),
         {
           label: 'Open Recent',
           enabled: recent.length > 0,
-          submenu: [...recentItems, separator, item('Clear List', undefined, clearRecent)],
+          submenu: [...recentItems, separator, item('Clear List', undefined, () => call('workspace.clearRecent'))],
         },
-        item('Open Demo Dataset', undefined, () => workspace.openDemo()),
+        item('Open Demo Dataset', undefined, () => call('workspace.openDemo')),
         separator,
-        item('Reload Dataset', 'CmdOrCtrl+R', () => workspace.reload()),
-        item('Close Dataset', undefined, () => workspace.close()),
+        item('Reload Dataset', 'CmdOrCtrl+R', () => call('workspace.reload')),
+        item('Close Dataset', undefined, () => call('workspace.close')),
         separator,
         { role: isMac ? 'close' : 'quit' },
       ],
@@ -70,7 +72,7 @@ export function installMenu(app: AppContext, recent: string[], clearRecent: () =
       role: 'help',
       submenu: [
         command('Keyboard Shortcuts', 'CmdOrCtrl+/', 'shortcuts'),
-        item('About Batchscope', undefined, () => electronApp.showAboutPanel()),
+        item('About Batchscope', undefined, () => app.showAboutPanel()),
       ],
     },
   ]

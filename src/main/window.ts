@@ -1,7 +1,6 @@
 import path from 'node:path'
 import { app, BrowserWindow, dialog, nativeTheme, type WebFrameMain } from 'electron'
-import { packageRoot } from '../../engine/runtime/locations.js'
-import type { Notice } from '../../engine/service/events.js'
+import { serialiseError, type Notice } from '../../engine/service/index.js'
 import { CHANNELS, type AppEvent } from '../preload/messages.js'
 import { PAGE_URL } from './page-protocol.js'
 
@@ -12,7 +11,7 @@ const REPEATED_CRASH_MS = 10_000
 export class MainWindow {
   readonly browserWindow = new BrowserWindow({
     title: 'Batchscope',
-    icon: path.join(packageRoot, 'assets/icon.png'),
+    icon: path.join(app.getAppPath(), 'assets/icon.png'),
     width: 1440,
     height: 900,
     minWidth: 960,
@@ -33,7 +32,6 @@ export class MainWindow {
 
   constructor() {
     const { webContents } = this.browserWindow
-    webContents.session.setPermissionRequestHandler((_contents, _permission, decide) => decide(false))
     webContents.on('render-process-gone', (_event, { reason }) => {
       // Loading a page from inside this event crashes the main process.
       if (reason !== 'clean-exit') setImmediate(() => void this.recover(reason))
@@ -69,6 +67,14 @@ export class MainWindow {
     this.send({ kind: 'notice', notice })
   }
 
+  /** Shows the failure of work that nobody waits for. */
+  report(work: unknown): void {
+    Promise.resolve(work).catch((thrown: unknown) => {
+      const { code, message } = serialiseError(thrown)
+      if (code !== 'CLOSED') this.notify({ tone: 'danger', message })
+    })
+  }
+
   /** Runs when the page crashes or is replaced by a reload. */
   onPageGone(listener: () => void): void {
     this.browserWindow.webContents.on('render-process-gone', listener).on('did-navigate', listener)
@@ -97,8 +103,12 @@ export class MainWindow {
   }
 }
 
-/** No window of the app ever leaves its page or opens another. */
+/** No window of the app ever leaves its page, opens another, or has a permission. Call this before Electron is ready. */
 export function confineWindows(): void {
+  app.on('session-created', (session) => {
+    session.setPermissionRequestHandler((_contents, _permission, decide) => decide(false))
+    session.setPermissionCheckHandler(() => false)
+  })
   app.on('web-contents-created', (_event, contents) => {
     contents.setWindowOpenHandler(() => ({ action: 'deny' }))
     contents.on('will-frame-navigate', (event) => event.preventDefault())

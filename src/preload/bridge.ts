@@ -1,5 +1,6 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron'
-import { CHANNELS, type AppEvent, type Bridge, type Reply } from './messages.js'
+import type { Reply } from '../../engine/service/calls/call.js'
+import { CHANNELS, type AppEvent, type Bridge } from './messages.js'
 
 const bridge: Bridge = {
   call: (id, name, input) => ipcRenderer.invoke(CHANNELS.call, { id, name, input }) as Promise<Reply>,

@@ -1,6 +1,5 @@
-import type { SerialisedError } from '../../engine/errors/errors.js'
-import type { WorkspaceState } from '../../engine/service/calls/workspace.js'
-import type { Notice } from '../../engine/service/events.js'
+import type { Line } from '../../engine/service/calls/remote.js'
+import type { ServiceEvent } from '../../engine/service/events.js'
 
 export const CHANNELS = { call: 'batchscope:call', cancel: 'batchscope:cancel', event: 'batchscope:event' } as const
 
@@ -12,17 +11,12 @@ export type Command = 'undo' | 'redo' | 'togglePanel' | 'toggleSidebar' | 'short
 
 /** Everything that the main process sends unasked, and the updates of calls that are running. */
 export type AppEvent =
+  | Exclude<ServiceEvent, { kind: 'consent' }>
   | { kind: 'update'; id: number; update: unknown }
-  | { kind: 'workspace'; state: WorkspaceState }
   | { kind: 'command'; command: Command }
-  | { kind: 'notice'; notice: Notice }
-
-export type Reply = { result: unknown } | { error: SerialisedError }
 
 /** `window.batchscope`: all that the sandboxed page can reach. */
-export interface Bridge {
-  call(id: number, name: string, input: unknown): Promise<Reply>
-  cancel(id: number): void
+export interface Bridge extends Line {
   listen(listener: (event: AppEvent) => void): void
   /** The path of a dropped file, or '' when it is not on disk. */
   pathOf(file: File): string

@@ -13,7 +13,7 @@ import type {
   SampleCell,
   ShownBatch,
 } from '../calls/batches.js'
-import type { CallContext } from '../../../src/main/ipc.js'
+import type { CallContext } from '../calls/call.js'
 import { Turns } from '../turns.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'

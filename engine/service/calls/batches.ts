@@ -99,7 +99,7 @@ export interface ClassMix {
 const count = z.int().min(0)
 const side = z.int().min(16).max(768)
 const stream = { epoch: count, rank: count, worldSize: z.int().min(1).max(MOST_RANKS) }
-const position = z.strictObject({ ...stream, batch: count })
+export const position = z.strictObject({ ...stream, batch: count })
 
 export type Position = z.output<typeof position>
 
@@ -117,7 +117,6 @@ export const batchesCalls = {
   'batches.ranks': takes(position).returns<RankShare[]>(),
   /** The batches around the position's own. */
   'batches.classMix': takes(z.strictObject({ position, field: z.string() })).returns<ClassMix>(),
-  'batches.save': takes(position).returns<string | undefined>(),
   /** Frees the loader while the view is hidden. */
   'batches.rest': takes(z.undefined()).returns(),
 }

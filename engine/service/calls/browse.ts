@@ -5,7 +5,7 @@ import type { Statistics } from '../../inspect/statistics/statistics-types.js'
 import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
 
-/** The result of a query, which stays in the main process. Other calls name it by its `id`. */
+/** The result of a query, which stays in the service. Other calls name it by its `id`. */
 export interface Selection {
   id: number
   length: number
@@ -65,5 +65,4 @@ export const browseCalls = {
   /** The statistics wait until this call is cancelled. */
   'browse.holdStatistics': takes(split).returns(),
   'browse.audioClip': takes(z.strictObject({ split, index, field })).returns<AudioClip>(),
-  'browse.reveal': takes(z.strictObject({ split, index })).returns(),
 }

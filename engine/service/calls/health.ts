@@ -3,9 +3,9 @@ import type { HealthReport } from '../../inspect/health/report.js'
 import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
 
+export const reportFormat = z.enum(['json', 'csv'])
+
 export const healthCalls = {
   /** Cancelling gives a partial report. */
   'health.scan': takes(z.undefined()).returns<HealthReport, Progress>(),
-  /** Saves the latest report, and returns where, unless the user cancels. */
-  'health.save': takes(z.enum(['json', 'csv'])).returns<string | undefined>(),
 }

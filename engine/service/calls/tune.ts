@@ -37,13 +37,11 @@ export const tuneCalls = {
   'tune.setGoal': takes(tuneGoalSchema).returns(),
   /** Runs until it is aborted. Starting a run or a search ends the one before it. */
   'tune.live': takes(tuneGoalSchema).returns<void, LiveUpdate>(),
-  'tune.saveTrace': takes(z.undefined()).returns<string | undefined>(),
   'tune.search': takes(z.strictObject({ goal: tuneGoalSchema, request: searchSchema })).returns<
     TuneResult,
     SearchProgress
   >(),
-  /** The page never names a program to run: a Python is chosen only in a native dialog. */
-  'tune.python': takes(z.enum(['show', 'choose', 'detect'])).returns<PythonStatus>(),
+  'tune.findPython': takes(z.undefined()).returns<PythonStatus>(),
   'tune.runs': takes(z.undefined()).returns<RunRecord[]>(),
   'tune.deleteRun': takes(z.string()).returns<RunRecord[]>(),
 }

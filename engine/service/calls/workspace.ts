@@ -4,7 +4,6 @@ import type { Field } from '../../dataset/sample.js'
 import type { SerialisedError } from '../../errors/errors.js'
 import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
-import type { Notice } from '../events.js'
 
 export interface DatasetSummary {
   /** Changes whenever the dataset is opened or indexed again. */
@@ -55,22 +54,21 @@ export function splitOf({
 
 const edit = { sessionId: z.int(), edit: z.int() }
 const nothing = takes(z.undefined())
-const location = z.string().min(1).max(32_768)
+export const location = z.string().min(1).max(32_768)
 
 export const workspaceCalls = {
-  /** Called once by each page, which also collects the notices that arose before it loaded. */
-  'workspace.connect': nothing.returns<{ state: WorkspaceState; notices: Notice[] }>(),
+  'workspace.state': nothing.returns<WorkspaceState>(),
   'workspace.open': takes(location).returns(),
   'workspace.openDemo': nothing.returns(),
-  'workspace.choose': takes(z.enum(['folder', 'file'])).returns(),
   'workspace.reload': nothing.returns(),
   'workspace.cancelOpening': nothing.returns(),
+  'workspace.close': nothing.returns(),
+  'workspace.clearRecent': nothing.returns(),
+  /** Says that the client's views are gone, as when its page crashes. The dataset and its config stay. */
+  'workspace.leaveViews': nothing.returns(),
   'workspace.setConfig': takes(z.strictObject({ ...edit, config: configSchema })).returns(),
   'workspace.viewSplit': takes(z.strictObject({ ...edit, split: z.string() })).returns(),
   /** Asks again about modules that were refused. */
   'workspace.reviewModules': nothing.returns(),
   'app.formats': nothing.returns<string[]>(),
-  'app.chooseFile': takes(z.enum(['module', 'tokenizer'])).returns<string | undefined>(),
-  'app.copyText': takes(z.string()).returns(),
-  'app.editText': takes(z.enum(['undo', 'redo'])).returns(),
 }

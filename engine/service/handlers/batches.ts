@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Config } from '../../config/schema.js'
-import { previewConfig, type batchesCalls, type Position } from '../calls/batches.js'
+import { previewConfig, type Position } from '../calls/batches.js'
 import { BatchViewer } from '../batches/batch-viewer.js'
-import type { AppContext } from '../context.js'
-import type { Handlers } from '../../../src/main/ipc.js'
+import type { ServiceContext } from '../context.js'
+import type { HandlersOf } from '../contract.js'
 
-export function batchesHandlers(app: AppContext): Handlers<typeof batchesCalls> {
-  const { workspace, dialogs, window, openLoader, onQuit } = app
+export function batchesHandlers({ workspace, openLoader, onClose }: ServiceContext): HandlersOf<'batches'> {
   let open: { viewer: BatchViewer; config: Config; rank: number; worldSize: number } | undefined
   let closing: Promise<unknown> = Promise.resolve()
 
@@ -31,8 +30,8 @@ export function batchesHandlers(app: AppContext): Handlers<typeof batchesCalls> 
   workspace.onChange((dataset) => {
     if (open && !(dataset && isDeepStrictEqual(open.config, previewConfig(dataset)))) void rest()
   })
-  window.onPageGone(() => void rest())
-  onQuit(rest)
+  workspace.onViewsLeft(() => void rest())
+  onClose(rest)
 
   return {
     'batches.show': ({ position, ...page }, context) => viewerFor(position).show(position, page, context),
@@ -42,14 +41,9 @@ export function batchesHandlers(app: AppContext): Handlers<typeof batchesCalls> 
     },
     'batches.ranks': (position, { signal }) => viewerFor(position).ranks(position, signal),
     'batches.classMix': ({ position, field }, { signal }) => viewerFor(position).classMix(position, field, signal),
-    async 'batches.save'(position, { signal }) {
-      const file = await dialogs.chooseTarget({
-        title: 'Save the batch',
-        defaultName: `epoch-${position.epoch}-batch-${position.batch}.npz`,
-        filters: [{ name: 'NumPy archives', extensions: ['npz'] }],
-      })
-      if (file) await viewerFor(position).save(position, file, signal)
-      return file
+    async 'batches.write'({ position, file }, { signal }) {
+      await workspace.refuseInsideDataset(file)
+      await viewerFor(position).save(position, file, signal)
     },
     'batches.rest': rest,
   }

@@ -1,18 +1,16 @@
 import { once } from 'node:events'
 import { isDeepStrictEqual } from 'node:util'
-import { shell } from 'electron'
 import { settingsFor } from '../../config/split-settings.js'
 import { checkIndex } from '../../dataset/description.js'
 import { abortedError, BatchscopeError } from '../../errors/errors.js'
 import { selectSplit } from '../../formats/open.js'
 import { measuresOf } from '../../inspect/field-measures.js'
 import { Inspector } from '../../inspect/inspector.js'
-import type { browseCalls } from '../calls/browse.js'
-import type { AppContext } from '../context.js'
-import type { Handlers } from '../../../src/main/ipc.js'
+import type { ServiceContext } from '../context.js'
+import type { HandlersOf } from '../contract.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 
-/** The window shows one selection, and may finish a few that it no longer wants. */
+/** A view shows one selection, and may finish a few that it no longer wants. */
 const KEPT_SELECTIONS = 3
 
 function serves({ source, decode }: Inspector, dataset: OpenDataset, split: string): boolean {
@@ -21,7 +19,7 @@ function serves({ source, decode }: Inspector, dataset: OpenDataset, split: stri
   )
 }
 
-export function browseHandlers({ workspace, onQuit }: AppContext): Handlers<typeof browseCalls> {
+export function browseHandlers({ workspace, onClose }: ServiceContext): HandlersOf<'browse'> {
   /** One for each way of decoding that the config's splits ask for, which is nearly always one. */
   const inspectors = new Set<Inspector>()
   const selections = new Map<number, Uint32Array>()
@@ -52,7 +50,7 @@ export function browseHandlers({ workspace, onQuit }: AppContext): Handlers<type
   }
 
   workspace.onChange((dataset) => void closeUnused(dataset))
-  onQuit(() => closeUnused())
+  onClose(() => closeUnused())
 
   return {
     'browse.previews'({ split, selection, positions, fields, side }) {
@@ -79,10 +77,10 @@ export function browseHandlers({ workspace, onQuit }: AppContext): Handlers<type
       await once(signal, 'abort').finally(inspectorFor(split).holdStatistics())
     },
     'browse.audioClip': ({ split, index, field }) => inspectorFor(split).audioClip(split, index, field),
-    async 'browse.reveal'({ split, index }) {
+    async 'browse.file'({ split, index }) {
       const file = await inspectorFor(split).file(split, index)
       if (file === undefined) throw new BatchscopeError('PATH_NOT_FOUND', 'This sample has no file of its own.')
-      shell.showItemInFolder(file)
+      return file
     },
   }
 }

@@ -1,6 +1,6 @@
+import type { Handlers } from '../calls/call.js'
 import type { Calls } from '../contract.js'
-import type { AppContext } from '../context.js'
-import type { Handlers } from '../../../src/main/ipc.js'
+import type { ServiceContext } from '../context.js'
 import { batchesHandlers } from './batches.js'
 import { browseHandlers } from './browse.js'
 import { exportHandlers } from './export.js'
@@ -8,13 +8,13 @@ import { healthHandlers } from './health.js'
 import { tuneHandlers } from './tune.js'
 import { workspaceHandlers } from './workspace.js'
 
-export function allHandlers(app: AppContext): Handlers<Calls> {
+export function allHandlers(context: ServiceContext): Handlers<Calls> {
   return {
-    ...workspaceHandlers(app),
-    ...browseHandlers(app),
-    ...healthHandlers(app),
-    ...batchesHandlers(app),
-    ...tuneHandlers(app),
-    ...exportHandlers(app),
+    ...workspaceHandlers(context),
+    ...browseHandlers(context),
+    ...healthHandlers(context),
+    ...batchesHandlers(context),
+    ...tuneHandlers(context),
+    ...exportHandlers(context),
   }
 }

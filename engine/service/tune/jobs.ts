@@ -1,4 +1,5 @@
 import { abortedError, BatchscopeError } from '../../errors/errors.js'
+import { writeAtomically } from '../../runtime/write-file.js'
 import { liveRecord, searchRecord, withRecord, type RunRecord } from '../../tune/history.js'
 import { LiveRun } from '../../tune/live/live-run.js'
 import type { LiveGoal, LivePoint, LiveUpdate } from '../../tune/live/types.js'
@@ -9,8 +10,8 @@ import type { SearchProgress, TuneResult } from '../../tune/search/types.js'
 import type { Target } from '../../tune/target.js'
 import { autoTune, compareDevices, sweepGrid } from '../../tune/tune.js'
 import type { SearchRequest, TuneGoal } from '../calls/tune.js'
-import type { AppContext } from '../context.js'
-import type { CallContext } from '../../../src/main/ipc.js'
+import type { ServiceContext } from '../context.js'
+import type { CallContext } from '../calls/call.js'
 import type { JsonStore } from '../stores/json-store.js'
 
 function liveGoal({ flatOut, stepMs, memoryGiB }: TuneGoal): LiveGoal {
@@ -25,17 +26,17 @@ export class TuneJobs {
   private trace?: Trace
 
   constructor(
-    private readonly app: AppContext,
+    private readonly service: ServiceContext,
     private readonly history: JsonStore<RunRecord[]>,
   ) {
-    app.workspace.onChange((dataset) => {
+    service.workspace.onChange((dataset) => {
       if (dataset) return this.live?.setPipeline(dataset)
       this.trace = undefined
       void this.stop()
     })
-    app.window.onPageGone(() => {
+    service.workspace.onViewsLeft(() => {
       const message = 'The run in Tune stopped with the window.\nStart it again. Saved results are under Runs.'
-      if (this.current) app.window.notify({ tone: 'warning', message })
+      if (this.current) service.notify({ tone: 'warning', message })
     })
   }
 
@@ -52,7 +53,7 @@ export class TuneJobs {
   runLive(goal: TuneGoal, context: CallContext<LiveUpdate>): Promise<void> {
     this.goal = liveGoal(goal)
     return this.alone(context.signal, async (signal) => {
-      const { workspace, openLoader } = this.app
+      const { workspace, openLoader } = this.service
       const dataset = workspace.current()
       const origin = { dataset: dataset.config.dataset.path, split: dataset.split }
       const points: LivePoint[] = []
@@ -92,7 +93,7 @@ export class TuneJobs {
     context: CallContext<SearchProgress>,
   ): Promise<TuneResult> {
     return this.alone(context.signal, async (signal) => {
-      const { workspace, consent, openLoader } = this.app
+      const { workspace, consent, openLoader } = this.service
       const { config, source, split } = workspace.current()
       const open: Target['open'] = (changed, options) => openLoader({ source, split, config: changed }, options)
       const target = { config, source, split, open }
@@ -115,11 +116,11 @@ export class TuneJobs {
     })
   }
 
-  saveTrace(): Promise<string | undefined> {
+  async writeTrace(file: string): Promise<void> {
     const { trace } = this
     if (!trace) throw new BatchscopeError('USAGE', 'There is no run to save.\nStart one first.')
-    const filters = [{ name: 'Chrome trace', extensions: ['json'] }]
-    return this.app.dialogs.saveAs({ title: 'Save trace', defaultName: 'trace.json', filters }, () => trace.encode())
+    await this.service.workspace.refuseInsideDataset(file)
+    await writeAtomically(file, await trace.encode())
   }
 
   private keep(record: RunRecord): Promise<void> {

@@ -11,7 +11,7 @@ export type LoaderOpener = (
   options?: HostOptions,
 ) => Promise<BatchLoader>
 
-export function loaderOpener(consent: ModuleConsent, openDevice: DeviceOpener): LoaderOpener {
+export function loaderOpener(consent: ModuleConsent, openDevice?: DeviceOpener): LoaderOpener {
   return async ({ source, split, config }, options = {}) => {
     await consent.require(config, options.signal)
     if (options.signal?.aborted) throw abortedError()

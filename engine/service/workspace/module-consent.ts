@@ -1,21 +1,22 @@
+import { randomUUID } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { modulePaths } from '../../config/paths.js'
 import type { Config } from '../../config/schema.js'
 import { abortedError, BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import type { ServiceEvent } from '../events.js'
 import { Turns } from '../turns.js'
 import { digestOf, type Preferences } from './preferences.js'
-
-export type Confirm = (message: string, detail: string, action: string) => Promise<boolean>
 
 /** Asks before code that a config names is run. An answer holds until the module's text changes. */
 export class ModuleConsent {
   private readonly refused = new Set<string>()
   /** Two views may open loaders at once, and the user should be asked only once. */
   private readonly turns = new Turns()
+  private pending?: { question: string; settle: (allowed: boolean) => void }
 
   constructor(
     private readonly preferences: Preferences,
-    private readonly confirm: Confirm,
+    private readonly onEvent: (event: ServiceEvent) => void,
   ) {}
 
   /** Throws unless the user allows the config's modules to run. Nobody is asked about work that was cancelled. */
@@ -27,6 +28,24 @@ export class ModuleConsent {
     this.refused.clear()
   }
 
+  answer(question: string, allowed: boolean): void {
+    if (question === this.pending?.question) this.pending.settle(allowed)
+  }
+
+  /** Takes the question that is open, if any, as refused. */
+  dismiss(): void {
+    this.pending?.settle(false)
+  }
+
+  private confirm(paths: string[]): Promise<boolean> {
+    return new Promise((settle) => {
+      // A late answer to an earlier process's question must not fit this one.
+      const question = randomUUID()
+      this.pending = { question, settle }
+      this.onEvent({ kind: 'consent', question, paths })
+    })
+  }
+
   private async ask(paths: string[]): Promise<void> {
     const digests: Record<string, string> = {}
     for (const path of paths) {
@@ -35,14 +54,13 @@ export class ModuleConsent {
     }
     const unknown = Object.keys(digests)
     if (unknown.length === 0) return
-    const detail = `${unknown.join('\n')}\n\nA module can do anything that you can do on this computer. Run it only if you trust its author.`
     const alreadyRefused = unknown.every((path) => this.refused.has(path))
-    if (!alreadyRefused && (await this.confirm('Run the code that this config names?', detail, 'Run'))) {
+    if (!alreadyRefused && (await this.confirm(unknown))) {
       return this.preferences.allowModules(digests)
     }
     for (const path of unknown) this.refused.add(path)
     throw new BatchscopeError(
-      'USAGE',
+      'CONSENT_NEEDED',
       `The module ${unknown[0]} was not run, because you have not allowed it.\nAllow it, or remove it from the config.`,
       { path: unknown[0] },
     )

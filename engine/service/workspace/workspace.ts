@@ -11,6 +11,7 @@ import { reclaimShared } from '../../runtime/reclaim.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { splitOf, type Status, type WorkspaceState } from '../calls/workspace.js'
 import { demoFolder, ensureDemo } from '../demo/demo.js'
+import type { ServiceEvent } from '../events.js'
 import { indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
 import type { ModuleConsent } from './module-consent.js'
 import type { Preferences } from './preferences.js'
@@ -47,11 +48,12 @@ export class Workspace {
   /** Starts from the clock, so that a client whose service was restarted never meets an id twice. */
   private lastId = Date.now()
   private readonly changeListeners = new Set<(dataset: OpenDataset | undefined) => void>()
+  private readonly leaveListeners: (() => void)[] = []
 
   constructor(
     private readonly preferences: Preferences,
     private readonly consent: ModuleConsent,
-    private readonly onState: (state: WorkspaceState) => void,
+    private readonly onEvent: (event: ServiceEvent) => void,
   ) {}
 
   /** Throws while no dataset is open. */
@@ -109,7 +111,7 @@ export class Workspace {
     this.setStatus({ phase: 'empty' })
   }
 
-  /** Takes effect before it returns, so the window's next call already sees the new config. */
+  /** Takes effect before it returns, so the client's next call already sees the new config. */
   setConfig(sessionId: number, edit: number, edited: Config): void {
     const session = this.sessionToEdit(sessionId, edit)
     if (!session) return this.publish()
@@ -126,8 +128,17 @@ export class Workspace {
     this.setStatus(this.status)
   }
 
-  publish(): void {
-    this.onState(this.state())
+  clearRecent(): void {
+    this.preferences.clearRecent()
+    this.publish()
+  }
+
+  onViewsLeft(listener: () => void): void {
+    this.leaveListeners.push(listener)
+  }
+
+  leaveViews(): void {
+    for (const listener of this.leaveListeners) listener()
   }
 
   close(): void {
@@ -150,6 +161,10 @@ export class Workspace {
       lastEdit,
       recent: this.preferences.settings.recent,
     }
+  }
+
+  private publish(): void {
+    this.onEvent({ kind: 'workspace', state: this.state() })
   }
 
   /** An edit may arrive after the user has opened something else. */

@@ -1,12 +1,8 @@
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { app, BrowserWindow, session, type Session } from 'electron'
-import type { DeviceOpener } from '../../../engine/collate/device.js'
-import type { Host, HostMessage } from '../../../engine/collate/webgpu/host.js'
-import { HostedCollator } from '../../../engine/collate/webgpu/hosted-collator.js'
-import { BatchscopeError, messageOf } from '../../../engine/errors/errors.js'
+import { closedError, deviceOpener, messageOf, type Host, type HostMessage } from '../../../engine/service/index.js'
 import { GPU_CHANNELS } from './channels.js'
-import { createReachableRing } from './reachable-ring.js'
 
 const PAGE = path.join(import.meta.dirname, 'page.html')
 const gpuWindows = new WeakSet<BrowserWindow>()
@@ -18,10 +14,6 @@ export function isGpuWindow(window: BrowserWindow): boolean {
 
 function appIsClosing(): boolean {
   return quitting || BrowserWindow.getAllWindows().every((window) => window.isDestroyed() || isGpuWindow(window))
-}
-
-function closedError(): BatchscopeError {
-  return new BatchscopeError('CLOSED', 'The app is closing.')
 }
 
 /** Call once, before the app is ready. */
@@ -44,7 +36,6 @@ function lockedSession(): Session {
   const locked = session.fromPartition('gpu')
   const isOwnPage = (url: string): boolean => decodeURI(url) === decodeURI(pathToFileURL(PAGE).href)
   locked.webRequest.onBeforeRequest(({ url }, answer) => answer({ cancel: !isOwnPage(url) }))
-  locked.setPermissionRequestHandler((_contents, _permission, answer) => answer(false))
   return locked
 }
 
@@ -103,9 +94,8 @@ function startWindow(ringPath: string, report: (message: HostMessage) => void): 
   }
 }
 
+const openInWindow = deviceOpener(startWindow)
+
 /** Opens a collator in a hidden window of its own, which lasts until the collator or the app's last window closes. */
-export const openHiddenWindow: DeviceOpener = async (expectedBytes) => {
-  if (appIsClosing()) throw closedError()
-  const reachable = createReachableRing(expectedBytes)
-  return HostedCollator.open(reachable.ring, (report) => startWindow(reachable.path, report))
-}
+export const openHiddenWindow: typeof openInWindow = (expectedBytes) =>
+  appIsClosing() ? Promise.reject(closedError()) : openInWindow(expectedBytes)

@@ -33,7 +33,7 @@ export async function connect(): Promise<void> {
     else if (event.kind === 'notice') showToast(event.notice)
   })
   window.addEventListener('keydown', onKeyDown, { capture: true })
-  const { state, notices } = await call('workspace.connect')
+  const { state, notices } = await call('app.connect')
   // An event can overtake the reply, and is then the newer of the two.
   if (!heardState) receiveState(state)
   notices.forEach(showToast)

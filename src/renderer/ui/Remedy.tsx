@@ -29,7 +29,7 @@ export function Remedy({
   )
   const aboutModule = modulePaths(config).includes(details.path ?? '')
 
-  if (code === 'USAGE' && aboutModule) {
+  if (code === 'CONSENT_NEEDED') {
     return offer('Review module…', () => void call('workspace.reviewModules').then(onRetry, showError))
   }
   if (status.phase !== 'ready' || aboutModule) return null

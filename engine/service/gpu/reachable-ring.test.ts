@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { buildSync } from 'esbuild'
 import { describe, expect, it } from 'vitest'
-import { scratchFolder } from '../../../engine/testing/environment.js'
+import { scratchFolder } from '../../testing/environment.js'
 
 /** A process in a group of its own that holds a ring, and closes it when its input ends. */
 async function startOwner(platform: string) {

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { constants, openSync, rmSync } from 'node:fs'
 import path from 'node:path'
-import { RingFile, ringFolder } from '../../../engine/runtime/ring-file.js'
+import { RingFile, ringFolder } from '../../runtime/ring-file.js'
 
 /** libuv's UV_FS_O_TEMPORARY: Windows deletes the file with its last handle, however the processes end. */
 const DELETE_ON_CLOSE = 0x40

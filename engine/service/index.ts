@@ -1,0 +1,11 @@
+/** What a program that hosts the service, such as the app's main process, may use of the engine. */
+export { messageOf, serialiseError } from '../errors/errors.js'
+export { listOf } from '../errors/wording.js'
+export type { Handlers, Reply, UntypedCaller } from './calls/call.js'
+export { viewCalls, type Service } from './contract.js'
+export { dispatcher, refusal, validated } from './dispatch.js'
+export type { Notice, ServiceEvent } from './events.js'
+export { deviceOpener, type Host, type HostMessage } from './gpu/device.js'
+export { closedError, openService, type ServiceOptions } from './service.js'
+export { spawnService } from './transport/client.js'
+export { RunningCalls } from './transport/running-calls.js'

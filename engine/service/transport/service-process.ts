@@ -1,0 +1,18 @@
+import { Socket } from 'node:net'
+import { exitStatusOf, toBatchscopeError } from '../../errors/errors.js'
+import { serveChannel } from './server.js'
+
+const [channelFd, dataFolder] = process.argv.slice(2)
+
+// These reach the whole process group. The channel then closes, and what is unsaved is saved.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined)
+
+try {
+  await serveChannel(new Socket({ fd: Number(channelFd), allowHalfOpen: true }), dataFolder)
+} catch (thrown) {
+  const { code, message } = toBatchscopeError(thrown)
+  console.error(`Error: ${message}`)
+  process.exitCode = exitStatusOf(code)
+}
+// A timer or socket in a user's module must not keep the service alive after its client.
+process.exit()
