@@ -2,7 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Config } from '../../config/schema.js'
 import { abortedError } from '../../errors/errors.js'
 import type { HostOptions, LentBatch, BatchLoader } from '../../loader/types.js'
-import { TaskThread, type Progress } from '../../runtime/task.js'
+import { ThreadPool, type Progress } from '../../runtime/task.js'
+import { batchRange } from '../../sampling/shard.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import type {
   BatchSample,
@@ -44,8 +45,8 @@ export class BatchViewer {
   /** A slot must not be released while a thread reads it, so work on batches takes turns. */
   private readonly turns = new Turns()
   private saving: Promise<unknown> = Promise.resolve()
-  private readonly drawing = new TaskThread()
-  private readonly counting = new TaskThread()
+  private readonly drawing = new ThreadPool()
+  private readonly counting = new ThreadPool()
 
   constructor(
     private readonly dataset: OpenDataset,
@@ -101,14 +102,8 @@ export class BatchViewer {
     const shares: RankShare[] = []
     for (const rank of windowAround(own, RANKS_SHOWN, worldSize)) {
       await nextTurn(undefined, { signal })
-      const { indices, batches, padded, dropped } = await loader.plan(epoch, rank)
-      shares.push({
-        rank,
-        batches,
-        padded,
-        dropped,
-        samples: Math.min(indices.length, batches * this.config.batchSize),
-      })
+      const { samples, batches, padded, dropped } = await loader.plan(epoch, rank)
+      shares.push({ rank, batches, padded, dropped, samples })
     }
     return shares
   }
@@ -122,8 +117,8 @@ export class BatchViewer {
       plan.batches,
     )
     const [first = 0] = numbers
-    const indices = plan.indices.slice(first * batchSize, (first + numbers.length) * batchSize)
-    const request: ClassMixRequest = { description: this.dataset.description, field, indices, batchSize }
+    const batches = numbers.map((number) => plan.indices.slice(...batchRange(plan, number)))
+    const request: ClassMixRequest = { description: this.dataset.description, field, batches }
     return { field, first, counts: await this.counting.run(task('class-mix'), request, { signal }) }
   }
 

@@ -4,33 +4,33 @@ import { readFields } from '../../inspect/read-fields.js'
 export interface ClassMixRequest {
   description: DatasetDescription
   field: string
-  indices: Uint32Array
-  batchSize: number
+  /** The indices of each batch. */
+  batches: Uint32Array[]
 }
 
 /** Counts the labels of each batch without building it. A label that is missing or unreadable counts as −1. */
 export default async function countClasses({
   description,
   field,
-  indices,
-  batchSize,
+  batches,
 }: ClassMixRequest): Promise<Map<number, number>[]> {
   const reader = await openReader(description)
   const labels = new Map<number, number>()
   try {
     // In file order, each row group or shard is read once.
-    for (const index of new Set(indices.toSorted())) {
+    for (const index of new Set(Uint32Array.from(batches.flatMap((indices) => [...indices])).sort())) {
       const [label] = await readFields(reader, index, [field])
       labels.set(index, typeof label === 'bigint' || typeof label === 'number' ? Number(label) : -1)
     }
   } finally {
     reader.close?.()
   }
-  const counts: Map<number, number>[] = []
-  indices.forEach((index, place) => {
-    const batch = (counts[Math.floor(place / batchSize)] ??= new Map())
-    const label = labels.get(index) ?? -1
-    batch.set(label, (batch.get(label) ?? 0) + 1)
+  return batches.map((indices) => {
+    const counts = new Map<number, number>()
+    for (const index of indices) {
+      const label = labels.get(index) ?? -1
+      counts.set(label, (counts.get(label) ?? 0) + 1)
+    }
+    return counts
   })
-  return counts
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { DatasetConfig } from '../../dataset/options.js'
+import { toBatchscopeError } from '../../errors/errors.js'
 import { openSource, selectSplit } from '../../formats/open.js'
 import type { Source } from '../../formats/source.js'
 import type { WorkOptions } from '../../runtime/task.js'
@@ -12,7 +13,10 @@ export interface Indexed {
 }
 
 /** The loader applies the split and the exclusions, and the choice of fields too unless indexing needs it. */
-function indexOptions({ split, fields, exclude, ...options }: DatasetConfig, withFields: boolean): DatasetConfig {
+function indexOptions(
+  { split, fields, exclude, excludeDigests, ...options }: DatasetConfig,
+  withFields: boolean,
+): DatasetConfig {
   return { ...options, exclude: [], ...(withFields && { fields }) }
 }
 
@@ -29,7 +33,7 @@ export async function indexDataset(dataset: DatasetConfig, work: WorkOptions): P
     source: await openSource(options, work),
   })
   const whole = await index(indexOptions(dataset, false)).catch((error: unknown) => {
-    if (!dataset.fields) throw error
+    if (!dataset.fields || toBatchscopeError(error).code === 'MACHINE_FAULT') throw error
   })
   const indexed = whole && hasFields(whole.source, dataset) ? whole : await index(indexOptions(dataset, true))
   selectSplit(indexed.source, dataset.split)
