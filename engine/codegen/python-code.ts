@@ -1,4 +1,3 @@
-import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
 import type { DType } from '../tensor/dtype.js'
 import { call, Code, pythonString, type PythonValue } from './literals.js'
@@ -32,5 +31,5 @@ export function torchDtype(dtype: DType): Code {
 /** A path that is absolute, or relative to the script. */
 export function pythonPath(location: string): Code {
   const quoted = pythonString(location)
-  return new Code(path.isAbsolute(location) ? `Path(${quoted})` : `Path(__file__).resolve().parent / ${quoted}`)
+  return new Code(/^([a-z]:)?[\\/]/i.test(location) ? `Path(${quoted})` : `Path(__file__).resolve().parent / ${quoted}`)
 }

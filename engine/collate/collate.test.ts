@@ -94,3 +94,29 @@ it("runs the user's collator in a worker", async () => {
   const failing = { kind: 'module' as const, path: moduleFile('export default () => { throw new Error("no") }') }
   await expect(collect(loaderOf(counting(2), { collate: failing }))).rejects.toThrow(/failed on samples 0, 1: no/)
 })
+
+describe.for(['__proto__', 'constructor', 'toString'])('a field named %s', (name) => {
+  const own = (batch: object, key: string) => numbers(Object.getOwnPropertyDescriptor(batch, key)?.value)
+
+  it('reaches a padded batch', async () => {
+    const dataset = SharedMemoryDataset.from([{ [name]: Int32Array.of(1) }, { [name]: Int32Array.of(2, 3) }])
+    const [batch] = await collect(loaderOf(dataset, { workers: 1, collate: { kind: 'pad' } }))
+    expect([own(batch, name), own(batch, `${name}__lengths`)]).toEqual([
+      [1, 0, 2, 3],
+      [1, 2],
+    ])
+  })
+
+  it('is collated, nested or not, and is missed where it is absent', () => {
+    const batch = collate([1, 2].map((value) => ({ [name]: value, inner: { [name]: value } })))
+    expect([own(batch, name), own(batch.inner as object, name)]).toEqual([
+      [1, 2],
+      [1, 2],
+    ])
+    expect(() => collate([{ [name]: 1 }, {}])).toThrow(/sample 1 is missing/)
+  })
+})
+
+it('refuses a field that the lengths of another would overwrite', () => {
+  expect(() => collate([{ x: Int32Array.of(1), x__lengths: 9 }], { pad: true })).toThrow(/"x__lengths" has the name/)
+})

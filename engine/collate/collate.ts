@@ -30,6 +30,19 @@ function collateScalars(values: Scalar[], field?: OutputField): Tensor {
   return Tensor.from(values.every((value) => holds('int64', value)) ? 'int64' : 'float64', values)
 }
 
+/** Joins the entries that each field gave. Unlike `Object.assign`, it keeps one named `__proto__`. */
+export function joinFields<Entry>(parts: Record<string, Entry>[]): Record<string, Entry> {
+  const joined = new Map<string, Entry>()
+  for (const [name, entry] of parts.flatMap((part) => Object.entries(part))) {
+    if (joined.has(name)) {
+      const message = `The field "${name}" has the name that padding gives another field's lengths or mask.\nRename it, or leave it out with "dataset.fields".`
+      throw new BatchscopeError('COLLATE_FAILED', message, { field: name, stage: 'collate' })
+    }
+    joined.set(name, entry)
+  }
+  return Object.fromEntries(joined)
+}
+
 export function batchesAsList(field?: OutputField): boolean {
   return field?.kind === 'text' || field?.kind === 'bytes' || field?.kind === 'json'
 }
@@ -58,7 +71,7 @@ export function collateField(
     const tensors = values as Tensor[]
     const axes = paddedAxes(first.shape.length, options, field)
     const shape = commonShape(tensors, origin, axes)
-    const shapes = tensors.map((tensor) => tensor.shape)
+    const shapes = tensors.map((tensor, position) => options.realShapes?.[position] ?? tensor.shape)
     return { [name]: stackTo(tensors, shape, options.padValue), ...paddingRecord(name, shapes, shape, axes) }
   }
   const within = (key: string, as: PadOptions): Sample => {
@@ -68,7 +81,7 @@ export function collateField(
   const keys = Object.keys(first as object)
   // A tuple has no names under which to put lengths and a mask.
   if (Array.isArray(first)) return { [name]: keys.map((key) => within(key, UNPADDED)[key]) }
-  return { [name]: Object.assign({}, ...keys.map((key) => within(key, options))) as Sample }
+  return { [name]: joinFields(keys.map((key) => within(key, options))) }
 }
 
 export interface CollateOptions {
@@ -94,9 +107,6 @@ export function collate(samples: readonly unknown[], { pad, padValue = 0, padAxi
     return collateField('value', values, positionalOrigin('value'), options).value
   }
   const names = [...new Set(values.flatMap((sample) => Object.keys(sample)))]
-  const column = (name: string): Value[] => values.map((sample) => sample[name] ?? null)
-  return Object.assign(
-    {},
-    ...names.map((name) => collateField(name, column(name), positionalOrigin(name), options)),
-  ) as Sample
+  const column = (name: string): Value[] => values.map((sample) => (Object.hasOwn(sample, name) ? sample[name] : null))
+  return joinFields(names.map((name) => collateField(name, column(name), positionalOrigin(name), options)))
 }

@@ -1,20 +1,33 @@
 import type { CollateConfig } from './options.js'
-import { copyCorner, filledTensor } from '../tensor/padding.js'
+import { filledTensor } from '../tensor/padding.js'
 import type { Shape } from '../tensor/shape.js'
 import { Tensor } from '../tensor/tensor.js'
 import type { OutputField } from '../ops/pipeline/op.js'
+import { copyCorner } from './copy-corner.js'
 
-export type PadOptions = Pick<CollateConfig, 'kind' | 'padValue' | 'padAxis'>
+export interface PadOptions extends Pick<CollateConfig, 'kind' | 'padValue' | 'padAxis'> {
+  /** For each sample that an op has padded already, the part of it that is real. */
+  realShapes?: (Shape | undefined)[]
+}
 
-/** The axes along which a field's samples may differ. They come from the field, so every batch has the same keys. */
-export function paddedAxes(rank: number, { kind, padAxis }: PadOptions, field?: OutputField): number[] {
-  if (kind !== 'pad' || rank === 0) return []
+function varyingAxes(rank: number, padAxis?: number, field?: OutputField): number[] {
   const known = field && !field.opaque && field.shape.length === rank ? field.shape : undefined
   if (known && !known.includes(null)) return []
   if (padAxis !== undefined && padAxis >= -rank && padAxis < rank) return [(padAxis + rank) % rank]
   if (field?.kind === 'audio') return [rank - 1]
   if (field?.kind === 'image' && rank >= 2) return [rank - 2, rank - 1]
   return known ? known.flatMap((size, axis) => (size === null ? [axis] : [])) : [0]
+}
+
+/** The axes that the collator or an op pads. They come from the field, so every batch has the same keys. */
+export function paddedAxes(rank: number, { kind, padAxis }: PadOptions, field?: OutputField): number[] {
+  if (kind !== 'pad' || rank === 0) return []
+  const byOps = (field?.paddedAlong ?? []).map((axis) => (axis + rank) % rank)
+  // A clip's length is its frames, however many channels it is given.
+  const counted = field?.kind === 'audio' ? byOps.filter((axis) => axis === rank - 1) : byOps
+  // Which axis of an undeclared field varies is only a guess, and an op's own axis replaces that.
+  const guessed = field?.kind === 'any' && padAxis === undefined && counted.length > 0
+  return [...new Set([...(guessed ? [] : varyingAxes(rank, padAxis, field)), ...counted])].sort((a, b) => a - b)
 }
 
 /** `lengths` is `[N]`, or `[N, axes]` for several axes. `mask` spans the padded axes, and is true on real values. */

@@ -1,6 +1,6 @@
 import type { Value } from '../dataset/sample.js'
 import { BatchscopeError } from '../errors/errors.js'
-import { isBool, isFloat, itemSize, type DType } from '../tensor/dtype.js'
+import { integerRange, isBool, isFloat, type DType } from '../tensor/dtype.js'
 import type { Scalar } from '../tensor/elements.js'
 
 export function isScalar(value: unknown): value is Scalar {
@@ -13,8 +13,8 @@ export function holds(dtype: DType, value: Value): value is Scalar {
   if (isFloat(dtype)) return true
   if (isBool(dtype)) return value === true || value === false || value === 0 || value === 1
   if (typeof value === 'boolean' || (typeof value === 'number' && !Number.isInteger(value))) return false
-  const span = 2 ** (8 * itemSize(dtype))
-  return dtype.startsWith('u') ? value >= 0 && value < span : value >= -span / 2 && value < span / 2
+  const [lowest, beyond] = integerRange(dtype)
+  return value >= lowest && value < beyond
 }
 
 export function missingValue(field: string): BatchscopeError {

@@ -1,9 +1,10 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { formatShape } from '../errors/wording.js'
 import { copyBytes } from '../runtime/memory.js'
-import { copyCorner, filledTensor } from '../tensor/padding.js'
+import { filledTensor } from '../tensor/padding.js'
 import { sameShape, type Shape } from '../tensor/shape.js'
 import type { Tensor } from '../tensor/tensor.js'
+import { copyCorner } from './copy-corner.js'
 
 /** Where values come from, for errors. */
 export interface Origin {

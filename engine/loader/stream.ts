@@ -1,4 +1,5 @@
 import { collate, type CollateOptions } from '../collate/collate.js'
+import { NumberTypes } from '../collate/number-types.js'
 import type { Sample, Value } from '../dataset/sample.js'
 import { Generator } from '../sampling/generator.js'
 import { checkWhole } from './plan/loader-plan.js'
@@ -67,10 +68,12 @@ export class Stream<T> implements AsyncIterable<T> {
     { dropLast, ...options }: BatchOptions = {},
   ): Stream<T extends Record<string, unknown> ? Sample : Value> {
     checkWhole('The batch size', size, 1)
+    const types = new NumberTypes()
+    const batchOf = (group: T[]): Value => types.steady(collate(group, options))
     const batches = this.through(async function* (items) {
       const group: T[] = []
-      for await (const item of items) if (group.push(item) === size) yield collate(group.splice(0), options)
-      if (group.length > 0 && !dropLast) yield collate(group, options)
+      for await (const item of items) if (group.push(item) === size) yield batchOf(group.splice(0))
+      if (group.length > 0 && !dropLast) yield batchOf(group)
     })
     return batches as ReturnType<Stream<T>['batch']>
   }

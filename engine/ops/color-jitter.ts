@@ -1,16 +1,21 @@
-import { blend, luma, ownLevels, turnHue } from './picture/colour.js'
-import type { Op } from './pipeline/op.js'
+import { z } from 'zod'
+import { call } from '../codegen/literals.js'
+import { bound } from '../codegen/python-code.js'
+import { blend, luma, ownLevels, turnHue, type Planes } from './picture/colour.js'
+import { defineOp } from './pipeline/op.js'
+import { range } from './pipeline/parameters.js'
 
-type Adjustment = (planes: Uint8Array, channels: number, factor: number) => void
+type Adjustment = (planes: Planes, channels: number, factor: number) => void
 
 const adjustBrightness: Adjustment = (planes, channels, factor) => {
-  blend(planes, new Uint8Array(planes.length / channels), factor)
+  blend(planes, planes.slice(0, planes.length / channels).fill(0), factor)
 }
 
 const adjustContrast: Adjustment = (planes, channels, factor) => {
   const grey = luma(planes, channels)
-  const mean = grey.reduce((sum, level) => sum + level, 0) / grey.length
-  blend(planes, new Uint8Array(grey.length).fill(mean + 0.5), factor)
+  let sum = 0
+  for (let at = 0; at < grey.length; at++) sum += grey[at]
+  blend(planes, grey.slice().fill(sum / grey.length + 0.5), factor)
 }
 
 const adjustSaturation: Adjustment = (planes, channels, factor) => {
@@ -29,22 +34,39 @@ function rangeAround(neutral: number, amount: number | [number, number], floor: 
   return low === neutral && high === neutral ? undefined : [low, high]
 }
 
-export const colorJitter: Op<'colorJitter'> = {
+const jitter = z.union([z.number().min(0), range(z.number().min(0))]).default(0)
+
+export const colorJitter = defineOp({
+  schema: z.strictObject({
+    op: z.literal('colorJitter'),
+    brightness: jitter,
+    contrast: jitter,
+    saturation: jitter,
+    hue: z.union([z.number().min(0).max(0.5), range(z.number().min(-0.5).max(0.5))]).default(0),
+  }),
   takes: 'image',
+  spoilsMasks: true,
   create({ brightness, contrast, saturation, hue }) {
     const ranges = [
       ...[brightness, contrast, saturation].map((amount) => rangeAround(1, amount, 0)),
       rangeAround(0, hue, -1),
     ]
-    return (value, { random }) => {
-      const { image, channels } = ownLevels(value)
+    return (picture, { random }) => {
+      const { image, channels } = ownLevels(picture)
       const order = random.permutation(ADJUSTMENTS.length)
       const factors = ranges.map((range) => range && random.uniform(...range))
       for (const which of order) {
         const factor = factors[which]
-        if (factor !== undefined) ADJUSTMENTS[which](image.bytes, channels, factor)
+        if (factor !== undefined) ADJUSTMENTS[which](image.data, channels, factor)
       }
       return image
     }
   },
-}
+  fixed: () => [],
+  torch({ op, ...amounts }, { dtype }) {
+    const code = call('transforms.ColorJitter', [], amounts)
+    return { on: 'image', code: dtype === 'uint16' ? bound('images.on_16_bits', { op: code }) : code }
+  },
+  // With the schema's defaults it would change nothing.
+  start: () => ({ brightness: 0.4, contrast: 0.4, saturation: 0.4 }),
+})

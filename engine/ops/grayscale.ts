@@ -1,17 +1,29 @@
+import { z } from 'zod'
+import { call } from '../codegen/literals.js'
+import { bound } from '../codegen/python-code.js'
 import { Tensor } from '../tensor/tensor.js'
 import { luma, ownLevels } from './picture/colour.js'
-import type { Op } from './pipeline/op.js'
+import { defineOp } from './pipeline/op.js'
 
-export const grayscale: Op<'grayscale'> = {
+export const grayscale = defineOp({
+  schema: z.strictObject({ op: z.literal('grayscale'), numOutputChannels: z.literal([1, 3]).default(1) }),
   takes: 'image',
+  spoilsMasks: true,
   output: ({ numOutputChannels }, field) => ({ ...field, shape: [numOutputChannels, ...field.shape.slice(-2)] }),
   create:
     ({ numOutputChannels }) =>
-    (value) => {
-      const { image, channels } = ownLevels(value)
-      const grey = luma(image.bytes, channels)
-      const result = Tensor.zeros('uint8', [numOutputChannels, ...image.shape.slice(-2)])
-      for (let plane = 0; plane < numOutputChannels; plane++) result.bytes.set(grey, plane * grey.length)
+    (picture) => {
+      const { image, channels } = ownLevels(picture)
+      const grey = luma(image.data, channels)
+      const result = Tensor.zeros(image.dtype, [numOutputChannels, ...image.shape.slice(-2)])
+      for (let plane = 0; plane < numOutputChannels; plane++) result.data.set(grey, plane * grey.length)
       return result
     },
-}
+  torch: ({ numOutputChannels: channels }, { dtype }) => ({
+    on: 'image',
+    code:
+      dtype === 'uint16'
+        ? bound('images.grayscale_16_bits', { channels })
+        : call('transforms.Grayscale', [], { num_output_channels: channels }),
+  }),
+})

@@ -1,9 +1,8 @@
+import { z } from 'zod'
+import { unsupported } from '../codegen/python-code.js'
 import type { Value } from '../dataset/sample.js'
-import { fromUser, importFunction } from '../dataset/user-module.js'
 import type { Generator } from '../sampling/generator.js'
-import { Tensor } from '../tensor/tensor.js'
-import type { Op, Working } from './pipeline/op.js'
-import { Picture } from './picture/picture.js'
+import { defineOp, misfit } from './pipeline/op.js'
 
 /** The sample's seeded generator. Called, it gives `torch.rand(1)`. */
 export type Random = (() => number) & Pick<Generator, 'float' | 'double' | 'uniform' | 'below' | 'permutation'>
@@ -12,6 +11,8 @@ export interface TransformContext {
   index: number
   epoch: number
   field: string
+  /** False in an evaluation split that takes its ops from training. Drawing from `random` is then an error. */
+  training: boolean
   random: Random
   /** The op's `options`. */
   options: unknown
@@ -20,32 +21,50 @@ export interface TransformContext {
 /** The default export of a `module` op. The value is the module's own copy, which it may change. */
 export type Transform = (value: Value, context: TransformContext) => unknown
 
-/** A value as the user's code gets it: its own to change, with bytes as Buffers, so that they come back as bytes. */
-export function ownCopy(value: Working): Value {
-  if (value instanceof Picture) return value.toTensor()
-  if (value instanceof Tensor) return value.clone()
-  if (value instanceof Uint8Array) return Buffer.from(value)
-  if (typeof value !== 'object' || value === null) return value
-  if (Array.isArray(value)) return value.map(ownCopy)
-  return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, ownCopy(inner)]))
-}
-
-function callable(generator: Generator): Random {
-  return Object.assign(() => generator.float(), {
-    float: generator.float.bind(generator),
-    double: generator.double.bind(generator),
-    uniform: generator.uniform.bind(generator),
-    below: generator.below.bind(generator),
-    permutation: generator.permutation.bind(generator),
+function callable(generator: () => Generator): Random {
+  return Object.assign(() => generator().float(), {
+    float: () => generator().float(),
+    double: () => generator().double(),
+    uniform: (low: number, high: number) => generator().uniform(low, high),
+    below: (count: number) => generator().below(count),
+    permutation: (count: number) => generator().permutation(count),
   })
 }
 
-export const module: Op<'module'> = {
+export const module = defineOp({
+  schema: z.strictObject({
+    op: z.literal('module'),
+    path: z.string().min(1).describe('An ES module whose default export maps (value, context) to the new value.'),
+    options: z.json().optional().describe('Handed to the module as context.options.'),
+    training: z
+      .boolean()
+      .optional()
+      .describe('Whether the module may draw random numbers. By default it may, except in an evaluation split.'),
+  }),
+  paths: { path: 'module' },
   takes: 'anything',
-  output: (_, field) => ({ ...field, kind: field.kind === 'image' ? 'image' : 'any', opaque: true }),
-  async create({ path, options }) {
-    const transform = await importFunction<Transform>(path, 'transform')
-    return async (value, { index, epoch, field, random }) =>
-      fromUser(await transform(ownCopy(value), { index, epoch, field, options, random: callable(random) }))
+  output: (_, { castFrom, ...field }) => ({ ...field, kind: field.kind === 'image' ? 'image' : 'any', opaque: true }),
+  async create({ path, options, training = true }, _, host) {
+    const transform = await host.loadTransform(path)
+    const refuse = (): never => {
+      throw misfit(
+        `${path} draws random numbers in an evaluation split.\nDraw only when context.training is true, give the ` +
+          'split its own "transforms" under "splits", or set "training": true on the op.',
+      )
+    }
+    return (value, context) => {
+      const { index, epoch, field } = context
+      const random = callable(training ? () => context.random : refuse)
+      return transform(value, { index, epoch, field, training, options, random } satisfies TransformContext)
+    }
   },
-}
+  // Only the module knows what it does without chance.
+  fixed: (config) => [{ ...config, training: config.training ?? false }],
+  torch({ path }, { name }) {
+    throw unsupported(
+      `the "module" op on "${name}", which is JavaScript (${path})`,
+      'Remove it and do its work in batch_transform',
+    )
+  },
+  place: 'last',
+})

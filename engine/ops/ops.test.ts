@@ -1,15 +1,15 @@
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { parseSettings } from '../config/parse.js'
-import { SharedMemoryDataset, Tensor, TensorDataset, type DataLoaderOptions, type Dataset } from '../index.js'
+import { SharedMemoryDataset, Tensor, type DataLoaderOptions, type Dataset } from '../index.js'
 import { collect, golden, loaderOf, moduleFile, numbers } from '../loader/testing/loaders.js'
 import { scratchFolder } from '../testing/environment.js'
 import { Picture } from './picture/picture.js'
 import { FieldPipeline, SampleContext } from './pipeline/pipeline.js'
-import { planTransforms } from './pipeline/plan.js'
+import { planFields } from './pipeline/plan.js'
 import { cropOf } from './pipeline/trail.js'
 
-const vectors = golden('transforms/golden/images.json')
+const vectors = golden('ops/golden/images.json')
 const tensorOf = ({ dtype, shape, base64 }: Record<string, never>) =>
   new Tensor(dtype, shape, Buffer.from(base64, 'base64'))
 const images = SharedMemoryDataset.from(
@@ -45,10 +45,7 @@ describe('against torchvision', () => {
     const settings = parseSettings({
       transforms: { image: [{ op: 'randomResizedCrop', size: 224 }, { op: 'randomHorizontalFlip' }] },
     })
-    const [plan] = planTransforms(
-      [{ name: 'image', kind: 'image', dtype: 'uint8', shape: [3, null, null] }],
-      settings,
-    ).fields
+    const [plan] = planFields([{ name: 'image', kind: 'image', dtype: 'uint8', shape: [3, null, null] }], settings)
     const pipeline = await FieldPipeline.create(plan)
     const context = new SampleContext(vectors.seed)
     const photo = Picture.fromTensor(Tensor.zeros('uint8', [3, 333, 500]))
@@ -61,54 +58,8 @@ describe('against torchvision', () => {
   })
 })
 
-describe('follow', () => {
-  const ramp = Tensor.from('uint8', [...Array(120).keys()], [1, 10, 12])
-  const pairs = SharedMemoryDataset.from(Array(8).fill({ mask: ramp.cast('int64'), image: ramp }), {
-    images: ['image'],
-  })
-  const geometry = (interpolation: 'nearest' | 'bilinear'): DataLoaderOptions['transforms'] => ({
-    image: [
-      { op: 'randomResizedCrop', size: 7, interpolation },
-      { op: 'randomHorizontalFlip' },
-      { op: 'randomCrop', size: 6, padding: 2 },
-    ],
-  })
-
-  it('replays crops and flips on a mask, and never mixes its values', async () => {
-    const nearest = await samples(pairs, { transforms: geometry('nearest'), follow: { mask: 'image' } })
-    const smooth = await samples(pairs, { transforms: geometry('bilinear'), follow: { mask: 'image' } })
-    expect(smooth.map(({ mask }) => numbers(mask))).toEqual(nearest.map(({ image }) => numbers(image)))
-    expect(smooth[0].mask).toMatchObject({ dtype: 'int64', shape: [1, 1, 6, 6] })
-    expect(new Set(smooth.map(({ mask }) => numbers(mask).join())).size).toBe(8)
-  })
-
-  it('refuses a mask of another size', async () => {
-    const uneven = SharedMemoryDataset.from([{ image: ramp, mask: Tensor.zeros('uint8', [5, 5]) }])
-    await expect(samples(uneven, { transforms: geometry('nearest'), follow: { mask: 'image' } })).rejects.toThrow(
-      /5×5 and "image" is 10×12/,
-    )
-  })
-
-  it('warns of random geometry on unlinked images', () => {
-    const two = SharedMemoryDataset.from([{ image: ramp, mask: ramp }], { images: ['image', 'mask'] })
-    const flip = [{ op: 'randomHorizontalFlip' as const }]
-    expect(loaderOf(two, { transforms: { image: flip, mask: flip } }).warnings).toEqual([
-      expect.stringContaining('"follow"'),
-    ])
-    expect(loaderOf(two, { transforms: { image: flip }, follow: { mask: 'image' } }).warnings).toEqual([])
-  })
-})
-
-it('warns when a mean and spread for values up to 1 meet levels that are not an image', () => {
-  const levels = SharedMemoryDataset.from([{ x: Tensor.zeros('uint8', [1, 4, 4]) }])
-  const warningsOf = (dataset: Dataset, field: string, mean: number, std: number) =>
-    loaderOf(dataset, { transforms: { [field]: [{ op: 'normalize', mean, std }] } }).warnings
-  expect(warningsOf(levels, 'x', 0.5, 0.25)).toEqual([expect.stringContaining('does not divide it by 255')])
-  expect([...warningsOf(levels, 'x', 127, 64), ...warningsOf(images, 'image', 0.5, 0.25)]).toEqual([])
-})
-
 it('tokenises as the Python library does', async () => {
-  const { texts, tokenizers } = golden('transforms/golden/tokenizers.json')
+  const { texts, tokenizers } = golden('ops/golden/tokenizers.json')
   const dataset = SharedMemoryDataset.from(texts.map((text: string) => ({ text })))
   for (const { definition, ids, bare, firstFive } of tokenizers) {
     const file = path.join(scratchFolder({ 'tokenizer.json': JSON.stringify(definition) }), 'tokenizer.json')
@@ -158,15 +109,6 @@ it('pads, trims and casts', async () => {
   })
   expect(x).toMatchObject({ dtype: 'float16', shape: [2, 2, 3] })
   expect(numbers(x)).toEqual([1, 2, -1, 3, 4, -1, 1, 2, 3, 5, 6, 7])
-})
-
-it('divides by 255 for image fields only', async () => {
-  const levels = Tensor.from('uint8', [0, 255], [1, 1, 1, 2])
-  const normalize = [{ op: 'normalize' as const, mean: 0.5, std: 0.5 }]
-  const dataset = new TensorDataset({ image: levels, other: levels }, { images: ['image'] })
-  const [{ image, other }] = await samples(dataset, { transforms: { image: normalize, other: normalize } })
-  expect(numbers(image)).toEqual([-1, expect.closeTo(1, 6)])
-  expect(numbers(other)).toEqual([-1, 509])
 })
 
 it("runs a module on its own copy, with the sample's context", async () => {

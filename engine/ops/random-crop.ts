@@ -1,45 +1,52 @@
-import type { OpConfig } from './registry.js'
-import { fillBox } from './picture/fill-box.js'
-import { asPicture, opError, sizePair, withImageSize, type Op, type OpContext } from './pipeline/op.js'
-import { Picture } from './picture/picture.js'
+import { z } from 'zod'
+import { call } from '../codegen/literals.js'
+import { unless } from '../codegen/python-code.js'
+import { isDType } from '../tensor/dtype.js'
+import { checkFill } from './picture/fill-box.js'
+import type { Picture } from './picture/picture.js'
+import { defineOp, opError, type OpContext } from './pipeline/op.js'
+import { cropOutput, cropStart, LONGEST_SIDE, size, sizePair } from './pipeline/parameters.js'
 
+const margin = z.int().min(0).max(LONGEST_SIDE)
+
+const schema = z.strictObject({
+  op: z.literal('randomCrop'),
+  size,
+  padding: z
+    .union([margin, z.tuple([margin, margin]), z.tuple([margin, margin, margin, margin])])
+    .default(0)
+    .describe('All sides, [left and right, top and bottom], or [left, top, right, bottom].'),
+  padIfNeeded: z.boolean().default(false),
+  fill: z.number().default(0),
+  paddingMode: z.enum(['constant', 'edge', 'reflect', 'symmetric']).default('constant'),
+})
+
+type Config = z.output<typeof schema>
 type Margins = [left: number, top: number, right: number, bottom: number]
 
-function marginsOf(padding: OpConfig<'randomCrop'>['padding']): Margins {
+function marginsOf(padding: Config['padding']): Margins {
   if (typeof padding === 'number') return [padding, padding, padding, padding]
   return padding.length === 2 ? [...padding, ...padding] : padding
 }
 
-function pad(
-  picture: Picture,
-  margins: Margins,
-  { paddingMode: mode, fill }: OpConfig<'randomCrop'>,
-  context: OpContext,
-): Picture {
+function pad(picture: Picture, margins: Margins, { paddingMode: mode, fill }: Config, context: OpContext): Picture {
   if (margins.every((margin) => margin === 0)) return picture
   const [left, top, right, bottom] = margins
   const width = left + picture.width + right
   const height = top + picture.height + bottom
-  const padded = context.move(picture, { kind: 'crop', left: -left, top: -top, width, height, mode })
-  if (mode !== 'constant' || fill === 0) return padded
-  // The kernel pads only with 0.
-  const image = padded.toTensor()
-  fillBox(image, { left: 0, top: 0, width, height: top }, [fill])
-  fillBox(image, { left: 0, top: height - bottom, width, height: bottom }, [fill])
-  fillBox(image, { left: 0, top: 0, width: left, height }, [fill])
-  fillBox(image, { left: width - right, top: 0, width: right, height }, [fill])
-  return Picture.fromTensor(image)
+  return context.move(picture, { kind: 'crop', left: -left, top: -top, width, height, mode, fill })
 }
 
-export const randomCrop: Op<'randomCrop'> = {
+export const randomCrop = defineOp({
+  schema,
   takes: 'image',
-  randomGeometry: true,
-  output: ({ size }, field) => withImageSize(field, sizePair(size)),
+  geometry: 'random',
+  output: cropOutput,
   create(config) {
     const [height, width] = sizePair(config.size)
     const margins = marginsOf(config.padding)
-    return (value, context) => {
-      let picture = pad(asPicture(value), margins, config, context)
+    return (given, context) => {
+      let picture = pad(given, margins, config, context)
       if (config.padIfNeeded) {
         const shortfall: [number, number] = [Math.max(0, width - picture.width), Math.max(0, height - picture.height)]
         picture = pad(picture, marginsOf(shortfall), config, context)
@@ -57,4 +64,17 @@ export const randomCrop: Op<'randomCrop'> = {
       return context.move(picture, { kind: 'crop', left, top, width, height, mode: 'constant' })
     }
   },
-}
+  fixed: ({ size }) => [{ op: 'centerCrop', size }],
+  torch({ size, padding, padIfNeeded, fill, paddingMode }, { dtype }) {
+    if (paddingMode === 'constant' && isDType(dtype)) checkFill(dtype, [fill])
+    const code = call('transforms.RandomCrop', [], {
+      size,
+      padding: unless(padding, 0),
+      pad_if_needed: unless(padIfNeeded, false),
+      fill: unless(fill, 0),
+      padding_mode: unless(paddingMode, 'constant'),
+    })
+    return { on: 'image', code }
+  },
+  start: cropStart,
+})

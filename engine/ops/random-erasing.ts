@@ -1,13 +1,24 @@
-import { fillBox } from './picture/fill-box.js'
-import { asPicture, opError, type Op } from './pipeline/op.js'
+import { z } from 'zod'
+import { call } from '../codegen/literals.js'
+import { isDType } from '../tensor/dtype.js'
+import { checkFill, fillBox } from './picture/fill-box.js'
 import { BOX_TRIES, drawSides } from './picture/random-box.js'
+import { defineOp, opError } from './pipeline/op.js'
+import { probability, range } from './pipeline/parameters.js'
 
-export const randomErasing: Op<'randomErasing'> = {
+export const randomErasing = defineOp({
+  schema: z.strictObject({
+    op: z.literal('randomErasing'),
+    p: probability,
+    scale: range(z.number().min(0).max(1)).default([0.02, 0.33]),
+    ratio: range(z.number().positive()).default([0.3, 3.3]),
+    value: z.union([z.number(), z.array(z.number()).min(1)]).default(0),
+  }),
   takes: 'image',
+  spoilsMasks: true,
   create({ p, scale, ratio, value: fill }) {
     const values = [fill].flat()
-    return (value, { random }) => {
-      const picture = asPicture(value)
+    return (picture, { random }) => {
       if (values.length !== 1 && values.length !== picture.channels) {
         throw opError(
           `"value" has ${values.length} entries for ${picture.channels} channels.\nGive one, or one a channel.`,
@@ -26,4 +37,10 @@ export const randomErasing: Op<'randomErasing'> = {
       return picture
     }
   },
-}
+  fixed: () => [],
+  torch({ op, ...keywords }, { dtype }) {
+    if (isDType(dtype)) checkFill(dtype, [keywords.value].flat())
+    return { on: 'planes', code: call('transforms.RandomErasing', [], keywords) }
+  },
+  place: 'finishing',
+})

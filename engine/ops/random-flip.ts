@@ -1,14 +1,24 @@
-import { asPicture, type Apply, type Op } from './pipeline/op.js'
+import { z } from 'zod'
+import { call } from '../codegen/literals.js'
+import { unless } from '../codegen/python-code.js'
+import { defineOp, type Op } from './pipeline/op.js'
+import { probability } from './pipeline/parameters.js'
 
-function flipAlong(axis: 'x' | 'y'): Op<'randomHorizontalFlip' | 'randomVerticalFlip'> {
-  const create =
-    ({ p }: { p: number }): Apply =>
-    (value, context) => {
-      const picture = asPicture(value)
-      return context.random.float() < Math.fround(p) ? context.move(picture, { kind: 'flip', axis }) : picture
-    }
-  return { takes: 'image', randomGeometry: true, create }
+type Schema<Name extends string> = z.ZodObject<{ op: z.ZodLiteral<Name>; p: typeof probability }, z.core.$strict>
+
+function flip<Name extends string>(name: Name, axis: 'x' | 'y', torchClass: string): Op<Schema<Name>, 'image'> {
+  return defineOp({
+    schema: z.strictObject({ op: z.literal(name), p: probability }),
+    takes: 'image',
+    geometry: 'random',
+    create:
+      ({ p }: { p: number }) =>
+      (picture, context) =>
+        context.random.float() < Math.fround(p) ? context.move(picture, { kind: 'flip', axis }) : picture,
+    fixed: () => [],
+    torch: ({ p }: { p: number }) => ({ on: 'image', code: call(torchClass, [], { p: unless(p, 0.5) }) }),
+  })
 }
 
-export const randomHorizontalFlip = flipAlong('x')
-export const randomVerticalFlip = flipAlong('y')
+export const randomHorizontalFlip = flip('randomHorizontalFlip', 'x', 'transforms.RandomHorizontalFlip')
+export const randomVerticalFlip = flip('randomVerticalFlip', 'y', 'transforms.RandomVerticalFlip')

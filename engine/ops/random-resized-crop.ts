@@ -1,11 +1,36 @@
-import type { OpConfig } from './registry.js'
+import { z } from 'zod'
+import { call } from '../codegen/literals.js'
+import { unless } from '../codegen/python-code.js'
 import type { Generator } from '../sampling/generator.js'
 import { roundHalfEven } from '../tensor/half.js'
-import { asPicture, sizePair, withImageSize, type Op } from './pipeline/op.js'
 import type { Picture, Step } from './picture/picture.js'
 import { BOX_TRIES, drawSides } from './picture/random-box.js'
+import { defineOp } from './pipeline/op.js'
+import {
+  cropOutput,
+  cropStart,
+  interpolation,
+  LONGEST_SIDE,
+  range,
+  size,
+  sizePair,
+  torchInterpolation,
+} from './pipeline/parameters.js'
 
-function drawCrop({ scale, ratio }: OpConfig<'randomResizedCrop'>, image: Picture, random: Generator): Step {
+const SCALE: [number, number] = [0.08, 1]
+const RATIO: [number, number] = [3 / 4, 4 / 3]
+/** torchvision's recipe evaluates on 224 pixels out of 256. */
+const EVALUATED_SHARE = 0.875
+
+const schema = z.strictObject({
+  op: z.literal('randomResizedCrop'),
+  size,
+  scale: range(z.number().positive()).default(SCALE),
+  ratio: range(z.number().positive()).default(RATIO),
+  interpolation,
+})
+
+function drawCrop({ scale, ratio }: z.output<typeof schema>, image: Picture, random: Generator): Step {
   for (let attempt = 0; attempt < BOX_TRIES; attempt++) {
     const [width, height] = drawSides(random, image.width * image.height, scale, ratio)
     if (width < 1 || width > image.width || height < 1 || height > image.height) continue
@@ -26,16 +51,34 @@ function drawCrop({ scale, ratio }: OpConfig<'randomResizedCrop'>, image: Pictur
   }
 }
 
-export const randomResizedCrop: Op<'randomResizedCrop'> = {
+export const randomResizedCrop = defineOp({
+  schema,
   takes: 'image',
-  randomGeometry: true,
-  output: ({ size }, field) => withImageSize(field, sizePair(size)),
+  geometry: 'random',
+  output: cropOutput,
   create(config) {
     const [height, width] = sizePair(config.size)
-    return (value, context) => {
-      const picture = asPicture(value)
+    return (picture, context) => {
       const cropped = context.move(picture, drawCrop(config, picture, context.random))
       return context.move(cropped, { kind: 'resize', width, height, filter: config.interpolation })
     }
   },
-}
+  fixed({ size, interpolation }) {
+    const [height, width] = sizePair(size).map((side) => Math.min(LONGEST_SIDE, Math.round(side / EVALUATED_SHARE)))
+    // Training stretches its crops to an oblong size, so evaluation stretches too.
+    return [
+      { op: 'resize', size: height === width ? height : [height, width], interpolation },
+      { op: 'centerCrop', size },
+    ]
+  },
+  torch: ({ size, scale, ratio, interpolation }) => ({
+    on: 'image',
+    code: call('transforms.RandomResizedCrop', [], {
+      size,
+      scale: unless(scale, SCALE),
+      ratio: unless(ratio, RATIO),
+      interpolation: torchInterpolation(interpolation),
+    }),
+  }),
+  start: cropStart,
+})

@@ -1,125 +1,77 @@
 import { z } from 'zod'
+import type { FieldKind } from '../dataset/sample.js'
+import { cast } from './cast.js'
+import { centerCrop } from './center-crop.js'
+import { colorJitter } from './color-jitter.js'
+import { grayscale } from './grayscale.js'
+import { module } from './module.js'
+import { normalize } from './normalize.js'
+import { padOrTrim } from './pad-or-trim.js'
+import type { FileRole, Op, OutputField, Takes } from './pipeline/op.js'
+import { randomCrop } from './random-crop.js'
+import { randomErasing } from './random-erasing.js'
+import { randomHorizontalFlip, randomVerticalFlip } from './random-flip.js'
+import { randomResizedCrop } from './random-resized-crop.js'
+import { resize } from './resize.js'
+import { tokenize } from './tokenize.js'
 
-const pixels = z.int().min(1).max(16_384)
-const size = z.union([pixels, z.tuple([pixels, pixels])]).describe('One side, or [height, width], in pixels.')
-const interpolation = z.enum(['bilinear', 'bicubic', 'nearest']).default('bilinear')
-const probability = z.number().min(0).max(1).default(0.5).describe('The chance that it applies.')
-const margin = z.int().min(0).max(16_384)
-
-function range(bound: z.ZodNumber): z.ZodTuple<[z.ZodNumber, z.ZodNumber], null> {
-  return z.tuple([bound, bound]).refine(([low, high]) => low <= high, 'must be [min, max], with min no larger than max')
+/** Every op, in the order of the app's menu. */
+const OPS = {
+  resize,
+  centerCrop,
+  randomResizedCrop,
+  randomCrop,
+  randomHorizontalFlip,
+  randomVerticalFlip,
+  grayscale,
+  colorJitter,
+  normalize,
+  randomErasing,
+  cast,
+  padOrTrim,
+  tokenize,
+  module,
 }
 
-const jitter = z.union([z.number().min(0), range(z.number().min(0))]).default(0)
+export type OpName = keyof typeof OPS
+type OpSchema<Name extends OpName = OpName> = (typeof OPS)[Name]['schema']
 
-/** Each op's parameters, under torchvision's names. */
-export const opSchemas = {
-  resize: z.strictObject({ op: z.literal('resize'), size, interpolation, maxSize: pixels.optional() }),
-  centerCrop: z.strictObject({ op: z.literal('centerCrop'), size }),
-  randomResizedCrop: z.strictObject({
-    op: z.literal('randomResizedCrop'),
-    size,
-    scale: range(z.number().positive()).default([0.08, 1]),
-    ratio: range(z.number().positive()).default([3 / 4, 4 / 3]),
-    interpolation,
-  }),
-  randomCrop: z.strictObject({
-    op: z.literal('randomCrop'),
-    size,
-    padding: z
-      .union([margin, z.tuple([margin, margin]), z.tuple([margin, margin, margin, margin])])
-      .default(0)
-      .describe('All sides, [left and right, top and bottom], or [left, top, right, bottom].'),
-    padIfNeeded: z.boolean().default(false),
-    fill: z.number().default(0),
-    paddingMode: z.enum(['constant', 'edge', 'reflect', 'symmetric']).default('constant'),
-  }),
-  randomHorizontalFlip: z.strictObject({ op: z.literal('randomHorizontalFlip'), p: probability }),
-  randomVerticalFlip: z.strictObject({ op: z.literal('randomVerticalFlip'), p: probability }),
-  grayscale: z.strictObject({ op: z.literal('grayscale'), numOutputChannels: z.literal([1, 3]).default(1) }),
-  colorJitter: z.strictObject({
-    op: z.literal('colorJitter'),
-    brightness: jitter,
-    contrast: jitter,
-    saturation: jitter,
-    hue: z.union([z.number().min(0).max(0.5), range(z.number().min(-0.5).max(0.5))]).default(0),
-  }),
-  normalize: z.strictObject({
-    op: z.literal('normalize'),
-    mean: z.union([z.number(), z.array(z.number()).min(1)]),
-    std: z.union([z.number().positive(), z.array(z.number().positive()).min(1)]),
-  }),
-  randomErasing: z.strictObject({
-    op: z.literal('randomErasing'),
-    p: probability,
-    scale: range(z.number().min(0).max(1)).default([0.02, 0.33]),
-    ratio: range(z.number().positive()).default([0.3, 3.3]),
-    value: z.union([z.number(), z.array(z.number()).min(1)]).default(0),
-  }),
-  cast: z.strictObject({
-    op: z.literal('cast'),
-    // prettier-ignore
-    dtype: z.enum([
-      'float32', 'float16', 'bfloat16', 'float64', 'int8', 'int16', 'int32', 'int64',
-      'uint8', 'uint16', 'uint32', 'uint64', 'bool',
-    ]),
-  }),
-  padOrTrim: z.strictObject({
-    op: z.literal('padOrTrim'),
-    length: z.int().min(1),
-    axis: z.int().default(-1),
-    value: z.number().default(0),
-  }),
-  tokenize: z.strictObject({
-    op: z.literal('tokenize'),
-    path: z.string().min(1).describe('A Hugging Face tokenizer.json.'),
-    maxLength: z.int().min(1).optional(),
-    addSpecialTokens: z.boolean().default(true),
-  }),
-  module: z.strictObject({
-    op: z.literal('module'),
-    path: z.string().min(1).describe('An ES module whose default export maps (value, context) to the new value.'),
-    options: z.json().optional().describe('Handed to the module as context.options.'),
-    training: z.boolean().optional().describe('False in an evaluation split, where the module may not draw.'),
-  }),
+export const opSchemas = Object.fromEntries(Object.entries(OPS).map(([name, { schema }]) => [name, schema])) as {
+  [Name in OpName]: OpSchema<Name>
 }
-
-export type OpName = keyof typeof opSchemas
-type OpSchema = (typeof opSchemas)[OpName]
 
 export const opSchema = z.discriminatedUnion('op', Object.values(opSchemas) as [OpSchema, ...OpSchema[]])
 
-export type OpConfig<Name extends OpName = OpName> = z.output<(typeof opSchemas)[Name]>
+export type OpConfig<Name extends OpName = OpName> = z.output<OpSchema<Name>>
 export type OpConfigInput = z.input<typeof opSchema>
 
-const CROP_SHARE = 0.875
+export function opFor({ op }: { op: OpName }): Op {
+  return OPS[op] as Op
+}
 
-function fixedOp(config: OpConfig): OpConfig[] {
-  switch (config.op) {
-    case 'randomResizedCrop': {
-      const widen = (side: number): number => Math.min(16_384, Math.round(side / CROP_SHARE))
-      const [height, width] = typeof config.size === 'number' ? [config.size, config.size] : config.size
-      const size: number | [number, number] = height === width ? widen(height) : [widen(height), widen(width)]
-      return [
-        { op: 'resize', size, interpolation: config.interpolation },
-        { op: 'centerCrop', size: config.size },
-      ]
-    }
-    case 'randomCrop':
-      return [{ op: 'centerCrop', size: config.size }]
-    case 'randomHorizontalFlip':
-    case 'randomVerticalFlip':
-    case 'colorJitter':
-    case 'randomErasing':
-      return []
-    case 'module':
-      return [{ ...config, training: false }]
-    default:
-      return [config]
-  }
+const KINDS: Record<Exclude<Takes, 'anything'>, FieldKind[]> = {
+  image: ['image', 'tensor', 'any'],
+  numbers: ['image', 'audio', 'tensor', 'label', 'number', 'any'],
+  text: ['text', 'any'],
+}
+
+export function takesKind({ takes }: Op, { kind }: OutputField): boolean {
+  return takes === 'anything' || KINDS[takes].includes(kind)
 }
 
 /** What stands in for `ops` in an evaluation split: ops that give the same shape, and draw nothing. */
 export function fixedOps(ops: readonly OpConfig[]): OpConfig[] {
-  return ops.flatMap(fixedOp)
+  return ops.flatMap(
+    (config) =>
+      opFor(config)
+        .fixed?.(config)
+        .map((fixed) => opSchema.parse(fixed)) ?? config,
+  )
+}
+
+/** Rewrites each of an op's paths. */
+export function mapOpPaths(config: OpConfig, map: (path: string, role: FileRole) => string): OpConfig {
+  const mapped: Record<string, unknown> = { ...config }
+  for (const [key, role] of Object.entries(opFor(config).paths ?? {})) mapped[key] = map(mapped[key] as string, role!)
+  return mapped as OpConfig
 }

@@ -1,7 +1,12 @@
-import type { OpConfig } from './registry.js'
-import { asPicture, withImageSize, type Op } from './pipeline/op.js'
+import { z } from 'zod'
+import { call } from '../codegen/literals.js'
+import { unsupported } from '../codegen/python-code.js'
+import { defineOp } from './pipeline/op.js'
+import { interpolation, pixels, size, torchInterpolation, withImageSize } from './pipeline/parameters.js'
 
-function resizedSize({ size, maxSize }: OpConfig<'resize'>, height: number, width: number): [number, number] {
+const schema = z.strictObject({ op: z.literal('resize'), size, interpolation, maxSize: pixels.optional() })
+
+function resizedSize({ size, maxSize }: z.output<typeof schema>, height: number, width: number): [number, number] {
   if (typeof size !== 'number') return size
   let short = size
   let long = Math.trunc((size * Math.max(height, width)) / Math.min(height, width))
@@ -10,16 +15,26 @@ function resizedSize({ size, maxSize }: OpConfig<'resize'>, height: number, widt
   return width <= height ? [long, short] : [short, long]
 }
 
-export const resize: Op<'resize'> = {
+export const resize = defineOp({
+  schema,
   takes: 'image',
+  geometry: 'whole',
   output(config, field) {
     if (typeof config.size !== 'number') return withImageSize(field, config.size)
     const [height, width] = field.shape.slice(-2)
     return withImageSize(field, height && width ? resizedSize(config, height, width) : [null, null])
   },
-  create: (config) => (value, context) => {
-    const picture = asPicture(value)
+  create: (config) => (picture, context) => {
     const [height, width] = resizedSize(config, picture.height, picture.width)
     return context.move(picture, { kind: 'resize', width, height, filter: config.interpolation })
   },
-}
+  torch({ size, interpolation, maxSize }) {
+    const limit = typeof size === 'number' ? maxSize : undefined
+    if (typeof size === 'number' && limit !== undefined && limit <= size) {
+      throw unsupported('a "resize" whose "maxSize" is not above its "size"', 'Raise "maxSize"')
+    }
+    const keywords = { size, interpolation: torchInterpolation(interpolation), max_size: limit }
+    return { on: 'image', code: call('transforms.Resize', [], keywords) }
+  },
+  start: (field) => ({ size: field?.shape.at(-1) ?? 256 }),
+})

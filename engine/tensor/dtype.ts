@@ -61,6 +61,16 @@ export function isBool(dtype: DType): boolean {
   return dtype === 'bool' || dtype === 'bool32'
 }
 
+export function isInteger(dtype: unknown): boolean {
+  return isDType(dtype) && /^u?int/.test(dtype)
+}
+
+/** An integer dtype's lowest value, and the one just above its highest, which unlike the highest is an exact double. */
+export function integerRange(dtype: DType): [lowest: number, beyond: number] {
+  const count = 2 ** (8 * itemSize(dtype))
+  return dtype.startsWith('u') ? [0, count] : [-count / 2, count / 2]
+}
+
 export function isBigInt(dtype: DType): boolean {
   return dtype === 'int64' || dtype === 'uint64'
 }

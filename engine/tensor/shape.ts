@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
-import { itemSize, type DType } from './dtype.js'
+import { isDType, itemSize, type DType } from './dtype.js'
 
 export type Shape = readonly number[]
 
@@ -19,6 +19,11 @@ export function elementCount(shape: Shape): number {
 
 export function byteCount(dtype: DType, shape: Shape): number {
   return checked(elementCount(shape) * itemSize(dtype), shape, `bytes of ${dtype}`)
+}
+
+/** The least that a value can take, where its dtype or some of its sizes are not known yet. */
+export function leastBytes(dtype: unknown, shape: readonly (number | null)[]): number {
+  return shape.reduce((total: number, size) => total * (size ?? 1), isDType(dtype) ? itemSize(dtype) : 1)
 }
 
 export function sameShape(a: readonly (number | null)[], b: readonly (number | null)[]): boolean {

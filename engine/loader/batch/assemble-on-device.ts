@@ -8,7 +8,7 @@ import { elementBytes } from '../../tensor/padding.js'
 import { byteCount } from '../../tensor/shape.js'
 import { RingTensor, type Tensor } from '../../tensor/tensor.js'
 import { outputLength } from '../../ops/picture/geometry.js'
-import { levelAffine } from '../../ops/normalize.js'
+import { affineOf } from '../../ops/pipeline/stages.js'
 import type { Harvest, Values } from './assemble.js'
 import type { FieldLayout } from '../plan/layout.js'
 import { isPacked, type PackedPicture, type Place } from '../memory/packing.js'
@@ -46,7 +46,7 @@ export class DeviceAssembler {
     try {
       if (route.kind === 'image') {
         const pictures = column as PackedPicture[]
-        const { dtype, normalize } = route
+        const { dtype, linear } = route
         const rendered = pictures.map(({ channels, geometry: { x, y } }) => ({
           dtype,
           shape: [channels, outputLength(y), outputLength(x)],
@@ -56,7 +56,7 @@ export class DeviceAssembler {
           const stored = interleaved ? [height, width, channels] : [channels, height, width]
           return { pixels: new RingTensor('uint8', stored, offsetOf(at)), interleaved, geometry }
         })
-        const affine = normalize && levelAffine(normalize, shape[0])
+        const affine = linear && affineOf(linear, shape[0])
         return { [output.name]: await this.run({ kind: 'image', samples, affine, dtype, shape }, slot, field) }
       }
       if (!column.every((packed) => isPacked(packed, 'tensor'))) return undefined
@@ -71,7 +71,7 @@ export class DeviceAssembler {
         [output.name]: stacked,
         ...paddingRecord(
           output.name,
-          column.map((tensor) => tensor.shape),
+          column.map((tensor) => tensor.realShape ?? tensor.shape),
           shape,
           axes,
         ),

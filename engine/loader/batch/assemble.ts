@@ -5,7 +5,7 @@ import type { Value } from '../../dataset/sample.js'
 import { RingTensor, Tensor } from '../../tensor/tensor.js'
 import type { Crop } from '../../ops/pipeline/trail.js'
 import type { FieldLayout, Route } from '../plan/layout.js'
-import { unpack, type Packed } from '../memory/packing.js'
+import { isPacked, unpack, type Packed } from '../memory/packing.js'
 import type { Report } from '../workers/protocol.js'
 import { readRegion, writeRegion, type Region } from '../memory/region.js'
 import type { Slot } from '../memory/slot.js'
@@ -67,7 +67,9 @@ export function assembleField(
   collate: CollateConfig,
 ): Values {
   if (route.kind === 'rows') return { [output.name]: harvest.rows(field, route) }
-  return collateField(output.name, harvest.unpacked(harvest.column(field)), origin, collate, output)
+  const column = harvest.column(field)
+  const realShapes = column.map((packed) => (isPacked(packed, 'tensor') ? packed.realShape : undefined))
+  return collateField(output.name, harvest.unpacked(column), origin, { ...collate, realShapes }, output)
 }
 
 export function indexTensor(indices: Uint32Array): Tensor<'int64'> {

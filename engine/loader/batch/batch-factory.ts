@@ -1,7 +1,9 @@
+import { joinFields } from '../../collate/collate.js'
 import type { DeviceCollator } from '../../collate/device.js'
+import { NumberTypes } from '../../collate/number-types.js'
 import type { Settings } from '../../config/schema.js'
 import type { SampleReader } from '../../dataset/description.js'
-import { abortedError, BatchscopeError, reviveError, type SerialisedError } from '../../errors/errors.js'
+import { abortedError, BatchscopeError, isSampleFault, reviveError, type SerialisedError } from '../../errors/errors.js'
 import { DeviceAssembler } from './assemble-on-device.js'
 import { assembleField, Harvest, indexTensor, type Values } from './assemble.js'
 import type { Meter } from '../meter.js'
@@ -27,6 +29,8 @@ export interface Order {
 interface Progress {
   cancelled: boolean
   run?: Run
+  /** Settles once the batches ordered before it have. */
+  earlier?: Promise<unknown>
 }
 
 class WorkerFault extends Error {
@@ -45,6 +49,9 @@ export class BatchFactory {
   /** Called when a worker has done its share of a batch. */
   onShareDone?: () => void
   private readonly onDevice?: DeviceAssembler
+  /** Only where the user's code gives values, whose dtypes no field declares. */
+  private readonly numberTypes?: NumberTypes
+  private ordered?: Promise<unknown>
 
   constructor(
     private readonly setup: WorkerSetup,
@@ -66,13 +73,16 @@ export class BatchFactory {
       onDrop: (slot) => this.workers.forget(slot),
     })
     this.onDevice = device && new DeviceAssembler(device, settings.collate)
+    if (setup.collatorPath || setup.fields.some(({ output }) => output.opaque)) this.numberTypes = new NumberTypes()
   }
 
   order(work: SamplesWork, urgent = false): Order {
-    const progress: Progress = { cancelled: false }
+    const progress: Progress = { cancelled: false, earlier: this.numberTypes?.isEmpty ? this.ordered : undefined }
     const result = this.build(work, urgent, progress)
     // An error is raised when its batch's turn comes, which may be never.
     result.catch(() => undefined)
+    // The first batch ordered sets the dtypes, and not whichever is finished first.
+    if (this.numberTypes?.isEmpty) this.ordered = Promise.allSettled([this.ordered, result]).then(() => undefined)
     const cancel = (): void => {
       progress.cancelled = true
       progress.run?.cancel()
@@ -123,7 +133,7 @@ export class BatchFactory {
     return new BatchscopeError(
       'WORKER_FAILED',
       `A worker ${reason} in the ${stage} stage of ${sample}, after one retry.\n` +
-        'Fix or exclude the sample, or check the module that handles it.',
+        'Check the module that handles it. If it stalled, check the drive or raise "timeoutMs".',
       { index, stage, key: this.reader.key(index) },
     )
   }
@@ -135,6 +145,8 @@ export class BatchFactory {
     progress: Progress,
   ): Promise<Omit<BuiltBatch, 'release'>> {
     const failures = reports.flatMap((report) => report.failures).sort((a, b) => a.position - b.position)
+    const fatal = failures.find(({ error }) => !isSampleFault(error))
+    if (fatal) throw reviveError(fatal.error)
     const skipped = failures.map(({ error }) => this.skipOrThrow(error, work.epoch))
     if (failures.length === work.indices.length) throw nothingReadable(failures[0].error)
     const failed = new Set(failures.map(({ position }) => position))
@@ -142,20 +154,26 @@ export class BatchFactory {
     const indices = survivors ? Uint32Array.from(survivors, (position) => work.indices[position]) : work.indices
     const harvest = new Harvest(slot, reports, survivors, indices)
 
-    const crops: BuiltBatch['crops'] = {}
-    this.setup.fields.forEach(({ input }, field) => {
-      if (this.setup.recordCrops && input.kind === 'image') crops[input.name] = harvest.crops(field)
-    })
-    const values = await (this.setup.collatorPath
+    const crops = this.setup.fields.flatMap(({ input }, field) =>
+      this.setup.recordCrops && input.kind === 'image' ? [[input.name, harvest.crops(field)] as const] : [],
+    )
+    let values = await (this.setup.collatorPath
       ? this.collateInWorker(harvest, work.epoch, progress)
       : this.collate(harvest))
-    return { size: indices.length, values: { ...values, __index__: indexTensor(indices) }, crops, skipped }
+    if (this.numberTypes) {
+      await progress.earlier
+      values = this.numberTypes.steady(values)
+    }
+    return {
+      size: indices.length,
+      values: { ...values, __index__: indexTensor(indices) },
+      crops: Object.fromEntries(crops),
+      skipped,
+    }
   }
 
   private skipOrThrow(error: SerialisedError, epoch: number): SkippedSample {
-    // A full disk or a bad config is no fault of the sample.
-    if (this.settings.onError === 'fail' || error.code === 'DISK_FULL' || error.code === 'CONFIG_INVALID')
-      throw reviveError(error)
+    if (this.settings.onError === 'fail') throw reviveError(error)
     const { index, key, stage } = error.details as Required<SerialisedError['details']>
     return { epoch, index, key, stage, code: error.code, message: error.message }
   }
@@ -172,14 +190,14 @@ export class BatchFactory {
   private async collate(harvest: Harvest): Promise<Values> {
     const started = performance.now()
     const sample = (position: number): string => nameSample(this.reader, harvest.indices[position])
-    const values: Values = {}
+    const parts: Values[] = []
     for (const [field, layout] of this.fieldsInOrder()) {
       const origin = { field: layout.input.name, sample }
       const fromDevice = this.onDevice && (await this.onDevice.assemble(harvest, field, layout, origin))
-      Object.assign(values, fromDevice ?? assembleField(harvest, field, layout, origin, this.settings.collate))
+      parts.push(fromDevice ?? assembleField(harvest, field, layout, origin, this.settings.collate))
     }
     this.meter.stageMs.collate += performance.now() - started
-    return values
+    return joinFields(parts)
   }
 
   private async collateInWorker(harvest: Harvest, epoch: number, progress: Progress): Promise<Values> {

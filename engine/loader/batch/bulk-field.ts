@@ -4,7 +4,7 @@ import { copyBytes } from '../../runtime/memory.js'
 import { byteCount } from '../../tensor/shape.js'
 import { kernelInput } from '../../ops/kernels/memory.js'
 import { scaleInput, type Affine } from '../../ops/kernels/render.js'
-import { levelAffine } from '../../ops/normalize.js'
+import { affineOf } from '../../ops/pipeline/stages.js'
 import type { FieldLayout } from '../plan/layout.js'
 
 /** A field whose rows are gathered, and perhaps normalised, many at a time, with no object made for each sample. */
@@ -27,16 +27,17 @@ export class BulkField {
     this.offsets = column.segments.map(({ byteOffset }) => byteOffset)
   }
 
-  static for({ route, input, ops, follows }: FieldLayout, field: number, reader: SampleReader): BulkField | undefined {
+  static for(layout: FieldLayout, field: number, reader: SampleReader): BulkField | undefined {
+    const { route, input, ops, follows, apartFrom } = layout
+    if ((follows ?? apartFrom) !== undefined) return undefined
     const lookups: Uint32Array[] = []
     for (; reader.viewOf; reader = reader.viewOf.reader) lookups.push(reader.viewOf.indices)
     const column = reader.denseColumn?.(input.name)
-    if (!column || route.kind !== 'rows' || column.dtype !== input.dtype || follows !== undefined) return undefined
+    if (!column || route.kind !== 'rows' || column.dtype !== input.dtype) return undefined
     if (ops.length === 0) return new BulkField(field, route.rowBytes, column, lookups)
-    const [{ config }] = ops
     const levels = input.kind === 'image' && column.dtype === 'uint8' && column.shape.length === 3
-    if (ops.length > 1 || config.op !== 'normalize' || !levels) return undefined
-    return new BulkField(field, route.rowBytes, column, lookups, levelAffine(config, column.shape[0]))
+    const affine = ops.length === 1 && levels ? affineOf(ops[0], column.shape[0]) : undefined
+    return affine && new BulkField(field, route.rowBytes, column, lookups, affine)
   }
 
   /** Gathering alone is collation. With normalising, the two are timed as one. */

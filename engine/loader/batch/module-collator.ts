@@ -1,9 +1,9 @@
 import type { Sample } from '../../dataset/sample.js'
 import { fromUser, importFunction, isRecord } from '../../dataset/user-module.js'
-import { BatchscopeError, messageOf } from '../../errors/errors.js'
+import { BatchscopeError, messageOf, toBatchscopeError } from '../../errors/errors.js'
 import { listOf } from '../../errors/wording.js'
 import { copyOf } from '../../runtime/memory.js'
-import { ownCopy } from '../../ops/module.js'
+import { ownCopy } from '../../ops/pipeline/given.js'
 import { pack, unpack } from '../memory/packing.js'
 import type { CollateWork, Report } from '../workers/protocol.js'
 import { readRegion } from '../memory/region.js'
@@ -27,10 +27,12 @@ export async function loadCollator(file: string): Promise<RunCollator> {
       report.values.push({ position: 0, field: 0, value: pack(batch, copyOf) })
     } catch (thrown) {
       const message = `The collator ${file} failed on samples ${listOf([...indices].map(String))}: ${messageOf(thrown)}`
-      report.failures.push({
-        position: 0,
-        error: new BatchscopeError('COLLATE_FAILED', message, { stage: 'collate', path: file }).toJSON(),
-      })
+      const fault = toBatchscopeError(thrown)
+      const error =
+        fault.code === 'MACHINE_FAULT'
+          ? fault
+          : new BatchscopeError('COLLATE_FAILED', message, { stage: 'collate', path: file })
+      report.failures.push({ position: 0, error: error.toJSON() })
     }
   }
 }

@@ -1,6 +1,7 @@
 import { Encoded } from '../../dataset/sample.js'
 import { copyOf } from '../../runtime/memory.js'
 import type { Scalar } from '../../tensor/elements.js'
+import type { Shape } from '../../tensor/shape.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Geometry } from '../../ops/picture/geometry.js'
 import type { Levels } from '../../ops/kernels/render.js'
@@ -15,7 +16,12 @@ interface Blob {
   byteLength: number
 }
 
-export type PackedTensor = Blob & { as: 'tensor' } & Pick<Tensor, 'dtype' | 'shape' | 'quantization'>
+export interface PackedTensor extends Blob, Pick<Tensor, 'dtype' | 'shape' | 'quantization'> {
+  as: 'tensor'
+  /** The part of it that is not padding, where an op padded it. */
+  realShape?: Shape
+}
+
 export type PackedPicture = Blob & { as: 'picture'; geometry: Geometry } & Omit<Levels, 'pixels'>
 
 /** A value as plain data, with its bulk bytes put elsewhere. It crosses threads, and lies in the cache. */

@@ -1,8 +1,8 @@
-import type { OpConfig } from '../../ops/registry.js'
+import { opFor } from '../../ops/registry.js'
 import type { CollateConfig } from '../../collate/options.js'
 import { isDType, type DType } from '../../tensor/dtype.js'
 import { byteCount, isFixedShape, type Shape } from '../../tensor/shape.js'
-import type { FieldPlan } from '../../ops/pipeline/plan.js'
+import type { FieldPlan, PlannedOp } from '../../ops/pipeline/plan.js'
 
 /**
  * How a field gets from a worker into a batch.
@@ -13,32 +13,32 @@ import type { FieldPlan } from '../../ops/pipeline/plan.js'
 export type Route =
   | { kind: 'rows'; dtype: DType; shape: Shape; rowBytes: number }
   | { kind: 'loose' }
-  | { kind: 'image'; dtype: 'uint8' | 'float32' | 'float16'; normalize?: OpConfig<'normalize'> }
+  | { kind: 'image'; dtype: 'uint8' | 'float32' | 'float16'; linear?: PlannedOp }
 
 export interface FieldLayout extends FieldPlan {
   route: Route
 }
 
-/** Leaves a closing normalise and cast to the shader, when what comes before them is still a uint8 image. */
+/** Leaves a closing linear op and conversion to the shader, when what comes before them is still a uint8 image. */
 function deferToDevice(plan: FieldPlan): FieldLayout | undefined {
   const ops = [...plan.ops]
   const { dtype } = plan.output
   if (dtype !== 'uint8' && dtype !== 'float32' && dtype !== 'float16') return undefined
-  if (ops.at(-1)?.config.op === 'cast') ops.pop()
-  const last = ops.at(-1)?.config
-  const normalize = last?.op === 'normalize' ? last : undefined
-  if (normalize) ops.pop()
+  const popIf = (trait: 'onlyConverts' | 'affine'): PlannedOp | undefined =>
+    ops.length > 0 && opFor(ops.at(-1)!.config)[trait] ? ops.pop() : undefined
+  popIf('onlyConverts')
+  const linear = popIf('affine')
   const handed = plan.ops[ops.length]?.input ?? plan.output
   const levels = handed.kind === 'image' && handed.dtype === 'uint8' && !handed.opaque && handed.shape.length === 3
-  return levels && !(normalize && dtype === 'uint8')
-    ? { ...plan, ops, route: { kind: 'image', dtype, normalize } }
+  return levels && !(linear && dtype === 'uint8')
+    ? { ...plan, ops, route: { kind: 'image', dtype, linear } }
     : undefined
 }
 
 export function layOutField(plan: FieldPlan, collate: CollateConfig): FieldLayout {
   const loose: FieldLayout = { ...plan, route: { kind: 'loose' } }
   const { dtype, shape, opaque } = plan.output
-  if (collate.kind === 'module') return loose
+  if (collate.kind === 'module' || plan.tracksPadding) return loose
   const fixed = !opaque && isFixedShape(shape)
   if (collate.device === 'webgpu' && shape.length > 0) {
     return (fixed || collate.kind === 'stack' ? deferToDevice(plan) : undefined) ?? loose

@@ -3,13 +3,14 @@ import { missingValue } from '../../collate/scalar.js'
 import { openReader, type SampleReader } from '../../dataset/description.js'
 import type { Value } from '../../dataset/sample.js'
 import { copyOf } from '../../runtime/memory.js'
-import { asPicture, type Working } from '../../ops/pipeline/op.js'
+import { asPicture } from '../../ops/pipeline/given.js'
+import type { Working } from '../../ops/pipeline/op.js'
 import { Picture } from '../../ops/picture/picture.js'
 import { FieldPipeline, SampleContext } from '../../ops/pipeline/pipeline.js'
 import { cropOf } from '../../ops/pipeline/trail.js'
 import { BulkField } from '../batch/bulk-field.js'
 import type { FieldLayout } from '../plan/layout.js'
-import { pack } from '../memory/packing.js'
+import { isPacked, pack } from '../memory/packing.js'
 import type { Report, SamplesWork, WorkerSetup } from './protocol.js'
 import { writeRegion } from '../memory/region.js'
 import { rowEncoder } from '../batch/row-bytes.js'
@@ -63,7 +64,8 @@ export class SampleBuilder {
     for (const [field, layout] of setup.fields.entries()) {
       const { route, input } = layout
       const needsTrail =
-        (setup.recordCrops && input.kind === 'image') || setup.fields.some(({ follows }) => follows === input.name)
+        (setup.recordCrops && input.kind === 'image') ||
+        setup.fields.some(({ follows, apartFrom }) => (follows ?? apartFrom) === input.name)
       const gathered = needsTrail ? undefined : BulkField.for(layout, field, reader)
       const encodeRow = route.kind === 'rows' ? rowEncoder(input.name, route) : undefined
       if (gathered) bulk.push(gathered)
@@ -141,6 +143,8 @@ export class SampleBuilder {
     const mayBeMissing = listed || layout.output.opaque || this.setup.collatorPath
     if (value === null && !mayBeMissing) throw missingValue(name)
     // A list reaches the caller as it is, so tensors within it must not lie in the slot.
-    report.values.push({ position, field, value: pack(value, listed ? copyOf : (bytes) => putInArena(slot, bytes)) })
+    const packed = pack(value, listed ? copyOf : (bytes) => putInArena(slot, bytes))
+    if (layout.tracksPadding && isPacked(packed, 'tensor')) packed.realShape = this.context.realShape
+    report.values.push({ position, field, value: packed })
   }
 }

@@ -1,41 +1,46 @@
 import type { Tensor } from '../../tensor/tensor.js'
-import { asPicture, opError, type Working } from '../pipeline/op.js'
+import { opError } from '../pipeline/op.js'
+import type { Picture } from './picture.js'
 
 // The arithmetic here rounds as Pillow's does, so that an exported PyTorch loader gives the same levels.
 const { fround } = Math
 
-/** A uint8 image of one or three planes, which the caller may write to. */
-export function ownLevels(value: Working): { image: Tensor; channels: number } {
-  const picture = asPicture(value)
-  if (!picture.hasLevels) throw opError('it needs a uint8 image.\nPut it before "normalize" and "cast".')
+export type Planes = Uint8Array | Uint16Array
+
+/** An image of one or three planes, which the caller may write to. */
+export function ownLevels(picture: Picture): { image: Tensor<'uint8' | 'uint16'>; channels: number } {
+  const image = picture.toTensor()
+  if (image.dtype !== 'uint8' && image.dtype !== 'uint16')
+    throw opError('it needs a uint8 or uint16 image.\nPut it before "normalize" and "cast".')
   if (picture.channels !== 1 && picture.channels !== 3)
     throw opError(`it needs 1 or 3 channels, not ${picture.channels}.`)
-  return { image: picture.toTensor(), channels: picture.channels }
+  return { image: image as Tensor<'uint8' | 'uint16'>, channels: picture.channels }
 }
 
 /** ITU-R 601 luma. A single plane is its own. */
-export function luma(planes: Uint8Array, channels: number): Uint8Array {
+export function luma(planes: Planes, channels: number): Planes {
   if (channels === 1) return planes
   const area = planes.length / 3
-  const grey = new Uint8Array(area)
+  const grey = planes.slice(0, area)
   for (let at = 0; at < area; at++) {
-    grey[at] = (planes[at] * 19595 + planes[area + at] * 38470 + planes[2 * area + at] * 7471 + 0x8000) >> 16
+    grey[at] = (planes[at] * 19595 + planes[area + at] * 38470 + planes[2 * area + at] * 7471 + 0x8000) >>> 16
   }
   return grey
 }
 
 /** Moves each plane away from `base` by `factor`: 0 gives the base, and 1 changes nothing. */
-export function blend(planes: Uint8Array, base: Uint8Array, factor: number): void {
+export function blend(planes: Planes, base: Planes, factor: number): void {
+  const white = 256 ** planes.BYTES_PER_ELEMENT - 1
   for (let start = 0; start < planes.length; start += base.length) {
     for (let at = 0; at < base.length; at++) {
       const level = fround(base[at] + fround(factor * (planes[start + at] - base[at])))
-      planes[start + at] = level < 0 ? 0 : level > 255 ? 255 : level
+      planes[start + at] = level < 0 ? 0 : level > white ? white : level
     }
   }
 }
 
 /** Turns the hue of RGB planes by `shift` 255ths of the circle, through 8-bit HSV. */
-export function turnHue(planes: Uint8Array, shift: number): void {
+export function turnHue(planes: Planes, shift: number): void {
   const area = planes.length / 3
   for (let at = 0; at < area; at++) {
     const red = planes[at]

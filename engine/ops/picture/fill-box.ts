@@ -1,15 +1,14 @@
 import { BatchscopeError } from '../../errors/errors.js'
 import type { Box } from '../../media/raster.js'
-import { isBool, isFloat, itemSize, type DType } from '../../tensor/dtype.js'
+import { integerRange, isInteger, type DType } from '../../tensor/dtype.js'
 import { elementWriter } from '../../tensor/elements.js'
 import type { Tensor } from '../../tensor/tensor.js'
 
 /** Refuses a value that would wrap around. A fraction is dropped, as in torchvision. */
 export function checkFill(dtype: DType, values: readonly number[]): void {
-  if (isFloat(dtype) || isBool(dtype)) return
-  const count = 2 ** (8 * itemSize(dtype))
-  const lowest = dtype.startsWith('u') ? 0 : -count / 2
-  const outside = values.find((value) => Math.trunc(value) < lowest || value >= lowest + count)
+  if (!isInteger(dtype)) return
+  const [lowest, beyond] = integerRange(dtype)
+  const outside = values.find((value) => Math.trunc(value) < lowest || value >= beyond)
   if (outside === undefined) return
   throw new BatchscopeError(
     'DTYPE_MISMATCH',
@@ -28,4 +27,14 @@ export function fillBox(image: Tensor, { left, top, width, height }: Box, values
       for (let at = start; at < start + width; at++) write(at, values[channel % values.length])
     }
   }
+}
+
+/** Fills all of an image but the box, which lies within it. */
+export function fillAround(image: Tensor, inner: Box, value: number): void {
+  const [height, width] = image.shape.slice(-2)
+  const [right, bottom] = [inner.left + inner.width, inner.top + inner.height]
+  fillBox(image, { left: 0, top: 0, width, height: inner.top }, [value])
+  fillBox(image, { left: 0, top: bottom, width, height: height - bottom }, [value])
+  fillBox(image, { left: 0, top: 0, width: inner.left, height }, [value])
+  fillBox(image, { left: right, top: 0, width: width - right, height }, [value])
 }

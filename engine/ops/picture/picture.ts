@@ -13,12 +13,13 @@ import {
   type Geometry,
   type PaddingMode,
 } from './geometry.js'
+import { fillAround } from './fill-box.js'
 import { renderLevels, type Affine, type Levels } from '../kernels/render.js'
 import { renderPlain } from './render-plain.js'
 
-/** One change of geometry. A crop that reaches outside the image pads it. */
+/** One change of geometry. A crop that reaches outside the image pads it, in constant mode with `fill` or 0. */
 export type Step =
-  | { kind: 'crop'; left: number; top: number; width: number; height: number; mode: PaddingMode }
+  | { kind: 'crop'; left: number; top: number; width: number; height: number; mode: PaddingMode; fill?: number }
   | { kind: 'resize'; width: number; height: number; filter: Filter }
   | { kind: 'flip'; axis: 'x' | 'y' }
 
@@ -95,6 +96,12 @@ export class Picture {
   }
 
   withStep(step: Step): Picture {
+    if (step.kind === 'crop' && step.mode === 'constant' && step.fill) {
+      // The kernel pads only with 0.
+      const padded = this.withStep({ ...step, fill: 0 }).toTensor()
+      fillAround(padded, { left: -step.left, top: -step.top, width: this.width, height: this.height }, step.fill)
+      return Picture.fromTensor(padded)
+    }
     if (!this.canJoin(step)) return Picture.fromTensor(this.toTensor()).withStep(step)
     let { x, y } = this.geometry
     if (step.kind === 'crop') {

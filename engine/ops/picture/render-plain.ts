@@ -1,4 +1,4 @@
-import { isFloat, itemSize } from '../../tensor/dtype.js'
+import { integerRange, isFloat, isInteger, itemSize } from '../../tensor/dtype.js'
 import { roundHalfEven } from '../../tensor/half.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { outputLength, type Axis, type Geometry } from './geometry.js'
@@ -49,8 +49,12 @@ function filterAlong(source: Tensor, axis: Axis, dimension: 1 | 2): Tensor {
       }
     }
   }
-  if (source.dtype === 'uint8') sums.forEach((sum, at) => (sums[at] = Math.max(0, Math.min(255, Math.round(sum)))))
-  else if (!isFloat(source.dtype) && !source.quantization) sums.forEach((sum, at) => (sums[at] = roundHalfEven(sum)))
+  if (!isFloat(source.dtype) && !source.quantization) {
+    // Bicubic weights overshoot, and a level past white must not wrap around to black.
+    const [lowest, beyond] = isInteger(source.dtype) ? integerRange(source.dtype) : [0, 2]
+    const round = source.dtype === 'uint8' ? Math.round : roundHalfEven
+    sums.forEach((sum, at) => (sums[at] = Math.max(lowest, Math.min(beyond - 1, round(sum)))))
+  }
   return result.cast(source.dtype, source.quantization)
 }
 

@@ -1,16 +1,26 @@
-import type { OpConfig, OpName } from '../registry.js'
+import type { z } from 'zod'
+import type { Code } from '../../codegen/literals.js'
 import type { Field, Value } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import type { Generator } from '../../sampling/generator.js'
-import { Tensor } from '../../tensor/tensor.js'
-import { Picture, type Step } from '../picture/picture.js'
+import type { DType } from '../../tensor/dtype.js'
+import type { Tensor } from '../../tensor/tensor.js'
+import type { Host } from '../host/host.js'
+import type { Affine } from '../kernels/render.js'
+import type { Picture, Step } from '../picture/picture.js'
 
 /** A field's value on its way through the ops. */
 export type Working = Value | Picture
 
-/** A field as some ops leave it. After the user's own code it is `opaque`: its dtype is a hint and its shape unknown. */
+/** A field as some ops leave it. */
 export interface OutputField extends Field {
+  /** After the user's own code, its dtype is a hint and its shape unknown. */
   opaque?: boolean
+  /** The dtype whose range its values still have, after casts that kept them. */
+  castFrom?: DType
+  normalized?: boolean
+  /** The axes that an op has padded at their end. */
+  paddedAlong?: number[]
 }
 
 export interface OpContext {
@@ -23,17 +33,63 @@ export interface OpContext {
   move(picture: Picture, step: Step): Picture
 }
 
-export type Apply = (value: Working, context: OpContext) => Working | Promise<Working>
+/** What an op is handed, by what it takes. A tensor may be the dataset's own memory: never write to it. */
+export interface Given {
+  image: Picture
+  numbers: Tensor
+  text: string
+  /** A copy, which it may change. */
+  anything: Value
+}
 
-export interface Op<Name extends OpName> {
-  /** What it needs of a field, where that can be checked before any sample is read. */
-  takes: 'image' | 'numbers' | 'text' | 'anything'
-  /** Whether it draws where to crop or whether to flip. */
-  randomGeometry?: boolean
-  /** What the field becomes. Absent when dtype and shape stay. It runs in the coordinating thread, and loads nothing. */
-  output?(config: OpConfig<Name>, field: OutputField): OutputField
+export type Takes = keyof Given
+
+export type Apply<Input> = (value: Input, context: OpContext) => Working | Promise<Working>
+
+/** What a path parameter points to. A `module` is the user's own code. */
+export type FileRole = 'tokenizer' | 'module'
+
+export interface TorchForm {
+  /**
+   * What `code` is called with.
+   * - `image`: a Pillow image where the values allow one, and otherwise as `planes`.
+   * - `planes`: a `[C, H, W]` tensor. `unit planes`: the same, as `ToTensor` scales it.
+   * - `value`: the field's own form.
+   */
+  on: 'image' | 'planes' | 'unit planes' | 'value'
+  code: Code
+}
+
+/** All that is known of an op. The app's page loads it too, so it gets whatever needs Node from `Host`. */
+export interface Op<Schema extends z.ZodObject = z.ZodObject, Input extends Takes = Takes, Config = z.output<Schema>> {
+  /** Its parameters, under torchvision's names, and its own name as `op`. */
+  schema: Schema
+  paths?: { [Key in keyof Config]?: FileRole }
+  takes: Input
+  /** Whether it works on colours or brightness, which a mask's class ids are not. */
+  spoilsMasks?: true
+  /** For an op that moves pixels: whether it keeps the whole picture, keeps a fixed part, or draws. */
+  geometry?: 'whole' | 'part' | 'random'
+  /** What the field becomes. Absent when it stays as it is. It throws `opError` when the field does not fit. */
+  output?(config: Config, field: OutputField): OutputField
   /** Runs once in each worker. `field` is the op's input. */
-  create(config: OpConfig<Name>, field: OutputField): Apply | Promise<Apply>
+  create(config: Config, field: OutputField, host: Host): Apply<Given[Input]> | Promise<Apply<Given[Input]>>
+  /** For an op that is linear in each channel. The kernel or the GPU then applies it to uint8 levels, as they render. */
+  affine?(config: Config, field: OutputField, channels: number): Affine
+  /** Whether it changes a picture's dtype and nothing else, which the GPU can do as it renders. */
+  onlyConverts?: true
+  /** For an op that may draw: the ops that give the same shape in an evaluation split, as a user would write them. */
+  fixed?(config: Config): object[]
+  /** Its form in the PyTorch export. `file` spells a path. */
+  torch(config: Config, field: OutputField, file: (path: string) => Code): TorchForm
+  /** The parameters that the app gives a new one, beyond the schema's defaults. */
+  start?(field?: Field): Partial<Config>
+  /** Where the app puts a new one: by default before the `finishing` ops, and otherwise at the end. */
+  place?: 'finishing' | 'last'
+}
+
+export function defineOp<Schema extends z.ZodObject, Input extends Takes>(op: Op<Schema, Input>): Op<Schema, Input> {
+  return op
 }
 
 /** An op's own complaint. The pipeline puts the op, field and sample in front of it. */
@@ -41,34 +97,7 @@ export function opError(message: string): BatchscopeError {
   return new BatchscopeError('TRANSFORM_FAILED', message)
 }
 
-export function describeValue(value: Working): string {
-  if (value === null) return 'missing'
-  if (value instanceof Tensor || value instanceof Picture) return 'a tensor'
-  if (value instanceof Uint8Array) return 'bytes'
-  return typeof value === 'string' ? 'text' : Array.isArray(value) ? 'a list' : `a ${typeof value}`
-}
-
-/** The result may be the dataset's own memory: never write to it. */
-export function asTensor(value: Working): Tensor {
-  if (value instanceof Tensor) return value
-  if (value instanceof Picture) return value.toTensor()
-  if (typeof value === 'number') return Tensor.from('float64', [value], [])
-  if (typeof value === 'bigint') return Tensor.from('int64', [value], [])
-  if (typeof value === 'boolean') return Tensor.from('bool', [value], [])
-  const fix =
-    value === null ? 'Set "dataset.fill" for this field, or exclude the sample.' : 'Apply it to a numeric field.'
-  throw opError(`it needs numbers, and the value is ${describeValue(value)}.\n${fix}`)
-}
-
-export function asPicture(value: Working): Picture {
-  return value instanceof Picture ? value : Picture.fromTensor(asTensor(value))
-}
-
-/** torchvision's `size`, as [height, width]. */
-export function sizePair(size: number | [number, number]): [height: number, width: number] {
-  return typeof size === 'number' ? [size, size] : size
-}
-
-export function withImageSize(field: OutputField, size: (number | null)[]): OutputField {
-  return { ...field, shape: [...field.shape.slice(0, -2), ...size] }
+/** A fault of the config that only a sample can show. Skipping samples does not get round it. */
+export function misfit(message: string): BatchscopeError {
+  return new BatchscopeError('CONFIG_INVALID', message)
 }

@@ -1,17 +1,22 @@
-import { BatchscopeError, messageOf } from '../../errors/errors.js'
+import { BatchscopeError, messageOf, toBatchscopeError, type ErrorCode } from '../../errors/errors.js'
 import { Generator } from '../../sampling/generator.js'
 import { sampleSeed } from '../../sampling/seed.js'
-import { asPicture, type OpContext, type Working } from './op.js'
-import { opFor } from '../index.js'
+import type { Shape } from '../../tensor/shape.js'
 import type { Picture, Step } from '../picture/picture.js'
+import type { OpContext, Working } from './op.js'
 import type { FieldPlan } from './plan.js'
-import { endsAt, sizeOf, stepsToFollow, type Trail } from './trail.js'
+import { stagesOf, type Stage } from './stages.js'
+import { endsAt, sizeOf, type Trail } from './trail.js'
 
 /** One sample's generator and trails. It is reused from sample to sample. */
 export class SampleContext implements OpContext {
   index = 0
   epoch = 0
   field = ''
+  /** Which of the field's ops that move pixels is running, from 0. */
+  mover = 0
+  /** The part of the field's value that is not padding, once an op has padded it. */
+  realShape?: Shape
   readonly trails = new Map<string, Trail>()
   private repeat = 0
   private readonly generator = new Generator(0)
@@ -38,42 +43,35 @@ export class SampleContext implements OpContext {
     const trail = this.trails.get(this.field)
     if (trail && !endsAt(trail, picture)) trail.broken = true
     trail?.steps.push(step)
+    trail?.makers.push(this.mover)
     return picture.withStep(step)
   }
-
-  follow(picture: Picture, leader: string): Picture {
-    return stepsToFollow(picture, this.trails.get(leader), leader).reduce(
-      (moved, step) => this.move(moved, step),
-      picture,
-    )
-  }
 }
-
-type Stage = (value: Working, context: SampleContext) => Working | Promise<Working>
 
 /** Runs one field's ops. It stays synchronous unless an op is not, since a `Picture` must not wait. */
 export class FieldPipeline {
   private constructor(
     readonly plan: FieldPlan,
-    private readonly stages: { name: string; apply: Stage }[],
+    private readonly stages: Stage[],
   ) {}
 
   static async create(plan: FieldPlan): Promise<FieldPipeline> {
-    const stages: FieldPipeline['stages'] = []
-    const { follows } = plan
-    if (follows !== undefined) {
-      stages.push({ name: 'follow', apply: (value, context) => context.follow(asPicture(value), follows) })
-    }
-    for (const { config, input } of plan.ops)
-      stages.push({ name: config.op, apply: await opFor(config).create(config, input) })
-    return new FieldPipeline(plan, stages)
+    return new FieldPipeline(plan, await stagesOf(plan))
   }
 
   /** Hands the result to `finish` in the same tick as the last op. */
   run(value: Working, context: SampleContext, finish: (result: Working) => void): void | Promise<void> {
     context.field = this.plan.input.name
+    context.realShape = undefined
     const size = sizeOf(value)
-    if (size) context.trails.set(context.field, { width: size.width, height: size.height, steps: [], broken: false })
+    if (size)
+      context.trails.set(context.field, {
+        width: size.width,
+        height: size.height,
+        steps: [],
+        makers: [],
+        broken: false,
+      })
     return this.runFrom(0, value, context, finish)
   }
 
@@ -85,7 +83,7 @@ export class FieldPipeline {
   ): void | Promise<void> {
     for (let at = first; at < this.stages.length; at++) {
       const { name, apply } = this.stages[at]
-      let result: ReturnType<Stage>
+      let result: ReturnType<Stage['apply']>
       try {
         result = apply(value, context)
       } catch (error) {
@@ -105,6 +103,11 @@ export class FieldPipeline {
   }
 }
 
+const NO_FAULT_OF_THE_SAMPLE: ErrorCode[] = ['CONFIG_INVALID', 'MACHINE_FAULT', 'MEMORY_LIMIT', 'DISK_FULL']
+
 function failure(op: string, error: unknown): BatchscopeError {
-  return new BatchscopeError('TRANSFORM_FAILED', `${op}: ${messageOf(error)}`, {}, { cause: error })
+  const { code, message } = toBatchscopeError(error)
+  return NO_FAULT_OF_THE_SAMPLE.includes(code)
+    ? new BatchscopeError(code, `${op}: ${message}`, {}, { cause: error })
+    : new BatchscopeError('TRANSFORM_FAILED', `${op}: ${messageOf(error)}`, {}, { cause: error })
 }

@@ -1,4 +1,5 @@
 import { Tensor } from '../../tensor/tensor.js'
+import type { OpConfig } from '../registry.js'
 import { opError, type Working } from './op.js'
 import { Picture, type Step } from '../picture/picture.js'
 
@@ -7,6 +8,8 @@ export interface Trail {
   width: number
   height: number
   steps: Step[]
+  /** For each step, which of the field's ops that move pixels made it, from 0. */
+  makers: number[]
   /** Set when some op changed the size in a way that the steps do not show. */
   broken: boolean
 }
@@ -34,20 +37,25 @@ export function endsAt(trail: Trail, size: { width: number; height: number } | u
   return last.width === size?.width && last.height === size.height
 }
 
-/** The steps that give `picture` the geometry of the field that left `trail`, without mixing its values. */
-export function stepsToFollow(picture: Picture, trail: Trail | undefined, leader: string): Step[] {
+/** The steps that give `picture` the geometry of the field that left `trail`, sampled as `replays` say. */
+export function stepsToFollow(picture: Picture, trail: Trail | undefined, leader: string, replays: OpConfig[]): Step[] {
+  const unlink = 'If the two need not line up, set this field to null in "follow".'
   if (!trail || trail.broken) {
     throw opError(
-      `"${leader}" is not an image, or a "module" or "padOrTrim" op changed its size.\nUse the crop and resize ops on it.`,
+      `"${leader}" is not an image, or an op that is no crop or resize changed its size.\nUse those ops on it. ${unlink}`,
     )
   }
   if (picture.width !== trail.width || picture.height !== trail.height) {
     throw opError(
       `it is ${picture.height}×${picture.width} and "${leader}" is ${trail.height}×${trail.width}.\n` +
-        'A field can follow only one of its own size: fix or exclude the sample.',
+        `A field can follow only one of its own size: fix or exclude the sample. ${unlink}`,
     )
   }
-  return trail.steps.map((step) => (step.kind === 'resize' ? { ...step, filter: 'nearest' } : step))
+  return trail.steps.map((step, at) => {
+    const config = replays[trail.makers[at]]
+    if (step.kind === 'resize' && 'interpolation' in config) return { ...step, filter: config.interpolation }
+    return step.kind === 'crop' && step.fill !== undefined && 'fill' in config ? { ...step, fill: config.fill } : step
+  })
 }
 
 export function cropOf(trail: Trail | undefined): Crop | null {

@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
-import { opSchemas, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
+import { opFor, opSchemas, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { sameJson } from '../store/json.js'
 import { Button, IconButton, Menu, type MenuAction } from '../ui/index.js'
@@ -25,11 +25,13 @@ const Pipeline = memo(function Pipeline({
   const save = (next: unknown[]): void => setValue(path, next.length > 0 ? next : undefined)
   const move = (from: number, to: number): void => save(ops.toSpliced(from, 1).toSpliced(to, 0, ops[from]))
   const adder = (op: OpName): MenuAction => {
-    const add = (file?: string): void => save(withOp(ops, op, field, file))
-    const file = op === 'module' ? 'module' : op === 'tokenize' ? 'tokenizer' : undefined
-    return file ? { label: `${op}…`, run: () => withChosenFile(file, add) } : { label: op, run: () => add() }
+    const add = (paths?: Record<string, string>): void => save(withOp(ops, op, field, paths))
+    const [key, role] = Object.entries(opFor({ op }).paths ?? {}).at(0) ?? []
+    return key && role
+      ? { label: `${op}…`, run: () => withChosenFile(role, (file) => add({ [key]: file })) }
+      : { label: op, run: () => add() }
   }
-  const { suited, others } = opsFor(field)
+  const { suited, others } = opsFor(ops, field)
   const addMenu = (
     <Menu actions={[...suited.map(adder), ...(others.length > 0 ? ['separator' as const] : []), ...others.map(adder)]}>
       <Button variant="quiet" size="small" icon={Plus} aria-label={`Add a transform to ${name}`}>

@@ -1,16 +1,34 @@
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import torch
 
 from .loading import stack_samples
 
 
-def pad_samples(samples: list[dict[str, Any]], axes: dict[str, list[int]], value: Any) -> dict[str, Any]:
+class Padded(NamedTuple):
+    values: torch.Tensor
+    real_shape: list[int]
+
+
+def keeping_lengths(tensor: torch.Tensor, steps: list[Callable[..., torch.Tensor]]) -> Padded:
+    """Runs steps that pad or trim, and notes how much of the result is real."""
+    real_shape = list(tensor.shape)
+    for step in steps:
+        tensor = step(tensor)
+        if torch.is_tensor(tensor) and tensor.ndim == len(real_shape):
+            real_shape = list(map(min, real_shape, tensor.shape))
+    return Padded(tensor, real_shape)
+
+
+def pad_samples(rows: list[dict[str, Any]], axes: dict[str, list[int]], value: Any) -> dict[str, Any]:
     """Pads each field along its `axes`, and adds FIELD__lengths and FIELD__mask, which is true on real values."""
+    samples = [{name: one.values if isinstance(one, Padded) else one for name, one in row.items()} for row in rows]
     batch = stack_samples([{name: sample[name] for name in sample if name not in axes} for sample in samples])
     for field, padded in axes.items():
         shapes = torch.tensor([sample[field].shape for sample in samples])
-        common, lengths = shapes.amax(0), shapes[:, padded]
+        real = [row[field].real_shape if isinstance(row[field], Padded) else row[field].shape for row in rows]
+        common, lengths = shapes.amax(0), torch.tensor(real)[:, padded]
         if (shapes != common)[:, [axis for axis in range(len(common)) if axis not in padded]].any():
             raise ValueError(f"The samples of {field!r} differ along an axis that is not padded: {shapes.tolist()}.")
         values = samples[0][field].new_full((len(samples), *common), value)

@@ -23,13 +23,13 @@ export function ChannelTable({ field, channels, partial }: ChannelTableProps): R
   const count = channels.mean.length
   const isImage = field.kind === 'image'
   const names = count === 1 ? ['all'] : isImage && count === 3 ? ['R', 'G', 'B'] : ['0', '1', '2', '3'].slice(0, count)
-  const usable = [...channels.mean, ...channels.std].every(Number.isFinite)
-  const { transforms, splits } = withNormalize(config, field.name, channels)
+  const usable = field.mask !== true && [...channels.mean, ...channels.std].every(Number.isFinite)
+  const { transforms, splits } = withNormalize(config, field, channels)
   const applied = fingerprint([transforms, splits]) === fingerprint([config.transforms, config.splits])
 
   function apply(): void {
     if (applied) return
-    editConfig((current) => withNormalize(current, field.name, channels))
+    editConfig((current) => withNormalize(current, field, channels))
     const message = `Set normalize for "${field.name}" in every split.`
     showToast({ tone: 'success', message, action: { label: 'Undo', run: undo } })
   }

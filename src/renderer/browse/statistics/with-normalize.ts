@@ -1,11 +1,9 @@
-import type { OpConfig } from '../../../../engine/ops/registry.js'
+import type { Field } from '../../../../engine/dataset/sample.js'
+import { opFor, type OpConfig } from '../../../../engine/ops/registry.js'
 import type { Config, Settings } from '../../../../engine/config/schema.js'
 import type { ChannelStatistics } from '../../../../engine/inspect/statistics/statistics-types.js'
 
 type Transforms = Settings['transforms']
-
-/** Ops that torchvision's recipes put after `normalize`. */
-const AFTER_NORMALIZE: OpConfig['op'][] = ['randomErasing', 'cast']
 
 function rounded(value: number): number {
   return Number(value.toPrecision(6))
@@ -14,17 +12,23 @@ function rounded(value: number): number {
 function placeNormalize(transforms: Transforms, field: string, normalize: OpConfig<'normalize'>): Transforms {
   const ops = Object.hasOwn(transforms, field) ? transforms[field] : []
   const existing = ops.findIndex(({ op }) => op === 'normalize')
-  const end = ops.findLastIndex(({ op }) => !AFTER_NORMALIZE.includes(op)) + 1
+  const end = ops.findLastIndex((config) => opFor(config).place !== 'finishing') + 1
   return { ...transforms, [field]: existing < 0 ? ops.toSpliced(end, 0, normalize) : ops.with(existing, normalize) }
 }
 
 /** Sets a field's `normalize` in every split: a model must be evaluated on the scale that it was trained on. */
-export function withNormalize(config: Config, field: string, { mean, std }: ChannelStatistics): Config {
+export function withNormalize(
+  config: Config,
+  { name: field, kind, dtype }: Field,
+  { mean, std }: ChannelStatistics,
+): Config {
   // A channel that never varies is only centred.
   const normalize = {
     op: 'normalize' as const,
     mean: mean.map(rounded),
     std: std.map((spread) => rounded(spread) || 1),
+    // Only an 8-bit image's statistics are measured on values divided by 255.
+    ...(!(kind === 'image' && dtype === 'uint8') && { scale: false }),
   }
   const splits = Object.entries(config.splits).map(([name, { ...override }]) => {
     override.transforms &&= placeNormalize(override.transforms, field, normalize)

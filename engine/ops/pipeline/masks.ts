@@ -1,0 +1,42 @@
+import type { DecodeConfig } from '../../dataset/options.js'
+import { isMask, namedAsMask, type Field } from '../../dataset/sample.js'
+import { sameShape } from '../../tensor/shape.js'
+import { opFor, type OpConfig } from '../registry.js'
+
+/** A field, with the ops that the config gives it. */
+export interface Configured {
+  field: Field
+  configs: readonly OpConfig[]
+}
+
+/** No picture is stored in these. */
+const ID_DTYPES: Field['dtype'][] = ['bool', 'int32', 'int64']
+
+export function geometryOf({ configs }: Configured): OpConfig[] {
+  return configs.filter((config) => opFor(config).geometry)
+}
+
+export function mayHavePixels({ kind, shape }: Field): boolean {
+  return kind === 'image' || kind === 'any' || (kind === 'tensor' && (shape.length === 2 || shape.length === 3))
+}
+
+/** Whether both are known to have the same height and width. */
+export function sameSides(one: Field, other: Field): boolean {
+  const sides = one.shape.slice(-2)
+  return sides.length === 2 && !sides.includes(null) && sameShape(sides, other.shape.slice(-2))
+}
+
+/** Formats know which images are masks. An array has only its name, dtype and size to show it. */
+export function holdsMask({ field, configs }: Configured, all: Configured[], decode: DecodeConfig): boolean {
+  if (field.kind === 'image') return isMask(field, decode)
+  if (!mayHavePixels(field)) return false
+  if (decode.indices) return decode.indices.includes(field.name)
+  if (namedAsMask(field.name)) {
+    // Names such as "label" are given to measurements too.
+    const measured = field.dtype?.includes('float') ?? configs.some((config) => opFor(config).spoilsMasks)
+    return !measured || /mask/i.test(field.name)
+  }
+  const isPicture = (other: Configured): boolean =>
+    !ID_DTYPES.includes(other.field.dtype) && geometryOf(other).length > 0 && sameSides(field, other.field)
+  return ID_DTYPES.includes(field.dtype) && all.some(isPicture)
+}
