@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { tableOptions } from './table-options.js'
+import { namedRecord, tableOptions } from './table-options.js'
 
 export const datasetSchema = z.strictObject({
   path: z.string().min(1).describe('A file, folder, glob or brace pattern, relative to the config file.'),
@@ -7,12 +7,11 @@ export const datasetSchema = z.strictObject({
   split: z.string().optional().describe('Defaults to "train" where there is one.'),
   fields: z.array(z.string()).min(1).optional().describe('The fields to load. Defaults to all.'),
   exclude: z.array(z.string()).default([]).describe('Keys of samples to leave out.'),
-  excludeDigests: z
-    .record(z.string(), z.string())
+  excludeDigests: namedRecord(z.string())
     .optional()
     .describe('For excluded rows: a digest of each, which keeps the exclusion with its sample when rows move.'),
   classes: z
-    .union([z.array(z.string()), z.record(z.string(), z.int().min(0))])
+    .union([z.array(z.string()), namedRecord(z.int().min(0))])
     .optional()
     .describe('Class names in label order, or a map from class name to label.'),
   ...tableOptions,

@@ -50,6 +50,12 @@ const VARIANTS: [string, Buffer, number[]][] = [
   ['double extensible', wav(format(3, 1, 64, { extensible: true }), data(Float64Array.of(0.75))), [0.75]],
   ['after an odd chunk', wav(chunk('LIST', Buffer.from('abc')), format(1, 1, 8), data(Uint8Array.of(64))), [-0.5]],
   ['written to a pipe', wav(format(1, 1, 16), data(Int16Array.of(8192), 0xffffffff)), [0.25]],
+  [
+    'cut off before its length was written',
+    wav(format(1, 1, 16), data(Int16Array.of(8192, 0, 0, 0, 0), 0)),
+    [0.25, 0, 0, 0, 0],
+  ],
+  ['empty before a chunk', wav(format(1, 1, 16), data(new Int16Array()), chunk('LIST', Buffer.from('abc'))), []],
   ['empty', wav(format(1, 1, 16), data(new Int16Array())), []],
 ]
 

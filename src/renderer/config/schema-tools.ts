@@ -59,6 +59,8 @@ const LABELS: Partial<Record<string, string>> = {
   p: 'Probability',
   jpeg: 'JPEG',
   exif: 'EXIF rotation',
+  grey16: '16-bit grey',
+  sampleRate: 'Sample rate (Hz)',
   indices: 'Mask fields',
   timeoutMs: 'Timeout (ms)',
   numOutputChannels: 'Channels',

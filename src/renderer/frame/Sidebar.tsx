@@ -20,8 +20,9 @@ import {
 import { memo, useContext, type ReactNode } from 'react'
 import { Button as AriaButton, Radio, RadioGroup } from 'react-aria-components'
 import { useShallow } from 'zustand/react/shallow'
-import type { FieldKind } from '../../../engine/dataset/sample.js'
+import type { Field, FieldKind } from '../../../engine/dataset/sample.js'
 import { formatCount, formatShape, plural } from '../../../engine/errors/wording.js'
+import { configuredField } from '../../../engine/media/field.js'
 import { SourceContext, type CurrentSource } from '../store/dataset.js'
 import { setSplit, useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
@@ -75,8 +76,13 @@ function DatasetMenu(): ReactNode {
   )
 }
 
+function typeOf({ kind, dtype, shape, mask, sampleRate }: Field): string {
+  const detail = sampleRate ? `${sampleRate / 1000} kHz` : mask ? 'mask' : shape.length > 0 ? formatShape(shape) : ''
+  return `${dtype ?? kind} ${detail}`
+}
+
 function Description({ source }: { source: CurrentSource }): ReactNode {
-  const { format, splits, split, fields, classes, warnings } = source
+  const { format, splits, split, fields, decode, classes, warnings } = source
   const total = Object.values(splits).reduce((sum, { length }) => sum + length, 0)
   return (
     <ScrollArea label="About the dataset">
@@ -111,9 +117,10 @@ function Description({ source }: { source: CurrentSource }): ReactNode {
         <GrowingList
           rowClassName="sidebar-row"
           items={fields}
-          row={({ name, kind, dtype, shape }) => {
+          row={(field) => {
+            const { name, kind } = field
             const Icon = KIND_ICONS[kind]
-            const type = [dtype ?? kind, shape.length > 0 ? formatShape(shape) : ''].join(' ')
+            const type = typeOf(configuredField(field, decode[split]))
             return (
               <>
                 <Icon role="img" aria-label={kind} />
