@@ -3,7 +3,7 @@ import path from 'node:path'
 import { expect, it } from 'vitest'
 import { projectRoot, scratchFolder } from '../testing/environment.js'
 import { formatConfig, readConfigFile } from './file.js'
-import { parseConfig, settingsFor, withSettings } from './parse.js'
+import { parseConfig } from './parse.js'
 
 const minimal = { version: 1, dataset: { path: 'data' } }
 
@@ -51,17 +51,6 @@ it.for([
   expect(() => parseConfig({ ...minimal, ...change })).toThrow(
     expect.objectContaining({ code: 'CONFIG_INVALID', message: expect.stringContaining(message) }),
   )
-})
-
-it('lets a split replace top-level keys, and edits each where it is set', () => {
-  const config = parseConfig({ ...minimal, batchSize: 8, seed: 5, splits: { val: { batchSize: 2 } } })
-  expect(settingsFor(config, 'val')).toMatchObject({ batchSize: 2, seed: 5 })
-  expect(settingsFor(config, 'train').batchSize).toBe(8)
-  expect(withSettings(config, 'val', { batchSize: 3, seed: 6 })).toMatchObject({
-    batchSize: 8,
-    seed: 6,
-    splits: { val: { batchSize: 3 } },
-  })
 })
 
 it('reads paths relative to the file, however an editor saved it, and writes them back', async () => {

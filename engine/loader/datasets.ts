@@ -8,6 +8,7 @@ import { openSource, selectSplit } from '../formats/open.js'
 import { decodeValue } from '../media/decode.js'
 import { describeMedia } from '../media/describe.js'
 import type { WorkOptions } from '../runtime/task.js'
+import { followExclusions } from '../sampling/exclusions.js'
 import { identity } from '../sampling/generator.js'
 import { keptIndices } from '../sampling/kept.js'
 import { splitByClass } from '../sampling/split.js'
@@ -29,7 +30,8 @@ export async function openDataset(
   const source = await openSource(config, { signal, onProgress })
   const { description } = selectSplit(source, config.split)
   const dataset = new Dataset({ ...description, fields: selectFields(description, config.fields) }, decoder)
-  const { kept } = await keptIndices(description, config.exclude, { signal })
+  const { keys: excluded } = await followExclusions(config, source, { signal })
+  const { kept } = await keptIndices(description, excluded, { signal })
   return kept.length === description.length ? dataset : subset(dataset, kept)
 }
 

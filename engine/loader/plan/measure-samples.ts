@@ -1,24 +1,26 @@
 import type { DecodeConfig } from '../../dataset/options.js'
-import type { SamplerConfig } from '../../sampling/registry.js'
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import { Encoded, type Value } from '../../dataset/sample.js'
-import { BatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { formatCount } from '../../errors/wording.js'
 import { decodeValue } from '../../media/decode.js'
 import { sharedArray } from '../../runtime/memory.js'
 import { runTask, type Progress, type WorkOptions } from '../../runtime/task.js'
-import { drawCount } from '../../sampling/sampler.js'
-import { checkWeights } from '../../sampling/weighted.js'
+import { samplerOf, type SamplerConfig } from '../../sampling/registry.js'
+import { drawCount, type Measure } from '../../sampling/sampler.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { checkFieldName } from '../../ops/pipeline/plan.js'
 import { nameSample, sampleError } from '../workers/sample-error.js'
 
-interface Request {
+interface Samples {
   description: DatasetDescription
   kept: Uint32Array
-  field: string
-  measure: 'weight' | 'class' | 'length'
   decode: DecodeConfig
+}
+
+interface Request extends Samples {
+  field: string
+  measure: Measure['of']
 }
 
 function scalarOf(value: Value): Value {
@@ -56,6 +58,7 @@ export default async function measure(
       const raw = (await reader.read(index, [field]))[field]
       measures[position] = measureOf(raw instanceof Encoded ? decodeValue(raw, declared, decode) : raw)
     } catch (error) {
+      rethrowUnlessSampleFault(error)
       // Any length will do for an unreadable sample: it fails or is skipped when its batch comes.
       if (measure !== 'length') throw sampleError(error, reader, index, 'read', field)
     }
@@ -70,33 +73,35 @@ export default async function measure(
   return measures
 }
 
+function givenMeasures({ key }: Measure, given: number[], { description, kept }: Samples): Float64Array {
+  if (given.length === description.length) return Float64Array.from(kept, (index) => given[index])
+  throw new BatchscopeError(
+    'CONFIG_INVALID',
+    `Invalid config: "sampler.${key}" has ${formatCount(given.length)} entries for ${formatCount(description.length)} samples.\n` +
+      'Give one for each sample of the split, excluded ones too.',
+    { path: `sampler.${key}` },
+  )
+}
+
 /** The weight, class or length of each kept sample, for a sampler that needs one. */
 export async function measureSamples(
   sampler: SamplerConfig,
-  request: Pick<Request, 'description' | 'kept' | 'decode'>,
+  samples: Samples,
   options: WorkOptions,
 ): Promise<Float64Array | undefined> {
-  const { description, kept } = request
-  const scan = (field: string, key: string, what: Request['measure']): Promise<Float64Array> => {
-    checkFieldName(field, description.fields, `sampler.${key}`)
-    return runTask<Request, Float64Array>(new URL(import.meta.url), { ...request, field, measure: what }, options)
-  }
-  if (sampler.kind === 'classBalanced') return scan(sampler.field, 'field', 'class')
-  if (sampler.kind === 'bucketed') return scan(sampler.field, 'field', 'length')
-  if (sampler.kind !== 'weighted') return undefined
-  const given = sampler.weights
-  if (typeof given !== 'string' && given.length !== description.length) {
-    throw new BatchscopeError(
-      'CONFIG_INVALID',
-      `Invalid config: "sampler.weights" has ${formatCount(given.length)} entries for ${formatCount(description.length)} samples.\n` +
-        'Give one for each sample of the split, excluded ones too.',
-      { path: 'sampler.weights' },
-    )
-  }
-  const weights =
-    typeof given === 'string'
-      ? await scan(given, 'weights', 'weight')
-      : Float64Array.from(kept, (index) => given[index])
-  checkWeights(weights, drawCount(sampler, kept.length), sampler.replacement)
-  return weights
+  const kind = samplerOf(sampler)
+  const wanted = kind.measure?.(sampler)
+  if (!wanted) return undefined
+  const { of, key, from } = wanted
+  if (typeof from === 'string') checkFieldName(from, samples.description.fields, `sampler.${key}`)
+  const measures =
+    typeof from === 'string'
+      ? await runTask<Request, Float64Array>(
+          new URL(import.meta.url),
+          { ...samples, field: from, measure: of },
+          options,
+        )
+      : givenMeasures(wanted, from, samples)
+  kind.check?.(sampler, measures, drawCount(sampler, samples.kept.length))
+  return measures
 }
