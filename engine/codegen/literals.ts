@@ -64,10 +64,10 @@ function toCode(value: PythonValue): Code {
   )
 }
 
-/** The modules whose members the code names, such as `torch` for `torch.int64`. */
-export function modulesIn(value: PythonValue): string[] {
+/** The names that the code needs imported: `partial`, and modules such as `torch` for `torch.int64`. */
+export function importsOf(value: PythonValue): string[] {
   const { opening, items } = toCode(value)
-  return [...(/^([a-z]\w*)\./.exec(opening)?.slice(1) ?? []), ...items.flatMap(([, item]) => modulesIn(item))]
+  return [...(/^(?:[a-z]\w*(?=\.)|partial(?=\())/.exec(opening) ?? []), ...items.flatMap(([, item]) => importsOf(item))]
 }
 
 function oneLine(value: PythonValue): string {

@@ -1,7 +1,8 @@
 import path from 'node:path'
-import { parseConfig, settingsFor } from '../config/parse.js'
+import { parseConfig } from '../config/parse.js'
 import { mapConfigPaths } from '../config/paths.js'
 import type { Config } from '../config/schema.js'
+import { checkOverrides, isEvaluation, settingsFor } from '../config/split-settings.js'
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { strayWarnings } from '../loader/open.js'
@@ -19,34 +20,44 @@ const TARGETS: Record<ExportTarget, (input: ExportInput) => Promise<ExportFile[]
 }
 
 /** Writes out what the config left to the dataset, so that a new class folder cannot renumber the labels. */
-function pin(config: Config, source: Source, chosenSplit: string | undefined): ExportInput['config'] {
-  const { split, description } = selectSplit(source, chosenSplit ?? config.dataset.split)
-  // A config that does not fit its dataset fails now, and not in the training script.
-  planLoader(description, settingsFor(config, split), {}, { fields: config.dataset.fields, kept: new Uint32Array() })
+function pin(config: Config, source: Source): Config {
+  const { split } = selectSplit(source, config.dataset.split)
   const [fields, ...others] = Object.values(source.splits).map((each) => each.fields.map(({ name }) => name))
   const shared = fields.length > 0 && others.every((names) => String(names) === String(fields))
   const dataset = {
     ...config.dataset,
-    split,
+    // Naming an evaluation split here would make it the one that the top-level settings describe.
+    split: isEvaluation(config, split, source) ? undefined : split,
     fields: config.dataset.fields ?? (shared ? fields : undefined),
     classes: config.dataset.classes ?? (source.classes.length > 0 ? source.classes : undefined),
   }
   // Parsing puts the keys in the schema's order, so exporting an export gives the same text.
-  const pinned = parseConfig({ ...config, dataset })
-  return { ...pinned, dataset: { ...pinned.dataset, split } }
+  return parseConfig({ ...config, dataset })
 }
 
 /** The script, `loader.json`, and then whatever else the script needs. `config` has absolute paths. */
 export async function buildExport(config: Config, source: Source, options: ExportOptions): Promise<ExportFile[]> {
-  const { target, folder, split, ...work } = options
-  const pinned = pin(config, source, split)
+  const { target, folder, split: given, ...work } = options
+  const { split, description } = selectSplit(source, given ?? config.dataset.split)
+  // A config that does not fit its dataset fails now, and not in the training script.
+  checkOverrides(config, source)
+  const selection = { fields: config.dataset.fields, kept: new Uint32Array() }
+  planLoader(description, settingsFor(config, split, source), {}, selection)
+  const pinned = pin(config, source)
   const { signal, onWarning } = work
-  const chosen = pinned.dataset.split
-  const { unmatched } = await keptIndices(source.splits[chosen], config.dataset.exclude, { signal })
-  for (const warning of await strayWarnings(config, source, chosen, unmatched, { signal })) onWarning?.(warning)
+  const { unmatched } = await keptIndices(description, config.dataset.exclude, { signal })
+  for (const warning of await strayWarnings(config, source, split, unmatched, { signal })) onWarning?.(warning)
   const place = await placeFrom(folder && path.resolve(folder))
   const withinRoot = path.relative(source.root, config.dataset.path).split(path.sep).join('/')
-  const [script, ...support] = await TARGETS[target]({ config: pinned, source, withinRoot, place, ...work })
+  const [script, ...support] = await TARGETS[target]({
+    config: pinned,
+    source,
+    split,
+    exclude: config.dataset.exclude,
+    withinRoot,
+    place,
+    ...work,
+  })
   const text = `${JSON.stringify(mapConfigPaths(pinned, place), null, 2)}\n`
   return [script, { name: 'loader.json', text }, ...support]
 }

@@ -1,35 +1,46 @@
-import { readdir, readFile } from 'node:fs/promises'
 import path from 'node:path'
+import { call, Code, javascriptString, python } from '../codegen/literals.js'
+import { unless } from '../codegen/python-code.js'
 import { packageRoot } from '../runtime/locations.js'
-import { javascriptString, pythonString } from '../codegen/literals.js'
+import { isWithin } from '../runtime/paths.js'
+import { packageFiles, pythonScript } from './python-script.js'
+import { commented, remarks } from './remarks.js'
 import { readTemplate, withConstants } from './template.js'
 import type { ExportFile, ExportInput } from './types.js'
 
-export async function nodeTarget({ withinRoot }: ExportInput): Promise<ExportFile[]> {
+/**
+ * This install's folder and the program that runs it. An AppImage is mounted only while it runs, so it is the program,
+ * and the folder is relative to its mount. Programs that an AppImage starts inherit its variables.
+ */
+function thisInstall(): [folder: string, program: string] {
+  const { APPIMAGE, APPDIR = packageRoot } = process.env
+  const isMounted = APPIMAGE && isWithin(APPDIR, packageRoot)
+  return isMounted ? [path.relative(APPDIR, packageRoot) || '.', APPIMAGE] : [packageRoot, process.execPath]
+}
+
+export async function nodeTarget(input: ExportInput): Promise<ExportFile[]> {
+  const [folder] = thisInstall()
   const template = (await readTemplate('loader.mjs')).replace("from '../../index.js'", "from 'batchscope'")
   const text = withConstants(template, {
-    EXPORTED_BY: javascriptString(packageRoot),
-    WITHIN_ROOT: javascriptString(withinRoot),
+    EXPORTED_BY: javascriptString(path.isAbsolute(folder) ? folder : ''),
+    WITHIN_ROOT: javascriptString(input.withinRoot),
+    DEFAULT_SPLIT: [javascriptString(input.split), commented('//', remarks(input))].filter(Boolean).join('\n\n'),
   })
   return [{ name: 'loader.mjs', text }]
 }
 
-/** The Python package, whole. */
-export async function packageFiles(): Promise<ExportFile[]> {
-  const folder = path.join(packageRoot, 'engine/python/batchscope')
-  const names = (await readdir(folder, { recursive: true }))
-    .map((name) => name.replaceAll(path.sep, '/'))
-    .filter((name) => /\.(py|typed)$/.test(name))
-    .sort()
-  return Promise.all(
-    names.map(async (name) => ({ name: `batchscope/${name}`, text: await readFile(path.join(folder, name), 'utf8') })),
-  )
-}
-
-export async function pythonTarget({ withinRoot }: ExportInput): Promise<ExportFile[]> {
-  const text = withConstants(await readTemplate('client_loader.py'), {
-    EXPORTED_BY: `(\n    ${pythonString(packageRoot)},\n    ${pythonString(process.execPath)},\n)`,
-    WITHIN_ROOT: pythonString(withinRoot),
+export async function pythonTarget(input: ExportInput): Promise<ExportFile[]> {
+  const definition = call('export.Export', [], {
+    config: new Code('HERE / "loader.json"'),
+    default_split: input.split,
+    within_root: unless(input.withinRoot, ''),
+    '# Used when no other install is found.\nexported_by': thisInstall(),
   })
-  return [{ name: 'loader.py', text }, ...(await packageFiles())]
+  const script = pythonScript({
+    summary: 'Exported by Batchscope. Its engine builds the batches of loader.json, beside this file.',
+    from: 'batchscope',
+    modules: ['export'],
+    blocks: [commented('#', remarks(input)), `${python('make_loader = ', definition)}.make_loader`],
+  })
+  return [script, ...(await packageFiles())]
 }

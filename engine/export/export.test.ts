@@ -5,10 +5,11 @@ import { readConfigFile } from '../config/file.js'
 import { parseConfig } from '../config/parse.js'
 import { openSource } from '../formats/open.js'
 import { encodePng } from '../media/encode.js'
+import { pytestCases } from '../python/testing/pytest.js'
 import { cliPath, projectRoot, python, run, runCli, runPython, scratchFolder } from '../testing/environment.js'
 import { buildExport } from './build.js'
 import { saveExport } from './save.js'
-import type { ExportOptions } from './types.js'
+import { EXPORT_TARGETS, type ExportOptions } from './types.js'
 
 const picture = encodePng({ width: 2, height: 2, channels: 3, pixels: new Uint8Array(12).fill(9) })
 
@@ -71,8 +72,10 @@ describe('batchscope export', () => {
     expect([refused.status, refused.stderr]).toEqual([2, expect.stringContaining('--force')])
     expect([read('loader.mjs'), JSON.parse(read('loader.json')).dataset.split]).toEqual(['mine', 'train'])
     expect(exportAs('--to', 'node', '--split', 'val', '--force').status).toBe(0)
-    expect(JSON.parse(read('loader.json')).dataset.split).toBe('val')
-    expect(readdirSync(path.join(cwd, 'out')).sort()).toEqual(['loader.json', 'loader.mjs', 'loader.py'])
+    expect(read('loader.mjs')).toContain('DEFAULT_SPLIT = "val"')
+    expect(readdirSync(path.join(cwd, 'out')).sort().join(' ')).toBe(
+      'batchscope contents.json loader.json loader.mjs loader.py',
+    )
   })
 
   test.skipIf(!python)('asks on a terminal before it overwrites', () => {
@@ -162,11 +165,47 @@ describe('plain PyTorch', () => {
   })
 })
 
-test('every target warns of an override for a split that does not exist', async () => {
-  const warnings: string[] = []
-  const onWarning = (message: string) => void warnings.push(message)
-  await build(path.join(project({ splits: { dev: { batchSize: 1 } } }), 'config.json'), { target: 'node', onWarning })
-  expect(warnings).toEqual([expect.stringContaining('"splits.dev" has no effect')])
+test.each(EXPORT_TARGETS)('%s refuses an override for a split that does not exist', async (target) => {
+  await expect(exportTo(project({ splits: { dev: { batchSize: 1 } } }), target)).rejects.toThrow('"splits.dev"')
+})
+
+test.each([
+  ['node', /\/\/ "val" is for evaluation.*\n.*"kind": "sequential"[^]*"op": "centerCrop"/],
+  ['python', /# "val" is for evaluation.*\n.*"kind": "sequential"[^]*"op": "centerCrop"/],
+  ['pytorch', /# For evaluation.*sampler, transforms.\s+"val":[^]*CenterCrop[^]*orders.sequential/],
+] as const)('%s shows what is derived for evaluation, also when that split is the default', async (target, shown) => {
+  const folder = project({
+    sampler: { kind: 'shuffle' },
+    transforms: { image: [{ op: 'randomResizedCrop', size: 2 }] },
+  })
+  const [script, config] = await build(path.join(folder, 'config.json'), { target, split: 'val' })
+  expect(script.text).toMatch(shown)
+  expect(script.text).toMatch(/default_split ?= ?"val"/i)
+  expect(JSON.parse(config.text).dataset.split).toBe('train')
+})
+
+test('the Node script warns of the dataset and of each skipped sample', async () => {
+  const folder = project({ onError: 'skip', dataset: { path: 'data', exclude: ['gone.png'] } })
+  writeFileSync(path.join(folder, 'data/train/cat/0.png'), picture.subarray(0, 40))
+  const { stderr } = run(process.execPath, [path.join(await exportTo(folder, 'node'), 'loader.mjs')])
+  expect(stderr).toMatch(/^Warning: .*gone\.png[^]*^Warning: Skipped train\/cat\/0\.png/m)
+})
+
+test.skipIf(!python)('an AppImage records itself and not its mount, and serves its Python export', () => {
+  const cwd = project()
+  const APPIMAGE = path.join(cwd, 'Batchscope.AppImage')
+  for (const target of ['node', 'python']) {
+    const env = { ...process.env, APPIMAGE, APPDIR: path.dirname(projectRoot) }
+    expect(runCli(['export', 'config.json', '--to', target, '--out', 'out'], { cwd, env }).status).toBe(0)
+  }
+  for (const name of ['loader.mjs', 'loader.py']) {
+    expect(readFileSync(path.join(cwd, 'out', name), 'utf8')).not.toContain(`"${projectRoot}`)
+  }
+  const elsewhere = scratchFolder({ 'torch.py': 'raise ImportError' })
+  symlinkSync(projectRoot, path.join(elsewhere, path.basename(projectRoot)))
+  writeFileSync(APPIMAGE, `#!/bin/sh\nAPPDIR='${elsewhere}' exec '${process.execPath}' "$@"\n`, { mode: 0o755 })
+  const { stdout, stderr } = run(python, ['out/loader.py'], { cwd, env: { PATH: '', PYTHONPATH: elsewhere } })
+  expect(stdout, stderr).toMatch(/^0 {.*'image': \(2, 3, 2, 2\)/)
 })
 
 describe.for([
@@ -205,4 +244,8 @@ describe.for([
     symlinkSync(path.join(projectRoot, 'dist'), path.join(installed, 'dist'))
     expect(runIn(out, bare).stdout).toMatch(batch)
   })
+})
+
+describe.skipIf(!python)('the Python package beside a script', () => {
+  pytestCases(path.join(import.meta.dirname, 'testing/package_cases.py'))
 })

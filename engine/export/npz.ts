@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib'
+import { Zip, ZipPassThrough } from 'fflate'
 import { collate } from '../collate/collate.js'
 import { isScalar } from '../collate/scalar.js'
 import type { Value } from '../dataset/sample.js'
@@ -15,7 +15,8 @@ interface NpyArray {
 
 /** NumPy lacks these dtypes, so they are saved as the nearest that keeps their values. */
 const STAND_INS: Partial<Record<DType, DType>> = { bool32: 'bool', bfloat16: 'float32', qint8: 'float32' }
-const ZIP_LIMIT = 2 ** 32 - 1
+/** fflate writes no zip64. A little is left for the names and headers. */
+const MOST_BYTES = 2 ** 32 - 2 ** 24
 
 function fromTensor(tensor: Tensor): NpyArray {
   const standIn = STAND_INS[tensor.dtype]
@@ -109,17 +110,8 @@ function arraysOf(name: string, value: Value, lists: ReadonlySet<string>): [stri
 function npyHeader({ descr, shape }: NpyArray): Buffer {
   const fields = `{'descr': '${descr}', 'fortran_order': False, 'shape': (${shape.map((size) => `${size},`).join(' ')}), }`
   const text = `${fields.padEnd(Math.ceil((fields.length + 11) / 64) * 64 - 11)}\n`
-  return Buffer.concat([Buffer.from('\x93NUMPY\x01\x00', 'latin1'), littleEndian([2, text.length]), Buffer.from(text)])
-}
-
-function littleEndian(...fields: [byteLength: 2 | 4, value: number][]): Buffer {
-  return Buffer.concat(
-    fields.map(([byteLength, value]) => {
-      const bytes = Buffer.alloc(byteLength)
-      bytes.writeUIntLE(value, 0, byteLength)
-      return bytes
-    }),
-  )
+  const length = Uint8Array.of(text.length & 0xff, text.length >> 8)
+  return Buffer.concat([Buffer.from('\x93NUMPY\x01\x00', 'latin1'), length, Buffer.from(text)])
 }
 
 /**
@@ -128,48 +120,21 @@ function littleEndian(...fields: [byteLength: 2 | 4, value: number][]): Buffer {
  */
 export function encodeNpz(values: Record<string, unknown>, jsonFields: readonly string[] = []): Uint8Array[] {
   const arrays = Object.entries(values).flatMap(([name, value]) => arraysOf(name, value as Value, new Set(jsonFields)))
-  const chunks: Uint8Array[] = []
-  const directory: Buffer[] = []
-  let offset = 0
-  for (const [name, array] of arrays) {
-    const header = npyHeader(array)
-    const fileName = Buffer.from(`${name}.npy`)
-    const size = header.length + array.bytes.length
-    if (offset + size + 1024 > ZIP_LIMIT)
-      throw new BatchscopeError('LIMIT_EXCEEDED', 'A batch of over 4 GiB cannot be saved.\nLower "batchSize".')
-    const checksum = array.bytes.length > 0 ? crc32(array.bytes, crc32(header)) : crc32(header)
-    // Version 2.0, UTF-8 names, stored, and dated 1980-01-01 so that equal batches give equal files.
-    const entry = littleEndian(
-      [2, 20],
-      [2, 0x800],
-      [2, 0],
-      [2, 0],
-      [2, 0x21],
-      [4, checksum],
-      [4, size],
-      [4, size],
-      [2, fileName.length],
-      [2, 0],
-    )
-    const local = Buffer.concat([littleEndian([4, 0x04034b50]), entry, fileName, header])
-    directory.push(
-      littleEndian([4, 0x02014b50], [2, 20]),
-      entry,
-      littleEndian([2, 0], [2, 0], [2, 0], [4, 0], [4, offset]),
-      fileName,
-    )
-    chunks.push(local, array.bytes)
-    offset += local.length + array.bytes.length
+  if (arrays.reduce((sum, [, { bytes }]) => sum + bytes.length, 0) > MOST_BYTES) {
+    throw new BatchscopeError('LIMIT_EXCEEDED', 'A batch of 4 GiB or more cannot be saved.\nLower "batchSize".')
   }
-  const central = Buffer.concat(directory)
-  const end = littleEndian(
-    [4, 0x06054b50],
-    [4, 0],
-    [2, arrays.length],
-    [2, arrays.length],
-    [4, central.length],
-    [4, offset],
-    [2, 0],
-  )
-  return [...chunks, central, end]
+  const chunks: Uint8Array[] = []
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error
+    chunks.push(chunk)
+  })
+  for (const [name, array] of arrays) {
+    // A fixed date, so that equal batches give equal files.
+    const member = Object.assign(new ZipPassThrough(`${name}.npy`), { mtime: new Date(1980, 0, 1) })
+    zip.add(member)
+    member.push(npyHeader(array))
+    member.push(array.bytes, true)
+  }
+  zip.end()
+  return chunks
 }

@@ -4,24 +4,20 @@ import { expect, test } from 'vitest'
 import { readConfigFile } from '../config/file.js'
 import { openLoader } from '../index.js'
 import { fashionMnist, projectRoot, python, run, scratchFolder } from '../testing/environment.js'
+import { loopback } from './testing/pytest.js'
 
 const example = path.join(projectRoot, 'examples/fashion-mnist')
 
 function torchrun(folder: string, ...flags: string[]) {
-  const loopback = ['--rdzv-backend', 'c10d', '--rdzv-endpoint', '127.0.0.1:0', '--local-addr', '127.0.0.1']
+  const rendezvous = ['--rdzv-backend', 'c10d', '--rdzv-endpoint', '127.0.0.1:0', '--local-addr', '127.0.0.1']
   const script = [path.join(example, 'train.py'), '--root', fashionMnist, '--epochs', '2']
   const files = ['--checkpoint', 'run.pt', '--sample-log', 'seen']
   const result = run(
     python,
-    ['-m', 'torch.distributed.run', '--nproc-per-node', '2', ...loopback, ...script, ...files, ...flags],
+    ['-m', 'torch.distributed.run', '--nproc-per-node', '2', ...rendezvous, ...script, ...files, ...flags],
     {
       cwd: folder,
-      env: {
-        ...process.env,
-        PYTHONPATH: import.meta.dirname,
-        GLOO_SOCKET_IFNAME: process.platform === 'darwin' ? 'lo0' : 'lo',
-        OMP_NUM_THREADS: '1',
-      },
+      env: { ...process.env, ...loopback, PYTHONPATH: import.meta.dirname },
     },
   )
   expect(result.status, result.stderr).toBe(0)

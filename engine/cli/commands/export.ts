@@ -1,29 +1,16 @@
 import path from 'node:path'
 import { Option } from 'commander'
-import { abortedError } from '../../errors/errors.js'
 import { listOf } from '../../errors/wording.js'
 import { EXPORT_TARGETS, type ExportTarget } from '../../export/types.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
-import { clearProgress, print, printable, warn } from '../output.js'
+import { print, warn } from '../output.js'
+import { confirm } from '../question.js'
 
 interface ExportFlags {
   to: ExportTarget
   out: string
   split?: string
   force?: boolean
-}
-
-async function askToOverwrite(names: string[], folder: string): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false
-  const { createInterface } = await import('node:readline')
-  clearProgress()
-  const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  return new Promise<boolean>((resolve, reject) => {
-    terminal.on('SIGINT', () => reject(abortedError())).on('close', () => resolve(false))
-    terminal.question(printable(`Overwrite ${listOf(names)} in ${folder}? [y/N] `), (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()))
-    })
-  }).finally(() => terminal.close())
 }
 
 export const exportCommand: CommandDefinition = (program) => {
@@ -58,7 +45,7 @@ export const exportCommand: CommandDefinition = (program) => {
         signal: work.signal,
         onWarning,
       })
-      const overwrite = force ?? ((names: string[]) => askToOverwrite(names, out))
+      const overwrite = force ?? ((names: string[]) => confirm(`Overwrite ${listOf(names)} in ${out}?`))
       await saveExport(files, out, { dataset: { path: config.dataset.path, root: source.root }, overwrite })
       for (const name of new Set(files.map((each) => each.name.split('/')[0]))) print(path.join(out, name))
     })

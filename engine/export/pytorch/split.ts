@@ -1,54 +1,18 @@
 import { paddedAxes } from '../../collate/pad.js'
-import { settingsFor } from '../../config/parse.js'
-import type { SamplerConfig } from '../../sampling/registry.js'
+import { settingsFor } from '../../config/split-settings.js'
+import { measureOf, pythonOrder } from '../../sampling/registry.js'
 import type { CollateConfig } from '../../collate/options.js'
 import type { Settings } from '../../config/schema.js'
-import type { DatasetDescription } from '../../dataset/description.js'
-import type { FieldKind } from '../../dataset/sample.js'
 import { measureSamples } from '../../loader/plan/measure-samples.js'
 import { selectFields } from '../../loader/plan/loader-plan.js'
 import { keptIndices } from '../../sampling/kept.js'
 import { checkFieldName, planTransforms, type FieldPlan } from '../../ops/pipeline/plan.js'
-import { call, dictionary, type Code } from '../../codegen/literals.js'
-import type { ExportFile, ExportInput } from '../types.js'
-import { bound, unsupported } from '../../codegen/python-code.js'
-import { pythonReader, type PythonReader } from './readers.js'
+import { call, dictionary, python, type Code } from '../../codegen/literals.js'
+import type { ExportInput } from '../types.js'
+import { bound, unless, unsupported } from '../../codegen/python-code.js'
+import { splitContents } from './contents.js'
+import { pythonReader } from './readers.js'
 import { checkPadding, fieldSteps } from './steps.js'
-
-/** How the bucketed sampler measures each kind of field, before its transforms. */
-const LENGTHS: Record<FieldKind, string> = {
-  image: 'orders.image_length',
-  audio: 'orders.audio_length',
-  tensor: 'orders.tensor_length',
-  any: 'orders.tensor_length',
-  label: 'float',
-  number: 'float',
-  text: 'len',
-  bytes: 'len',
-  json: 'len',
-}
-
-function order(sampler: SamplerConfig, { blocks, fields }: DatasetDescription, { decoded }: PythonReader): Code {
-  switch (sampler.kind) {
-    case 'sequential':
-      return bound('orders.sequential')
-    case 'shuffle':
-      return bound('orders.shuffled')
-    case 'weighted':
-      return bound('orders.weighted', { weights: sampler.weights, replacement: sampler.replacement })
-    case 'classBalanced':
-      return bound('orders.class_balanced', { field: sampler.field })
-    case 'bucketed': {
-      const { kind } = fields.find(({ name }) => name === sampler.field)!
-      const length = bound(LENGTHS[kind === 'image' && decoded ? 'tensor' : kind])
-      return bound('orders.bucketed', { field: sampler.field, length, pool_batches: sampler.poolBatches })
-    }
-    case 'blockShuffle': {
-      const { window, blockSize: size } = sampler
-      return bound('orders.block_shuffled', { window, size, starts: size === undefined ? blocks : undefined })
-    }
-  }
-}
 
 function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
   const axes = plans.flatMap(({ output }) => {
@@ -62,13 +26,13 @@ function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
   return bound('padding.pad_samples', { axes: dictionary(axes), value: collate.padValue })
 }
 
-function collator({ collate, onError }: Settings, plans: readonly FieldPlan[]): Code {
+/** Undefined for stacking, which is the default. */
+function collator({ collate }: Settings, plans: readonly FieldPlan[]): Code | undefined {
   if (collate.device === 'webgpu') throw unsupported('collate.device "webgpu"', 'Set it to "cpu"')
   if (collate.kind === 'module') {
     throw unsupported(`the "module" collator, which is JavaScript (${collate.path})`, 'Use "stack" or "pad"')
   }
-  const chosen = collate.kind === 'pad' ? padder(collate, plans) : bound('loading.stack_samples')
-  return onError === 'skip' ? bound('loading.collate_readable', { collate: chosen }) : chosen
+  return collate.kind === 'pad' ? padder(collate, plans) : undefined
 }
 
 /** Our prefetch is a total, and PyTorch's is for each worker. */
@@ -82,57 +46,39 @@ function workerSettings({ pytorch, workers, prefetch }: Settings): Record<string
   }
 }
 
-/** The field that the sampler reads, if any. It refuses what the engine's sampler would. */
-async function checkedSamplerField(
-  { sampler, decode }: Settings,
-  description: DatasetDescription,
-  { config, signal }: ExportInput,
-): Promise<string | undefined> {
-  const given = sampler.kind === 'weighted' ? sampler.weights : 'field' in sampler ? sampler.field : undefined
-  if (typeof given === 'string') checkFieldName(given, description.fields, 'sampler')
-  // Measuring lengths may decode the whole dataset, and a length that is off only makes the buckets uneven.
-  if (given !== undefined && sampler.kind !== 'bucketed') {
-    const { kept } = await keptIndices(description, config.dataset.exclude, { signal })
-    await measureSamples(sampler, { description, kept, decode }, { signal })
-  }
-  return typeof given === 'string' ? given : undefined
-}
-
-/** One entry of the script's SPLITS, and any files that it needs beside the script. */
-export async function describeSplit(
-  input: ExportInput,
-  split: string,
-): Promise<{ settings: Code; files: ExportFile[] }> {
-  const { config, source, place } = input
+/** One entry of the script's SPLITS, its entry in contents.json, and any files that it needs beside the script. */
+export async function describeSplit(input: ExportInput, split: string) {
+  const { config, source, place, signal } = input
   const description = source.splits[split]
-  const settings = settingsFor(config, split)
+  const settings = settingsFor(config, split, source)
   const { sampler, decode } = settings
   const loaded = selectFields(description, config.dataset.fields)
-  const measured = await checkedSamplerField(settings, description, input)
-  const fields = description.fields.filter((field) => loaded.includes(field) || field.name === measured)
+  const { kept } = await keptIndices(description, input.exclude, { signal })
+  const measure = measureOf(sampler)
+  if (typeof measure?.from === 'string') checkFieldName(measure.from, description.fields, `sampler.${measure.key}`)
+  // This refuses what the engine's sampler would. Lengths are never refused, and may take decoding the whole dataset.
+  if (measure?.of !== 'length') await measureSamples(sampler, { description, kept, decode }, { signal })
+  const fields = description.fields.filter((field) => loaded.includes(field) || field.name === measure?.from)
   const reader = await pythonReader({ ...input, split, description, fields })
+  const decoded = reader.decoded ?? false
   const plans = planTransforms(loaded, settings).fields
-  const steps = plans.map(
-    (plan) => [plan.input.name, fieldSteps(plan, reader.decoded ?? false, { plans, decode, place })] as const,
-  )
-  const skipping = {
-    max_skipped: settings.maxSkipped,
-    dataset: bound('loading.SkippingSamples'),
-    loader: bound('loading.SkippingLoader'),
-  }
-  const keywords = {
+  const steps = plans.map((plan) => [plan.input.name, fieldSteps(plan, decoded, { plans, decode, place })] as const)
+  const order = pythonOrder(sampler, { ...description, decoded })
+  const draws = 'numSamples' in sampler ? sampler.numSamples : undefined
+  const code = call('export.Split', [], {
     open: reader.open,
-    length: description.length,
     fields: dictionary(steps),
-    order: order(sampler, description, reader),
-    draws: 'numSamples' in sampler ? sampler.numSamples : undefined,
-    shard: sampler.shard,
-    seed: settings.seed,
+    order,
+    draws,
+    shard: unless(sampler.shard, 'pad'),
+    seed: unless(settings.seed, 0),
     batch_size: settings.batchSize,
-    drop_last: settings.dropLast,
+    drop_last: unless(settings.dropLast, false),
     collate: collator(settings, plans),
-    ...(settings.onError === 'skip' && skipping),
+    max_skipped: settings.onError === 'skip' ? settings.maxSkipped : undefined,
     ...workerSettings(settings),
-  }
-  return { settings: call('loading.Split', [], keywords), files: reader.listing ? [reader.listing] : [] }
+  })
+  const ordering = [/orders\.(\w+)/.exec(python('', order))?.[1], draws, sampler.shard, settings.dropLast]
+  const contents = await splitContents(input, split, { settings, kept, ordering })
+  return { code, contents, files: reader.listing ? [reader.listing] : [] }
 }

@@ -1,31 +1,20 @@
-import { parseSettings, settingsFor } from '../../config/parse.js'
+import { call, Code, dictionary, importsOf, python, pythonString } from '../../codegen/literals.js'
+import { CLASSES, pythonPath, unless } from '../../codegen/python-code.js'
+import { parseSettings } from '../../config/parse.js'
+import { derivedKeys, settingsFor } from '../../config/split-settings.js'
 import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
-import { packageFiles } from '../engine-targets.js'
-import { Code, dictionary, modulesIn, python, pythonString, type PythonValue } from '../../codegen/literals.js'
+import { packageFiles, pythonScript } from '../python-script.js'
+import { commented, rateRemarks } from '../remarks.js'
 import type { ExportFile, ExportInput } from '../types.js'
-import { pythonPath } from '../../codegen/python-code.js'
 import { describeSplit } from './split.js'
 
-const INTRODUCTION = `Exported by Batchscope: plain PyTorch, with the order, labels and crops of loader.json.
+const CONTENTS = 'contents.json'
 
-    from loader import make_loader
-
-    loader = make_loader()
-    for epoch in range(10):
-        loader.sampler.set_epoch(epoch)
-        for batch in loader:
-            ...
-
-Rank and world size come from RANK and WORLD_SIZE, which torchrun sets.
-This file does not read loader.json: to change a setting, edit SPLITS below, or export again.`
-
-const MAIN = `if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Prints the shapes of each batch.")
-    parser.add_argument("split", nargs="?")
-    parser.add_argument("--batches", type=int, help="stop after this many")
-    arguments = parser.parse_args()
-    for number, batch in enumerate(itertools.islice(make_loader(arguments.split), arguments.batches)):
-        print(number, {name: tuple(getattr(value, "shape", ())) or "list" for name, value in batch.items()})`
+const LIBRARIES: Partial<Record<string, string>> = {
+  np: 'import numpy as np',
+  torch: 'import torch',
+  transforms: 'from torchvision import transforms',
+}
 
 const MISFITS: readonly ErrorCode[] = ['CONFIG_INVALID', 'VALUE_MISSING', 'DTYPE_MISMATCH']
 
@@ -34,7 +23,7 @@ function droppedSettings({ config, source }: ExportInput): string[] {
   const usual = parseSettings({})
   const notes = new Set<string>()
   for (const split of Object.keys(source.splits)) {
-    const { cache, timeoutMs } = settingsFor(config, split)
+    const { cache, timeoutMs } = settingsFor(config, split, source)
     if (cache !== 'none') {
       notes.add(`cache "${cache}" is not carried over: PyTorch's workers share no cache. The batches are the same.`)
     }
@@ -45,61 +34,83 @@ function droppedSettings({ config, source }: ExportInput): string[] {
   return [...notes]
 }
 
-function constants({ config: { dataset }, source, place, withinRoot }: ExportInput): string {
-  const { classes = [] } = dataset
-  // A table's own list may repeat a name, as ImageNet's does.
-  const labels = new Map(Array.isArray(classes) ? classes.map((name, at) => [name, at]) : Object.entries(classes))
-  const excluded = [...new Set(dataset.exclude)].map((key) => ['', key] as const)
-  return [
-    python('ROOT = ', pythonPath(place(source.root))),
-    `WITHIN_ROOT = ${pythonString(withinRoot)}`,
-    `DEFAULT_SPLIT = ${pythonString(dataset.split)}`,
-    python('CLASSES = ', dictionary([...labels])),
-    python('EXCLUDE = ', excluded.length > 0 ? new Code('{', excluded, '}') : new Code('set()')),
-  ].join('\n')
-}
-
-const LIBRARIES: Partial<Record<string, string>> = {
-  np: 'import numpy as np',
-  torch: 'import torch',
-  transforms: 'from torchvision import transforms',
-}
-
-function imports(settings: Code): string {
-  const modules = [...new Set(modulesIn(settings))].sort()
-  return [
-    'import argparse\nimport itertools\nfrom functools import partial\nfrom pathlib import Path\n',
-    ...modules.flatMap((name) => LIBRARIES[name] ?? []),
-    `\nfrom batchscope.pytorch import ${modules.filter((name) => !LIBRARIES[name]).join(', ')}`,
-  ].join('\n')
-}
-
-export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
-  const { config, source, onWarning } = input
-  const splits: [string, PythonValue][] = []
-  const support: ExportFile[] = []
-  for (const name of Object.keys(source.splits)) {
+async function describeSplits(input: ExportInput) {
+  const splits = []
+  for (const name of Object.keys(input.source.splits)) {
     try {
-      const { settings, files } = await describeSplit(input, name)
-      splits.push([name, settings])
-      support.push(...files)
+      splits.push({ name, ...(await describeSplit(input, name)) })
     } catch (error) {
       // A split that the config does not fit, such as one with no labels, does not load in the engine either.
       const misfit = error instanceof BatchscopeError && MISFITS.includes(error.code)
-      if (!misfit || name === config.dataset.split) throw error
-      onWarning?.(`Split "${name}" is left out. ${error.message}`)
+      if (!misfit || name === input.split) throw error
+      input.onWarning?.(`Split "${name}" is left out. ${error.message}`)
     }
   }
+  return splits
+}
+
+function splitKey(input: ExportInput, name: string): string {
+  const derived = derivedKeys(input.config, name, input.source)
+  const remark = `# For evaluation. Derived from training's settings: ${derived.join(', ')}.\n`
+  return `${derived.length > 0 ? remark : ''}${pythonString(name)}: `
+}
+
+export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
+  const { config, source, exclude, onWarning } = input
+  const splits = await describeSplits(input)
   const notes = droppedSettings(input)
   for (const note of notes) onWarning?.(note)
-  const settings = dictionary(splits)
-  const blocks = [
-    `"""${[INTRODUCTION, ...notes].join('\n\n')}\n"""`,
-    imports(settings),
-    constants(input),
-    python('SPLITS = ', settings),
-    'make_loader = loading.Export(ROOT, WITHIN_ROOT, DEFAULT_SPLIT, EXCLUDE, SPLITS).make_loader',
-    MAIN,
+  const { classes = [] } = config.dataset
+  // A table's own list may repeat a name, as ImageNet's does.
+  const labels = new Map(Array.isArray(classes) ? classes.map((name, at) => [name, at]) : Object.entries(classes))
+  const settings = new Code(
+    '{',
+    splits.map(({ name, code }) => [splitKey(input, name), code]),
+    '}',
+  )
+  const definition = call('export.Export', [], {
+    splits: new Code('SPLITS'),
+    default_split: input.split,
+    root: pythonPath(input.place(source.root)),
+    within_root: unless(input.withinRoot, ''),
+    contents: pythonPath(CONTENTS),
+    classes: labels.size > 0 ? CLASSES : undefined,
+    exclude: exclude.length > 0 ? new Code('EXCLUDE') : undefined,
+  })
+  const names = [...new Set(importsOf(settings))].sort()
+  const script = pythonScript({
+    summary: 'Exported by Batchscope: plain PyTorch, with the order, labels and crops of loader.json.',
+    notes: ['This file does not read loader.json: to change a setting, edit SPLITS below, or export again.', ...notes],
+    standard: names.includes('partial') ? ['from functools import partial'] : [],
+    libraries: names.flatMap((name) => LIBRARIES[name] ?? []),
+    from: 'batchscope.pytorch',
+    modules: names.filter((name) => name !== 'partial' && !LIBRARIES[name]),
+    blocks: [
+      labels.size > 0 ? python('CLASSES = ', dictionary([...labels])) : '',
+      exclude.length > 0
+        ? python(
+            'EXCLUDE = ',
+            new Code(
+              '{',
+              [...new Set(exclude)].map((key) => ['', key]),
+              '}',
+            ),
+          )
+        : '',
+      commented('#', rateRemarks(input)),
+      python('SPLITS = ', settings),
+      `${python('make_loader = ', definition)}.make_loader`,
+    ],
+  })
+  const contents = {
+    version: 1,
+    classes: source.classes,
+    splits: Object.fromEntries(splits.map((split) => [split.name, split.contents])),
+  }
+  return [
+    script,
+    { name: CONTENTS, text: `${JSON.stringify(contents, null, 2)}\n` },
+    ...splits.flatMap(({ files }) => files),
+    ...(await packageFiles()),
   ]
-  return [{ name: 'loader.py', text: `${blocks.join('\n\n')}\n` }, ...support, ...(await packageFiles())]
 }

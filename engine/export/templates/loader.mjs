@@ -13,10 +13,11 @@ import path from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { parseArgs } from 'node:util'
 
-/** The install that wrote this file. */
+/** The install that wrote this file, unless it has no lasting place. */
 const EXPORTED_BY = ''
 /** The data's file name or pattern inside its folder, where it is not the whole folder. */
 const WITHIN_ROOT = ''
+const DEFAULT_SPLIT = ''
 
 const SCRIPT = fileURLToPath(import.meta.url)
 const ENTRY = 'dist/engine/index.js'
@@ -25,23 +26,49 @@ const ENTRY = 'dist/engine/index.js'
 
 /**
  * Opens the loader. `root`, or else the variable BATCHSCOPE_DATASET, says where the dataset is now.
- * The other options are those of `openLoader`; `rank` and `worldSize` default to RANK and WORLD_SIZE.
- * @param {{ root?: string } & Parameters<typeof Batchscope.openLoader>[1]} [options]
+ * The other options are those of `openLoader`; `rank` and `worldSize` default to the launcher's.
+ * Warnings about the dataset and about skipped samples go to `onWarning`, or else to standard error.
+ * @param {{ root?: string, onWarning?: (message: string) => void } & Parameters<typeof Batchscope.openLoader>[1]} [options]
  */
-export async function makeLoader({ root = process.env.BATCHSCOPE_DATASET, ...options } = {}) {
+export async function makeLoader({
+  root = process.env.BATCHSCOPE_DATASET,
+  split = DEFAULT_SPLIT,
+  onWarning = warn,
+  ...options
+} = {}) {
   const engine = await /** @type {Promise<typeof Batchscope>} */ (import(pathToFileURL(findEngine()).href))
   const config = await engine.readConfigFile(path.join(path.dirname(SCRIPT), 'loader.json'))
   if (root) {
     config.dataset.path = path.resolve(root, existsSync(root) && statSync(root).isDirectory() ? WITHIN_ROOT : '')
   }
-  return engine.openLoader(config, options)
+  const loader = await engine.openLoader(config, { split, ...options })
+  for (const warning of loader.warnings) onWarning(warning)
+  const epoch = loader[Symbol.asyncIterator].bind(loader)
+  loader[Symbol.asyncIterator] = async function* () {
+    let told = 0
+    for await (const batch of epoch()) {
+      for (const { key, message } of loader.skipped.slice(told)) onWarning(`Skipped ${key}: ${message}`)
+      told = loader.skipped.length
+      yield batch
+    }
+  }
+  return loader
+}
+
+/** @param {string} message */
+function warn(message) {
+  console.warn(`Warning: ${message}`)
 }
 
 function findEngine() {
   const chosen = process.env.BATCHSCOPE_ENGINE
   const candidates = chosen
     ? [path.resolve(chosen, ENTRY), ...(existsSync(chosen) ? entriesAbove(realpathSync(chosen)) : [])]
-    : [installedEntry(SCRIPT), installedEntry(path.resolve('package.json')), path.join(EXPORTED_BY, ENTRY)]
+    : [
+        installedEntry(SCRIPT),
+        installedEntry(path.resolve('package.json')),
+        EXPORTED_BY && path.join(EXPORTED_BY, ENTRY),
+      ]
   const found = candidates.find((file) => existsSync(file))
   if (found) return found
   throw new Error(

@@ -14,7 +14,7 @@ from typing import Any
 from ._errors import BatchscopeError
 from ._ring import Ring
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
 _EXIT_SECONDS = 5
 _ALIVE_CHECK_MS = 500
 
@@ -28,7 +28,7 @@ class Engine:
                 "The Python client runs on Linux and macOS only.\nUse WSL, or export to plain PyTorch.", "USAGE"
             )
         self.ring = Ring()
-        self._owner = os.getpid()
+        self.owner = os.getpid()
         self._lock = threading.Lock()
         self._received = bytearray()
         self._requests = 0
@@ -43,7 +43,7 @@ class Engine:
                 env={**os.environ, "ELECTRON_RUN_AS_NODE": "1"},
                 start_new_session=True,  # Ctrl-C is for Python, which may catch it and go on.
             )
-        self.close = weakref.finalize(self, _shut_down, self._owner, self._channel, self._process, self.ring)
+        self.close = weakref.finalize(self, _shut_down, self.owner, self._channel, self._process, self.ring)
         _engines.add(self)
 
     @property
@@ -51,7 +51,7 @@ class Engine:
         return self._process.pid
 
     def request(self, call: str, **arguments: Any) -> dict[str, Any]:
-        if os.getpid() != self._owner:
+        if os.getpid() != self.owner:
             raise BatchscopeError(
                 "This loader belongs to the process that made it.\nMake a new one after the fork.", "USAGE"
             )

@@ -6,50 +6,81 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from ._engine import PROTOCOL_VERSION, Engine
-from ._errors import BatchscopeError
+from ._accelerate import is_preparing
+from ._base import BaseLoader, Batch, Step, only_through_the_loader
 from ._locate import engine_command
-from ._values import ValueReader, import_torch
-
-Batch = dict[str, Any]
-
-
-def _given_or_variable(given: int | None, variable: str, default: int) -> int:
-    if given is not None:
-        return operator.index(given)
-    text = os.environ.get(variable) or str(default)
-    if not text.isdecimal():
-        raise BatchscopeError(f"{variable} is {text!r}.\nSet it to a whole number, or unset it.", "USAGE")
-    return int(text)
+from ._ranks import find_ranks
+from ._sampler import EpochSampler, Share, State
+from ._session import Session
 
 
-def _warn_if_unsharded() -> None:
-    """A process group that was started by hand, as with `mp.spawn`, sets no variables."""
-    distributed = sys.modules.get("torch.distributed")
-    if distributed is None or not distributed.is_available() or not distributed.is_initialized():
-        return
-    if distributed.get_world_size() > 1 and "WORLD_SIZE" not in os.environ:
-        warnings.warn(
-            "RANK and WORLD_SIZE are not set, so every process gets the same batches. "
-            "Set them, or give rank and world_size.",
-            stacklevel=3,
-        )
+class Samples:
+    """The split's samples that are not excluded, each as epoch 0 would give it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.classes: list[str] = session.opened["classes"]
+        #: In hertz, for each audio field.
+        self.sample_rates: dict[str, int] = session.opened["sampleRates"]
+
+    def __len__(self) -> int:
+        samples: int = self._session.opened["keptSamples"]
+        return samples
+
+    def __getitem__(self, position: int) -> dict[str, Any]:
+        reply = self._session.request("sample", position=range(len(self))[operator.index(position)])
+        return {field: _first_row(rows) for field, rows in self._session.read(reply).items()}
 
 
-class Loader:
+def _first_row(rows: Any) -> Any:
+    return {name: _first_row(inner) for name, inner in rows.items()} if isinstance(rows, dict) else rows[0]
+
+
+class _EngineSampler(EpochSampler):
+    def __init__(self, session: Session, rank: int | None, world_size: int | None) -> None:
+        super().__init__(session.opened["draws"], session.opened["shard"], rank, world_size)
+        self._session = session
+
+    def share(self) -> Share:
+        sizes = self._session.use_ranks(self.ranks, self.even_batches)
+        return Share(sizes["length"], sizes["samples"])
+
+    def batches_left(self, state: State) -> int:
+        self.share()
+        left: int = self._session.request("loadState", state=state)["batchesLeft"]
+        return left
+
+    def _first_state(self) -> State:
+        return dict(self._session.opened["state"])
+
+    def _checked(self, state: Mapping[str, Any]) -> State:
+        return dict(self._session.request("loadState", state=dict(state))["state"])
+
+
+class _NoBatchSampler:
+    """Trainers look for a batch sampler on anything that has a sampler. Only the engine can use this one's."""
+
+    def __iter__(self) -> Iterator[Any]:
+        raise only_through_the_loader()
+
+
+class Loader(BaseLoader):
     """Iterates over the batches of a config, which the engine builds in a child process.
 
     Args:
         config: The path of a loader.json, or its content with paths relative to the working folder.
         split: Defaults to the config's.
         root: Replaces the config's `dataset.path`.
-        rank: Defaults to the variable RANK, or 0.
-        world_size: Defaults to the variable WORLD_SIZE, or 1.
+        rank: Defaults to the process group's, or else the launcher's.
+        world_size: Likewise. 1 gives this process every sample.
         tensors: "auto" gives torch tensors where torch is installed, and otherwise NumPy arrays.
         pin_memory: Copies tensors to page-locked memory, where there is a CUDA device.
         batch_transform: Maps each batch before it is yielded, for MixUp and the like.
         exported_by: An install's folder and the program that ran it, tried when no other install is found.
     """
+
+    dataset: Samples
+    batch_sampler = _NoBatchSampler()
 
     def __init__(
         self,
@@ -66,105 +97,38 @@ class Loader:
     ) -> None:
         if tensors not in ("auto", "torch", "numpy"):
             raise ValueError(f'tensors cannot be {tensors!r}. Use "auto", "torch" or "numpy".')
-        if world_size is None:
-            _warn_if_unsharded()
+        if rank is not None and world_size is not None:
+            find_ranks(rank, world_size)
         near = Path.cwd() if isinstance(config, Mapping) else Path(config).absolute().parent
-        self._batch_transform = batch_transform
-        self._iteration: object = None
-        self._engine = Engine(engine_command(near, exported_by))
-        try:
-            # The engine starts while torch is imported.
-            torch = None if tensors == "numpy" else import_torch(required=tensors == "torch")
-            self._values = ValueReader(torch, pin_memory)
-            opened = self._engine.request(
-                "open",
-                version=PROTOCOL_VERSION,
-                config=dict(config) if isinstance(config, Mapping) else config,
-                split=split,
-                root=root,
-                rank=_given_or_variable(rank, "RANK", 0),
-                worldSize=_given_or_variable(world_size, "WORLD_SIZE", 1),
-            )
-        except BaseException:
-            self.close()
-            raise
-        self._length: int = opened["length"]
-        self._state: dict[str, Any] = opened["state"]
-        #: The name of each label.
-        self.classes: list[str] = opened["classes"]
-        self.batch_size: int = opened["state"]["batchSize"]
-        #: With `onError: "skip"`, the samples left out of the latest epoch: index, key, stage, code and message.
-        self.skipped: list[dict[str, Any]] = []
+        given = dict(config) if isinstance(config, Mapping) else config
+        self._session = Session(
+            engine_command(near, exported_by), {"config": given, "split": split, "root": root}, tensors, pin_memory
+        )
+        opened = self._session.opened
+        self.dataset, self.sampler = Samples(self._session), _EngineSampler(self._session, rank, world_size)
+        self.batch_size, self.drop_last = opened["state"]["batchSize"], opened["dropLast"]
+        self.batch_transform, self.skipped = batch_transform, []
         for warning in opened["warnings"]:
             warnings.warn(warning, stacklevel=2)
 
     @property
-    def sampler(self) -> "Loader":
-        """Lets `loader.sampler.set_epoch(n)` work, as it does on a DataLoader."""
-        return self
-
-    @property
     def pid(self) -> int:
         """The engine's process id."""
-        return self._engine.pid
-
-    def __len__(self) -> int:
-        """The batches in an epoch, on this rank."""
-        return self._length
-
-    def __iter__(self) -> Iterator[Any]:
-        """Runs the next epoch, or the one that `set_epoch` or `load_state_dict` chose."""
-        self._iteration = iteration = object()
-        self.skipped = []
-        try:
-            reply = self._request("next", restart=True)
-            while "lease" in reply:
-                yield self._consume(reply)
-                if self._iteration is not iteration:
-                    raise BatchscopeError(
-                        "This iteration was ended by a newer one, or by load_state_dict.\n"
-                        "Make a second loader to run two at once.",
-                        "USAGE",
-                    )
-                reply = self._request("next", restart=False)
-            self._state = reply["state"]
-        finally:
-            if self._iteration is iteration:
-                self._iteration = None
-
-    def set_epoch(self, epoch: int) -> None:
-        """Chooses the next iteration's epoch. A position loaded by `load_state_dict` survives in its own epoch."""
-        self._state = self._request("setEpoch", epoch=operator.index(epoch))["state"]
-
-    def state_dict(self) -> dict[str, Any]:
-        """The place after the last batch that was yielded, as plain JSON values."""
-        return dict(self._state)
-
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Makes the next iteration go on from `state`. State from another dataset, seed or order is refused."""
-        self._iteration = None
-        self._state = self._request("loadState", state=dict(state))["state"]
+        return self._session.engine.pid
 
     def close(self) -> None:
         """Ends the engine. Batches that were already yielded stay valid."""
-        self._engine.close()
+        super().close()
+        self._session.close()
 
-    def __enter__(self) -> "Loader":
-        return self
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """`accelerator.prepare` passes over anything but a DataLoader. Other trainers would try to rebuild one."""
+        return sys.modules["torch.utils.data"].DataLoader if is_preparing() else type(self)
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def _request(self, call: str, **arguments: Any) -> dict[str, Any]:
-        # Leaving a loop sends nothing, because the garbage collector may do that at any moment.
-        return self._engine.request(call, iterating=self._iteration is not None, **arguments)
-
-    def _consume(self, reply: dict[str, Any]) -> Any:
-        batch = self._values.read(reply["batch"], self._engine.ring.lease(reply["lease"]))
-        self.skipped += reply["skipped"]
-        for sample in reply["skipped"]:
-            warnings.warn(f"Skipped {sample['key']}: {sample['message']}", stacklevel=3)
-        if self._batch_transform is not None:
-            batch = self._batch_transform(batch)
-        self._state = reply["state"]
-        return batch
+    def _steps(self, start: State) -> Iterator[Step]:
+        self.sampler.share()
+        reply = self._session.request("next", restart=True, start=start)
+        while "lease" in reply:
+            yield Step(self._session.read(reply), reply["skipped"], reply["state"])
+            reply = self._session.request("next", restart=False)

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlparse
 from ._errors import BatchscopeError
 
 _CLI = "dist/engine/cli/main.js"
+_RUN_IN_APPIMAGE = "import(path.join(process.env.APPDIR, process.argv[1]))"
 _HOW_TO_INSTALL = (
     'Install Batchscope with "npm install PATH_OR_GIT_URL" in this project, '
     'or set BATCHSCOPE_ENGINE to a clone in which "npm install" and "npm run build" have run.'
@@ -39,28 +40,32 @@ def _candidates(near: Path, exported_by: str | None) -> Iterator[Path | None]:
                 yield folder / "node_modules/batchscope"
     if command := shutil.which("batchscope"):
         yield _install_around(Path(command))
-    if exported_by and os.path.isfile(Path(exported_by, _CLI)):
+    if exported_by and os.path.isabs(exported_by) and os.path.isfile(Path(exported_by, _CLI)):
         yield Path(exported_by)
     for origin in (Path(__file__), _installed_from()):
         yield origin and _install_around(origin)
 
 
-def _find_install(near: Path, exported_by: str | None) -> Path:
-    if chosen := os.environ.get("BATCHSCOPE_ENGINE"):
-        found = _install_around(Path(chosen)) if os.path.exists(chosen) else None
-        problem = f"BATCHSCOPE_ENGINE is {chosen}, which is not a built install of Batchscope."
-    else:
-        found = next(filter(None, _candidates(near, exported_by)), None)
-        problem = "Cannot find the Batchscope engine."
-    if found is None:
-        raise BatchscopeError(f"{problem}\n{_HOW_TO_INSTALL}", "PATH_NOT_FOUND")
-    return found
+def _find_install(near: Path, exported_by: str | None) -> Path | None:
+    if not (chosen := os.environ.get("BATCHSCOPE_ENGINE")):
+        return next(filter(None, _candidates(near, exported_by)), None)
+    if found := _install_around(Path(chosen)) if os.path.exists(chosen) else None:
+        return found
+    raise BatchscopeError(
+        f"BATCHSCOPE_ENGINE is {chosen}, which is not a built install of Batchscope.\n{_HOW_TO_INSTALL}",
+        "PATH_NOT_FOUND",
+    )
 
 
 def engine_command(near: Path, exported_by: Sequence[str] | None) -> list[str]:
     """The command line of the CLI. `exported_by` is an install's folder and the program that ran it."""
     folder, runtime = exported_by or (None, None)
     install = _find_install(near, folder)
+    if install is None and folder and runtime and not os.path.isabs(folder) and os.path.isfile(runtime):
+        # An AppImage holds its install, and is mounted at a new place each time that it runs.
+        return [runtime, "-e", _RUN_IN_APPIMAGE, f"{folder}/{_CLI}"]
+    if install is None:
+        raise BatchscopeError(f"Cannot find the Batchscope engine.\n{_HOW_TO_INSTALL}", "PATH_NOT_FOUND")
     if chosen := os.environ.get("BATCHSCOPE_NODE"):
         programs = [chosen]
     elif runtime:

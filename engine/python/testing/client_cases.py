@@ -14,6 +14,8 @@ import numpy as np
 import pytest
 import torch
 from batchscope import BatchscopeError, Loader
+from batchscope._engine import Engine
+from batchscope._values import ValueReader
 from PIL import Image
 
 SAMPLES, BATCH, SIDE = 96, 4, 160
@@ -74,7 +76,7 @@ def test_follows_distributed_sampler_from_epoch_to_epoch(loader):
 def test_kept_batches_are_never_overwritten_and_the_ring_stays_small(config):
     with Loader(config) as loader:
         kept = [*loader, *loader, *loader]
-        ring_bytes = os.fstat(loader._engine.ring.fd).st_size
+        ring_bytes = os.fstat(loader._session.engine.ring.fd).st_size
     assert len(kept) == 3 * len(loader) and all(map(intact, kept))
     assert ring_bytes < PIXELS.nbytes
 
@@ -239,6 +241,47 @@ sys.stdin.read()
             time.sleep(0.02)
 
 
+def test_the_engine_ends_when_python_is_killed_though_an_op_never_returns(config, tmp_path):
+    source = """
+        import { writeSync } from 'node:fs'
+        export default () => { writeSync(1, `${process.pid}\\n`); for (;;); }"""
+    stuck = {**with_module(config, tmp_path, source), "workers": 0}
+    script = f"import batchscope; list(batchscope.Loader({stuck!r}, tensors='numpy'))"
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        engine = int(parent.stdout.readline())
+        parent.kill()
+        while is_running(engine):
+            time.sleep(0.02)
+
+
+def test_tells_the_engine_its_place_on_the_machine_once_there_is_a_process_group(config, tmp_path, monkeypatch):
+    source = "export default () => `${process.env.LOCAL_RANK} of ${process.env.LOCAL_WORLD_SIZE}`"
+    with Loader(with_module(config, tmp_path, source, "label")) as loader:
+        for name, value in {"is_initialized": True, "get_rank": 2, "get_world_size": 3}.items():
+            monkeypatch.setattr(torch.distributed, name, lambda value=value: value)
+        assert next(iter(loader))["label"] == ["2 of 3"] * BATCH
+
+
+def test_answers_the_first_protocol_as_released_exports_speak_it(config):
+    engine = Engine([os.environ["BATCHSCOPE_NODE"], os.environ["BATCHSCOPE_CLI"]])
+    oracle = torch.utils.data.DistributedSampler(range(SAMPLES), num_replicas=2, rank=1)
+    oracle.set_epoch(5)
+
+    def take(restart):
+        reply = engine.request("next", iterating=True, restart=restart)
+        batch = ValueReader(None, False).read(reply["batch"], engine.ring.lease(reply["lease"]))
+        return batch["__index__"].tolist(), reply["state"]
+
+    opened = engine.request("open", version=1, config=config, split=None, root=None, rank=1, worldSize=2)
+    assert (opened["length"], opened["state"]["batchSize"], opened["warnings"]) == (SAMPLES // BATCH // 2, BATCH, [])
+    assert engine.request("setEpoch", iterating=False, epoch=5)["state"]["epoch"] == 5
+    (first, state), (second, _) = take(restart=True), take(restart=False)
+    assert first + second == list(oracle)[: 2 * BATCH]
+    assert engine.request("loadState", iterating=False, state=state)["state"] == state
+    assert take(restart=True)[0] == second
+    engine.close()
+
+
 def test_a_ring_that_cannot_grow_raises_an_error_and_no_signal(config):
     script = f"""
 import resource, batchscope
@@ -255,6 +298,7 @@ except batchscope.BatchscopeError as error:
 def test_closing_ends_the_engine(config):
     with Loader(config) as loader:
         next(iter(loader))
-    assert loader._engine._process.returncode == 0
+        engine = loader._session.engine
+    assert engine._process.returncode == 0
     with pytest.raises(BatchscopeError, match="closed"):
         list(loader)

@@ -3,6 +3,13 @@ import path from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import { cliPath, python, run, scratchFolder } from '../../testing/environment.js'
 
+/** Keeps the ranks of a job on this machine, and on one thread each. */
+export const loopback = {
+  MASTER_ADDR: '127.0.0.1',
+  GLOO_SOCKET_IFNAME: process.platform === 'darwin' ? 'lo0' : 'lo',
+  OMP_NUM_THREADS: '1',
+}
+
 /** Runs a pytest file once, since importing torch is slow, and reports each of its functions as a test. */
 export function pytestCases(file: string) {
   const names = [...readFileSync(file, 'utf8').matchAll(/^def (test_\w+)/gm)].map(([, name]) => name)
@@ -14,7 +21,7 @@ export function pytestCases(file: string) {
       ...process.env,
       PYTHONPATH: path.dirname(import.meta.dirname),
       PYTHONDONTWRITEBYTECODE: '1',
-      OMP_NUM_THREADS: '1',
+      ...loopback,
       BATCHSCOPE_NODE: process.execPath,
       BATCHSCOPE_CLI: cliPath,
     }

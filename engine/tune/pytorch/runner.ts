@@ -1,13 +1,11 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
+import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
-import { settingsFor, withSettings } from '../../config/parse.js'
 import { buildExport } from '../../export/build.js'
 import { saveExport } from '../../export/save.js'
-import { packageRoot } from '../../runtime/locations.js'
 import { replayWaitShare } from '../search/replay.js'
 import type { Candidate, Goal, Measurement, TrialRunner } from '../search/types.js'
-import type { Target } from '../target.js'
+import { configWith, settingsOf, type Target } from '../target.js'
 import { PythonChild } from './child.js'
 
 interface Description {
@@ -43,7 +41,7 @@ export class PyTorchRunner implements TrialRunner {
   }
 
   static async open(
-    { config, source, split }: Target,
+    target: Target,
     { python, goal, windowMs }: { python: string; goal: Goal; windowMs: number },
     signal: AbortSignal,
   ): Promise<PyTorchRunner> {
@@ -51,12 +49,12 @@ export class PyTorchRunner implements TrialRunner {
     let child: PythonChild | undefined
     try {
       // Plain PyTorch has no WebGPU collator.
-      const onCpu = withSettings(config, split, { collate: { ...settingsFor(config, split).collate, device: 'cpu' } })
-      await saveExport(await buildExport(onCpu, source, { target: 'pytorch', folder, split }), folder)
-      // Copied, because Python cannot read inside the packaged app's archive.
-      const script = path.join(folder, 'measure.py')
-      await writeFile(script, await readFile(path.join(packageRoot, 'engine/tune/pytorch/measure.py')))
-      child = new PythonChild(python, [script, folder])
+      const onCpu = configWith(target, { collate: { ...settingsOf(target).collate, device: 'cpu' } })
+      await saveExport(
+        await buildExport(onCpu, target.source, { target: 'pytorch', folder, split: target.split }),
+        folder,
+      )
+      child = new PythonChild(python, [path.join(folder, 'batchscope/pytorch/measure.py'), folder])
       return new PyTorchRunner(await child.ask<Description>({}, signal), child, folder, goal, windowMs)
     } catch (error) {
       await child?.close()

@@ -1,9 +1,8 @@
-import { withSettings } from '../../config/parse.js'
 import { EngineRunner } from '../search/engine-runner.js'
 import { tryWithinBudget } from '../search/search.js'
 import { SearchSession, type SearchOptions } from '../search/session.js'
 import type { Trial, TuneResult } from '../search/types.js'
-import type { Target } from '../target.js'
+import { configWith, type Target } from '../target.js'
 import { currentCandidate } from '../tune.js'
 import { findPython } from './find-python.js'
 import { PyTorchRunner } from './runner.js'
@@ -44,7 +43,7 @@ export async function tunePyTorch(target: Target, options: PyTorchOptions = {}):
   }
   ledger.notes.add(`Measured on torch ${runner.description.torch}, with ${python}.`)
   const result = session.conclude(ledger, 'pytorch', ({ workers, prefetch }) =>
-    withSettings(target.config, target.split, { pytorch: { numWorkers: workers, prefetchFactor: prefetch } }),
+    configWith(target, { pytorch: { numWorkers: workers, prefetchFactor: prefetch } }),
   )
   const engineTrials = await measureEngine(target, session, result.trials).catch((error: unknown) => {
     if (session.stop.aborted && !options.signal?.aborted) return []

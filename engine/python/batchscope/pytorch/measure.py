@@ -16,9 +16,6 @@ from typing import Any, TextIO
 
 Process = int | None
 
-# A temporary folder that the tuner made for this process alone.
-EXPORT_FOLDER = sys.argv[1]
-
 
 def read_proc(process: Process, name: str) -> str:
     try:
@@ -48,8 +45,7 @@ def batch_bytes(batch: Mapping[str, Any]) -> int:
 def endless(loader: Any, first_epoch: int) -> Iterator[Mapping[str, Any]]:
     epoch = first_epoch
     while True:
-        if hasattr(loader.sampler, "set_epoch"):
-            loader.sampler.set_epoch(epoch)
+        loader.set_epoch(epoch)
         if len(loader) == 0:
             raise ValueError("the loader has no batches")
         yield from loader
@@ -58,7 +54,7 @@ def endless(loader: Any, first_epoch: int) -> Iterator[Mapping[str, Any]]:
 
 def measure(export: Any, request: Mapping[str, Any], epoch: int) -> dict[str, Any]:
     count = request["workers"]
-    loader = export.make_loader(num_workers=count, prefetch_factor=request["prefetch"] if count else None)
+    loader = export.make_loader(world_size=1, num_workers=count, prefetch_factor=request["prefetch"])
     batches = endless(loader, epoch)
     # Each worker builds whole batches, so they arrive in rounds. Only whole rounds give a true rate.
     round_size = max(1, count)
@@ -88,8 +84,8 @@ def measure(export: Any, request: Mapping[str, Any], epoch: int) -> dict[str, An
 
 def describe(export: Any) -> dict[str, Any]:
     """Sizes one batch from one sample, so that none is built before it is known to fit."""
-    loader = export.make_loader(num_workers=0, prefetch_factor=None)
-    # Where the config skips errors, an unreadable sample is its error's text.
+    loader = export.make_loader(world_size=1, num_workers=0)
+    # Where the config skips errors, an unreadable sample is its error.
     samples = (loader.dataset[draw] for draw in loader.sampler)
     sample: Mapping[str, Any] = next((each for each in samples if isinstance(each, Mapping)), {})
     return {
@@ -99,13 +95,13 @@ def describe(export: Any) -> dict[str, Any]:
     }
 
 
-def read_requests(requests: "queue.Queue[str]") -> None:
+def read_requests(requests: "queue.Queue[str]", folder: str) -> None:
     """The input closes when the tuner ends, even by a kill. Nothing that it started may outlive it."""
     # A descriptor of its own: a forked worker closes sys.stdin, and would wait for ever on this thread's lock.
     with open(os.dup(0), encoding="utf-8") as lines:
         for line in lines:
             requests.put(line)
-    shutil.rmtree(EXPORT_FOLDER, ignore_errors=True)
+    shutil.rmtree(folder, ignore_errors=True)
     if sys.platform != "win32":
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(0)
@@ -115,16 +111,17 @@ def reply(replies: TextIO, message: Mapping[str, Any]) -> None:
     print(json.dumps(message), file=replies, flush=True)
 
 
-def main() -> None:
+def main(folder: str) -> None:
+    """`folder` holds an export that the tuner made for this process alone."""
     requests: queue.Queue[str] = queue.Queue()
-    threading.Thread(target=read_requests, args=(requests,), daemon=True).start()
+    threading.Thread(target=read_requests, args=(requests, folder), daemon=True).start()
     # Whatever a library prints must not be taken for a reply.
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
-    # These are for a training run. Here they would time another dataset or rank than the engine's trials do.
-    for name in ("BATCHSCOPE_DATASET", "RANK", "WORLD_SIZE"):
-        os.environ.pop(name, None)
-    sys.path.insert(0, EXPORT_FOLDER)
+    # This is for a training run. Here it would time another dataset than the engine's trials do.
+    os.environ.pop("BATCHSCOPE_DATASET", None)
+    # In place of this file's own folder, whose modules would hide others of the same names.
+    sys.path[0] = folder
     export = importlib.import_module("loader")
     epoch = 0
     while True:
@@ -134,4 +131,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto'
+import path from 'node:path'
+import type { Settings } from '../../config/schema.js'
+import { openReader } from '../../dataset/description.js'
+import { digestsOf } from '../../loader/plan/state.js'
+import type { ByteSource } from '../../storage/byte-source.js'
+import { findFile, readChunks, withBytes } from '../../storage/storage.js'
+import { sampleRates } from '../remarks.js'
+import type { ExportInput } from '../types.js'
+
+/* What the script needs to tell whether the data has changed. `batchscope/pytorch/contents.py` makes the same sums. */
+
+const BYTES_FOR_A_SPLIT = 2 ** 26
+const PIECE_BYTES = 2 ** 16
+
+async function withFile<T>({ source }: ExportInput, name: string, use: (file: ByteSource) => Promise<T>): Promise<T> {
+  return withBytes((await findFile(path.join(source.root, name)))!, use)
+}
+
+/** Their SHA-256. A row's key is its file's, and then perhaps a split's name, and `#` and its number. */
+async function filesWithExcludedRows(input: ExportInput, split: string): Promise<Record<string, string>> {
+  const named = input.exclude.flatMap((key) => /^(.*)#\d+$/s.exec(key)?.[1] ?? [])
+  const wanted = new Set(named.flatMap((file) => [file, path.posix.dirname(file)]))
+  const digests: [string, string][] = []
+  for (const name of input.source.files[split].filter((file) => wanted.has(file))) {
+    const hash = createHash('sha256')
+    await withFile(input, name, async (file) => {
+      for await (const chunk of readChunks(file)) {
+        input.signal?.throwIfAborted()
+        hash.update(chunk)
+      }
+    })
+    digests.push([name, hash.digest('hex')])
+  }
+  return Object.fromEntries(digests)
+}
+
+async function checksum(input: ExportInput, split: string, kept: Uint32Array, ordering: unknown[]): Promise<string> {
+  const description = input.source.splits[split]
+  const { length } = description
+  const excluded: number[] = []
+  for (let index = 0; index < length; index++) if (kept[index - excluded.length] !== index) excluded.push(index)
+  const hash = createHash('sha256').update(JSON.stringify([length, excluded, ...ordering]))
+  const reader = await openReader(description)
+  if (length > 0 && !/#\d+$/.test(reader.key(0))) {
+    for (let index = 0; index < length; index++) hash.update(`${reader.key(index)}\n`)
+  }
+  reader.close?.()
+  const files = input.source.files[split]
+  const mostPieces = Math.max(1, Math.floor(BYTES_FOR_A_SPLIT / PIECE_BYTES / files.length))
+  for (const name of files) {
+    input.signal?.throwIfAborted()
+    await withFile(input, name, async (file) => {
+      const { size } = file
+      hash.update(`${size}\n`)
+      for (let at = 0; at < size; at += Math.max(PIECE_BYTES, Math.ceil(size / mostPieces))) {
+        hash.update(await file.read(at, Math.min(PIECE_BYTES, size - at)))
+      }
+    })
+  }
+  return hash.digest('hex').slice(0, 16)
+}
+
+export interface SplitOrder {
+  settings: Settings
+  kept: Uint32Array
+  /** The script's own words for how it orders the samples: the function's name, draws, shard and drop_last. */
+  ordering: unknown[]
+}
+
+/** One split's entry in contents.json. */
+export async function splitContents(input: ExportInput, split: string, { settings, kept, ordering }: SplitOrder) {
+  const description = input.source.splits[split]
+  return {
+    length: description.length,
+    sampleRates: sampleRates(description),
+    files: input.source.files[split],
+    filesWithExcludedRows: await filesWithExcludedRows(input, split),
+    checksum: await checksum(input, split, kept, ordering),
+    digests: digestsOf(description, settings, kept),
+  }
+}

@@ -1,0 +1,49 @@
+"""Compares a dataset with what it was when it was exported. The engine's `contents.ts` makes the same sums."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .._errors import BatchscopeError
+from .folders import data_file
+from .samples import Samples
+
+_BYTES_FOR_A_SPLIT = 1 << 26
+_PIECE_BYTES = 1 << 16
+
+
+def check_excluded_rows(root: Path, digests: Mapping[str, str]) -> None:
+    """A row is excluded by its number, which names another row once one above it is added or removed."""
+    for name, digest in digests.items():
+        whole = hashlib.sha256()
+        with data_file(root, name).open("rb") as file:
+            while piece := file.read(1 << 20):
+                whole.update(piece)
+        if whole.hexdigest() != digest:
+            raise BatchscopeError(
+                f"{name} has changed since it was exported, so its excluded rows may have moved.\n"
+                'Export loader.json again, which finds the rows of "dataset.exclude" where they are now.',
+                "SOURCE_CHANGED",
+            )
+
+
+def checksum(root: Path, files: Sequence[str], samples: Samples, settings: Sequence[Any]) -> str:
+    """Of the samples and the settings that order them. Large files count by pieces, and photos by their names."""
+    data, kept = samples.data, set(samples.kept)
+    excluded = [index for index in range(len(data)) if index not in kept]
+    total = hashlib.sha256(json.dumps([len(data), excluded, *settings], separators=(",", ":")).encode())
+    if len(data) > 0 and not re.search(r"#\d+$", data.key(0)):
+        for index in range(len(data)):
+            total.update(f"{data.key(index)}\n".encode(errors="replace"))
+    most_pieces = max(1, _BYTES_FOR_A_SPLIT // _PIECE_BYTES // max(1, len(files)))
+    for name in files:
+        size = data_file(root, name).stat().st_size
+        total.update(f"{size}\n".encode())
+        with data_file(root, name).open("rb") as file:
+            for offset in range(0, size, max(_PIECE_BYTES, -(-size // most_pieces))):
+                file.seek(offset)
+                total.update(file.read(_PIECE_BYTES))
+    return total.hexdigest()[:16]

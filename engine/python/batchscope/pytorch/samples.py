@@ -1,0 +1,66 @@
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.utils.data import Dataset
+
+from .._errors import BatchscopeError
+from .faults import SampleError, is_sample_fault
+from .schedule import sample_seed
+
+Steps = Sequence[Callable[..., Any]]
+
+
+class Samples(Dataset[Any]):
+    """The split's samples that are not excluded. `data` has `len()`, `key(index)` and `read(index, field)`."""
+
+    classes: list[str]
+    #: In hertz, for each audio field.
+    sample_rates: dict[str, int]
+
+    def __init__(
+        self, data: Any, fields: Mapping[str, Steps], exclude: Collection[str], seed: int, skips: bool
+    ) -> None:
+        self.data, self.fields, self.seed, self.skips = data, fields, seed, skips
+        self.kept = [index for index in range(len(data)) if not exclude or data.key(index) not in exclude]
+
+    def __len__(self) -> int:
+        return len(self.kept)
+
+    def __getitem__(self, draw: int | tuple[int, int]) -> Any:
+        """Takes a position, for the sample as epoch 0 gives it, or the sampler's index and seed.
+
+        With its own seed, a sample's random crop is the same in whichever worker it is made.
+        """
+        if not isinstance(draw, tuple):
+            return self._load(self.kept[draw], sample_seed(self.seed, 0, self.kept[draw], 0))
+        try:
+            return self._load(*draw)
+        except SampleError as error:
+            if not self.skips:
+                raise
+            return error
+
+    def _load(self, index: int, seed: int) -> dict[str, Any]:
+        with torch.random.fork_rng(devices=[]):  # Leaves the training script's generator as it was.
+            torch.default_generator.manual_seed(seed)
+            sample = {field: self._field(index, field, steps) for field, steps in self.fields.items()}
+        return {**sample, "__index__": torch.tensor(index)}
+
+    def _field(self, index: int, field: str, steps: Steps) -> Any:
+        stage = "read"
+        try:
+            value = self.data.read(index, field)
+            for step in steps:
+                stage = "decode" if isinstance(value, bytes) else "transform"
+                value = step(value)
+        except Exception as error:
+            key = self.data.key(index)
+            message = f"Cannot load {field!r} of sample {index} ({key}): {error}"
+            details = {"index": index, "key": key, "stage": stage}
+            if isinstance(error, BatchscopeError):
+                raise BatchscopeError(message, error.code, details) from error
+            if is_sample_fault(error):
+                raise SampleError(message, details) from error
+            raise
+        return value
