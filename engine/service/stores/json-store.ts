@@ -41,7 +41,7 @@ export class JsonStore<Data> {
   private readonly unsaved: ((data: Data) => Data)[] = []
 
   constructor(
-    private readonly file: string,
+    readonly file: string,
     private readonly format: StoreFormat<Data>,
     private readonly notify: (notice: Notice) => void,
   ) {}

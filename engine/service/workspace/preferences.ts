@@ -16,12 +16,12 @@ const editsSchema = z.object({
   /** The digest of the config file that the edits started from, or '' for a dataset. */
   origin: z.string(),
   config: configSchema,
-  /** Absent in what Batchscope 0.1 saved, where `dataset.split` was the split on view. */
+  /** Absent in what Batchscope 0.1 saved. */
   view: z.object({ split: z.string().optional() }).optional(),
 })
 
 type AppSettings = z.output<typeof settingsSchema>
-export type Edits = z.output<typeof editsSchema>
+type Edits = z.output<typeof editsSchema>
 
 export function digestOf(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex')
@@ -59,15 +59,7 @@ export class Preferences {
     this.change((settings) => ({ ...settings, allowedModules: { ...settings.allowedModules, ...digests } }))
   }
 
-  savedEdits(path: string): Promise<Edits | null> {
-    return this.editsOf(path).read()
-  }
-
-  saveEdits(edits: Edits): void {
-    void this.editsOf(edits.path).update(() => edits)
-  }
-
-  private editsOf(path: string): JsonStore<Edits | null> {
+  editsOf(path: string): JsonStore<Edits | null> {
     const format = { title: 'Your config', version: 1, schema: editsSchema.nullable(), initial: null }
     const store = this.edits.get(path) ?? this.openStore(`configs/${digestOf(path).slice(0, 32)}.json`, format)
     this.edits.set(path, store)

@@ -111,13 +111,14 @@ export class Workspace {
     this.setStatus({ phase: 'empty' })
   }
 
-  /** Takes effect before it returns, so the client's next call already sees the new config. */
-  setConfig(sessionId: number, edit: number, edited: Config): void {
+  /** Takes effect at once, so the client's next call sees the new config. Resolves when its exclusions are pinned. */
+  async setConfig(sessionId: number, edit: number, edited: Config): Promise<void> {
     const session = this.sessionToEdit(sessionId, edit)
     if (!session) return this.publish()
     const config = session.edit(edited)
     if (this.indexed && stillServes(this.indexed, config.dataset)) {
       this.setStatus(this.status)
+      if (await session.pin(this.indexed.source)) this.setStatus(this.status)
     } else {
       void this.attempt((_session, options) => this.index(session, config, options))
     }
@@ -209,6 +210,8 @@ export class Workspace {
     const { source } = indexed
     if (options.signal?.aborted) return
     session.fitTo(source, config)
+    await session.pin(source, options)
+    if (options.signal?.aborted) return
     if (session.path !== demoFolder()) this.preferences.addRecent(session.path)
     this.indexed = indexed
     this.setStatus({ phase: 'ready', dataset: summarise(source, ++this.lastId) })

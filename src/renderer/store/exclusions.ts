@@ -15,6 +15,14 @@ export function restoreSamples(keys: readonly string[]): void {
   editExclude((before) => before.filter((key) => !restored.has(key)))
 }
 
+/** Lets an exclusion mean whichever sample has its key now. */
+export function unpinExclusion(key: string): void {
+  editConfig((config) => {
+    const { [key]: _pin, ...excludeDigests } = config.dataset.excludeDigests ?? {}
+    return { ...config, dataset: { ...config.dataset, excludeDigests } }
+  })
+}
+
 /** The keys in `dataset.exclude`. */
 export function useExcluded(): ReadonlySet<string> {
   const keys = useWorkspace(({ config }) => config?.dataset.exclude)

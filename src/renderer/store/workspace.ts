@@ -87,11 +87,6 @@ export function editSettings(changes: Partial<Settings>): void {
   editConfig((config) => withSettings(config, splitOf(state), source, changes))
 }
 
-/** Parsing puts the keys in their usual order, which comparisons rely on. */
-export function withSplit(config: Config, split: string | undefined): Config {
-  return keepUnchanged(config, parseConfig({ ...config, dataset: { ...config.dataset, split } }))
-}
-
 /** Looking at another split is not an edit, so it takes no undo step. */
 export function setSplit(split: string): void {
   const state = useWorkspace.getState()

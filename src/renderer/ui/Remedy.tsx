@@ -1,15 +1,25 @@
 import type { ReactNode } from 'react'
-import { settingsFor } from '../../../engine/config/split-settings.js'
+import { settingsFor, strayOverrides } from '../../../engine/config/split-settings.js'
 import { modulePaths } from '../../../engine/config/paths.js'
 import type { ErrorCode, SerialisedError } from '../../../engine/errors/errors.js'
 import { call } from '../ipc.js'
-import { excludeSamples } from '../store/exclusions.js'
+import { excludeSamples, restoreSamples, unpinExclusion } from '../store/exclusions.js'
 import { showError } from '../store/toasts.js'
-import { editSettings, splitOf, useWorkspace } from '../store/workspace.js'
+import { editConfig, editSettings, splitOf, useWorkspace } from '../store/workspace.js'
 import { Button } from './Button.js'
 
 const UNREADABLE: ErrorCode[] = ['DATA_CORRUPT', 'DATA_TRUNCATED']
 const MOVED: ErrorCode[] = ['PATH_NOT_FOUND', 'SOURCE_CHANGED']
+
+const MOST_SPLITS_OFFERED = 3
+
+/** Gives a split's overrides to another, or with no other drops them. */
+function moveOverride(from: string, to?: string): void {
+  editConfig((config) => {
+    const { [from]: override, ...others } = config.splits
+    return { ...config, splits: to === undefined ? others : { ...others, [to]: override } }
+  })
+}
 
 /** The button that applies an error's fix, for the errors that have one. */
 export function Remedy({
@@ -32,7 +42,32 @@ export function Remedy({
   if (code === 'CONSENT_NEEDED') {
     return offer('Review module…', () => void call('workspace.reviewModules').then(onRetry, showError))
   }
+  const { key } = details
+  if (details.path === 'dataset.exclude' && key !== undefined) {
+    return (
+      <>
+        {offer('Remove this exclusion', () => restoreSamples([key]))}
+        {Object.hasOwn(config.dataset.excludeDigests ?? {}, key) && (
+          <Button onPress={() => unpinExclusion(key)}>Keep it for what has this key now</Button>
+        )}
+      </>
+    )
+  }
   if (status.phase !== 'ready' || aboutModule) return null
+  const stray = strayOverrides(config, status.dataset).find((name) => details.path === `splits.${name}`)
+  if (stray !== undefined) {
+    const free = Object.keys(status.dataset.splits).filter((split) => !Object.hasOwn(config.splits, split))
+    return (
+      <>
+        {offer('Remove this override', () => moveOverride(stray))}
+        {free.slice(0, MOST_SPLITS_OFFERED).map((split) => (
+          <Button key={split} onPress={() => moveOverride(stray, split)}>
+            Give it to {split}
+          </Button>
+        ))}
+      </>
+    )
+  }
   const { collate, onError } = settingsFor(config, splitOf(state), status.dataset)
   if ((code === 'GPU_UNAVAILABLE' || code === 'GPU_LOST') && collate.device !== 'cpu') {
     return offer('Switch to the CPU', () => editSettings({ collate: { ...collate, device: 'cpu' } }))
@@ -41,7 +76,6 @@ export function Remedy({
   // Skipping is no help to a sampler that lacks a value.
   const incomplete = code === 'VALUE_MISSING' && details.stage !== undefined
   if ((incomplete || UNREADABLE.includes(code)) && details.index !== undefined && onError === 'fail') {
-    const { key } = details
     return (
       <>
         {offer(`Skip ${incomplete ? 'incomplete' : 'unreadable'} samples`, () => editSettings({ onError: 'skip' }))}
