@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, it } from 'vitest'
 import { opSchemas } from './ops/registry.js'
@@ -6,19 +6,12 @@ import { samplerSchemas } from './sampling/registry.js'
 import { configSchema } from './config/schema.js'
 import * as library from './index.js'
 import { photoFolder } from './loader/testing/loaders.js'
+import { codeBlocks, page } from './testing/docs.js'
 import { projectRoot, run, scratchFolder } from './testing/environment.js'
 
-const page = (name: string) => readFileSync(path.join(projectRoot, name), 'utf8')
-const blocks = (text: string) =>
-  [...text.matchAll(/^```(\w+)(?: file=(\S+))?\n([^]*?)^```/gm)].map(([, language, file, code]) => ({
-    language,
-    file,
-    code,
-  }))
-
-const api = blocks(page('docs/reference/api.md'))
+const api = codeBlocks('docs/reference/api.md')
 const folder = scratchFolder({
-  'loader.json': blocks(page('docs/reference/config.md'))[0].code,
+  'loader.json': codeBlocks('docs/reference/config.md')[0].code,
   ...Object.fromEntries(api.filter(({ file }) => file).map(({ file, code }) => [file, code])),
 })
 renameSync(photoFolder(12), path.join(folder, 'photos'))
@@ -50,13 +43,26 @@ it('documents every export, config key, op and sampler', () => {
   ).toEqual([])
 })
 
-it('links only to files that exist', () => {
-  const pages = [
-    'README.md',
-    ...readdirSync(path.join(projectRoot, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
-  ].filter((name) => name.endsWith('.md'))
-  const targets = pages.flatMap((name) =>
-    [...page(name).matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, link]) => path.join(path.dirname(name), link)),
+const pages = ['README.md', 'CHANGELOG.md']
+  .concat(
+    readdirSync(path.join(projectRoot, 'docs'), { recursive: true, encoding: 'utf8' }).map((name) => `docs/${name}`),
   )
-  expect(targets.filter((target) => !existsSync(path.join(projectRoot, target)))).toEqual([])
+  .filter((name) => name.endsWith('.md'))
+
+it('links only to files and headings that exist', () => {
+  const anchors = (name: string) =>
+    [...page(name).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
+  const broken = pages.flatMap((name) =>
+    [...page(name).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? path.join(path.dirname(name), file) : name
+      const sound = existsSync(path.join(projectRoot, target)) && (!anchor || anchors(target).includes(anchor))
+      return sound ? [] : `${name}: ${link}`
+    }),
+  )
+  expect(broken).toEqual([])
 })

@@ -32,6 +32,8 @@ export const builderConfig = {
     resetAdHocDarwinSignature: true,
   },
   afterPack: addLinuxCommand,
+  // The tokenizers package holds a binary for every platform.
+  files: ['**', '!**/tokenizers.*.node', '**/tokenizers.${platform}-{${arch},universal}*.node'],
   publish: null,
   icon: 'assets/icon.png',
   linux: { target: ['AppImage', 'tar.gz'], executableName: 'batchscope-app', category: 'Development' },

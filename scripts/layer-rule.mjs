@@ -29,8 +29,11 @@ const LAYERS = [
 ]
 
 /** What the sandboxed renderer may import at run time. From anywhere else it takes only types. */
-const RENDERER_VALUES =
-  /^(src\/(renderer|preload)\/|engine\/errors\/|engine\/config\/(?!file|probe)|engine\/(\w+\/registry|dataset\/(table-)?options|collate\/options|service\/(calls\/|contract|events)))/
+const RENDERER_VALUES = [
+  /^src\/preload\//,
+  /^engine\/(errors\/|service\/(calls\/|contract|events))/,
+  /^engine\/(config\/(?!file|probe)|(ops|sampling)\/registry|\w+\/(table-)?options)/,
+]
 
 /** @param {string} file */
 function layerOf(file) {
@@ -51,6 +54,8 @@ export function checkImport(file, specifier, typesOnly) {
   if (!specifier.startsWith('.')) {
     if (file.startsWith('engine/') && specifier === 'electron') return 'The engine never imports Electron.'
     if (specifier.startsWith('@tensorflow/') && file !== 'engine/tfjs.ts') return 'Only tfjs.ts imports TensorFlow.js.'
+    if (file.startsWith('engine/formats/') && /^(node:)?fs\b/.test(specifier))
+      return 'Formats read through engine/storage.'
     if (inRenderer && /^(node:|electron$)/.test(specifier)) return 'The renderer is sandboxed.'
     return undefined
   }
@@ -59,8 +64,11 @@ export function checkImport(file, specifier, typesOnly) {
   const to = layerOf(target)
   if (from.row < 0 || to.row < 0 || from.folder === to.folder) return undefined
   if (to.row <= from.row) return `${from.folder} may not import ${to.folder}: see docs/architecture.md.`
-  if (inRenderer && !typesOnly && !RENDERER_VALUES.test(target)) {
-    return 'From the engine, the renderer imports only types, errors and the config schema.'
+  if (inRenderer && !typesOnly && !RENDERER_VALUES.some((allowed) => allowed.test(target))) {
+    return 'From the engine, the renderer imports only types, errors, the call table and the config schema.'
+  }
+  if (/^src\/(main|preload)\//.test(file) && target.startsWith('engine/') && to.folder !== 'engine/service') {
+    return 'Of the engine, the main process imports only the service.'
   }
   return undefined
 }

@@ -10,6 +10,9 @@ it.for([
   ['src/renderer/app.tsx', '../../engine/config/schema.js', true],
   ['src/renderer/app.tsx', '../../engine/loader/open.js', false],
   ['src/renderer/app.tsx', 'node:fs', false],
+  ['src/main/index.ts', '../../engine/service/index.js', true],
+  ['src/main/index.ts', '../../engine/loader/open.js', false],
+  ['engine/formats/tar/tar.ts', 'node:fs/promises', false],
 ] as const)('%s importing %s: %s', ([file, specifier, allowed]) => {
   expect(checkImport(file, specifier, false) === undefined).toBe(allowed)
 })
