@@ -12,8 +12,8 @@ import { scalarField, type StoredColumn } from '../table/layout.js'
 import { mergeShapes, type ListShape } from '../table/list-shape.js'
 import { columnsInUse, settingFor } from '../table/plan.js'
 import { numericList, type ColumnType } from './column-type.js'
-import { decodeChunk } from './columnar-reader.js'
 import type { Feature } from './hugging-face.js'
+import { Chunk, pieceCounts, wholeGroupLimit } from './pieces.js'
 import type { DecoderModule, ShardColumn, ShardIndex } from './shard.js'
 import { listExtent } from './values.js'
 import type { Vector } from './vector.js'
@@ -39,17 +39,20 @@ function storedDType(type: ColumnType, asCount: boolean): NonNullable<Field['dty
   return ['null', 'text', 'uuid', 'decimal'].includes(type.kind) ? 'string' : 'json'
 }
 
-/** Decodes a copy's chunks in order, until `visit` returns false. */
+/** Decodes a copy's rows in order, until `visit` returns false. */
 async function walkChunks(
   { file, shard, position, column }: ColumnCopy,
   context: ColumnarContext,
   visit: (vector: Vector) => boolean,
 ): Promise<void> {
+  const wholeBytes = wholeGroupLimit()
   await withBytes(file, async (source) => {
-    const decode = context.chunkDecoder(source, shard)
+    const decoder = context.chunkDecoder(source, shard)
     for (let group = 0; group < shard.groupRows.length; group++) {
       context.report({ label: `Checking "${column.name}" in ${file.key}`, done: group, total: shard.groupRows.length })
-      if (!visit(await decodeChunk(decode, shard, file.path, group, position))) return
+      const chunk = new Chunk(decoder, shard, file.path, group, position)
+      const pieces = await chunk.cut(pieceCounts(shard, group, wholeBytes)[position])
+      for (const piece of pieces) if (!visit(await chunk.decode(piece))) return
     }
   })
 }
@@ -152,8 +155,9 @@ export async function resolveColumn(
       ? await tensorField(name, [...new Set([...copies, ...alike])], context)
       : undefined
   const field = tensor ?? scalarField(name, dtype)
-  const { declared, classNames } = (named[0] ?? copies[0]).feature
+  const { declared, classNames, decoding } = (named[0] ?? copies[0]).feature
   if (declared === 'label') return field.kind === 'number' ? { field, declared, classNames } : { field }
   if (tensor || field.kind === 'number') return { field }
-  return { field, declared: declared ?? (asked ? undefined : await sniffMedia(copies[0], context)) }
+  const media = declared ?? (asked ? undefined : await sniffMedia(copies[0], context))
+  return { field: { ...field, ...(decoding ?? (media === 'image' && { upright: true })) }, declared: media }
 }

@@ -1,4 +1,5 @@
 import { itemSize, type DType } from '../../tensor/dtype.js'
+import { check } from './faults.js'
 
 /** What a column's values mean, for Parquet and Arrow alike. `width` is set where each takes that many bytes. */
 export type ColumnType =
@@ -25,6 +26,13 @@ export interface NumericList {
   dtype: DType
   /** One for each level of lists, null where the type does not fix it. */
   sizes: (number | null)[]
+}
+
+const MAX_SCALE = 1000
+
+export function decimalType(scale: number, width: number | undefined, bigEndian: boolean): ColumnType {
+  check(Math.abs(scale) <= MAX_SCALE, `a decimal has a scale of ${scale}`)
+  return { kind: 'decimal', scale, width, bigEndian }
 }
 
 export function widthOf(type: ColumnType): number | undefined {

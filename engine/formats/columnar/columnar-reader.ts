@@ -2,15 +2,15 @@ import { threadId } from 'node:worker_threads'
 import type { SampleReader } from '../../dataset/description.js'
 import type { RawValue, Value } from '../../dataset/sample.js'
 import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
-import { memoryLimit } from '../../runtime/memory.js'
+import { threadMemory } from '../../runtime/memory.js'
 import { runAt, runStarts } from '../runs.js'
 import { openBytes } from '../../storage/storage.js'
 import type { StoredRows, TableLayout } from '../table/layout.js'
 import { cellError, tableReader } from '../table/table-reader.js'
 import { loadChunk, type ChunkStore } from './chunk-store.js'
-import { check, placeFault } from './faults.js'
 import { packedSize } from './packing.js'
-import type { ChunkDecoder, DecoderModule, ShardIndex } from './shard.js'
+import { Chunk, pieceCounts } from './pieces.js'
+import type { ChunkDecoder, DecoderModule, Piece, ShardIndex } from './shard.js'
 import { columnReader, type SlotReader } from './values.js'
 import type { Vector } from './vector.js'
 
@@ -26,34 +26,31 @@ export interface ColumnarState {
   store?: ChunkStore
   /** Whether each column is kept in the store. */
   stored: boolean[]
+  /** Larger row groups are decoded in pieces. */
+  wholeBytes: number
+  /** The places that the store has for each chunk. */
+  piecesEach: number
 }
 
-/** One thread's readers for a row group's columns, and the memory that they hold outside the store. */
-interface OpenGroup {
-  readers: (SlotReader | undefined)[]
+/** One thread's hold on a piece. */
+interface OpenPiece extends Piece {
+  read?: SlotReader
+  /** What it takes outside the store. */
   privateBytes: number
+  /** The count of rows that the thread had read when it last needed this. */
+  used: number
+}
+
+interface OpenChunk {
+  starts: number[]
+  pieces: OpenPiece[]
+  load(piece: number, heldBytes: number): Promise<SlotReader>
 }
 
 const PRIVATE_BYTES = 128 * 2 ** 20
 /** The default window of `blockShuffle`, and one more. They are kept past the budget, while memory allows. */
 const WINDOW_GROUPS = 5
 const LASTING_CODES: ErrorCode[] = ['DATA_CORRUPT', 'FORMAT_UNSUPPORTED', 'LIMIT_EXCEEDED']
-
-export async function decodeChunk(
-  decode: ChunkDecoder,
-  shard: ShardIndex,
-  file: string,
-  group: number,
-  column: number,
-): Promise<Vector> {
-  try {
-    const vector = await decode(group, column)
-    check(vector.length === shard.groupRows[group], `there are ${vector.length} rows, not ${shard.groupRows[group]}`)
-    return vector
-  } catch (error) {
-    throw placeFault(error, file, `column "${shard.columns[column].name}" of row group ${group}`)
-  }
-}
 
 /** A chunk that is damaged stays so. Decoding it again for each of its rows would stall a run that skips errors. */
 function lastingFailure(error: unknown): SlotReader {
@@ -63,67 +60,81 @@ function lastingFailure(error: unknown): SlotReader {
   }
 }
 
-export function openRows({
-  table,
-  decoder,
-  shards,
-  origins,
-  store,
-  stored,
-}: ColumnarState & { table: TableLayout }): StoredRows {
+function uncut(read: SlotReader): OpenChunk {
+  return {
+    starts: [0],
+    pieces: [{ start: 0, end: 0, bytes: 0, privateBytes: 0, used: 0 }],
+    load: () => Promise.resolve(read),
+  }
+}
+
+export function openRows(state: ColumnarState & { table: TableLayout }): StoredRows {
+  const { table, shards, origins, store, stored } = state
   const sources = table.files.map(openBytes)
   const decoders: ChunkDecoder[] = []
   const firstGroups = runStarts(shards.map(({ groupRows }) => groupRows.length))
   const firstRows = shards.map(({ groupRows }) => runStarts([...groupRows]))
-  const groups: (OpenGroup | undefined)[] = []
-  /** Groups that hold private memory, least recently used first. */
-  const recent = new Set<number>()
-  const budget = Math.min(PRIVATE_BYTES, memoryLimit() / 16)
-  const windowBudget = Math.max(PRIVATE_BYTES, memoryLimit() / 8)
-  let privateBytes = 0
-  let latest = -1
+  const groups: (OpenChunk | undefined)[][] = []
+  /** The pieces that take private memory, and their row groups. */
+  const held = new Map<OpenPiece, number>()
+  let [rowsRead, privateBytes] = [0, 0]
 
-  const touch = (id: number): void => {
-    latest = id
-    recent.delete(id)
-    recent.add(id)
-    for (const oldest of recent) {
-      if (oldest === id || privateBytes <= (recent.size > WINDOW_GROUPS ? budget : windowBudget)) break
-      privateBytes -= groups[oldest]!.privateBytes
-      groups[oldest] = undefined
-      recent.delete(oldest)
+  /** Lets go of the pieces least recently used, but never of those of the current row. */
+  const makeRoom = (): void => {
+    // The rest of the thread's share is for decoding, and for what has yet to be collected.
+    const most = threadMemory() / 3
+    if (privateBytes <= Math.min(PRIVATE_BYTES, most)) return
+    const newestFirst = [...held].sort(([a], [b]) => b.used - a.used)
+    const window = new Set<number>()
+    let bytes = 0
+    for (const [piece, group] of newestFirst) {
+      bytes += piece.privateBytes
+      // Going well below the budget saves sorting again at the next piece.
+      const budget = window.add(group).size > WINDOW_GROUPS ? 0.75 * Math.min(PRIVATE_BYTES, most) : most
+      if (bytes <= budget || piece.used === rowsRead) continue
+      privateBytes -= piece.privateBytes
+      Object.assign(piece, { read: undefined, privateBytes: 0 })
+      held.delete(piece)
     }
   }
 
-  const openColumn = async (open: OpenGroup, file: number, group: number, column: number): Promise<SlotReader> => {
+  const openChunk = async (file: number, group: number, column: number, counts: number[]): Promise<OpenChunk> => {
     const origin = origins[file][column]
-    if (typeof origin !== 'number') return () => origin.constant
-    const shard = shards[file]
-    decoders[file] ??= ((await import(decoder)) as DecoderModule).chunkDecoder(sources[file], shard)
-    const decode = (): Promise<Vector> => decodeChunk(decoders[file], shard, sources[file].name, group, origin)
-    const chunk = (firstGroups[file] + group) * stored.length + column
-    const { vector, shared } =
-      store && stored[column]
-        ? await loadChunk(store, chunk, shard.chunkBytes[group * shard.columns.length + origin], decode)
-        : { vector: await decode(), shared: false }
-    const size = shared ? 0 : packedSize(vector)
-    open.privateBytes += size
-    privateBytes += size
-    const { field, cast } = table.columns[column]
-    return columnReader(shard.columns[origin].type, vector, field, cast === 'image' || cast === 'audio')
+    if (typeof origin !== 'number') return uncut(() => origin.constant)
+    const [shard, id] = [shards[file], firstGroups[file] + group]
+    decoders[file] ??= ((await import(state.decoder)) as DecoderModule).chunkDecoder(sources[file], shard)
+    const chunk = new Chunk(decoders[file], shard, sources[file].name, group, origin)
+    const pieces = (await chunk.cut(counts[origin])).map((piece) => ({ ...piece, privateBytes: 0, used: 0 }))
+    const load: OpenChunk['load'] = async (at, heldBytes) => {
+      const piece = pieces[at]
+      const decode = (): Promise<Vector> => chunk.decode(piece, heldBytes)
+      const { vector, shared } =
+        store && stored[column]
+          ? await loadChunk(store, (id * stored.length + column) * state.piecesEach + at, piece.bytes, decode)
+          : { vector: await decode(), shared: false }
+      if (!shared) {
+        privateBytes += piece.privateBytes = packedSize(vector)
+        held.set(piece, id)
+      }
+      const { field, cast } = table.columns[column]
+      return columnReader(shard.columns[origin].type, vector, field, cast === 'image' || cast === 'audio')
+    }
+    return { starts: pieces.map(({ start }) => start), pieces, load }
   }
 
   const read = (file: number, row: number, columns: readonly number[]): RawValue[] | Promise<RawValue[]> => {
     const group = runAt(firstRows[file], row)
-    const id = firstGroups[file] + group
-    const open = (groups[id] ??= { readers: [], privateBytes: 0 })
-    if (open.privateBytes > 0 && id !== latest) touch(id)
+    const slot = row - firstRows[file][group]
+    const chunks = (groups[firstGroups[file] + group] ??= [])
     const values = new Array<RawValue>(columns.length)
+    rowsRead++
     for (let at = 0; at < columns.length; at++) {
-      const reader = open.readers[columns[at]]
-      if (!reader) return readAfterOpening(open, file, group, row, columns)
+      const chunk = chunks[columns[at]]
+      const piece = chunk?.pieces[runAt(chunk.starts, slot)]
+      if (!piece?.read) return load(file, group, slot, columns).then(() => read(file, row, columns))
+      piece.used = rowsRead
       try {
-        values[at] = reader(row - firstRows[file][group])
+        values[at] = piece.read(slot - piece.start)
       } catch (error) {
         throw cellError(error, sources[file].name, row, table.columns[columns[at]].field.name)
       }
@@ -131,23 +142,23 @@ export function openRows({
     return values
   }
 
-  const readAfterOpening = async (
-    open: OpenGroup,
-    file: number,
-    group: number,
-    row: number,
-    columns: readonly number[],
-  ): Promise<RawValue[]> => {
+  const load = async (file: number, group: number, slot: number, columns: readonly number[]): Promise<void> => {
+    const chunks = groups[firstGroups[file] + group]
+    const counts = pieceCounts(shards[file], group, state.wholeBytes)
     // Threads start at different columns, so that they share the work on a group and do not queue for it.
     const first = threadId % columns.length
-    try {
-      for (const column of [...columns.slice(first), ...columns.slice(0, first)]) {
-        open.readers[column] ??= await openColumn(open, file, group, column).catch(lastingFailure)
-      }
-    } finally {
-      if (open.privateBytes > 0) touch(firstGroups[file] + group)
+    let heldBytes = 0
+    for (const column of [...columns.slice(first), ...columns.slice(0, first)]) {
+      const chunk = (chunks[column] ??= await openChunk(file, group, column, counts).catch((error) =>
+        uncut(lastingFailure(error)),
+      ))
+      const at = runAt(chunk.starts, slot)
+      const piece = chunk.pieces[at]
+      piece.used = rowsRead
+      piece.read ??= await chunk.load(at, heldBytes).catch(lastingFailure)
+      heldBytes += piece.privateBytes
     }
-    return read(file, row, columns)
+    makeRoom()
   }
 
   return {

@@ -162,6 +162,49 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
     expect((await open(at('groups.parquet'), { fields: ['a'] })).warnings).toEqual([])
   })
 
+  test.each(['large.parquet', 'large-v2.parquet', 'large.arrow'])('%s reads the same in pieces', async (name) => {
+    const rowsOf = async (indices: number[]) => {
+      const { train } = (await open(at(name))).splits
+      const reader = await openReader(train)
+      const rows = []
+      for (const index of indices)
+        rows.push(
+          await reader.read(
+            index,
+            train.fields.map((field) => field.name),
+          ),
+        )
+      return JSON.stringify([train.blocks, canonical(rows as never, undefined)])
+    }
+    const indices = Array.from({ length: 20_000 }, (_, row) => (row + 13_000) % 20_000)
+    const whole = await rowsOf(indices)
+    // The store holds all the pieces under the first limit, and none under the second.
+    for (const limit of ['100000000', '15000000']) {
+      vi.stubEnv('BATCHSCOPE_MEMORY_LIMIT', limit)
+      expect((await rowsOf(indices)) === whole).toBe(true)
+    }
+  })
+
+  test('the first rows of a large group are read without the rest', async () => {
+    vi.stubEnv('BATCHSCOPE_MEMORY_LIMIT', '100000000')
+    const bytes = readFileSync(at('large.parquet'))
+    bytes.write('X', bytes.indexOf('row 15001 '))
+    const { splits } = await open(path.join(scratchFolder({ 'a.parquet': bytes }), 'a.parquet'))
+    const reader = await openReader(splits.train)
+    expect(await reader.read(1, ['text'])).toEqual({ text: 'row 1 '.padEnd(200, '.') })
+    await expect(reader.read(15_001, ['text'])).rejects.toMatchObject(coded('DATA_CORRUPT', /checksum/))
+  })
+
+  test('what cannot be cut to fit in memory is refused', async () => {
+    vi.stubEnv('BATCHSCOPE_MEMORY_LIMIT', '10000000')
+    await expect(readPath(at('large.feather'))).rejects.toMatchObject(
+      coded('MEMORY_LIMIT', /"text"[^]*smaller row groups/),
+    )
+    await expect(readPath(at('nulls.arrow'))).rejects.toMatchObject(
+      coded('LIMIT_EXCEEDED', /#0: it has so many nested/),
+    )
+  })
+
   test('only the columns in use are read, and a page that fails its checksum is an error', async () => {
     const bytes = readFileSync(at('groups.parquet'))
     bytes.write('X', bytes.indexOf('row 250'))

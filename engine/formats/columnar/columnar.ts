@@ -16,6 +16,7 @@ import { openRows, type ColumnarState, type ColumnOrigin } from './columnar-read
 import { placeFault } from './faults.js'
 import { featuresOf, withoutWorkFiles } from './hugging-face.js'
 import { partitionField, partitionsOf, partitionValue } from './partitions.js'
+import { pieceCounts, wholeGroupLimit } from './pieces.js'
 import type { Container, DecoderModule, ShardIndex } from './shard.js'
 
 interface OpenShard {
@@ -54,7 +55,7 @@ async function openShard<Detail>(
 /** Reserves shared memory for the columns in use, or says what to do when they do not fit. */
 function reserveStore(
   split: string,
-  { shards, origins, stored }: ColumnarState,
+  { shards, origins, stored, piecesEach }: ColumnarState,
   { warn }: IndexContext,
 ): ChunkStore | undefined {
   let [groups, total, largest] = [0, 0, 0]
@@ -71,12 +72,12 @@ function reserveStore(
     }
   })
   const budget = Math.min(memoryLimit() / 2, process.versions.electron ? MAX_ELECTRON_BYTES : Infinity)
-  const store = total <= budget ? createChunkStore(groups * stored.length, total, largest) : undefined
+  const store = total <= budget ? createChunkStore(groups * stored.length * piecesEach, total, largest) : undefined
   if (store) return store
   warn(
     `Split "${split}" takes about ${formatBytes(total)} once decoded, and does not fit in the ${formatBytes(budget)} ` +
-      'of memory set aside for it, so a full shuffle decodes a row group for every sample. ' +
-      'Set "sampler" to { "kind": "blockShuffle" }, or load fewer "dataset.fields".',
+      'of memory set aside for it, so a full shuffle decodes many rows for every sample. ' +
+      'Load fewer "dataset.fields", or set "sampler" to { "kind": "blockShuffle" }, which needs room for a few row groups.',
   )
   return undefined
 }
@@ -107,7 +108,13 @@ async function describeSplit(
     ),
   )
   const shards = open.map(({ shard: { huggingFace, ...shard } }) => shard)
-  const state: ColumnarState = { decoder, shards, origins, stored: names[0].map(columnsInUse(context.options)) }
+  const wholeBytes = wholeGroupLimit()
+  const counts = shards.flatMap((shard) =>
+    Array.from(shard.groupRows, (_, group) => Math.max(...pieceCounts(shard, group, wholeBytes))),
+  )
+  const piecesEach = counts.reduce((most, count) => Math.max(most, count), 1)
+  const stored = names[0].map(columnsInUse(context.options))
+  const state: ColumnarState = { decoder, shards, origins, stored, wholeBytes, piecesEach }
   state.store = reserveStore(split, state, context)
   const blocks = runStarts(shards.flatMap(({ groupRows }) => [...groupRows]))
   return { files, columns, state, blocks, checksums: shards.map(({ checksum }) => checksum) }

@@ -24,7 +24,19 @@ export interface ShardIndex<Detail = unknown> {
   detail: Detail
 }
 
-export type ChunkDecoder = (group: number, column: number) => Promise<Vector>
+/** A run of one column's rows, counted from the start of their group. */
+export interface Piece {
+  start: number
+  end: number
+  /** About how many bytes it takes once decoded. */
+  bytes: number
+}
+
+export interface ChunkDecoder {
+  /** Up to `count` pieces that can each be decoded without the rest. */
+  cut(group: number, column: number, whole: Piece, count: number): Promise<Piece[]>
+  decode(group: number, column: number, piece: Piece): Promise<Vector>
+}
 
 /** The two modules of a container format. Only the decoder's is loaded by the loader's workers. */
 export interface Container<Detail> {

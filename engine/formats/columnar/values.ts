@@ -3,14 +3,22 @@ import { asBuffer } from '../../runtime/memory.js'
 import { itemSize, STORAGE, type DType } from '../../tensor/dtype.js'
 import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
+import { HEAP_BYTES, oversizedValue } from '../table/budget.js'
 import { putMember } from '../table/json.js'
 import { utf8Slice } from '../table/utf8.js'
-import type { ColumnType } from './column-type.js'
-import { check } from './faults.js'
+import { childTypes, type ColumnType } from './column-type.js'
+import { check, tooLarge } from './faults.js'
 import { signedInteger, spellDecimal, spellTime, timeCount } from './spelling.js'
 import { joinBytes, viewOf, type Vector } from './vector.js'
 
 export type SlotReader = (slot: number) => Value
+
+interface Reading {
+  /** Bytes are copied unless this is set, since a view would carry its whole buffer to other threads. */
+  lend: boolean
+  /** What the lists of the current cell take so far. Nulls and runs let a few stored bytes stand for millions. */
+  heapBytes: number
+}
 
 const MAX_DECIMAL_BYTES = 1024
 
@@ -30,7 +38,16 @@ function nullable(valid: Uint8Array | undefined, read: SlotReader): SlotReader {
   return valid ? (slot) => (valid[slot] ? read(slot) : null) : read
 }
 
-function presentValues(type: ColumnType, vector: Vector, lend: boolean): SlotReader {
+/** Without the items of any list inside it. */
+function heapBytesOf(type: ColumnType): number {
+  if (type.kind === 'null' || type.kind === 'number') return HEAP_BYTES.scalar
+  return (type.kind === 'list' ? [] : childTypes(type)).reduce<number>(
+    (sum, member) => sum + heapBytesOf(member),
+    HEAP_BYTES.container,
+  )
+}
+
+function presentValues(type: ColumnType, vector: Vector, reading: Reading): SlotReader {
   const { data = new Uint8Array(), starts, ends, children } = vector
   switch (type.kind) {
     case 'null':
@@ -44,7 +61,7 @@ function presentValues(type: ColumnType, vector: Vector, lend: boolean): SlotRea
     }
     case 'bytes': {
       const slice = sliceReader(vector, type.width)
-      return lend ? slice : (slot) => new Uint8Array(slice(slot))
+      return reading.lend ? slice : (slot) => new Uint8Array(slice(slot))
     }
     case 'uuid': {
       const slice = sliceReader(vector, type.width)
@@ -70,15 +87,21 @@ function presentValues(type: ColumnType, vector: Vector, lend: boolean): SlotRea
     case 'interval':
       return (slot) => intervalAt(viewOf(data), slot, type.width)
     case 'list': {
-      const item = valueReader(type.item, children[0], lend)
-      return (slot) => Array.from({ length: ends![slot] - starts![slot] }, (_, at) => item(starts![slot] + at))
+      const item = valueReader(type.item, children[0], reading)
+      const itemBytes = heapBytesOf(type.item)
+      return (slot) => {
+        const length = ends![slot] - starts![slot]
+        const excess = oversizedValue((reading.heapBytes += length * itemBytes))
+        if (excess) tooLarge(`it has ${excess}`)
+        return Array.from({ length }, (_, at) => item(starts![slot] + at))
+      }
     }
     case 'union': {
-      const members = type.members.map((member, at) => valueReader(member, children[at], lend))
+      const members = type.members.map((member, at) => valueReader(member, children[at], reading))
       return (slot) => members[data[slot]](starts![slot])
     }
     case 'struct': {
-      const members = type.members.map((member, at) => valueReader(member, children[at], lend))
+      const members = type.members.map((member, at) => valueReader(member, children[at], reading))
       const { names } = type
       if (!names) return (slot) => members.map((member) => member(slot))
       return (slot) => {
@@ -90,9 +113,18 @@ function presentValues(type: ColumnType, vector: Vector, lend: boolean): SlotRea
   }
 }
 
-/** Bytes are copied unless `lend` is set, since a view would carry its whole buffer to other threads. */
-function valueReader(type: ColumnType, vector: Vector, lend: boolean): SlotReader {
-  return nullable(vector.valid, presentValues(type, vector, lend))
+function valueReader(type: ColumnType, vector: Vector, reading: Reading): SlotReader {
+  return nullable(vector.valid, presentValues(type, vector, reading))
+}
+
+function cellReader(type: ColumnType, vector: Vector, lend: boolean): SlotReader {
+  const reading = { lend, heapBytes: 0 }
+  const read = valueReader(type, vector, reading)
+  if (vector.children.length === 0) return read
+  return (slot) => {
+    reading.heapBytes = 0
+    return read(slot)
+  }
 }
 
 /** The sizes and element ranges of one slot of nested lists, or undefined when they are ragged or hold a null. */
@@ -136,7 +168,7 @@ function tensorReader(vector: Vector, dtype: DType, shape: Field['shape']): Slot
 /** Reads a top-level column's slots as the values of `field`. */
 export function columnReader(type: ColumnType, vector: Vector, field: Field, lend: boolean): SlotReader {
   if (type.kind === 'list' && field.kind === 'tensor') return tensorReader(vector, field.dtype as DType, field.shape)
-  if (!('digits' in type) || field.kind !== 'number') return valueReader(type, vector, lend)
+  if (!('digits' in type) || field.kind !== 'number') return cellReader(type, vector, lend)
   const view = viewOf(vector.data!)
   return nullable(vector.valid, (slot) => {
     const count = timeCount(view, slot, type.width)

@@ -71,6 +71,17 @@ export function take(type: ColumnType, vector: Vector, indices: Uint32Array, val
   }
 }
 
+export function slice(type: ColumnType, vector: Vector, start: number, end: number): Vector {
+  if (end - start === vector.length) return vector
+  return trimmed(
+    take(
+      type,
+      vector,
+      new Uint32Array(end - start).map((_, at) => start + at),
+    ),
+  )
+}
+
 export function joinBytes(parts: Uint8Array[]): Uint8Array {
   if (parts.length === 1) return parts[0]
   const joined = new Uint8Array(checkBytes(parts.reduce((sum, { length }) => sum + length, 0)))

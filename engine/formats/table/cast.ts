@@ -73,7 +73,7 @@ export function castValue(value: RawValue, type: ColumnTypeName): Value {
 export function castField(stored: Field, type: ColumnTypeName): Field | undefined {
   const { name, kind } = stored
   if (kind === 'tensor') return isDType(type) ? { ...stored, dtype: type } : undefined
-  if (type === 'image' || type === 'audio') return kind === 'number' ? undefined : mediaField(name, type)
+  if (type === 'image' || type === 'audio') return kind === 'number' ? undefined : mediaField(name, type, stored)
   if (type === 'label') return labelField(name)
   return scalarField(name, type === 'text' ? 'string' : type)
 }

@@ -59,7 +59,7 @@ export function checkSameColumns({ root }: IndexContext, files: { key: string }[
 }
 
 /** Repeats become `name.1`, `name.2`, as in pandas. */
-export function uniqueNames(names: string[], warn: IndexContext['warn']): string[] {
+export function uniqueNames(names: string[], warn?: IndexContext['warn']): string[] {
   const taken = new Set(names)
   const repeats = new Map<string, number>()
   return names.map((name) => {
@@ -68,7 +68,7 @@ export function uniqueNames(names: string[], warn: IndexContext['warn']): string
     repeats.set(name, repeat ?? 0)
     if (repeat === undefined) return name
     taken.add(`${name}.${repeat}`)
-    warn(`More than one column is named "${name}". The later ones are numbered: "${name}.1" and so on.`)
+    warn?.(`More than one column is named "${name}". The later ones are numbered: "${name}.1" and so on.`)
     return `${name}.${repeat}`
   })
 }

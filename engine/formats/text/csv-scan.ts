@@ -1,4 +1,4 @@
-import { BatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
 import { corruptError } from '../../storage/data-errors.js'
 import type { IndexContext } from '../format.js'
@@ -185,6 +185,10 @@ function checkJoinedRows(file: string, row: CsvRow, line: number): void {
   }
 }
 
+function unlessMachineFault(error: unknown): undefined {
+  if (toBatchscopeError(error).code === 'MACHINE_FAULT') throw error
+}
+
 /** Finds every row of a UTF-8 file, and tallies every cell. */
 export async function scanCsv(source: CsvSource, key: string, options: CsvOptions, report: Report): Promise<CsvIndex> {
   try {
@@ -194,13 +198,13 @@ export async function scanCsv(source: CsvSource, key: string, options: CsvOption
     if (options.quotes !== undefined || (code !== 'DATA_CORRUPT' && code !== 'LIMIT_EXCEEDED')) throw error
     // TSV is often written with no quoting at all, so a cell may simply start with a quote.
     const plain = { ...options, quotes: false }
-    const header = await readHeader(source, key, plain).catch(() => undefined)
+    const header = await readHeader(source, key, plain).catch(unlessMachineFault)
     if (header?.delimiter !== '\t' || header.names.some((name) => /^".*"$/.test(name))) throw error
     // A quote that is doubled inside quotes shows a writer that does quote, so the file is damaged after all.
     const refuseEscapes = (row: CsvRow): void => {
       for (let cell = 0; cell < row.count; cell++) if (/^".*"".*"$/.test(row.text(cell))) throw error
     }
-    const index = await scan(source, key, plain, report, refuseEscapes).catch(() => undefined)
+    const index = await scan(source, key, plain, report, refuseEscapes).catch(unlessMachineFault)
     if (!index) throw error
     index.warnings.push(
       `${key} has quotes that do not pair up, so all are read as text, as with "dataset.quotes": false.`,

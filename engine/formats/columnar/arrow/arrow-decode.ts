@@ -4,9 +4,20 @@ import { decompressorFor } from '../codecs.js'
 import { widthOf } from '../column-type.js'
 import { check, checkBytes } from '../faults.js'
 import type { ChunkDecoder, ShardIndex } from '../shard.js'
-import { aligned, concat, joinBytes, take, trimmed, unpackBits, viewOf, wordsOf, type Vector } from '../vector.js'
+import {
+  aligned,
+  concat,
+  joinBytes,
+  slice,
+  take,
+  trimmed,
+  unpackBits,
+  viewOf,
+  wordsOf,
+  type Vector,
+} from '../vector.js'
 import type { ArrowField } from './arrow-schema.js'
-import { readMessage, recordBatchOf, type FieldData, type Region } from './messages.js'
+import { readMessage, recordBatchOf, type FieldData, type RecordBatch, type Region } from './messages.js'
 
 export interface DictionaryMessage {
   id: number
@@ -25,12 +36,15 @@ export interface ArrowDetail {
 }
 
 interface Body {
-  read(region: Region): Promise<Uint8Array>
+  /** A range of a buffer, or all of it. */
+  read(region: Region, start?: number, end?: number): Promise<Uint8Array>
   dictionary(field: ArrowField): Promise<Vector>
 }
 
 const VIEW_BYTES = 16
 const INLINE_BYTES = 12
+/** Layouts whose slots may point anywhere, so that a run of them cannot be read alone. */
+const SCATTERED = ['view', 'listView', 'union', 'runs']
 
 /** Offsets, sizes or indices. Anything negative or above 32 bits becomes too large to pass a range check. */
 function positions(bytes: Uint8Array, dtype: DType, count: number): Uint32Array {
@@ -94,98 +108,120 @@ function unionVector(base: Vector, typeIds: number[], tags: Uint8Array, offsets:
   return { ...base, data, starts, ends: starts }
 }
 
-async function decodeField(
+async function scatteredVector(
   field: ArrowField,
-  { length, nulls, buffers, children: inner }: FieldData,
+  data: FieldData,
+  valid: Uint8Array | undefined,
   body: Body,
 ): Promise<Vector> {
-  const { layout, type, dictionary } = field
-  const bits = (bytes: Uint8Array): Uint8Array => {
-    check(8 * bytes.length >= length, 'a bitmap is too short')
-    return unpackBits(bytes, length)
-  }
-  const valid = nulls > 0 ? bits(await body.read(buffers[0])) : undefined
-  const parts: Uint8Array[] = []
+  const { layout } = field
+  const { length, buffers } = data
+  const [parts, children]: [Uint8Array[], Vector[]] = [[], []]
   for (const region of buffers.slice(1)) parts.push(await body.read(region))
-  const [first, second] = parts
+  for (const [at, child] of field.children.entries()) children.push(await decodeField(child, data.children[at], body))
+  const base: Vector = { length, valid, children }
+  if (layout.form === 'view') return viewVector(base, parts[0], parts.slice(1))
+  if (layout.form === 'union') return unionVector(base, layout.typeIds, parts[0], parts[1])
+  if (layout.form !== 'listView') return runVector(field, base)
+  const [starts, sizes] = parts.map((part) => positions(part, layout.offsetBytes === 4 ? 'int32' : 'int64', length))
+  return checkRanges({ ...base, starts, ends: sizes.map((size, slot) => starts[slot] + size) }, children[0].length)
+}
+
+/** Reads only the bytes of the slots from `start` to `end`, where the layout allows. */
+async function decodeField(
+  field: ArrowField,
+  data: FieldData,
+  body: Body,
+  start = 0,
+  end = data.length,
+): Promise<Vector> {
+  const { layout, type, dictionary } = field
+  const { nulls, buffers } = data
+  check(start <= end && end <= data.length, 'a nested value has too few items')
+  const length = end - start
+  const bits = async (region: Region, from = start, to = end): Promise<Uint8Array> =>
+    unpackBits(await body.read(region, from >>> 3, Math.ceil(to / 8)), (from % 8) + to - from).subarray(from % 8)
+  const items = (width: number, count = length): Promise<Uint8Array> =>
+    body.read(buffers[1], start * width, (start + count) * width)
+  const members = async (from: number, to: number): Promise<Vector[]> => {
+    const children: Vector[] = []
+    for (const [at, child] of field.children.entries())
+      children.push(await decodeField(child, data.children[at], body, from, to))
+    return children
+  }
+  if (!dictionary && SCATTERED.includes(layout.form)) {
+    const valid = nulls > 0 ? await bits(buffers[0], 0, data.length) : undefined
+    return slice(type, await scatteredVector(field, data, valid, body), start, end)
+  }
+  const valid = nulls > 0 ? await bits(buffers[0]) : undefined
+  const base: Vector = { length, valid, children: [] }
   if (dictionary) {
     const values = await body.dictionary(field)
-    const indices = positions(first, dictionary.indices, length).map((index, slot) => (valid?.[slot] === 0 ? 0 : index))
+    const stored = positions(await items(itemSize(dictionary.indices)), dictionary.indices, length)
+    const indices = stored.map((index, slot) => (valid?.[slot] === 0 ? 0 : index))
     check(
       indices.every((index, slot) => index < values.length || valid?.[slot] === 0),
       'an index lies outside its dictionary',
     )
     return trimmed(take(type, values, indices, valid))
   }
-  const children: Vector[] = []
-  for (const [at, child] of field.children.entries()) children.push(await decodeField(child, inner[at], body))
-  const base: Vector = { length, valid, children }
   switch (layout.form) {
-    case 'null':
-      return base
     case 'bits':
-      return { ...base, data: bits(first) }
+      return { ...base, data: aligned(await bits(buffers[1])) }
     case 'fixed':
-      check(first.length >= length * widthOf(type)!, 'a buffer is too short')
-      return { ...base, data: first.subarray(0, length * widthOf(type)!) }
-    case 'view':
-      return viewVector(base, first, parts.slice(1))
+      return { ...base, data: await items(widthOf(type)!) }
     case 'struct':
-      check(
-        children.every((child) => child.length >= length),
-        'a member of a struct is too short',
-      )
-      return { ...base, children: children.map((child, at) => firstSlots(field.children[at], child, length)) }
-    case 'runs':
-      return runVector(field, base)
-    case 'union':
-      return unionVector(base, layout.typeIds, first, second)
+      return { ...base, children: await members(start, end) }
     case 'fixedList': {
-      check(children[0].length >= length * layout.size, 'a list has too few items')
+      const children = await members(start * layout.size, end * layout.size)
       const starts = new Uint32Array(length).map((_, slot) => slot * layout.size)
-      return { ...base, starts, ends: starts.map((start) => start + layout.size) }
+      return { ...base, children, starts, ends: starts.map((first) => first + layout.size) }
     }
-    default: {
-      const dtype = layout.offsetBytes === 4 ? 'int32' : 'int64'
-      const offsets = positions(first, dtype, layout.form === 'listView' || length === 0 ? length : length + 1)
-      const starts = offsets.subarray(0, length)
-      const ends =
-        layout.form === 'listView'
-          ? positions(second, dtype, length).map((size, slot) => starts[slot] + size)
-          : offsets.slice(1)
-      const data = layout.form === 'binary' ? second : undefined
-      return checkRanges({ ...base, starts, ends, data }, (data ?? children[0]).length)
+    case 'binary':
+    case 'list': {
+      const count = length && length + 1
+      const stored = positions(
+        await items(layout.offsetBytes, count),
+        layout.offsetBytes === 4 ? 'int32' : 'int64',
+        count,
+      )
+      const [from = 0, to = 0] = [stored[0], stored[length]]
+      const offsets = stored.map((offset) => offset - from)
+      const content =
+        layout.form === 'list' ? { children: await members(from, to) } : { data: await body.read(buffers[2], from, to) }
+      return checkRanges(
+        { ...base, ...content, starts: offsets.subarray(0, length), ends: offsets.slice(1) },
+        to - from,
+      )
     }
+    default:
+      return base
   }
 }
 
-function firstSlots({ type }: ArrowField, vector: Vector, length: number): Vector {
-  return vector.length === length
-    ? vector
-    : take(
-        type,
-        vector,
-        new Uint32Array(length).map((_, slot) => slot),
-      )
+function isSliceable({ layout, children, dictionary }: ArrowField): boolean {
+  return dictionary !== undefined || (!SCATTERED.includes(layout.form) && children.every(isSliceable))
 }
 
 /** A compressed buffer starts with its size, or with -1 where it was stored as it is. */
 async function bufferReader(source: ByteSource, codec: string | undefined): Promise<Body['read']> {
   const decompress = codec && (await decompressorFor(codec))
-  return async ({ offset, length }) => {
-    const bytes = await source.read(offset, checkBytes(length))
-    if (!decompress || length === 0) return aligned(bytes)
-    const size = Number(viewOf(bytes).getBigInt64(0, true))
-    return aligned(size === -1 ? bytes.subarray(8) : decompress(bytes.subarray(8), size))
+  return async ({ offset, length }, start = 0, end) => {
+    const within = (size: number): number => {
+      check(start <= (end ??= size) && end <= size, 'a buffer is too short')
+      return end
+    }
+    if (!decompress || length === 0)
+      return aligned(await source.read(offset + start, checkBytes(within(length) - start)))
+    const stored = await source.read(offset, checkBytes(length))
+    const size = Number(viewOf(stored).getBigInt64(0, true))
+    const bytes = size === -1 ? stored.subarray(8) : decompress(stored.subarray(8), size)
+    return aligned(bytes.subarray(start, within(bytes.length)))
   }
 }
 
 /** The messages that make up a dictionary as the batch at `offset` sees it. */
-export function dictionaryParts(
-  { dictionaries, stream }: ArrowDetail,
-  id: number,
-  offset: number,
-): DictionaryMessage[] {
+function dictionaryParts({ dictionaries, stream }: ArrowDetail, id: number, offset: number): DictionaryMessage[] {
   const seen = dictionaries.filter((message) => message.id === id && (!stream || message.offset < offset))
   return seen.slice(
     Math.max(
@@ -199,32 +235,55 @@ export function chunkDecoder(source: ByteSource, { detail }: ShardIndex<ArrowDet
   /** The dictionary last used for each field, under the offset of its last part. */
   const latest = new Map<ArrowField, { offset: number; values: Vector }>()
 
-  const decodeMessage = async (
-    offset: number,
-    fields: ArrowField[],
-    column: number,
-    seenFrom: number,
-  ): Promise<Vector> => {
-    const message = (await readMessage(source, offset))!
-    const batch = recordBatchOf(message, offset === seenFrom ? message.header : message.header.table(1)!, fields)
-    const read = await bufferReader(source, batch.codec)
-    return decodeField(fields[column], batch.fields[column], {
-      read,
-      dictionary: (field) => dictionaryOf(field, seenFrom),
-    })
+  let latestBatch: { group: number; batch: RecordBatch } | undefined
+
+  const batchOf = async (group: number): Promise<RecordBatch> => {
+    if (latestBatch?.group !== group) {
+      latestBatch = { group, batch: recordBatchOf((await readMessage(source, detail.batches[group]))!, detail.fields) }
+    }
+    return latestBatch.batch
   }
+
+  const bodyOf = async ({ codec }: RecordBatch, seenFrom: number): Promise<Body> => ({
+    read: await bufferReader(source, codec),
+    dictionary: (field) => dictionaryOf(field, seenFrom),
+  })
 
   const dictionaryOf = async (field: ArrowField, seenFrom: number): Promise<Vector> => {
     const messages = dictionaryParts(detail, field.dictionary!.id, seenFrom)
     const offset = messages.at(-1)?.offset ?? -1
     if (latest.get(field)?.offset !== offset) {
       const parts: Vector[] = []
-      for (const message of messages)
-        parts.push(await decodeMessage(message.offset, [{ ...field, dictionary: undefined }], 0, seenFrom))
+      const plain = { ...field, dictionary: undefined }
+      for (const message of messages) {
+        const batch = recordBatchOf((await readMessage(source, message.offset))!, [plain])
+        parts.push(await decodeField(plain, batch.fields[0], await bodyOf(batch, seenFrom)))
+      }
       latest.set(field, { offset, values: concat(field.type, parts) })
     }
     return latest.get(field)!.values
   }
 
-  return (group, column) => decodeMessage(detail.batches[group], detail.fields, column, detail.batches[group])
+  return {
+    async cut(group, column, whole, count) {
+      // A compressed buffer is one stream.
+      if ((await batchOf(group)).codec || !isSliceable(detail.fields[column])) return [whole]
+      const rows = Math.ceil(whole.end / count)
+      return Array.from({ length: Math.ceil(whole.end / rows) }, (_, at) => ({
+        start: at * rows,
+        end: Math.min(whole.end, (at + 1) * rows),
+        bytes: (whole.bytes * rows) / whole.end,
+      }))
+    },
+    async decode(group, column, { start, end }) {
+      const batch = await batchOf(group)
+      return decodeField(
+        detail.fields[column],
+        batch.fields[column],
+        await bodyOf(batch, detail.batches[group]),
+        start,
+        end,
+      )
+    },
+  }
 }

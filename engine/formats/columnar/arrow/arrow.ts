@@ -13,8 +13,7 @@ import type { ShardIndex } from '../shard.js'
 import { viewOf } from '../vector.js'
 import type { ArrowDetail, DictionaryMessage } from './arrow-decode.js'
 import { schemaOf, type ArrowField, type ArrowSchema } from './arrow-schema.js'
-import { FlatTable } from './flatbuffer.js'
-import { MessageKind, readMessage, readMetadata, recordBatchOf, type FieldData, type Message } from './messages.js'
+import { parseFooter, readMessage, readMetadata, recordBatchOf, type FieldData, type Message } from './messages.js'
 
 const MAGIC = 'ARROW1'
 const FOOTER_TAIL = 4 + MAGIC.length
@@ -33,11 +32,8 @@ async function fileContents(source: ByteSource): Promise<Contents> {
   if (tail.toString('latin1', 4) !== MAGIC)
     throw truncatedError(source.name, 'it starts as an Arrow file, and has no footer')
   const length = tail.readInt32LE(0)
-  const footer = FlatTable.root(await readMetadata(source, source.size - FOOTER_TAIL - length, length))
-  const schema = footer.table(1)
+  const { schema, offsets } = parseFooter(await readMetadata(source, source.size - FOOTER_TAIL - length, length))
   check(schema, 'there is no schema')
-  // Each block is an offset and two lengths. Dictionaries come first.
-  const offsets = [2, 3].flatMap((field) => footer.integers(field, 8, 3).filter((_, at) => at % 3 === 0))
   check(new Set(offsets).size === offsets.length, 'a record batch is listed twice')
   async function* messages(): Contents['messages'] {
     for (const offset of offsets) {
@@ -51,13 +47,13 @@ async function fileContents(source: ByteSource): Promise<Contents> {
 
 async function streamContents(source: ByteSource): Promise<Contents> {
   const first = await readMessage(source, 0)
-  check(first?.kind === MessageKind.schema, 'there is no schema')
+  check(first?.schema, 'there is no schema')
   async function* messages(offset: number): Contents['messages'] {
     for (let message; (message = await readMessage(source, offset)); offset = message.end) yield [offset, message]
     if (source.size - offset <= 8) return
     throw corruptError(source.name, 'more data follows the end of its stream', 'Keep each stream in a file of its own.')
   }
-  return { schema: schemaOf(first.header), messages: messages(first.end) }
+  return { schema: schemaOf(first.schema), messages: messages(first.end) }
 }
 
 function holdsNoNull({ children }: ArrowField, data: FieldData): boolean {
@@ -117,20 +113,18 @@ async function indexShard(source: ByteSource): Promise<ShardIndex<ArrowDetail>> 
   const dictionaryBytes = new Map<number, number>()
   let { checksum } = head
   for await (const [offset, message] of messages) {
-    const { kind, header, bytes } = message
-    checksum = crc32(bytes, checksum)
-    if (kind === MessageKind.dictionary) {
-      const [id, table, delta] = [header.integer(0, 8), header.table(1), header.integer(2, 1) !== 0]
+    checksum = crc32(message.bytes, checksum)
+    if (message.dictionary) {
+      const { id, isDelta: delta } = message.dictionary
       const field = dictionaryField(fields, id)
-      check(field && table, 'a dictionary belongs to no column')
-      const batch = recordBatchOf(message, table, [field])
+      check(field, 'a dictionary belongs to no column')
+      const batch = recordBatchOf(message, [field])
       const size = await decodedBytes(source, field, batch.fields[0], batch.codec !== undefined, dictionaryBytes)
       dictionaryBytes.set(id, size + (delta ? (dictionaryBytes.get(id) ?? 0) : 0))
       dictionaries.push({ id, offset, delta })
       continue
     }
-    check(kind === MessageKind.records, 'a message is not a record batch')
-    const batch = recordBatchOf(message, header, fields)
+    const batch = recordBatchOf(message, fields)
     if (batch.rows === 0) continue
     batches.push(offset)
     groupRows.push(batch.rows)

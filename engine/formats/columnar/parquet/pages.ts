@@ -2,8 +2,8 @@ import { crc32 } from 'node:zlib'
 import { parquetHeader } from 'hyparquet/src/column.js'
 import type { Decompressor } from '../codecs.js'
 import type { ColumnType } from '../column-type.js'
-import { check, checkCount, unsupported } from '../faults.js'
-import { concat, take, viewOf, type Vector } from '../vector.js'
+import { check, checkBytes, checkCount, unsupported } from '../faults.js'
+import { bytesOf, concat, take, viewOf, type Vector } from '../vector.js'
 import { prefixed, readHybrid, readValues } from './encodings.js'
 import type { Leaf } from './parquet-schema.js'
 
@@ -16,7 +16,7 @@ export interface LeafData {
   values: Vector
 }
 
-type PageHeader = ReturnType<typeof parquetHeader>
+export type PageHeader = ReturnType<typeof parquetHeader>
 
 interface Page {
   repetitions: Uint8Array
@@ -26,6 +26,28 @@ interface Page {
 
 export function physicalType({ width }: Leaf): ColumnType {
   return { kind: 'bytes', width }
+}
+
+export function dataHeaderOf(header: PageHeader): { num_values: number; encoding: string } | undefined {
+  return header.type === 'DATA_PAGE' ? header.data_page_header : header.data_page_header_v2
+}
+
+export function isIndexed(encoding: string | undefined): boolean {
+  return encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY'
+}
+
+function* pagesIn(parts: Uint8Array[]): Generator<[PageHeader, stored: Uint8Array], never> {
+  for (const bytes of parts.map(bytesOf)) {
+    for (const cursor = { view: viewOf(bytes), offset: 0 }; cursor.offset < bytes.length;) {
+      const header = parquetHeader(cursor)
+      const size = header.compressed_page_size
+      check(Number.isInteger(size) && size >= 0 && cursor.offset + size <= bytes.length, 'a page runs past its column')
+      const stored = bytes.subarray(cursor.offset, (cursor.offset += size))
+      check(header.crc === undefined || header.crc === (crc32(stored) | 0), 'a page does not match its checksum')
+      yield [header, stored]
+    }
+  }
+  check(false, 'its pages hold fewer values than the footer says')
 }
 
 /** A version 1 page compresses its levels with its values, and a version 2 page does not. */
@@ -70,36 +92,37 @@ function lookUp(bytes: Uint8Array, count: number, dictionary: Vector | undefined
   return take(physicalType(leaf), dictionary, indices)
 }
 
-/** Decodes a column chunk's pages, until they have given `entries` values and nulls. */
-export function readPages(bytes: Uint8Array, entries: number, leaf: Leaf, decompress: Decompressor): LeafData {
+export function readRepetitions(page: Uint8Array, leaf: Leaf, decompress: Decompressor): Uint8Array {
+  const [header, stored] = pagesIn([page]).next().value
+  const levels = new Uint8Array(checkBytes(dataHeaderOf(header)!.num_values))
+  readLevels(splitPage(header, stored, leaf, decompress).repetitions, leaf.repetition, levels)
+  return levels
+}
+
+/** Decodes runs of pages, until they have given `entries` values and nulls. */
+export function readPages(runs: Uint8Array[], entries: number, leaf: Leaf, decompress: Decompressor): LeafData {
   const [definitions, repetitions] = [leaf.definition, leaf.repetition].map((highest) =>
     highest > 0 ? new Uint8Array(entries) : undefined,
   )
-  const cursor = { view: viewOf(bytes), offset: 0 }
+  const pages = pagesIn(runs)
   const parts: Vector[] = []
   let dictionary: Vector | undefined
   for (let done = 0; done < entries;) {
-    const header = parquetHeader(cursor)
-    const size = header.compressed_page_size
-    check(Number.isInteger(size) && size >= 0 && cursor.offset + size <= bytes.length, 'a page runs past its column')
-    const stored = bytes.subarray(cursor.offset, (cursor.offset += size))
-    check(header.crc === undefined || header.crc === (crc32(stored) | 0), 'a page does not match its checksum')
+    const [header, stored] = pages.next().value
     if (header.type === 'INDEX_PAGE') continue
     if (header.type === 'DICTIONARY_PAGE') {
       const count = checkCount(header.dictionary_page_header!.num_values)
       dictionary = readValues(decompress(stored, header.uncompressed_page_size), 'PLAIN', count, leaf)
       continue
     }
-    const { num_values: count, encoding } = (
-      header.type === 'DATA_PAGE' ? header.data_page_header : header.data_page_header_v2
-    )!
+    const { num_values: count, encoding } = dataHeaderOf(header)!
     check(done + checkCount(count) <= entries, 'its pages hold more values than the footer says')
     const page = splitPage(header, stored, leaf, decompress)
     if (repetitions) readLevels(page.repetitions, leaf.repetition, repetitions.subarray(done, done + count))
     const present = definitions
       ? readLevels(page.definitions, leaf.definition, definitions.subarray(done, done + count))
       : count
-    const indexed = present > 0 && (encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY')
+    const indexed = present > 0 && isIndexed(encoding)
     parts.push(
       indexed ? lookUp(page.values, present, dictionary, leaf) : readValues(page.values, encoding, present, leaf),
     )

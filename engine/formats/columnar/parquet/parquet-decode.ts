@@ -5,7 +5,8 @@ import { decompressorFor } from '../codecs.js'
 import type { ColumnType } from '../column-type.js'
 import { check, checkBytes } from '../faults.js'
 import type { ChunkDecoder, ShardIndex } from '../shard.js'
-import { bytesOf, take, withoutNulls, wordsOf, type Vector } from '../vector.js'
+import { take, withoutNulls, wordsOf, type Vector } from '../vector.js'
+import { cutAtPages, readPageTable, readRows, type LeafChunk, type PageTable } from './page-table.js'
 import { physicalType, readPages, type LeafData } from './pages.js'
 import type { Leaf, ParquetNode } from './parquet-schema.js'
 
@@ -96,22 +97,42 @@ function assemble(node: ParquetNode, leaves: Map<number, LeafData>, place: Place
   return { ...slots, children }
 }
 
-export function chunkDecoder(source: ByteSource, { detail }: ShardIndex<ParquetDetail>): ChunkDecoder {
-  return async (group, column) => {
-    const { node, leaves } = detail.columns[column]
-    const decoded = new Map<number, LeafData>()
-    for (const leaf of leaves) {
-      const at = CHUNK_NUMBERS * (group * detail.leafCount + leaf.position)
-      const [offset, length, entries, codec] = detail.chunks.subarray(at, at + CHUNK_NUMBERS)
-      const decompress = await decompressorFor(CompressionCodecs[codec] ?? 'an unknown codec')
-      const bytes = await source.read(
-        offset,
-        checkBytes(Math.min(length + UNCOUNTED_HEADER_BYTES, source.size - offset)),
-      )
-      const data = readPages(bytesOf(bytes), entries, leaf, decompress)
-      check(!data.repetitions?.[0], 'its first value goes on from a row that is not there')
-      decoded.set(leaf.position, data)
-    }
-    return assemble(node, decoded, { repetition: 0, definition: 0 })
+export function chunkDecoder(source: ByteSource, { detail, groupRows }: ShardIndex<ParquetDetail>): ChunkDecoder {
+  const tables = new Map<number, PageTable>()
+
+  const locate = async (group: number, leaf: Leaf): Promise<LeafChunk> => {
+    const at = CHUNK_NUMBERS * (group * detail.leafCount + leaf.position)
+    const [offset, counted, entries, codec] = detail.chunks.subarray(at, at + CHUNK_NUMBERS)
+    const length = Math.min(counted + UNCOUNTED_HEADER_BYTES, source.size - offset)
+    const decompress = await decompressorFor(CompressionCodecs[codec] ?? 'an unknown codec')
+    return { source, leaf, offset, length, entries, decompress }
+  }
+
+  const tableOf = async (chunk: LeafChunk): Promise<PageTable> => {
+    if (!tables.has(chunk.offset)) tables.set(chunk.offset, await readPageTable(chunk))
+    return tables.get(chunk.offset)!
+  }
+
+  return {
+    async cut(group, column, whole, count) {
+      const chunks = await Promise.all(detail.columns[column].leaves.map((leaf) => locate(group, leaf)))
+      const largest = chunks.reduce((most, chunk) => (chunk.length > most.length ? chunk : most))
+      return cutAtPages(await tableOf(largest), whole, count)
+    },
+    async decode(group, column, piece) {
+      const { node, leaves } = detail.columns[column]
+      const decoded = new Map<number, LeafData>()
+      for (const leaf of leaves) {
+        const chunk = await locate(group, leaf)
+        const { offset, length, entries, decompress } = chunk
+        const data =
+          piece.end - piece.start < groupRows[group]
+            ? await readRows(chunk, await tableOf(chunk), piece)
+            : readPages([await source.read(offset, checkBytes(length))], entries, leaf, decompress)
+        check(!data.repetitions?.[0], 'its first value goes on from a row that is not there')
+        decoded.set(leaf.position, data)
+      }
+      return assemble(node, decoded, { repetition: 0, definition: 0 })
+    },
   }
 }

@@ -2,8 +2,7 @@ import type { SchemaElement } from 'hyparquet'
 import { isDType, type DType } from '../../../tensor/dtype.js'
 import { LIMITS } from '../../../storage/limits.js'
 import { uniqueNames } from '../../table/plan.js'
-import { decimalType } from '../arrow/arrow-schema.js'
-import type { ColumnType } from '../column-type.js'
+import { decimalType, type ColumnType } from '../column-type.js'
 import { check, tooLarge } from '../faults.js'
 
 export type PhysicalType = NonNullable<SchemaElement['type']>
@@ -76,12 +75,7 @@ function listOf(item: ParquetNode, definition: number): ParquetNode {
 
 function structOf({ children: trees }: Tree, definition: number, repetition: number, named: boolean): ParquetNode {
   const children = trees.map((child) => fieldNode(child, definition, repetition))
-  const names = named
-    ? uniqueNames(
-        trees.map(({ element }) => element.name),
-        () => undefined,
-      )
-    : undefined
+  const names = named ? uniqueNames(trees.map(({ element }) => element.name)) : undefined
   return { type: { kind: 'struct', members: children.map(({ type }) => type), names }, definition, children }
 }
 

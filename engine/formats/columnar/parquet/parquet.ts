@@ -9,8 +9,7 @@ import type { ByteSource } from '../../../storage/byte-source.js'
 import { corruptError, truncatedError, unsupportedError } from '../../../storage/data-errors.js'
 import type { IndexContext, IndexedData } from '../../format.js'
 import { schemaOf, type ArrowSchema } from '../arrow/arrow-schema.js'
-import { FlatTable } from '../arrow/flatbuffer.js'
-import { readMetadata } from '../arrow/messages.js'
+import { parseMessage, readMetadata } from '../arrow/messages.js'
 import type { ColumnType } from '../column-type.js'
 import { indexColumnar } from '../columnar.js'
 import { check, checkCount, unsupported } from '../faults.js'
@@ -50,7 +49,7 @@ async function readFooter(source: ByteSource): Promise<{ footer: FileMetaData; c
 function embeddedSchema(encoded: string | undefined): ArrowSchema | undefined {
   try {
     const bytes = Buffer.from(encoded ?? '', 'base64')
-    return schemaOf(FlatTable.root(bytes.subarray(bytes.readInt32LE(0) === -1 ? 8 : 4)).table(2)!)
+    return schemaOf(parseMessage(bytes.subarray(bytes.readInt32LE(0) === -1 ? 8 : 4)).schema!)
   } catch {
     return undefined
   }

@@ -211,6 +211,23 @@ def write_layouts(folder: Path) -> None:
     save("groups.parquet", wide, row_group_size=500, compression="none", write_page_checksum=True)
 
 
+def write_large(folder: Path) -> None:
+    """One row group of many pages, which end at other rows in each leaf."""
+    rows = range(20_000)
+    columns = {
+        "text": [None if row % 7 == 0 else f"row {row} ".ljust(200, ".") for row in rows],
+        "tokens": [None if row % 11 == 0 else list(range(row, row + row % 23)) for row in rows],
+        "nested": [{"on": row % 3 == 0, "words": [f"w{row % 50}", None] * (row % 5), "row": row} for row in rows],
+    }
+    table = pa.table(columns)
+    paged = {"data_page_size": 30_000, "dictionary_pagesize_limit": 30_000, "write_batch_size": 100}
+    pq.write_table(table, folder / "large.parquet", compression="none", write_page_checksum=True, **paged)
+    pq.write_table(table, folder / "large-v2.parquet", data_page_version="2.0", **paged)
+    write_arrow(folder / "large.arrow", table.to_batches())
+    write_arrow(folder / "large.feather", table.to_batches(), compression="zstd")
+    write_arrow(folder / "nulls.arrow", [pa.record_batch({"x": pa.ListArray.from_arrays([0, 10**6], pa.nulls(10**6))})])
+
+
 def read(path: Path) -> list[dict[str, Any]]:
     if path.suffix == ".parquet":
         table = pq.ParquetFile(path).read()
@@ -226,6 +243,7 @@ def main() -> None:
     (folder / "kinds").mkdir()
     write_kinds(folder / "kinds")
     write_layouts(folder)
+    write_large(folder)
     json.dump({str(path): read(path) for path in [*sorted((folder / "kinds").iterdir()), *others]}, sys.stdout)
 
 
