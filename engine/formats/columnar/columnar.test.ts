@@ -188,11 +188,11 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
   test('the first rows of a large group are read without the rest', async () => {
     vi.stubEnv('BATCHSCOPE_MEMORY_LIMIT', '100000000')
     const bytes = readFileSync(at('large.parquet'))
-    bytes.write('X', bytes.indexOf('row 15001 '))
+    bytes.write('X', bytes.indexOf('row 15002 '))
     const { splits } = await open(path.join(scratchFolder({ 'a.parquet': bytes }), 'a.parquet'))
     const reader = await openReader(splits.train)
     expect(await reader.read(1, ['text'])).toEqual({ text: 'row 1 '.padEnd(200, '.') })
-    await expect(reader.read(15_001, ['text'])).rejects.toMatchObject(coded('DATA_CORRUPT', /checksum/))
+    await expect(reader.read(15_002, ['text'])).rejects.toMatchObject(coded('DATA_CORRUPT', /checksum/))
   })
 
   test('what cannot be cut to fit in memory is refused', async () => {
@@ -200,6 +200,7 @@ describe.skipIf(!python)('Parquet and Arrow', () => {
     await expect(readPath(at('large.feather'))).rejects.toMatchObject(
       coded('MEMORY_LIMIT', /"text"[^]*smaller row groups/),
     )
+    vi.stubEnv('BATCHSCOPE_MEMORY_LIMIT', '100000000')
     await expect(readPath(at('nulls.arrow'))).rejects.toMatchObject(
       coded('LIMIT_EXCEEDED', /#0: it has so many nested/),
     )
