@@ -2,6 +2,7 @@ import { openReader, type DatasetDescription, type SampleReader } from '../datas
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { toBatchscopeError } from '../errors/errors.js'
 import { formatCount, listOf } from '../errors/wording.js'
+import { isFixedShape } from '../tensor/shape.js'
 import { probeImage, type ImageInfo } from './image.js'
 import { findMasks, lookOf, mayBeMask, type Look } from './masks.js'
 import { probeWav } from './wav.js'
@@ -77,7 +78,8 @@ function describeAudio(field: Field, { rates }: Seen, warn: (message: string) =>
 function describeImages(field: Field, { images, looks }: Seen, mask: Field['mask']): Field {
   const deep = images.filter(({ mode, bitDepth }) => mode === 'grey' && bitDepth === 16).length
   const marked = mask === undefined ? field : { ...field, mask }
-  if (images.length === 0) return marked
+  // Arrays have the shape that they declare.
+  if (images.length === 0 && isFixedShape(field.shape)) return marked
   const holdsIndices = mask === true && !looks.some(({ coloured }) => coloured)
   // Class numbers of 8 bits widen with no loss.
   if (holdsIndices ? deep > 0 : deep > images.length / 2)

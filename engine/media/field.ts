@@ -6,6 +6,7 @@ import type { ImageDecodeOptions } from './raster.js'
 
 function channelsOf(field: Field, { indices, grey16 }: DecodeConfig, mask: boolean): Pick<Field, 'dtype' | 'shape'> {
   const { dtype, shape } = field
+  if (shape.length !== 3) return field
   if (indices?.includes(field.name)) return { dtype, shape: shape.with(0, 1) }
   if (mask || (dtype === 'uint16' && grey16 === 'keep')) return field
   const isFromFiles = dtype === 'uint16' || (field.mask && !isFixedShape(shape))
@@ -15,11 +16,12 @@ function channelsOf(field: Field, { indices, grey16 }: DecodeConfig, mask: boole
 /** The field as the config has it decoded. */
 export function configuredField(field: Field, decode: DecodeConfig): Field {
   if (field.kind === 'audio') return decode.sampleRate ? { ...field, sampleRate: decode.sampleRate } : field
+  if (field.kind !== 'image') return field
   const mask = isMask(field, decode)
-  const { dtype, shape } = field.kind === 'image' ? channelsOf(field, decode, mask) : field
+  const { dtype, shape } = channelsOf(field, decode, mask)
   const configured: Field = { ...field, dtype, shape, mask: true, upright: true }
   if (!mask) delete configured.mask
-  if (field.kind !== 'image' || !turnsUpright(field, decode)) delete configured.upright
+  if (!turnsUpright(field, decode)) delete configured.upright
   return configured
 }
 

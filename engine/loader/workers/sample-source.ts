@@ -1,0 +1,58 @@
+import type { SampleReader } from '../../dataset/description.js'
+import { Encoded } from '../../dataset/sample.js'
+import { Picture } from '../../ops/picture/picture.js'
+import { Tensor } from '../../tensor/tensor.js'
+import type { Packable } from '../memory/packing.js'
+import { SampleCache, type CachedSample } from '../memory/sample-cache.js'
+import type { Tally, WorkerSetup } from './protocol.js'
+
+export function bytesOf(value: Packable): number {
+  if (value instanceof Tensor || value instanceof Encoded) return value.bytes.length
+  if (value instanceof Picture) return value.channels * value.height * value.width
+  if (value instanceof Uint8Array || typeof value === 'string') return value.length
+  return typeof value === 'object' && value
+    ? Object.values(value).reduce((sum: number, inner: Packable) => sum + bytesOf(inner), 0)
+    : 8
+}
+
+/** A worker's way to a sample: from the cache where it has it, and otherwise from the dataset. */
+export class SampleSource {
+  private readonly cache?: SampleCache
+  private missed = false
+
+  constructor(
+    private readonly setup: WorkerSetup,
+    private readonly reader: SampleReader,
+    private readonly names: string[],
+  ) {
+    this.cache = setup.cache && new SampleCache(setup.cache.memory)
+  }
+
+  /** The form in which the cache would take the sample that was last read, if it would. */
+  get wanted(): 'encoded' | 'decoded' | undefined {
+    return this.missed && this.cache && !this.cache.full ? this.setup.cache!.stores : undefined
+  }
+
+  read(index: number, tally: Tally): CachedSample | Promise<CachedSample> {
+    const cached = this.cache?.get(index)
+    this.missed = !cached
+    if (cached) tally.cacheHits++
+    return cached ?? this.reader.read(index, this.names)
+  }
+
+  countRead(sample: CachedSample, tally: Tally): void {
+    if (!this.missed) return
+    const bytes = bytesOf(sample)
+    tally.reads++
+    tally.bytesRead += bytes
+    tally.bytesDecoded += bytes
+  }
+
+  countDecoded(file: Encoded, decodedBytes: number, tally: Tally): void {
+    if (this.missed) tally.bytesDecoded += decodedBytes - file.bytes.length
+  }
+
+  keep(index: number, sample: CachedSample): void {
+    this.cache!.put(index, sample)
+  }
+}
