@@ -123,20 +123,3 @@ export function parseConfig(input: unknown, source = 'config'): Config {
 export function parseSettings(input: unknown): Settings {
   return parseWith(settingsSchema, input, 'loader options')
 }
-
-/** The settings in force for one split. */
-export function settingsFor(config: Config, split: string): Settings {
-  const { $schema, version, dataset, splits, ...settings } = config
-  return { ...settings, ...(Object.hasOwn(splits, split) ? splits[split] : {}) } as Settings
-}
-
-/** Changes settings for one split: in its override where it has one for that key, and otherwise at the top level. */
-export function withSettings(config: Config, split: string, changes: Partial<Settings>): Config {
-  const next = { ...config, splits: { ...config.splits } }
-  for (const [key, value] of Object.entries(changes)) {
-    const override = Object.hasOwn(next.splits, split) ? next.splits[split] : {}
-    if (key in override) next.splits[split] = { ...override, [key]: value }
-    else Object.assign(next, { [key]: value })
-  }
-  return next
-}

@@ -1,19 +1,16 @@
+import type { FileRole } from '../ops/pipeline/op.js'
+import { mapOpPaths } from '../ops/registry.js'
 import type { Config, Override } from './schema.js'
 
 /** What a path in a config points to. A `module` is the user's own code, which the loader will run. */
-export type PathRole = 'dataset' | 'tokenizer' | 'module'
+export type PathRole = 'dataset' | FileRole
 type PathMapper = (path: string, role: PathRole) => string
 
 export function mapSettingsPaths<Part extends Override>(settings: Part, map: PathMapper): Part {
   const next = { ...settings }
   if (settings.transforms) {
     next.transforms = Object.fromEntries(
-      Object.entries(settings.transforms).map(([field, ops]) => [
-        field,
-        ops.map((op) =>
-          'path' in op ? { ...op, path: map(op.path, op.op === 'module' ? 'module' : 'tokenizer') } : op,
-        ),
-      ]),
+      Object.entries(settings.transforms).map(([field, ops]) => [field, ops.map((op) => mapOpPaths(op, map))]),
     )
   }
   if (settings.collate?.path) next.collate = { ...settings.collate, path: map(settings.collate.path, 'module') }

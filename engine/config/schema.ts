@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { collateSchema } from '../collate/options.js'
 import { datasetSchema, decodeSchema } from '../dataset/options.js'
+import { namedRecord } from '../dataset/table-options.js'
 import { opSchema } from '../ops/registry.js'
 import { samplerOverrideSchema, samplerSchema } from '../sampling/registry.js'
 
@@ -10,10 +11,10 @@ export const CONFIG_VERSION = 1
 const replaceable = {
   seed: z.int().min(0),
   decode: decodeSchema,
-  transforms: z.record(z.string(), z.array(opSchema)).describe('The ops for each field, in order.'),
-  follow: z
-    .record(z.string(), z.string())
-    .describe('The image whose crops and flips each field shares, or null for none. Masks follow by themselves.'),
+  transforms: namedRecord(z.array(opSchema)).describe('The ops for each field, in order.'),
+  follow: namedRecord(z.string().nullable()).describe(
+    'The image whose crops and flips each field shares, or null for none. Masks follow by themselves.',
+  ),
   sampler: samplerSchema,
   collate: collateSchema,
   batchSize: z
@@ -60,10 +61,7 @@ export const configSchema = z.strictObject({
   version: z.literal(CONFIG_VERSION),
   dataset: datasetSchema,
   ...settingsSchema.shape,
-  splits: z
-    .record(z.string(), overrideSchema)
-    .default({})
-    .describe('For each split, the top-level keys that it replaces.'),
+  splits: namedRecord(overrideSchema).default({}).describe('For each split, the top-level keys that it replaces.'),
 })
 
 /** A config as a user writes it. */

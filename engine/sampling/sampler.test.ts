@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { samplerSchema, type SamplerConfigInput } from './registry.js'
 import { randomSplit, sampleSeed, SharedMemoryDataset, stratifiedSplit, TensorDataset, type Dataset } from '../index.js'
 import { collect, counting, epochIndices, golden, loaderOf, numbers } from '../loader/testing/loaders.js'
@@ -192,4 +192,12 @@ it('gives each part of a stratified split its share of every class', async () =>
   expect([train, test].map(({ label }) => numbers(label).filter(Boolean).length)).toEqual([8, 2])
   expect(new Set([...numbers(train.x), ...numbers(test.x)]).size).toBe(100)
   expect(parts.map(({ length }) => length)).toEqual([80, 20])
+})
+
+it.for([200_000_000, 2 ** 40])('refuses %i draws that would not fit in memory', (numSamples) => {
+  vi.stubEnv('BATCHSCOPE_MEMORY_LIMIT', '500000000')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  expect(() => loaderOf(counting(3), { sampler: { kind: 'classBalanced', field: 'x', numSamples } })).toThrow(
+    expect.objectContaining({ code: 'MEMORY_LIMIT', details: { path: 'sampler.numSamples' } }),
+  )
 })

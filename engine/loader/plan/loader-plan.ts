@@ -5,7 +5,7 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { identity } from '../../sampling/generator.js'
 import type { Ranks } from '../../sampling/ranks.js'
 import type { Population } from '../../sampling/sampler.js'
-import { checkFieldName, planTransforms } from '../../ops/pipeline/plan.js'
+import { checkFieldName, planFields } from '../../ops/pipeline/plan.js'
 import { layOutField, type FieldLayout } from './layout.js'
 import type { RunOptions } from '../types.js'
 
@@ -70,15 +70,14 @@ export function planLoader(
       'The dataset has a field named "__index__", which batches use themselves.\nLeave it out with "dataset.fields".'
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.fields' })
   }
-  const plan = planTransforms(fields, settings)
   return {
     description,
-    fields: plan.fields.map((field) => layOutField(field, settings.collate)),
+    fields: planFields(fields, settings).map((field) => layOutField(field, settings.collate)),
     names,
     settings,
     population: { kept: selection.kept ?? identity(description.length), blocks: description.blocks },
     rank,
     worldSize,
-    warnings: [...(selection.warnings ?? []), ...plan.warnings],
+    warnings: selection.warnings ?? [],
   }
 }

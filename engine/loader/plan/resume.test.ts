@@ -1,7 +1,15 @@
+import { writeFileSync } from 'node:fs'
+import path from 'node:path'
 import fc from 'fast-check'
-import { expect, it } from 'vitest'
-import { openDataset, type DataLoaderOptions, type Loader } from '../../index.js'
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { parseSettings } from '../../config/parse.js'
+import { npyFile } from '../../formats/testing/builders.js'
+import { openDataset, openLoader, type Config, type DataLoaderOptions, type LoaderState } from '../../index.js'
+import { scratchFolder } from '../../testing/environment.js'
+import { Loader } from '../data-loader.js'
+import { EpochLoader } from '../epoch-loader.js'
 import { AUGMENT, collect, counting, digest, epochIndices, loaderOf, photoFolder } from '../testing/loaders.js'
+import { planLoader } from './loader-plan.js'
 
 const photos = await openDataset(photoFolder(11))
 
@@ -75,4 +83,51 @@ it.for([
   expect(() => loaderOf(dataset, { state, ...options })).toThrow(
     expect.objectContaining({ code: 'STATE_MISMATCH', message: expect.stringMatching(message) }),
   )
+})
+
+it('shares the rest of an epoch among ranks that it learns of after the state', async () => {
+  const options = { batchSize: 2, workers: 0 }
+  const before = loaderOf(counting(11), { ...options, rank: 0, worldSize: 2 })
+  for await (const _batch of before) break
+  const plan = planLoader(counting(11).describe(), parseSettings(options), {})
+  const loader = new EpochLoader(plan, { state: before.state() })
+  onTestFinished(() => loader.close())
+  expect(loader.state()).toEqual(before.state())
+  loader.setRanks({ rank: 2, worldSize: 3 })
+  expect([loader.batchesLeft, loader.length]).toEqual([2, 2])
+  const after = new Loader(loader)
+  expect(await epochIndices(after)).toEqual([[6], [9]])
+  expect(await epochIndices(after)).toEqual([
+    [2, 5],
+    [8, 0],
+  ])
+})
+
+describe('a version 1 state, as released code saved it on two ranks', () => {
+  const rows = ['x', ...Array(13).keys(), ''].join('\n')
+  const dataset = { path: scratchFolder({ 'train.csv': rows, 'val.csv': rows }) }
+  const saved = { version: 1, epoch: 1, batch: 1, seed: 4, batchSize: 3, worldSize: 2, dataset: '567f115bc63e7e1f' }
+  const shuffled = { sampler: { kind: 'shuffle' } }
+
+  it.for([
+    ['train', shuffled, { order: '1727d9b7c29b8927' }, '[[[0,5,3],[6]],[[4,9,10],[1]]]'],
+    ['train', shuffled, { order: '1727d9b7c29b8927' }, '[[[0,4,5],[9,3,10],[6]]]'],
+    ['train', { sampler: { kind: 'shuffle', shard: 'exact' } }, { batch: 2, order: '692222e452aa306a' }, '[[[6]],[]]'],
+    [
+      'val',
+      { splits: { val: { sampler: { kind: 'sequential' } } } },
+      { order: 'bdc59281f3cf1126' },
+      '[[[6,8,10],[12]],[[7,9],[11]]]',
+    ],
+  ] as const)('resumes %s with %j', async ([split, settings, place, expected]) => {
+    const config = { version: 1, dataset, seed: 4, batchSize: 3, workers: 0, ...settings } as Config
+    const ranks: unknown[] = JSON.parse(expected)
+    const shares = ranks.map(async (_, rank) => {
+      const state = { ...saved, ...place } as LoaderState
+      const loader = await openLoader(config, { split, rank, worldSize: ranks.length, state })
+      onTestFinished(() => loader.close())
+      return epochIndices(loader)
+    })
+    expect(await Promise.all(shares)).toEqual(ranks)
+  })
 })

@@ -9,7 +9,7 @@ function invalid(message: string): BatchscopeError {
   return new BatchscopeError('CONFIG_INVALID', message, { path: 'sampler' })
 }
 
-export function checkWeights(weights: Float64Array, draws: number, replacement: boolean): void {
+function checkWeights(weights: Float64Array, draws: number, replacement: boolean): void {
   const positive = weights.reduce((count, weight) => count + Number(weight > 0), 0)
   if (draws > 0 && positive === 0) throw invalid('No kept sample has a weight above 0.\nCheck "sampler.weights".')
   if (!replacement && draws > positive) {

@@ -1,6 +1,5 @@
 """Each sampler's order: an epoch's draws over all ranks, as positions among the kept samples."""
 
-import contextlib
 import functools
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -9,6 +8,8 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
+
+from .faults import is_sample_fault
 
 
 class Population(Protocol):
@@ -100,9 +101,12 @@ def tensor_length(value: Any) -> int:
 def measure_lengths(samples: Population, field: str, length: Callable[..., Any]) -> torch.Tensor:
     lengths = torch.zeros(len(samples.kept), dtype=torch.float64)
     for position, index in enumerate(samples.kept):
-        with contextlib.suppress(Exception):  # An unreadable sample fails, or is skipped, when its batch comes.
+        try:
             value = samples.data.read(index, field)
             lengths[position] = 0 if value is None else length(value)
+        except Exception as error:  # An unreadable sample fails, or is skipped, when its batch comes.
+            if not is_sample_fault(error):
+                raise
     return lengths
 
 
@@ -116,17 +120,3 @@ def bucketed(
     pools = [pool[lengths[pool].argsort(stable=True)] for pool in torch.split(order[:whole], step * pool_batches)]
     steps = torch.cat(pools).view(whole // step, step)
     return torch.cat([steps[torch.randperm(len(steps), generator=generator)].flatten(), order[whole:]])
-
-
-def _from_sampler(order: Callable[..., torch.Tensor]) -> Callable[..., torch.Tensor]:
-    @functools.wraps(order)
-    def wrapped(draw: Any, *rest: Any, **options: Any) -> torch.Tensor:
-        if not isinstance(draw, Draw):
-            draw = Draw(draw.samples, draw.split.draws or len(draw.samples), draw.split.batch_size * draw.world_size)
-        return order(draw, *rest, **options)
-
-    return wrapped
-
-
-for _name in "sequential", "shuffled", "weighted", "class_balanced", "block_shuffled", "bucketed":
-    globals()[_name] = _from_sampler(globals()[_name])

@@ -1,0 +1,43 @@
+import { cpSync, writeFileSync } from 'node:fs'
+import path from 'node:path'
+import { scratchFolder } from '../engine/testing/environment.js'
+import { expect, sharedApp, test } from './support/app.js'
+import { photoFolder } from './support/datasets.js'
+
+const app = sharedApp(() => {
+  const folder = scratchFolder()
+  for (const split of ['train', 'val']) cpSync(photoFolder(), path.join(folder, 'photos', split), { recursive: true })
+  const config = {
+    version: 1,
+    dataset: { path: 'photos' },
+    transforms: { image: [{ op: 'randomResizedCrop', size: 32 }, { op: 'randomHorizontalFlip' }] },
+    sampler: { kind: 'shuffle' },
+    splits: { valid: { batchSize: 2 } },
+  }
+  writeFileSync(path.join(folder, 'loader.json'), JSON.stringify(config))
+  return { path: path.join(folder, 'loader.json') }
+})
+
+const press = (name: string | RegExp) => app.panel.getByRole('button', { name }).click()
+const view = (split: string) => app.sidebar.locator('.sidebar-split', { hasText: split }).click()
+const ops = () => app.panel.locator('.op').evaluateAll((cards) => cards.map((card) => card.ariaLabel))
+
+test("shows what an evaluation split derives, and keeps its edits from training's", async () => {
+  await press(/^Split overrides/)
+  await press('Remove the overrides for valid')
+  await app.ready()
+  await app.show('Batches')
+  await view('val')
+  await expect(app.panel.getByRole('note')).toContainText('Derived: sampler, transforms')
+  expect(await ops()).toEqual(['resize', 'centerCrop'])
+  await expect(app.view.getByRole('row', { name: /^image / })).toContainText('12×3×32×32')
+  await app.expectAccessible()
+  await app.screenshots('evaluation')
+
+  await app.enter('Size', 24, app.panel.getByRole('listitem', { name: 'centerCrop' }))
+  await expect(app.view.getByRole('row', { name: /^image / })).toContainText('12×3×24×24')
+  await expect(app.panel.getByRole('img', { name: 'Set for val only' })).toHaveCount(1)
+  await view('train')
+  await expect(app.view.getByRole('row', { name: /^image / })).toContainText('12×3×32×32')
+  expect(await ops()).toEqual(['randomResizedCrop', 'randomHorizontalFlip'])
+})

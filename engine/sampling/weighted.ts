@@ -1,1 +1,0 @@
-export { checkWeights } from './samplers/weighted.js'
