@@ -50,7 +50,8 @@ it.for([
   expect(await apply(name, value, [...before, { ...op, scale }])).toEqual(EXPECTED)
 })
 
-it("refuses levels' statistics for values up to 1", async () => {
+it('refuses the statistics of 8-bit levels for values of another range', async () => {
+  await expect(apply('image', wide, [RAW])).rejects.toThrow(/reach 65535[^]*"scale"/)
   await expect(apply('x', fractions, [RAW])).rejects.toThrow(/at most 1[^]*"scale"/)
 })
 

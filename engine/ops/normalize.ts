@@ -86,6 +86,12 @@ function checkRange(values: Float32Array, signed: boolean, expected: 'unit' | 'l
   // Signed floats are measurements, among which an outlier proves nothing.
   if (signed && low < 0) return
   if (expected === 'unit' && sum > LARGE_AVERAGE * values.length) throw tooLarge(`this sample's reach ${high}`, true)
+  if (expected === 'levels' && sum > 255 * LARGE_AVERAGE * values.length) {
+    throw misfit(
+      `"mean" suits levels from 0 to 255, and this sample's reach ${high}.\n` +
+        'Set "scale" to the number to divide by first, 257 for 16 bits, or to false to use the values as they are.',
+    )
+  }
   if (expected === 'levels' && high <= 1 && fractions) {
     throw misfit(
       `"mean" suits levels from 0 to 255, and this sample's values are at most 1.\n` +

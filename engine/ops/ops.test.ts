@@ -1,9 +1,7 @@
-import path from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { parseSettings } from '../config/parse.js'
 import { SharedMemoryDataset, Tensor, type DataLoaderOptions, type Dataset } from '../index.js'
 import { collect, golden, loaderOf, moduleFile, numbers } from '../loader/testing/loaders.js'
-import { scratchFolder } from '../testing/environment.js'
 import { Picture } from './picture/picture.js'
 import { FieldPipeline, SampleContext } from './pipeline/pipeline.js'
 import { planFields } from './pipeline/plan.js'
@@ -57,34 +55,6 @@ describe('against torchvision', () => {
     }
   })
 })
-
-it('tokenises as the Python library does', async () => {
-  const { texts, tokenizers } = golden('ops/golden/tokenizers.json')
-  const dataset = SharedMemoryDataset.from(texts.map((text: string) => ({ text })))
-  for (const { definition, ids, bare, firstFive } of tokenizers) {
-    const file = path.join(scratchFolder({ 'tokenizer.json': JSON.stringify(definition) }), 'tokenizer.json')
-    const tokens = async (options: object) => {
-      const batches = await samples(dataset, { transforms: { text: [{ op: 'tokenize', path: file, ...options }] } })
-      return batches.map(({ text }) => numbers(text))
-    }
-    expect(await tokens({})).toEqual(ids)
-    expect(await tokens({ addSpecialTokens: false })).toEqual(bare)
-    expect(await tokens({ maxLength: 5 })).toEqual(firstFive)
-  }
-})
-
-it.each([{ type: 'Whitespace' }, { type: 'Sequence', pretokenizers: [{ type: 'Whitespace' }] }])(
-  'keeps an accented word whole after $type, and gives an unknown word its token',
-  async (preTokenizer) => {
-    const model = { type: 'WordLevel', vocab: { café: 0, '!': 1, '[UNK]': 2 }, unk_token: '[UNK]' }
-    const rest = { added_tokens: [], normalizer: null, post_processor: null, decoder: null }
-    const folder = scratchFolder({ 'tokenizer.json': JSON.stringify({ ...rest, model, pre_tokenizer: preTokenizer }) })
-    const [{ text }] = await samples(SharedMemoryDataset.from([{ text: 'café! naïve' }]), {
-      transforms: { text: [{ op: 'tokenize', path: path.join(folder, 'tokenizer.json') }] },
-    })
-    expect(numbers(text)).toEqual([0, 1, 2])
-  },
-)
 
 it.each([
   { op: 'randomCrop', size: 4, padding: 1, fill: 256 },

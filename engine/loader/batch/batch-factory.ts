@@ -1,4 +1,4 @@
-import { joinFields } from '../../collate/collate.js'
+import { batchesAsList, joinFields } from '../../collate/collate.js'
 import type { DeviceCollator } from '../../collate/device.js'
 import { NumberTypes } from '../../collate/number-types.js'
 import type { Settings } from '../../config/schema.js'
@@ -73,7 +73,11 @@ export class BatchFactory {
       onDrop: (slot) => this.workers.forget(slot),
     })
     this.onDevice = device && new DeviceAssembler(device, settings.collate)
-    if (setup.collatorPath || setup.fields.some(({ output }) => output.opaque)) this.numberTypes = new NumberTypes()
+    if (
+      setup.collatorPath ||
+      setup.fields.some(({ output }) => output.opaque || (output.dtype === null && !batchesAsList(output)))
+    )
+      this.numberTypes = new NumberTypes()
   }
 
   order(work: SamplesWork, urgent = false): Order {

@@ -70,6 +70,17 @@ export const pipelines = {
       { op: 'randomErasing' },
     ]),
   'one channel to uint8': () => config(greyImages(), [{ op: 'resize', size: [13, 5] }, { op: 'randomHorizontalFlip' }]),
+  'levels that are not divided': () => config(greyImages(), [{ op: 'normalize', mean: 120, std: 60, scale: false }]),
+  'a cast before normalize': () =>
+    config(greyImages(), [
+      { op: 'cast', dtype: 'float32' },
+      { op: 'normalize', mean: 0.5, std: 0.2 },
+    ]),
+  'sequences that an op has padded': () =>
+    config(sequences(), undefined, {
+      transforms: { tokens: [{ op: 'padOrTrim', length: 5 }] },
+      collate: { kind: 'pad' },
+    }),
   'padded images': () => config(oddImages(), [normalize], { collate: { kind: 'pad', padValue: -1 } }),
   'stacked and padded sequences': () => config(sequences(), undefined, { collate: { kind: 'pad', padValue: -1 } }),
 }

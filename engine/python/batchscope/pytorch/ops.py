@@ -56,7 +56,7 @@ def misfits(tensor: torch.Tensor, expected: Literal["unit", "levels"]) -> bool:
         return False
     if expected == "unit":
         return bool(values.abs().mean() > 8)
-    return bool(values.max() <= 1 and ((values > 0) & (values < 1)).any())
+    return bool(values.abs().mean() > 8 * 255 or (values.max() <= 1 and ((values > 0) & (values < 1)).any()))
 
 
 def standardise(
