@@ -11,10 +11,6 @@ from ._sampler import EpochSampler
 Item = TypeVar("Item")
 
 
-def is_preparing() -> bool:
-    return calling_method("accelerate.prepare") is not None
-
-
 class Prepared:
     def __init__(self, accelerator: Any, on_device: bool) -> None:
         self.saves_state: bool = accelerator.use_stateful_dataloader

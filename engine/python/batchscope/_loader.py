@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from ._accelerate import is_preparing
 from ._base import BaseLoader, Batch, Step, only_through_the_loader
+from ._callers import calling_method
 from ._locate import engine_command
 from ._ranks import find_ranks
 from ._sampler import EpochSampler, Share, State
@@ -57,13 +57,6 @@ class _EngineSampler(EpochSampler):
         return dict(self._session.request("loadState", state=dict(state))["state"])
 
 
-class _NoBatchSampler:
-    """Trainers look for a batch sampler on anything that has a sampler. Only the engine can use this one's."""
-
-    def __iter__(self) -> Iterator[Any]:
-        raise only_through_the_loader()
-
-
 class Loader(BaseLoader):
     """Iterates over the batches of a config, which the engine builds in a child process.
 
@@ -80,7 +73,6 @@ class Loader(BaseLoader):
     """
 
     dataset: Samples
-    batch_sampler = _NoBatchSampler()
 
     def __init__(
         self,
@@ -124,7 +116,13 @@ class Loader(BaseLoader):
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """`accelerator.prepare` passes over anything but a DataLoader. Other trainers would try to rebuild one."""
-        return sys.modules["torch.utils.data"].DataLoader if is_preparing() else type(self)
+        return sys.modules["torch.utils.data"].DataLoader if calling_method("accelerate.prepare") else type(self)
+
+    @property
+    def batch_sampler(self) -> None:
+        """Trainers look for one on anything that has a sampler."""
+        if calling_method("accelerate.skip_first_batches"):
+            raise only_through_the_loader()
 
     def _steps(self, start: State) -> Iterator[Step]:
         self.sampler.share()

@@ -118,8 +118,11 @@ class Loader(BaseLoader, DataLoader[Any]):  # type: ignore[misc]
         self._iterator = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """Workers stay with the process that started them."""
-        return vars(self) | {"_iterator": None}
+        """Workers stay with the process that started them, and torch cannot send a generator to a spawned one."""
+        return vars(self) | {"_iterator": None, "generator": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, generator=torch.Generator())
 
     def _steps(self, start: State) -> Iterator[Step]:
         states, count = self.sampler.plan(start), 0
