@@ -5,9 +5,8 @@ import type { Config } from '../config/schema.js'
 import { checkOverrides, isEvaluation, settingsFor } from '../config/split-settings.js'
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
-import { strayWarnings } from '../loader/open.js'
 import { planLoader } from '../loader/plan/loader-plan.js'
-import { keptIndices } from '../sampling/kept.js'
+import { followExclusions, pinExclusions } from '../sampling/exclusions.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
 import { placeFrom } from './places.js'
 import { pytorchTarget } from './pytorch/target.js'
@@ -43,21 +42,13 @@ export async function buildExport(config: Config, source: Source, options: Expor
   checkOverrides(config, source)
   const selection = { fields: config.dataset.fields, kept: new Uint32Array() }
   planLoader(description, settingsFor(config, split, source), {}, selection)
-  const pinned = pin(config, source)
   const { signal, onWarning } = work
-  const { unmatched } = await keptIndices(description, config.dataset.exclude, { signal })
-  for (const warning of await strayWarnings(config, source, split, unmatched, { signal })) onWarning?.(warning)
+  const { warnings } = await followExclusions(config.dataset, source, { signal })
+  for (const warning of warnings) onWarning?.(warning)
+  const pinned = pin({ ...config, dataset: await pinExclusions(config.dataset, source, { signal }) }, source)
   const place = await placeFrom(folder && path.resolve(folder))
   const withinRoot = path.relative(source.root, config.dataset.path).split(path.sep).join('/')
-  const [script, ...support] = await TARGETS[target]({
-    config: pinned,
-    source,
-    split,
-    exclude: config.dataset.exclude,
-    withinRoot,
-    place,
-    ...work,
-  })
+  const [script, ...support] = await TARGETS[target]({ config: pinned, source, split, withinRoot, place, ...work })
   const text = `${JSON.stringify(mapConfigPaths(pinned, place), null, 2)}\n`
   return [script, { name: 'loader.json', text }, ...support]
 }

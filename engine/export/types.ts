@@ -23,12 +23,10 @@ export interface ExportOptions extends Pick<WorkOptions, 'signal'> {
 
 /** What a target writes its script from. */
 export interface ExportInput extends Pick<ExportOptions, 'signal' | 'onWarning'> {
-  /** With every value written out, and absolute paths. */
+  /** With every value written out, absolute paths, and the keys that excluded samples have now. */
   config: Config
   /** The one that the script loads by default. */
   split: string
-  /** The keys of the excluded samples, as they are now. */
-  exclude: readonly string[]
   source: Source
   /** The dataset's file name or pattern inside `source.root`, or '' where it is that whole folder. */
   withinRoot: string

@@ -19,7 +19,7 @@ async function withFile<T>({ source }: ExportInput, name: string, use: (file: By
 
 /** Their SHA-256. A row's key is its file's, and then perhaps a split's name, and `#` and its number. */
 async function filesWithExcludedRows(input: ExportInput, split: string): Promise<Record<string, string>> {
-  const named = input.exclude.flatMap((key) => /^(.*)#\d+$/s.exec(key)?.[1] ?? [])
+  const named = input.config.dataset.exclude.flatMap((key) => /^(.*)#\d+$/s.exec(key)?.[1] ?? [])
   const wanted = new Set(named.flatMap((file) => [file, path.posix.dirname(file)]))
   const digests: [string, string][] = []
   for (const name of input.source.files[split].filter((file) => wanted.has(file))) {

@@ -53,7 +53,7 @@ export async function describeSplit(input: ExportInput, split: string) {
   const settings = settingsFor(config, split, source)
   const { sampler, decode } = settings
   const loaded = selectFields(description, config.dataset.fields)
-  const { kept } = await keptIndices(description, input.exclude, { signal })
+  const { kept } = await keptIndices(description, config.dataset.exclude, { signal })
   const measure = measureOf(sampler)
   if (typeof measure?.from === 'string') checkFieldName(measure.from, description.fields, `sampler.${measure.key}`)
   // This refuses what the engine's sampler would. Lengths are never refused, and may take decoding the whole dataset.

@@ -56,11 +56,11 @@ function splitKey(input: ExportInput, name: string): string {
 }
 
 export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
-  const { config, source, exclude, onWarning } = input
+  const { config, source, onWarning } = input
   const splits = await describeSplits(input)
   const notes = droppedSettings(input)
   for (const note of notes) onWarning?.(note)
-  const { classes = [] } = config.dataset
+  const { classes = [], exclude } = config.dataset
   // A table's own list may repeat a name, as ImageNet's does.
   const labels = new Map(Array.isArray(classes) ? classes.map((name, at) => [name, at]) : Object.entries(classes))
   const settings = new Code(

@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 from batchscope import Loader
 
+ROWS = {"path": "rows.csv"}
+
 
 @pytest.fixture
 def export(tmp_path, monkeypatch):
@@ -47,8 +49,8 @@ def python(script, **options):
 
 def test_each_export_uses_its_own_package_beside_another_version(export, tmp_path):
     write_rows(1, 2, 3)
-    export("python", {"path": "rows.csv"}, "a")
-    export("python", {"path": "rows.csv"}, "b", batchSize=2)
+    export("python", ROWS, "a")
+    export("python", ROWS, "b", batchSize=2)
     site = tmp_path / "site"
     (site / "batchscope").mkdir(parents=True)
     (site / "batchscope/__init__.py").write_text("")
@@ -94,12 +96,18 @@ def test_plain_stops_when_excluded_rows_may_have_moved(export):
     write_rows(2, 1, 3)
     with pytest.raises(RuntimeError, match=r"rows\.csv has changed"):
         module.make_loader()
+    exported = Path(module.__file__).with_name("loader.json")
+    assert values(Loader(exported)) == [1, 3]
+    assert values(export("pytorch", json.loads(exported.read_text())["dataset"] | ROWS, "again").make_loader()) == [
+        1,
+        3,
+    ]
 
 
 def test_plain_takes_new_rows_unless_the_sampler_lists_the_old(export):
     write_rows(1, 2)
-    plain = export("pytorch", {"path": "rows.csv"})
-    weighted = export("pytorch", {"path": "rows.csv"}, "weighted", sampler={"kind": "weighted", "weights": [1, 0]})
+    plain = export("pytorch", ROWS)
+    weighted = export("pytorch", ROWS, "weighted", sampler={"kind": "weighted", "weights": [1, 0]})
     write_rows(1)
     with pytest.warns(UserWarning, match="had 2"):
         assert values(plain.make_loader()) == [1]
@@ -126,7 +134,7 @@ def test_plain_refuses_a_state_from_before_the_data_changed(export):
 @pytest.mark.filterwarnings("ignore:Skipped")
 def test_plain_skips_a_damaged_sample_and_never_a_fault_of_the_machine(export):
     write_rows(1, 2, 3)
-    module = export("pytorch", {"path": "rows.csv"}, onError="skip")
+    module = export("pytorch", ROWS, onError="skip")
 
     def failing(error):
         loader = module.make_loader()

@@ -24,6 +24,7 @@ export class Session {
   private iteration?: AsyncGenerator<LentBatch, void>
   private readonly leases = new Map<number, () => void>()
   private leased = 0
+  private batchesLeft = 0
 
   constructor(
     private readonly ring: RingFile,
@@ -87,6 +88,8 @@ export class Session {
   private async drive(loader: BatchLoader, request: StreamCall): Promise<object> {
     const restart = request.call === 'next' && request.restart
     if (restart || request.iterating === false) {
+      // Lightning leaves its loop at the last batch. Letting that epoch finish keeps the workers, and their reading ahead.
+      if (restart && request.start && this.batchesLeft === 0) await this.iteration?.next().catch(() => undefined)
       await this.iteration?.return()
       this.iteration = restart ? loader.lend() : undefined
     }
@@ -99,6 +102,7 @@ export class Session {
         return { batchesLeft: loader.batchesLeft }
       case 'next': {
         if (request.start) loader.loadState(request.start)
+        this.batchesLeft = (restart ? loader.batchesLeft : this.batchesLeft) - 1
         const step = await this.iteration?.next()
         return step?.value ? this.lease(step.value) : {}
       }
