@@ -5,6 +5,7 @@ import type { OutputField, TorchForm } from '../../ops/pipeline/op.js'
 import type { FieldPlan, PlannedOp } from '../../ops/pipeline/plan.js'
 import { opFor } from '../../ops/registry.js'
 import { isDType, isFloat } from '../../tensor/dtype.js'
+import { decodingStep } from './decoding.js'
 
 export interface StepContext {
   plans: readonly FieldPlan[]
@@ -32,14 +33,10 @@ class Steps {
 
   start(plan: FieldPlan, decoded: boolean): void {
     const field = plan.input
-    const { exif, indices } = this.context.decode
-    if (field.kind === 'image' && !decoded) {
-      const turn = exif === 'apply' ? ['media.upright'] : []
-      const convert = indices?.includes(field.name) ? 'media.to_indices' : 'media.to_rgb'
-      this.list.push(...['media.open_image', ...turn, convert].map((name) => bound(name)))
-      this.form = 'pillow'
-    } else if (field.kind === 'audio') {
-      this.list.push(bound('media.decode_wav'))
+    if (field.kind === 'audio' || (field.kind === 'image' && !decoded)) {
+      const { step, pillow } = decodingStep(field, this.context.decode)
+      this.list.push(step)
+      if (pillow) this.form = 'pillow'
     } else if (isDType(field.dtype)) {
       this.list.push(
         bound('ops.to_tensor', { dtype: torchDtype(field.dtype), missing_as_nan: unless(missingIsNaN(plan), false) }),

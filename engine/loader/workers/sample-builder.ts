@@ -1,8 +1,9 @@
 import { batchesAsList } from '../../collate/collate.js'
 import { missingValue } from '../../collate/scalar.js'
 import { openReader, type SampleReader } from '../../dataset/description.js'
-import type { Value } from '../../dataset/sample.js'
+import { Encoded, type Value } from '../../dataset/sample.js'
 import { copyOf } from '../../runtime/memory.js'
+import { kernelInput } from '../../ops/kernels/memory.js'
 import { asPicture } from '../../ops/pipeline/given.js'
 import type { Working } from '../../ops/pipeline/op.js'
 import { Picture } from '../../ops/picture/picture.js'
@@ -10,12 +11,13 @@ import { FieldPipeline, SampleContext } from '../../ops/pipeline/pipeline.js'
 import { cropOf } from '../../ops/pipeline/trail.js'
 import { BulkField } from '../batch/bulk-field.js'
 import type { FieldLayout } from '../plan/layout.js'
-import { isPacked, pack } from '../memory/packing.js'
-import type { Report, SamplesWork, WorkerSetup } from './protocol.js'
+import { isPacked, pack, type Packable } from '../memory/packing.js'
+import type { Report, SamplesWork, Tally, WorkerSetup } from './protocol.js'
 import { writeRegion } from '../memory/region.js'
 import { rowEncoder } from '../batch/row-bytes.js'
 import { sampleError } from './sample-error.js'
-import { SampleSource } from '../decode/sample-source.js'
+import { FieldDecoder } from '../decode/field-decoder.js'
+import { bytesOf, SampleSource } from './sample-source.js'
 import { putInArena, type Slot } from '../memory/slot.js'
 import type { Stopwatch } from './stopwatch.js'
 
@@ -27,6 +29,7 @@ const BULK_STEP_BYTES = 2 ** 18
 interface SingleField {
   field: number
   layout: FieldLayout
+  decoder: FieldDecoder
   pipeline: FieldPipeline
   encodeRow?: (value: Value) => Uint8Array
 }
@@ -52,7 +55,6 @@ export class SampleBuilder {
       setup,
       reader,
       singles.map(({ layout }) => layout.input.name),
-      watch,
     )
     this.context = new SampleContext(setup.seed)
   }
@@ -68,8 +70,9 @@ export class SampleBuilder {
         setup.fields.some(({ follows, apartFrom }) => (follows ?? apartFrom) === input.name)
       const gathered = needsTrail ? undefined : BulkField.for(layout, field, reader)
       const encodeRow = route.kind === 'rows' ? rowEncoder(input.name, route) : undefined
+      const decoder = new FieldDecoder(input, setup.decode, setup.soundChecksums.get(input.name))
       if (gathered) bulk.push(gathered)
-      else singles.push({ field, layout, encodeRow, pipeline: await FieldPipeline.create(layout) })
+      else singles.push({ field, layout, encodeRow, decoder, pipeline: await FieldPipeline.create(layout) })
     }
     return new SampleBuilder(setup, reader, watch, bulk, singles)
   }
@@ -93,21 +96,27 @@ export class SampleBuilder {
       if (this.singles.length === 0) return
       watch.enter('read')
       const reading = source.read(index, report.tally)
-      const sample = source.keep(reading instanceof Promise ? await reading : reading, report.tally)
+      let sample = reading instanceof Promise ? await reading : reading
+      source.countRead(sample, report.tally)
+      const { wanted } = source
+      if (wanted === 'decoded') {
+        const decoded = this.singles.map(({ layout, decoder }) => {
+          current = layout.input.name
+          return [current, this.decodeWhole(decoder, sample[current], report.tally)] as const
+        })
+        sample = Object.fromEntries(decoded)
+      }
+      if (wanted) source.keep(index, sample)
       this.context.begin(work.epoch, index, work.repeats?.[position] ?? 0)
       for (const single of this.singles) {
         current = single.layout.input.name
-        const value = source.decode(current, sample[current], report.tally, 'use')
-        const running = single.pipeline.run(value, this.context, (result) =>
+        const running = this.transform(single, sample[current], report.tally, (result) =>
           this.deliver(single, result, position, slot, report),
         )
         if (running) await running
       }
     } catch (thrown) {
-      const { error, field } = source.decodeFailure ?? { error: thrown, field: current }
-      // An op may fail while it plans, before the decoding that it would have set off.
-      const stage = watch.stage === 'decode' && !source.decodeFailure ? 'transform' : watch.stage
-      report.failures.push({ position, error: sampleError(error, this.reader, index, stage, field).toJSON() })
+      report.failures.push({ position, error: sampleError(thrown, this.reader, index, watch.stage, current).toJSON() })
     } finally {
       watch.stop()
     }
@@ -116,6 +125,40 @@ export class SampleBuilder {
   close(): void {
     this.closed = true
     this.reader.close?.()
+  }
+
+  private decodeWhole(decoder: FieldDecoder, raw: Packable, tally: Tally, into?: typeof kernelInput): Working {
+    if (!(raw instanceof Encoded)) return (raw ?? null) as Working
+    this.watch.enter('decode')
+    const decoded = decoder.decode(raw, into)
+    this.source.countDecoded(raw, bytesOf(decoded), tally)
+    return decoded
+  }
+
+  /** Where it can, it plans the ops on the header's size, and decodes only the region that they show. */
+  private transform(
+    { decoder, pipeline }: SingleField,
+    raw: Packable,
+    tally: Tally,
+    finish: (result: Working) => void,
+  ): void | Promise<void> {
+    const { watch, context } = this
+    if (raw instanceof Encoded) {
+      watch.enter('decode')
+      const size = decoder.sizeOf(raw)
+      if (size) {
+        watch.enter('transform')
+        const planned = pipeline.planOn(size, context)
+        watch.enter('decode')
+        const picture = decoder.decodeRegion(raw, context.index, size, planned.region, kernelInput)
+        this.source.countDecoded(raw, size.width * size.height * picture.channels, tally)
+        watch.enter('transform')
+        return pipeline.runPlanned(picture, planned, context, finish)
+      }
+    }
+    const value = this.decodeWhole(decoder, raw, tally, kernelInput)
+    watch.enter('transform')
+    return pipeline.run(value, context, finish)
   }
 
   private deliver(

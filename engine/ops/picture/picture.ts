@@ -1,6 +1,6 @@
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatShape } from '../../errors/wording.js'
-import type { Box, PlacedRaster, Raster } from '../../media/raster.js'
+import type { Box, Raster, Size } from '../../media/raster.js'
 import { copyBytes, copyOf } from '../../runtime/memory.js'
 import { Tensor } from '../../tensor/tensor.js'
 import {
@@ -23,11 +23,7 @@ export type Step =
   | { kind: 'resize'; width: number; height: number; filter: Filter }
   | { kind: 'flip'; axis: 'x' | 'y' }
 
-/** An RGB image that is decoded once it is known which part is needed. `decode` gives at least that part. */
-interface Pending {
-  channels: 3
-  decode: (needed: Box) => PlacedRaster
-}
+const NO_PIXELS = new Uint8Array()
 
 /**
  * An image with work still to be done on it. Ops only add to the plan, so that crop, resize, flip and normalise run
@@ -36,7 +32,7 @@ interface Pending {
 export class Picture {
   private constructor(
     /** A `Tensor` here is `[C, H, W]` of some dtype other than uint8. */
-    readonly source: Levels | Tensor | Pending,
+    readonly source: Levels | Tensor,
     readonly geometry: Geometry,
     /** Whether it came from an `[H, W]` tensor, and goes back to one. */
     readonly flat: boolean,
@@ -48,9 +44,12 @@ export class Picture {
     return new Picture(source, { x: wholeAxis(width), y: wholeAxis(height) }, false)
   }
 
-  static pending({ width, height }: Pick<Raster, 'width' | 'height'>, decode: Pending['decode']): Picture {
-    return new Picture({ channels: 3, decode }, { x: wholeAxis(width), y: wholeAxis(height) }, false)
+  /** A size and no pixels, on which ops that only move pixels can be planned. */
+  static outline({ width, height }: Size): Picture {
+    return Picture.fromRaster({ width, height, channels: 3, pixels: NO_PIXELS })
   }
+
+  declare static pending: (size: Size, decode: (needed: Box) => Raster) => Picture
 
   static fromLevels(source: Levels, geometry: Geometry): Picture {
     return new Picture(source, geometry, false)
@@ -90,6 +89,10 @@ export class Picture {
     return this.flat ? [this.height, this.width] : [this.channels, this.height, this.width]
   }
 
+  get isOutline(): boolean {
+    return 'pixels' in this.source && this.source.pixels === NO_PIXELS
+  }
+
   /** Whether its values are still uint8. */
   get hasLevels(): boolean {
     return !(this.source instanceof Tensor) && !this.affine
@@ -122,7 +125,6 @@ export class Picture {
 
   /** The same picture on a copy of only the pixels that it shows. Only for a picture that `hasLevels`. */
   windowed(): Picture {
-    if ('decode' in this.source) return this.decoded(this.source).windowed()
     const source = this.source as Levels
     const { x, y } = this.geometry
     if (x.length === source.width && y.length === source.height) return this
@@ -143,7 +145,6 @@ export class Picture {
   /** Renders it. The result may be a view that lasts only until the kernel's next use. */
   lend(): Tensor {
     const { source, geometry, affine, shape } = this
-    if ('decode' in source) return this.decoded(source).lend()
     if (source instanceof Tensor) return renderPlain(source, geometry).reshape(shape)
     return new Tensor(affine ? 'float32' : 'uint8', shape, renderLevels(source, geometry, affine))
   }
@@ -152,13 +153,6 @@ export class Picture {
   toTensor(): Tensor {
     const lent = this.lend()
     return this.source instanceof Tensor ? lent : new Tensor(lent.dtype, lent.shape, copyOf(lent.bytes))
-  }
-
-  private decoded({ decode }: Pending): Picture {
-    const { x, y } = this.geometry
-    const part = decode({ left: x.start, top: y.start, width: x.length, height: y.length })
-    const geometry = { x: { ...x, start: x.start - part.left }, y: { ...y, start: y.start - part.top } }
-    return new Picture(Picture.fromRaster(part).source, geometry, this.flat, this.affine)
   }
 
   private canJoin(step: Step): boolean {

@@ -1,12 +1,13 @@
 import { BatchscopeError, messageOf, toBatchscopeError, type ErrorCode } from '../../errors/errors.js'
+import type { Size } from '../../media/raster.js'
 import { Generator } from '../../sampling/generator.js'
 import { sampleSeed } from '../../sampling/seed.js'
 import type { Shape } from '../../tensor/shape.js'
-import type { Picture, Step } from '../picture/picture.js'
+import { Picture, type Step } from '../picture/picture.js'
 import type { OpContext, Working } from './op.js'
 import type { FieldPlan } from './plan.js'
 import { stagesOf, type Stage } from './stages.js'
-import { endsAt, sizeOf, type Trail } from './trail.js'
+import { endsAt, regionOf, sizeOf, type Planned, type Trail } from './trail.js'
 
 /** One sample's generator and trails. It is reused from sample to sample. */
 export class SampleContext implements OpContext {
@@ -44,16 +45,23 @@ export class SampleContext implements OpContext {
     if (trail && !endsAt(trail, picture)) trail.broken = true
     trail?.steps.push(step)
     trail?.makers.push(this.mover)
-    return picture.withStep(step)
+    if (!picture.isOutline) return picture.withStep(step)
+    return step.kind === 'flip' ? picture : Picture.outline(step)
   }
 }
 
 /** Runs one field's ops. It stays synchronous unless an op is not, since a `Picture` must not wait. */
 export class FieldPipeline {
+  /** How many stages at its start only move pixels. */
+  private readonly movers: number
+
   private constructor(
     readonly plan: FieldPlan,
     private readonly stages: Stage[],
-  ) {}
+  ) {
+    const other = stages.findIndex(({ onlyMoves }) => !onlyMoves)
+    this.movers = other < 0 ? stages.length : other
+  }
 
   static async create(plan: FieldPlan): Promise<FieldPipeline> {
     return new FieldPipeline(plan, await stagesOf(plan))
@@ -61,9 +69,32 @@ export class FieldPipeline {
 
   /** Hands the result to `finish` in the same tick as the last op. */
   run(value: Working, context: SampleContext, finish: (result: Working) => void): void | Promise<void> {
+    this.begin(sizeOf(value), context)
+    return this.runFrom(0, value, context, finish)
+  }
+
+  /** Runs the leading ops that only move pixels, on an image that is not decoded yet. */
+  planOn(size: Size, context: SampleContext): Planned {
+    this.begin(size, context)
+    let outline: Working = Picture.outline(size)
+    for (const stage of this.stages.slice(0, this.movers)) outline = attempt(stage, outline, context) as Working
+    return regionOf(context.trails.get(context.field)!)
+  }
+
+  /** Goes on from `planOn`, with a picture of the planned region. */
+  runPlanned(
+    region: Picture,
+    { steps }: Planned,
+    context: SampleContext,
+    finish: (result: Working) => void,
+  ): void | Promise<void> {
+    const moved = steps.reduce((picture, step) => picture.withStep(step), region)
+    return this.runFrom(this.movers, moved, context, finish)
+  }
+
+  private begin(size: Size | undefined, context: SampleContext): void {
     context.field = this.plan.input.name
     context.realShape = undefined
-    const size = sizeOf(value)
     if (size)
       context.trails.set(context.field, {
         width: size.width,
@@ -72,7 +103,6 @@ export class FieldPipeline {
         makers: [],
         broken: false,
       })
-    return this.runFrom(0, value, context, finish)
   }
 
   private runFrom(
@@ -82,17 +112,12 @@ export class FieldPipeline {
     finish: (result: Working) => void,
   ): void | Promise<void> {
     for (let at = first; at < this.stages.length; at++) {
-      const { name, apply } = this.stages[at]
-      let result: ReturnType<Stage['apply']>
-      try {
-        result = apply(value, context)
-      } catch (error) {
-        throw failure(name, error)
-      }
+      const stage = this.stages[at]
+      const result = attempt(stage, value, context)
       if (result instanceof Promise) {
         return result.then(
           (settled) => this.runFrom(at + 1, settled, context, finish),
-          (error: unknown) => Promise.reject(failure(name, error)),
+          (error: unknown) => Promise.reject(failure(stage.name, error)),
         )
       }
       value = result
@@ -110,4 +135,12 @@ function failure(op: string, error: unknown): BatchscopeError {
   return NO_FAULT_OF_THE_SAMPLE.includes(code)
     ? new BatchscopeError(code, `${op}: ${message}`, {}, { cause: error })
     : new BatchscopeError('TRANSFORM_FAILED', `${op}: ${messageOf(error)}`, {}, { cause: error })
+}
+
+function attempt({ name, apply }: Stage, value: Working, context: SampleContext): ReturnType<Stage['apply']> {
+  try {
+    return apply(value, context)
+  } catch (error) {
+    throw failure(name, error)
+  }
 }

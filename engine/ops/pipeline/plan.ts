@@ -2,6 +2,7 @@ import type { DecodeConfig } from '../../dataset/options.js'
 import type { Field } from '../../dataset/sample.js'
 import { messageOf } from '../../errors/errors.js'
 import { suggest } from '../../errors/wording.js'
+import { decodedField } from '../../media/field.js'
 import { checkSize } from '../host/size.js'
 import { opFor, takesKind, type OpConfig } from '../registry.js'
 import { invalid } from './invalid.js'
@@ -66,16 +67,9 @@ function outputOf(config: OpConfig, field: OutputField, path: string): OutputFie
   }
 }
 
-function asDecoded({ field, isMask }: Linkable): OutputField {
-  if (field.kind === 'any') return { ...field, opaque: true }
-  return field.kind === 'image' && isMask && field.shape.length === 3
-    ? { ...field, shape: field.shape.with(0, 1) }
-    : field
-}
-
 function planField(one: Linkable, all: Linkable[], pads: boolean): FieldPlan {
   const { link, repeated } = linkOf(one, all)
-  const input = asDecoded(one)
+  const input: OutputField = one.field.kind === 'any' ? { ...one.field, opaque: true } : one.field
   let output = link.replays.reduce((field, config) => outputOf(config, field, `follow.${input.name}`), input)
   const ops = one.configs.flatMap((given, at) => {
     if (repeated.includes(given)) return []
@@ -105,7 +99,10 @@ export function planFields(fields: readonly Field[], settings: TransformSettings
       throw invalid(`follow.${name}`, `names "${leader}", which is a follower itself.\nName the field that leads.`)
   }
   const configured = [...new Set([...transforms.keys(), ...fields.map(({ name }) => name)])].map((name) => ({
-    field: fields.find((field) => field.name === name)!,
+    field: decodedField(
+      fields.find((field) => field.name === name)!,
+      settings.decode,
+    ),
     configs: transforms.get(name) ?? [],
   }))
   const all = configured.map((one) => ({

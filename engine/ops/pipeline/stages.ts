@@ -12,6 +12,8 @@ import { sizeOf, stepsToFollow } from './trail.js'
 export interface Stage {
   /** Names it in errors. */
   name: string
+  /** Whether it needs only a picture's size, and changes it only through the context's `move`. */
+  onlyMoves?: boolean
   apply: (value: Working, context: SampleContext) => Working | Promise<Working>
 }
 
@@ -34,6 +36,7 @@ async function opStage(planned: PlannedOp, mover: number): Promise<Stage> {
   const affines: Affine[] = []
   return {
     name: config.op,
+    onlyMoves: op.geometry !== undefined,
     apply(value, context) {
       if (value === null && passesMissing) return null
       if (fuses && holdsLevels(value)) {
@@ -49,6 +52,7 @@ async function opStage(planned: PlannedOp, mover: number): Promise<Stage> {
 function followStage({ input, isMask, replays }: FieldPlan, leader: string): Stage {
   return {
     name: 'follow',
+    onlyMoves: true,
     apply(value, context) {
       // An undeclared field that has a mask's name may turn out to hold a number or a sequence.
       if (isMask && input.opaque && !sizeOf(value)) return value
@@ -62,6 +66,7 @@ function followStage({ input, isMask, replays }: FieldPlan, leader: string): Sta
 function apartStage(name: string, leader: string): Stage {
   return {
     name: 'follow',
+    onlyMoves: true,
     apply(value, { trails }) {
       const [own, other] = [sizeOf(value), trails.get(leader)]
       if (!own || own.width !== other?.width || own.height !== other.height) return value

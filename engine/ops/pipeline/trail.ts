@@ -1,3 +1,4 @@
+import type { Box } from '../../media/raster.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { OpConfig } from '../registry.js'
 import { opError, type Working } from './op.js'
@@ -56,6 +57,24 @@ export function stepsToFollow(picture: Picture, trail: Trail | undefined, leader
     if (step.kind === 'resize' && 'interpolation' in config) return { ...step, filter: config.interpolation }
     return step.kind === 'crop' && step.fill !== undefined && 'fill' in config ? { ...step, fill: config.fill } : step
   })
+}
+
+/** The part of an image that its first crops keep, and the steps that are then left to do. */
+export interface Planned {
+  region: Box
+  steps: Step[]
+}
+
+export function regionOf({ width, height, steps }: Trail): Planned {
+  let region: Box = { left: 0, top: 0, width, height }
+  let used = 0
+  for (const step of steps) {
+    if (step.kind !== 'crop' || step.left < 0 || step.top < 0) break
+    if (step.left + step.width > region.width || step.top + step.height > region.height) break
+    region = { left: region.left + step.left, top: region.top + step.top, width: step.width, height: step.height }
+    used++
+  }
+  return { region, steps: steps.slice(used) }
 }
 
 export function cropOf(trail: Trail | undefined): Crop | null {
