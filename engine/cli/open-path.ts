@@ -7,6 +7,7 @@ import { BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
 import type { Source } from '../formats/source.js'
 import type { WorkOptions } from '../runtime/task.js'
+import { warn } from './output.js'
 import { confirm } from './question.js'
 
 export interface PathFlags {
@@ -70,6 +71,7 @@ export async function openPath(location: string, flags: PathFlags, work: WorkOpt
   // To give a module's own path with `--format module` is to ask for it to be run.
   if (config && format === 'module' && !flags.allowModules) await requireConsent(dataset.path)
   const source = await openSource({ ...dataset, format }, work)
+  if (config) (await import('../config/split-settings.js')).checkOverrides(config, source)
   const { split, description } = selectSplit(source, flags.split ?? dataset.split)
   const fields = dataset.fields?.map((name) => fieldNamed(name, description)) ?? description.fields
   return { config, source, split, description, fields }
@@ -78,4 +80,13 @@ export async function openPath(location: string, flags: PathFlags, work: WorkOpt
 export async function decodeOf({ config, source, split }: OpenedPath): Promise<DecodeConfig> {
   if (!config) return (await import('../dataset/options.js')).decodeSchema.parse({})
   return (await import('../config/split-settings.js')).settingsFor(config, split, source).decode
+}
+
+/** The keys that the config's excluded samples have now. */
+export async function excludedKeys({ config, source }: OpenedPath, work: WorkOptions): Promise<Set<string>> {
+  if (!config) return new Set()
+  const { followExclusions } = await import('../sampling/exclusions.js')
+  const { keys, warnings } = await followExclusions(config.dataset, source, work)
+  warn(warnings)
+  return new Set(keys)
 }

@@ -3,8 +3,7 @@ import type { Settings } from '../config/schema.js'
 import { openReader, type SampleReader } from '../dataset/description.js'
 import { memoryLimit } from '../runtime/memory.js'
 import { reclaimShared } from '../runtime/reclaim.js'
-import { isDType } from '../tensor/dtype.js'
-import { byteCount, isFixedShape } from '../tensor/shape.js'
+import { isFixedShape, leastBytes } from '../tensor/shape.js'
 import { BatchFactory } from './batch/batch-factory.js'
 import { createSoundChecksums } from './decode/crop-decoder.js'
 import { measureSamples } from './plan/measure-samples.js'
@@ -110,12 +109,7 @@ export class Resources {
     const { reads, bytesRead, bytesDecoded, processed } = this.meter
     const varies = this.loaderPlan.fields.map(({ output }) => !isFixedShape(output.shape))
     const least = this.loaderPlan.fields.map(({ output: { dtype, shape, opaque } }) =>
-      !opaque && isDType(dtype)
-        ? byteCount(
-            dtype,
-            shape.map((size) => size ?? 1),
-          )
-        : 0,
+      opaque ? 0 : leastBytes(dtype, shape),
     )
     const counted = least.reduce((sum, bytes, field) => sum + (varies[field] ? bytes : 0), 0)
     return {

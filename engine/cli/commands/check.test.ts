@@ -48,7 +48,7 @@ describe('batchscope check', () => {
 
   it("follows a config's exclusions", () => {
     const { status, stdout, stderr } = runCli(['check', 'loader.json'], { cwd: folder })
-    expect(stderr).toContain('1 key that no sample has')
+    expect(stderr).toContain('1 exclusion matches no sample')
     expect(stdout).toBe('Scanned 2 samples, and left out 2 that the config excludes. No problems found.\n')
     expect(status).toBe(0)
   })

@@ -1,9 +1,9 @@
 import path from 'node:path'
 import { abortedError, exitStatusOf } from '../../errors/errors.js'
-import { formatCount, plural } from '../../errors/wording.js'
+import { formatCount } from '../../errors/wording.js'
 import type { HealthReport } from '../../inspect/health/report.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
-import { openPath, pathCommand, type PathFlags } from '../open-path.js'
+import { excludedKeys, openPath, pathCommand, type PathFlags } from '../open-path.js'
 import { print, printJson, table, warn } from '../output.js'
 
 const SHOWN_A_KIND = 10
@@ -35,7 +35,8 @@ export const checkCommand: CommandDefinition = (program) => {
     .option('--csv <file>', 'also save the findings as CSV')
     .action(async (target: string, options: CheckOptions) => {
       const work = terminalWork()
-      const { source, config } = await openPath(target, options, work)
+      const opened = await openPath(target, options, work)
+      const { source, config } = opened
       const [{ scanHealth }, { describeCoverage }, { prepareOutput }] = await Promise.all([
         import('../../inspect/health/scan.js'),
         import('../../inspect/health/coverage.js'),
@@ -44,11 +45,8 @@ export const checkCommand: CommandDefinition = (program) => {
       const dataset = config?.dataset.path ?? path.resolve(target)
       const csv = options.csv === undefined ? undefined : await prepareOutput(options.csv, dataset, source.root)
       warn(source.warnings)
-      const report = await scanHealth(source, { config, split: options.split, ...work })
-      const unmatched = new Set(config?.dataset.exclude).size - report.excluded
-      if (unmatched > 0 && report.complete && options.split === undefined) {
-        warn([`"dataset.exclude" has ${plural(unmatched, 'key')} that no sample has.`])
-      }
+      const exclude = await excludedKeys(opened, work)
+      const report = await scanHealth(source, { config, exclude, split: options.split, ...work })
       if (options.json) {
         printJson(report)
       } else {

@@ -4,7 +4,7 @@ import { checkIndex, openReader, type SampleReader } from '../../dataset/descrip
 import type { Field } from '../../dataset/sample.js'
 import { sampleError } from '../../loader/workers/sample-error.js'
 import { terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
-import { decodeOf, openPath, pathCommand, type PathFlags } from '../open-path.js'
+import { decodeOf, excludedKeys, openPath, pathCommand, type PathFlags } from '../open-path.js'
 import { printJson, warn } from '../output.js'
 
 interface HeadFlags extends PathFlags {
@@ -37,11 +37,11 @@ export const headCommand: CommandDefinition = (program) => {
     .action(async (location: string, { count, start, ...flags }: HeadFlags) => {
       const work = terminalWork()
       const opened = await openPath(location, flags, work)
-      const { config, source, description, fields } = opened
+      const { source, description, fields } = opened
       warn(source.warnings)
       if (start > 0) checkIndex(start, description.length)
       const decode = await decodeOf(opened)
-      const excluded = new Set(config?.dataset.exclude)
+      const excluded = await excludedKeys(opened, work)
       const reader = await openReader(description)
       try {
         for (let index = start, shown = 0; index < description.length && shown < count; index++) {

@@ -88,7 +88,7 @@ describe('head', () => {
   })
 
   it('runs a dataset module only where the config says that it is one', () => {
-    expect(cli('head', 'configs/module.json', '--start', '2').stdout).toBe('{"square":4}\n')
+    expect(cli('head', 'configs/module.json', '--allow-modules', '--start', '2').stdout).toBe('{"square":4}\n')
     expect(cli('head', 'configs/squares.mjs')).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('not supported'),

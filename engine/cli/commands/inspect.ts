@@ -1,6 +1,7 @@
+import type { Field } from '../../dataset/sample.js'
 import { formatCount, formatShape, listOf, plural } from '../../errors/wording.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
-import { openPath, pathCommand, type OpenedPath, type PathFlags } from '../open-path.js'
+import { decodeOf, openPath, pathCommand, type OpenedPath, type PathFlags } from '../open-path.js'
 import { print, printJson, table, warn } from '../output.js'
 
 const MOST_CLASSES_SHOWN = 20
@@ -23,11 +24,20 @@ function printSummary({ source: { format, splits, classes }, split, description,
         kind,
         dtype ?? '',
         kind === 'json' || kind === 'any' ? '' : formatShape(shape),
-        mask ? 'mask' : sampleRate ? `${formatCount(sampleRate)} Hz` : '',
+        mask ? `mask${mask === 'unsure' ? '?' : ''}` : sampleRate ? `${formatCount(sampleRate)} Hz` : '',
       ]),
       '  ',
     ),
   )
+}
+
+/** A config can change what a media field decodes to. */
+async function asConfigured(opened: OpenedPath): Promise<OpenedPath> {
+  if (!opened.config) return opened
+  const [{ configuredField }, decode] = await Promise.all([import('../../media/field.js'), decodeOf(opened)])
+  const configure = (field: Field): Field =>
+    field.mask === 'unsure' && !decode.indices ? field : configuredField(field, decode)
+  return { ...opened, fields: opened.fields.map(configure) }
 }
 
 export const inspectCommand: CommandDefinition = (program) => {
@@ -35,7 +45,7 @@ export const inspectCommand: CommandDefinition = (program) => {
     .description("show a dataset's format, splits, fields and classes")
     .option('--json', 'print one JSON object')
     .action(async (location: string, flags: PathFlags & { json?: boolean }) => {
-      const opened = await openPath(location, flags, terminalWork())
+      const opened = await asConfigured(await openPath(location, flags, terminalWork()))
       const { format, splits, classes, warnings } = opened.source
       if (!flags.json) {
         printSummary(opened)
@@ -50,7 +60,7 @@ export const inspectCommand: CommandDefinition = (program) => {
           kind,
           dtype,
           shape,
-          mask,
+          mask: mask || undefined,
           sampleRate,
         })),
         classes,

@@ -28,7 +28,7 @@ describe.skipIf(!dawnAdapter)('batchscope dump through Dawn', () => {
   )
 
   it('runs as one of several ranks on the machine', () => {
-    const env = { ...process.env, LOCAL_WORLD_SIZE: '2', LOCAL_RANK: '1' }
+    const env = { ...process.env, LOCAL_WORLD_SIZE: '2' }
     const { stderr, batches } = dump(onWebGpu(pipelines['stacked and padded sequences']()), env)
     expect(batches, stderr).toHaveLength(3)
   })

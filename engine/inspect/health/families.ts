@@ -1,4 +1,3 @@
-import { appendTo } from '../../formats/splits.js'
 import { findNeighbours, forEachBucket } from './near-search.js'
 import { HASH_TABLES } from './sketch.js'
 import { areaAt, DIGEST_WORDS, readPositions, sketchAt, splitAt, type Survey } from './survey.js'
@@ -25,7 +24,10 @@ export function byPreference(survey: Survey): (a: number, b: number) => number {
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Item[][] {
   const groups = new Map<Key, Item[]>()
-  for (const item of items) appendTo(groups, keyOf(item), item)
+  for (const item of items) {
+    const key = keyOf(item)
+    if (!groups.get(key)?.push(item)) groups.set(key, [item])
+  }
   return [...groups.values()]
 }
 

@@ -1,7 +1,6 @@
 import { buffer } from 'node:stream/consumers'
 import { pack } from 'tar-stream'
 import { describe, expect, it } from 'vitest'
-import { parseConfig } from '../../config/parse.js'
 import type { Field } from '../../dataset/sample.js'
 import { openSource } from '../../formats/open.js'
 import type { Source } from '../../formats/source.js'
@@ -74,10 +73,10 @@ describe('scanHealth', () => {
     ])
   })
 
-  it('leaves out what the config excludes, and counts it', async () => {
+  it('leaves out excluded samples, and counts it', async () => {
     const source = await open({ 'a/good.png': encodePng(blobs(1)), 'a/bad.png': 'not a picture' })
-    const config = parseConfig({ version: 1, dataset: { path: source.root, exclude: ['a/bad.png'] } })
-    expect(await scanHealth(source, { config })).toMatchObject({ scanned: 1, excluded: 1, total: 2, findings: [] })
+    const exclude = new Set(['a/bad.png'])
+    expect(await scanHealth(source, { exclude })).toMatchObject({ scanned: 1, excluded: 1, total: 2, findings: [] })
   })
 
   it('carries on past a sample that ends its thread', async () => {

@@ -11,7 +11,7 @@ import { flagOfError } from './checks/unreadable.js'
 import { addFlag } from './flags.js'
 import type { ReportInput } from './report-task.js'
 import type { HealthReport } from './report.js'
-import type { Chunk, ScanInput, ScanOutput, ScanSetup } from './scan-task.js'
+import type { Chunk, ScanOutput, ScanSetup } from './scan-task.js'
 import { createSurvey, UNREADABLE, UNSCANNED, type ScannedSplit } from './survey.js'
 
 const SCAN_TASK = new URL('./scan-task.js', import.meta.url)
@@ -22,8 +22,10 @@ const MOST_THREADS = 8
 const PROGRESS_MS = 50
 
 export interface HealthOptions extends WorkOptions {
-  /** Its fields, exclusions and decode settings are followed. */
+  /** Its fields and decode settings are followed. */
   config?: Config
+  /** The keys of samples to leave out. */
+  exclude?: Set<string>
   /** Scans only this split. */
   split?: string
 }
@@ -88,8 +90,7 @@ class Scanner {
     const { states, splits } = this.setup.survey
     const first = splits[split].start + start
     try {
-      const input = { ...chunk, setup: this.setup }
-      const { flags, labelNames } = await pool.run<ScanInput, ScanOutput>(SCAN_TASK, input, { signal: this.signal })
+      const { flags, labelNames } = await pool.run<Chunk, ScanOutput>(SCAN_TASK, chunk, { signal: this.signal })
       for (const flag of flags) addFlag(this.flags, flag)
       for (const [label, name] of labelNames) this.labelNames.set(label, name)
     } catch (error) {
@@ -110,18 +111,18 @@ class Scanner {
 }
 
 /**
- * Decodes every sample of every split in worker threads, apart from those in `dataset.exclude`. Aborting does not
+ * Decodes every sample of every split in worker threads, apart from the excluded ones. Aborting does not
  * reject: it gives a report of what was scanned, with `complete` false.
  */
 export async function scanHealth(source: Source, options: HealthOptions = {}): Promise<HealthReport> {
-  const { config, signal, onProgress } = options
+  const { exclude = new Set<string>(), signal, onProgress } = options
   const splits = splitsToScan(source, options)
   const survey = createSurvey(splits)
   const total = survey.states.length
   let done = 0
   const showProgress = (count: number): void => onProgress?.({ label: 'Scanning', done: count, total })
   const tick = throttled(PROGRESS_MS, showProgress, 0)
-  const scanner = new Scanner({ splits, survey, exclude: new Set(config?.dataset.exclude) }, signal, (samples) => {
+  const scanner = new Scanner({ splits, survey, exclude }, signal, (samples) => {
     done += samples
     if (!signal?.aborted) tick(done)
   })
