@@ -83,8 +83,6 @@ export class ThreadPool<Setup = undefined> {
   }
 }
 
-export { ThreadPool as TaskThread }
-
 /** Runs one task in a thread of its own. */
 export async function runTask<Input, Output, Update = Progress>(
   module: URL,

@@ -36,7 +36,3 @@ export function configWith(target: Target, changes: Partial<Settings>): Config {
   const override = { ...config.splits[split], ...Object.fromEntries(changed) }
   return { ...config, splits: { ...config.splits, [split]: override } }
 }
-
-export function confineToSplit(target: Target, tuned: Config): Config {
-  return configWith(target, settingsOf({ ...target, config: tuned }))
-}

@@ -28,4 +28,3 @@ function readStarvedMs(): number {
     Number(readSystemFile(`/proc/self/task/${thread}/schedstat`).split(' ')[1])
   return readdirSync('/proc/self/task').reduce((total, thread) => total + (starved(thread) || 0) / 1e6, 0)
 }
-export { usableCores } from '../../runtime/machine/cores.js'

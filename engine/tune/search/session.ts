@@ -3,7 +3,7 @@ import { figure, formatBytes } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { usableCores } from '../../runtime/machine/cores.js'
 import { defaultMemoryBudget } from '../memory.js'
-import { confineToSplit, settingsOf, type Target } from '../target.js'
+import { settingsOf, type Target } from '../target.js'
 import { choose, neededRate } from './choice.js'
 import { caveats, describeCandidate, explain } from './explain.js'
 import { Ledger } from './ledger.js'
@@ -35,7 +35,7 @@ export class SearchSession {
   private readonly ledgers: Ledger[] = []
 
   constructor(
-    private readonly target: Target,
+    target: Target,
     private readonly options: SearchOptions,
   ) {
     const { stepMs = 0, ranks = 1, memoryBudget = defaultMemoryBudget() } = options
@@ -84,7 +84,7 @@ export class SearchSession {
     if (trials.length === 0) throw this.deadline.aborted ? this.tooShort() : this.tooSmall(ledger)
     const choice = choose(trials, this.goal)
     return {
-      config: confineToSplit(this.target, apply(choice)),
+      config: apply(choice),
       trials,
       reason: explain(ledger, choice, engine),
       engine,

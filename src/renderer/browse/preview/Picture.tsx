@@ -1,5 +1,6 @@
 import { ImageOff } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { isSampleFault } from '../../../../engine/errors/errors.js'
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import { HeatMap } from './HeatMap.js'
 import { RasterCanvas } from './RasterCanvas.js'
@@ -19,7 +20,11 @@ function contentOf(preview: Preview): ReactNode {
     case 'error':
       return (
         <span className="picture-note picture-error" title={preview.error.message}>
-          <ImageOff role="img" aria-label="Unreadable" aria-hidden={false} />
+          <ImageOff
+            role="img"
+            aria-label={isSampleFault(preview.error) ? 'Unreadable' : 'Not shown'}
+            aria-hidden={false}
+          />
           <span>{preview.error.message.split('\n')[0]}</span>
         </span>
       )
