@@ -2,6 +2,7 @@ import { BatchscopeError } from '../errors/errors.js'
 import { formatBytes, formatCount } from '../errors/wording.js'
 import { bmp } from './bmp.js'
 import { asBuffer, threadMemory } from '../runtime/memory.js'
+import { collectGarbage } from '../runtime/reclaim.js'
 import { hasText } from './bytes.js'
 import { SAMPLES_A_PIXEL, type ImageCodec, type ImageFormat, type ImageHeader } from './codec.js'
 import { decodesInRegions, jpeg } from './jpeg/codec.js'
@@ -19,6 +20,8 @@ export const MOST_PIXELS = 178_956_970
 
 /** What every thread is taken to have, which spares ordinary photos the question. */
 const ALWAYS_AFFORDABLE_BYTES = 16 * 2 ** 20
+/** The rest of a thread's memory is for the thread itself, and its part of the process. */
+const IMAGE_SHARE = 2 / 3
 
 const CODECS: readonly ImageCodec[] = [jpeg, png, webp, bmp, tiff, pnm]
 
@@ -71,15 +74,18 @@ function checkedHeader<Header extends ImageHeader>(codec: ImageCodec<Header>, by
   throw tooLarge(codec.format, header, `the limit is ${formatCount(MOST_PIXELS)}`)
 }
 
-/** A lossless file's samples are copied up to four times on the way to its pixels. */
-function checkMemory(codec: ImageCodec, header: ImageHeader): void {
+/** The factors are measured: a lossless file's samples are copied several times, and the last image's linger. */
+function makeRoom(codec: ImageCodec, header: ImageHeader): void {
   const { width, height, mode, bitDepth } = header
   const stored = SAMPLES_A_PIXEL[mode] * Math.ceil(bitDepth / 8)
-  const needed = width * height * (codec.bytesAPixel?.(header) ?? 4 * stored + 4)
-  if (needed < ALWAYS_AFFORDABLE_BYTES || needed <= threadMemory()) return
+  const needed = width * height * (codec.bytesAPixel?.(header) ?? 6 * stored + 5)
+  if (needed < ALWAYS_AFFORDABLE_BYTES) return
+  const room = threadMemory() * IMAGE_SHARE
+  // The buffers of the last few images may still wait to be freed.
+  if (needed <= room) return needed > room / 4 ? collectGarbage() : undefined
   throw new BatchscopeError(
     'MEMORY_LIMIT',
-    `Decoding its ${width}×${height} pixels takes ${formatBytes(needed)} of memory, and each thread may take ${formatBytes(threadMemory())}.\n` +
+    `Decoding its ${width}×${height} pixels takes ${formatBytes(needed)} of memory, and each thread may take ${formatBytes(room)}.\n` +
       'Lower "workers", give the process more memory, or resize or tile the image.',
   )
 }
@@ -118,7 +124,7 @@ export function decodeImage(encoded: Uint8Array, options: ImageDecodeOptions): D
   const bytes = asBuffer(encoded)
   const codec = codecOf(bytes)
   const header = checkedHeader(codec, bytes)
-  checkMemory(codec, header)
+  makeRoom(codec, header)
   const orientation = (turnsUpright(codec, options.exif) && codec.orientation?.(bytes, header)) || 1
   // `into` goes to the step that makes the result.
   const first = orientation === 1 && !options.indices ? options : { ...options, into: undefined, region: undefined }
