@@ -98,11 +98,12 @@ it("runs the user's collator in a worker", async () => {
 describe.for(['__proto__', 'constructor', 'toString'])('a field named %s', (name) => {
   const own = (batch: object, key: string) => numbers(Object.getOwnPropertyDescriptor(batch, key)?.value)
 
-  it('reaches a padded batch', async () => {
+  it('reaches a batch, transformed and padded', async () => {
     const dataset = SharedMemoryDataset.from([{ [name]: Int32Array.of(1) }, { [name]: Int32Array.of(2, 3) }])
-    const [batch] = await collect(loaderOf(dataset, { workers: 1, collate: { kind: 'pad' } }))
+    const transforms = { [name]: [{ op: 'padOrTrim' as const, length: 3 }] }
+    const [batch] = await collect(loaderOf(dataset, { workers: 1, transforms, collate: { kind: 'pad' } }))
     expect([own(batch, name), own(batch, `${name}__lengths`)]).toEqual([
-      [1, 0, 2, 3],
+      [1, 0, 0, 2, 3, 0],
       [1, 2],
     ])
   })

@@ -31,6 +31,7 @@ export function holdsMask({ field, configs }: Configured, all: Configured[], dec
   if (field.kind === 'image') return isMask(field, decode)
   if (!mayHavePixels(field)) return false
   if (decode.indices) return decode.indices.includes(field.name)
+  if (typeof field.mask === 'boolean') return field.mask
   if (namedAsMask(field.name)) {
     // Names such as "label" are given to measurements too.
     const measured = field.dtype?.includes('float') ?? configs.some((config) => opFor(config).spoilsMasks)
