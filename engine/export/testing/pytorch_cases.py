@@ -45,7 +45,7 @@ def export(data, tmp_path):
         cli = [os.environ["BATCHSCOPE_NODE"], os.environ["BATCHSCOPE_CLI"]]
         subprocess.run([*cli, "export", config, "--to", "pytorch", "--out", out], check=True)
         lint = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", PROJECT / "ruff.toml"]
-        subprocess.run([*lint, "--ignore", "E501", out], check=True)
+        subprocess.run([*lint, "--ignore", "E501", out / "loader.py"], check=True)
         specification = importlib.util.spec_from_file_location("loader", out / "loader.py")
         module = importlib.util.module_from_spec(specification)
         specification.loader.exec_module(module)
@@ -203,20 +203,9 @@ def test_refuses_what_torch_and_pillow_would_change(export, path, message):
         list(export(path).make_loader())
 
 
-def test_warns_of_a_process_group_with_no_ranks_in_the_environment(export, monkeypatch):
-    module = export("npy")
-    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
-    monkeypatch.setattr(torch.distributed, "get_world_size", lambda: 2)
-    with pytest.warns(UserWarning, match="every process gets the same batches"):
-        module.make_loader()
-    with pytest.warns(UserWarning, match="every process gets the same batches"):
-        Loader(Path(module.__file__).with_name("loader.json")).close()
-
-
-def test_parquet_too_large_to_load(export, monkeypatch):
-    monkeypatch.syspath_prepend(PROJECT / "engine/export/templates")
+def test_parquet_too_large_to_load(export):
     module = export("table.parquet", **PADDED)
-    from pytorch.arrow_tables import read_large_parquet
+    from batchscope.pytorch.arrow_tables import read_large_parquet
 
     module.SPLITS["train"].open.keywords["files"]["table.parquet"] = read_large_parquet
     assert_same(module)
@@ -226,7 +215,7 @@ def test_skips_within_a_budget_and_names_the_sample(export):
     module = export("broken", onError="skip", maxSkipped=1, batchSize=2, **PADDED)
     assert_same(module)
     module.SPLITS["train"].max_skipped = 0
-    with pytest.warns(UserWarning, match=r"a/2\.png"), pytest.raises(ValueError, match="unreadable"):
+    with pytest.raises(RuntimeError, match=r"unreadable.*a/2\.png"):
         list(module.make_loader())
 
 

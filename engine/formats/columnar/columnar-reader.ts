@@ -82,7 +82,7 @@ export function openRows(state: ColumnarState & { table: TableLayout }): StoredR
   /** Lets go of the pieces least recently used, but never of those of the current row. */
   const makeRoom = (): void => {
     // The rest of the thread's share is for decoding, and for what has yet to be collected.
-    const most = threadMemory() / 3
+    const most = threadMemory() / 6
     if (privateBytes <= Math.min(PRIVATE_BYTES, most)) return
     const newestFirst = [...held].sort(([a], [b]) => b.used - a.used)
     const window = new Set<number>()

@@ -1,4 +1,6 @@
-import { pieceLimit } from '../table/budget.js'
+import { threadMemory } from '../../runtime/memory.js'
+import { collectGarbage } from '../../runtime/reclaim.js'
+import { pieceLimit, SMALL_BYTES } from '../table/budget.js'
 import { check, checkMemory, placeFault } from './faults.js'
 import type { ChunkDecoder, Piece, ShardIndex } from './shard.js'
 import type { Vector } from './vector.js'
@@ -12,6 +14,18 @@ const MAX_PIECES = 1024
 /** Finding a row among lists costs a pass over them, so groups up to this size stay whole where memory allows. */
 const WHOLE_GROUP_BYTES = 2 ** 26
 
+/** The stored, the decompressed and the joined bytes all exist at once. */
+const COPIES = 3
+
+let uncollectedBytes = 0
+
+/** Left alone, V8 lets each thread's dead buffers pile up to more than a small share of memory. */
+function makeWayFor(bytes: number): void {
+  if ((uncollectedBytes += bytes) <= SMALL_BYTES || uncollectedBytes <= threadMemory() / 4) return
+  collectGarbage()
+  uncollectedBytes = bytes
+}
+
 export function wholeGroupLimit(): number {
   return Math.min(WHOLE_GROUP_BYTES, pieceLimit() / 2)
 }
@@ -20,7 +34,7 @@ export function wholeGroupLimit(): number {
 export function pieceCounts({ chunkBytes, columns }: ShardIndex, group: number, wholeBytes: number): number[] {
   const sizes = [...chunkBytes.subarray(group * columns.length, (group + 1) * columns.length)]
   const total = sizes.reduce((sum, bytes) => sum + bytes, 0)
-  const runs = total > wholeBytes ? Math.min(MAX_PIECES, total / Math.min(RUN_BYTES, wholeBytes / 2)) : 1
+  const runs = total > wholeBytes ? Math.min(MAX_PIECES, total / Math.min(RUN_BYTES, wholeBytes / 3)) : 1
   return sizes.map((bytes) => Math.ceil(Math.min(runs, bytes / SMALLEST_PIECE_BYTES)))
 }
 
@@ -48,8 +62,8 @@ export class Chunk {
   /** `heldBytes` is what the thread must keep meanwhile, for the other columns of the same row. */
   decode(piece: Piece, heldBytes = 0): Promise<Vector> {
     return this.placed(async () => {
-      // The stored, the decompressed and the joined bytes all exist at once.
-      checkMemory(heldBytes + 3 * piece.bytes)
+      checkMemory(heldBytes + COPIES * piece.bytes)
+      makeWayFor(COPIES * piece.bytes)
       const vector = await this.decoder.decode(this.group, this.column, piece)
       check(
         vector.length === piece.end - piece.start,

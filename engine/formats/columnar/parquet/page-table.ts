@@ -96,14 +96,24 @@ export function cutAtPages({ dictionary, pages }: PageTable, whole: Piece, count
   return pieces
 }
 
+function countOf(levels: Uint8Array, level: number): number {
+  let count = 0
+  for (let at = 0; at < levels.length; at++) if (levels[at] === level) count++
+  return count
+}
+
 /** Leaves out the first `skipped` rows that start in `data`, and all past the next `rows`. */
 function sliceRows(data: LeafData, leaf: Leaf, skipped: number, rows: number): LeafData {
   const { entries, definitions, repetitions } = data
-  const startOf = (row: number): number =>
-    repetitions ? repetitions.findIndex((level) => level === 0 && row-- === 0) : row
+  const startOf = (row: number): number => {
+    if (!repetitions) return row
+    let entry = repetitions.indexOf(0)
+    for (; row > 0 && entry >= 0; row--) entry = repetitions.indexOf(0, entry + 1)
+    return entry < 0 ? entries : entry
+  }
   const valuesBefore = (entry: number): number =>
-    definitions?.subarray(0, entry).reduce((count, level) => count + Number(level === leaf.definition), 0) ?? entry
-  const [start, end] = [skipped, skipped + rows].map(startOf).map((entry) => (entry < 0 ? entries : entry))
+    definitions ? countOf(definitions.subarray(0, entry), leaf.definition) : entry
+  const [start, end] = [skipped, skipped + rows].map(startOf)
   if (end - start === entries) return data
   return {
     entries: end - start,
@@ -127,7 +137,7 @@ export async function readRows(
   for (const page of pages) {
     if (!page.rows) {
       const levels = readRepetitions(await read(page), leaf, decompress)
-      page.rows = { count: levels.reduce((count, level) => count + Number(level === 0), 0), continued: levels[0] > 0 }
+      page.rows = { count: countOf(levels, 0), continued: levels[0] > 0 }
     }
     if (before > end || (before === end && !page.rows.continued)) break
     if (wanted.length === 0) skipped = start - before
