@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto'
+import { crc32 } from 'node:zlib'
 import { elementReader } from '../tensor/elements.js'
 import { columnRow } from './dense-column.js'
 import type { DatasetDescription, DenseColumn, SampleReader } from './description.js'
@@ -24,6 +25,11 @@ export function fingerprintOf(summary: unknown, segments: readonly Uint8Array[])
   return hash.digest('hex').slice(0, 16)
 }
 
+/** Unlike a fingerprint, it reads every byte. */
+export function digestOfSegments(fingerprint: string, segments: readonly Uint8Array[]): string {
+  return fingerprintOf([fingerprint, segments.map((segment) => crc32(segment))], [])
+}
+
 /** Describes a dataset that lies whole in shared memory, one column for each of `fields`, in the same order. */
 export function describeColumns(
   fields: Field[],
@@ -37,11 +43,9 @@ export function describeColumns(
     keyPrefix: `${source?.name ?? ''}#`,
     file: source?.file,
   }
-  const fingerprint = fingerprintOf(
-    [length, fields],
-    columns.flatMap(({ segments }) => segments),
-  )
-  return { reader: import.meta.url, state, length, fields, fingerprint }
+  const segments = columns.flatMap((column) => column.segments)
+  const fingerprint = fingerprintOf([length, fields], segments)
+  return { reader: import.meta.url, state, length, fields, fingerprint, digest: digestOfSegments(fingerprint, segments) }
 }
 
 export function createReader({ columns, scalars, keyPrefix, file }: ColumnsState): SampleReader {

@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
-import { fingerprintOf } from './column-reader.js'
+import { digestOfSegments, fingerprintOf } from './column-reader.js'
 import { asRecord, Dataset, inSampleForm } from './dataset.js'
 import { checkIndex, type DatasetDescription, type SampleReader } from './description.js'
 import { SampleTableWriter, storedValue, toStored, type SampleTable, type Stored } from './sample-table.js'
@@ -76,6 +76,7 @@ export class SharedMemoryDataset extends Dataset {
       length,
       fields: [...fields.values()],
       fingerprint,
+      digest: digestOfSegments(fingerprint, [...table.segments, new Uint8Array(table.records.buffer)]),
     })
   }
 

@@ -15,8 +15,9 @@ export function subset(dataset: Dataset, indices: Iterable<number>): Dataset {
   const parent = dataset.describe()
   const state: State = { parent, indices: sharedArray(Uint32Array, chosen) }
   const fingerprint = fingerprintOf([parent.fingerprint, chosen], [])
+  const digest = parent.digest && fingerprintOf([parent.digest, fingerprint], [])
   return new Dataset(
-    { reader: import.meta.url, state, length: chosen.length, fields: parent.fields, fingerprint },
+    { reader: import.meta.url, state, length: chosen.length, fields: parent.fields, fingerprint, digest },
     dataset.decoder,
   )
 }

@@ -1,10 +1,10 @@
-import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural, suggest } from '../errors/wording.js'
 import { asBuffer } from '../runtime/memory.js'
 import { ambiguousError, unsupportedError } from '../storage/data-errors.js'
 import type { Format } from './format.js'
 import type { Listing } from '../storage/listing/list.js'
+import { joinLocation } from '../storage/location.js'
 import { FORMATS } from './registry.js'
 import { appendTo } from './splits.js'
 import { findFile, withBytes } from '../storage/storage.js'
@@ -14,7 +14,7 @@ export interface Detected {
   keys: string[]
 }
 
-const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
+export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
 /** Enough for the first line of a JSON Lines file. */
 const SIGNATURE_BYTES = 65_536
 
@@ -64,7 +64,7 @@ function nothingToRead(location: string, { keys, origin, warnings }: Listing): B
 }
 
 async function bySignature({ root, keys }: Listing): Promise<Format | undefined> {
-  const file = findFile(path.join(root, keys[0]))
+  const file = await findFile(joinLocation(root, keys[0]))
   const start = file && (await withBytes(file, (source) => source.read(0, Math.min(source.size, SIGNATURE_BYTES))))
   return start && FORMATS.find(({ signature }) => signature?.test(asBuffer(start).toString('latin1')))
 }

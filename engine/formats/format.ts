@@ -3,24 +3,22 @@ import type { Progress } from '../runtime/task.js'
 import type { PythonForm } from './python-form.js'
 import type { Source } from './source.js'
 import type { DataFile } from '../storage/file-ref.js'
+import type { Awaitable } from '../storage/backends/backend.js'
+import type { Listing } from '../storage/listing/list.js'
 
 /** What a format is handed. It runs in a thread of its own, so it may block. */
-export interface IndexContext {
-  /** The absolute folder that keys are relative to. */
-  root: string
+export interface IndexContext extends Pick<Listing, 'root' | 'origin'> {
   /** The files that this format claimed, in listing order. Never empty. */
   keys: readonly string[]
   /** Every visible folder under the root, empty ones too. Empty unless the path named a folder. */
   folders: readonly string[]
   /** For image and audio folders: the listed files named `metadata.csv` and the like, and their format. */
   metadata?: { keys: readonly string[]; format: Format }
-  /** What the user's path named. Only a folder leaves it to us which files belong together. */
-  origin: 'file' | 'folder' | 'pattern'
   options: DatasetConfig
-  /** A listed file, with its size and time. */
+  /** A claimed file or metadata file, with its size and time. Not for files that are one sample each. */
   file: (key: string) => DataFile
   /** A file that need not be listed, such as `dataset_info.json`. */
-  sidecar: (key: string) => DataFile | undefined
+  sidecar: (key: string) => Awaitable<DataFile | undefined>
   /** Throttled, so call it freely. */
   report: (update: Progress) => void
   /** Repeats are dropped. */

@@ -3,14 +3,18 @@ import type { DatasetConfig } from '../dataset/options.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { formatCount } from '../errors/wording.js'
 import type { Progress } from '../runtime/task.js'
-import { pinnedClasses } from './classes.js'
-import { changedError } from '../storage/data-errors.js'
-import { detectFormat, detectMetadata } from './detect.js'
-import type { IndexContext, IndexedData } from './format.js'
+import { contentDigest } from '../storage/cache/content-digest.js'
+import { tidyCache } from '../storage/cache/expiry.js'
+import { digestOf } from '../storage/cache/index-cache.js'
 import { listFiles } from '../storage/listing/list.js'
+import { resolveLocation } from '../storage/location.js'
+import { pinnedClasses } from './classes.js'
+import { DataFiles } from './data-files.js'
+import { detectFormat, detectMetadata } from './detect.js'
+import { checkFlawed } from './flawed.js'
+import type { IndexContext, IndexedData } from './format.js'
 import type { Source } from './source.js'
 import { DEFAULT_SPLIT } from './splits.js'
-import { findFile } from '../storage/storage.js'
 import { throttled } from './throttled.js'
 
 const PROGRESS_INTERVAL_MS = 50
@@ -41,35 +45,39 @@ async function openModule(location: string, pinned: DatasetConfig['classes']): P
   return { format: 'module', root: path.dirname(location), ...data, classes: nameClasses(data, pinned), warnings: [] }
 }
 
-/** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
-export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
-  const report = throttled(PROGRESS_INTERVAL_MS, send, 0)
-  const location = path.resolve(options.path)
-  // Opening a module runs it, so it is never detected.
-  if (options.format === 'module') return openModule(location, options.classes)
+async function openData(location: string, options: DatasetConfig, report: IndexContext['report']): Promise<Source> {
   report({ label: 'Listing files', done: 0 })
-  const listing = listFiles(location, (done) => report({ label: 'Listing files', done }))
+  const listing = await listFiles(location, (done) => report({ label: 'Listing files', done }))
   const { root, origin, folders } = listing
   const warnings = new Set(listing.warnings)
   const warn = (message: string): void => void warnings.add(message)
-  const { format, keys } = await detectFormat(location, listing, options.format, warn)
-  const sidecar: IndexContext['sidecar'] = (key) => {
-    const found = findFile(path.join(root, key))
-    return found && { ...found, key }
-  }
-  const file: IndexContext['file'] = (key) => {
-    const found = sidecar(key)
-    if (found) return found
-    throw changedError(path.join(root, key), 'was moved or deleted')
-  }
-  const { index } = await format.load()
+  const { format, keys } = await detectFormat(location, listing, options.format, warn).catch((error: unknown) => {
+    checkFlawed(listing, undefined, warn)
+    throw error
+  })
+  checkFlawed(listing, format, warn)
   const metadata = format.oneSampleEach ? detectMetadata(listing) : undefined
+  const files = new DataFiles(root)
+  await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
+  const { index } = await format.load()
+  const { file, sidecar } = files
   const indexed = await index({ root, keys, folders, metadata, origin, options, file, sidecar, report, warn })
   if (Object.keys(indexed.splits).length === 0) {
     throw new BatchscopeError('DATASET_EMPTY', `${location} holds no samples.\nChoose other data.`, { path: location })
   }
-  for (const [split, { length }] of Object.entries(indexed.splits))
-    if (length === 0) warn(`Split "${split}" has no samples.`)
+  for (const [split, description] of Object.entries(indexed.splits)) {
+    if (description.length === 0) warn(`Split "${split}" has no samples.`)
+    const contents = await contentDigest(indexed.files[split].map(file), report)
+    description.digest = digestOf([description.fingerprint, contents])
+  }
   const classes = nameClasses(indexed, options.classes)
   return { format: format.name, root, ...indexed, classes, warnings: shortened([...warnings]) }
+}
+
+/** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
+export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
+  const location = resolveLocation(options.path)
+  // Opening a module runs it, so it is never detected.
+  if (options.format === 'module') return openModule(location, options.classes)
+  return openData(location, options, throttled(PROGRESS_INTERVAL_MS, send, 0)).finally(tidyCache)
 }

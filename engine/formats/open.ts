@@ -3,12 +3,13 @@ import type { DatasetDescription } from '../dataset/description.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import { runTask, type WorkOptions } from '../runtime/task.js'
+import { leavingNoDraft } from '../storage/cache/drafts.js'
 import type { Source } from './source.js'
 import { DEFAULT_SPLIT } from './splits.js'
 
 /** Works out the format, splits, fields and classes of `dataset.path`, in another thread. */
 export function openSource(dataset: DatasetConfig, options?: WorkOptions): Promise<Source> {
-  return runTask(new URL('./index-task.js', import.meta.url), dataset, options)
+  return leavingNoDraft(() => runTask(new URL('./index-task.js', import.meta.url), dataset, options))
 }
 
 /** The named split, or else `train`, or else the first. */

@@ -1,5 +1,4 @@
 import { asBuffer, sharedArray, sharedBytes } from '../runtime/memory.js'
-import { decodeName, encodeName } from '../storage/file-names.js'
 
 /** Many short strings, such as keys, held once in shared memory. */
 export interface StringTable {
@@ -10,16 +9,13 @@ export interface StringTable {
 
 export function packStrings(strings: readonly string[]): StringTable {
   const offsets = sharedArray(Uint32Array, strings.length + 1)
-  const encoded = strings.map(encodeName)
-  encoded.forEach((text, at) => (offsets[at + 1] = offsets[at] + Buffer.byteLength(text)))
+  strings.forEach((text, at) => (offsets[at + 1] = offsets[at] + Buffer.byteLength(text)))
   const bytes = sharedBytes(offsets[strings.length])
   const buffer = asBuffer(bytes)
-  encoded.forEach((text, at) =>
-    typeof text === 'string' ? buffer.write(text, offsets[at]) : bytes.set(text, offsets[at]),
-  )
+  strings.forEach((text, at) => buffer.write(text, offsets[at]))
   return { bytes, offsets }
 }
 
 export function stringAt({ bytes, offsets }: StringTable, index: number): string {
-  return decodeName(asBuffer(bytes.subarray(offsets[index], offsets[index + 1])))
+  return asBuffer(bytes).toString('utf8', offsets[index], offsets[index + 1])
 }

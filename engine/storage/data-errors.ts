@@ -1,4 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
+import { listOf } from '../errors/wording.js'
 
 const FETCH_AGAIN = 'Download, copy or export the file again.'
 
@@ -25,4 +26,17 @@ export function ambiguousError(root: string, cause: string, fix: string): Batchs
   return new BatchscopeError('FORMAT_AMBIGUOUS', `Cannot open ${root} as one dataset: ${cause}.\n${fix}`, {
     path: root,
   })
+}
+
+export function lostDriveError(file: string, folder: string): BatchscopeError {
+  const message =
+    `Cannot read ${file}: ${folder} is gone or empty, as when a drive is lost.\n` +
+    'Check that its drive is mounted. If the data was moved, open it where it is now.'
+  return new BatchscopeError('MACHINE_FAULT', message, { path: file })
+}
+
+/** `place` is the folder or archive that holds the names. */
+export function misnamedError(place: string, names: readonly string[]): BatchscopeError {
+  const fix = 'Rename the files, as "convmv -r -f cp1252 -t utf8 --notest FOLDER" does for names from Windows.'
+  return unsupportedError(place, `it holds names that are not UTF-8: ${listOf(names, 3)}`, fix)
 }

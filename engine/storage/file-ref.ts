@@ -9,7 +9,7 @@ export interface FileStamp {
 
 /** A file as it was when it was indexed. Plain data: put it in a reader's state, and pass it to `openBytes`. */
 export interface FileRef extends FileStamp {
-  /** The user's file, which errors name. */
+  /** The location of the user's file, which errors name. */
   path: string
   /** Where the bytes are, for a file that was unpacked: in the cache folder, or in shared segments of one size. */
   content?: { path: string } | { segments: Uint8Array[] }
@@ -18,6 +18,13 @@ export interface FileRef extends FileStamp {
 export interface DataFile extends FileRef {
   /** The POSIX path from the dataset's root. */
   key: string
+}
+
+const COARSEST_CLOCK_MS = 2000
+
+/** Where times are in whole seconds, a file this new can change again and keep its stamp. */
+export function isUnsettled({ modified, content }: FileRef): boolean {
+  return !content && modified % 1000 === 0 && Math.abs(Date.now() - modified) < COARSEST_CLOCK_MS
 }
 
 /** Bytes already in memory, as a file. */

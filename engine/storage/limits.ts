@@ -21,6 +21,8 @@ export const LIMITS = {
   emptyRows: 10_000_000,
   /** The paths that one brace pattern stands for. */
   patternPaths: 1_000_000,
+  /** How much of a split's files its digest reads whole. The rest is sampled. */
+  digestedBytes: 2048 * MiB,
   /** The highest label in a class map. */
   label: 10_000_000,
 } as const
@@ -29,6 +31,12 @@ export const LIMITS = {
 export function unpackedLimit(packedBytes: number): number {
   const override = Number(process.env.BATCHSCOPE_MAX_UNPACKED)
   return override > 0 ? override : Math.max(512 * MiB, 250 * packedBytes)
+}
+
+/** How much of the disk unpacked copies may keep, unless running processes use more. */
+export function cacheLimit(): number {
+  const override = Number(process.env.BATCHSCOPE_MAX_CACHE || NaN)
+  return override >= 0 ? override : 20 * 1024 * MiB
 }
 
 /** `cause` says what is too large and gives the limit. */

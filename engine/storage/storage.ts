@@ -1,68 +1,95 @@
+import { BatchscopeError } from '../errors/errors.js'
 import { formatCount } from '../errors/wording.js'
 import { uninitialisedBytes } from '../runtime/memory.js'
+import type { Awaitable, Read } from './backends/backend.js'
+import { backendOf } from './backends/registry.js'
 import type { ByteSource } from './byte-source.js'
-import { truncatedError } from './data-errors.js'
+import { changedError, truncatedError } from './data-errors.js'
 import type { FileRef } from './file-ref.js'
-import { LocalFile, readLocalFile, stampOf, statLocal } from './local.js'
+import { parentOf } from './location.js'
 
-/* The only way from a path to bytes. Another kind of storage is one more branch in each function here. */
+/* With `listFiles`, the only ways from a location to bytes. */
 
-interface Backing {
-  readInto(offset: number, target: Uint8Array): void
+interface Content {
+  fill(offset: number, into: Uint8Array): Awaitable<Uint8Array>
   close?(): void
 }
 
-function memoryBacking(segments: Uint8Array[]): Backing {
+function contentInMemory(segments: Uint8Array[]): Content {
   return {
-    readInto(offset, target) {
-      for (let done = 0; done < target.length;) {
+    fill(offset, into) {
+      for (let done = 0; done < into.length;) {
         const start = (offset + done) % segments[0].length
         const segment = segments[Math.floor((offset + done) / segments[0].length)]
-        const part = segment.subarray(start, start + target.length - done)
-        target.set(part, done)
+        const part = segment.subarray(start, start + into.length - done)
+        into.set(part, done)
         done += part.length
       }
+      return into
     },
   }
+}
+
+function contentAt(location: string, { size, modified, revision }: FileRef): Content {
+  const backend = backendOf(location)
+  const checked = (read: Read | undefined, into: Uint8Array): Uint8Array => {
+    if (!read) throw vanishedError(location)
+    if (read.size === size && read.modified === modified && read.bytes.length === into.length) return into
+    throw changedError(location, 'changed')
+  }
+  return {
+    fill(offset, into) {
+      const reading = backend.read(location, { offset, into, revision })
+      return reading instanceof Promise ? reading.then((read) => checked(read, into)) : checked(reading, into)
+    },
+    close: () => backend.release?.(location),
+  }
+}
+
+/** Call it before blaming a sample for a missing file. `root` is the dataset's. */
+export function checkMounted(location: string, root: string): void {
+  backendOf(location).checkMounted?.(location, root)
+}
+
+/** For a file or folder that was there when it was listed. */
+export function vanishedError(location: string, root = parentOf(location)): BatchscopeError {
+  checkMounted(location, root)
+  return changedError(location, 'was moved or deleted')
 }
 
 /** Opens nothing until the first read. A file that is no longer as it was indexed is a SOURCE_CHANGED error. */
 export function openBytes(file: FileRef): ByteSource {
-  const { path: name, size, content = file } = file
-  const backing: Backing = 'segments' in content ? memoryBacking(content.segments) : new LocalFile(content.path, file)
+  const { path: name, size, content: place = file } = file
+  const content = 'segments' in place ? contentInMemory(place.segments) : contentAt(place.path, file)
   return {
     name,
     size,
     read(offset, length, into) {
-      if (!(
-        Number.isInteger(offset) &&
-        Number.isInteger(length) &&
-        offset >= 0 &&
-        length >= 0 &&
-        offset + length <= size
-      )) {
-        throw truncatedError(
-          name,
-          `it has ${formatCount(size)} bytes, and refers to byte ${formatCount(offset + length)}`,
-        )
+      const end = offset + length
+      if (Number.isInteger(offset) && Number.isInteger(length) && offset >= 0 && length >= 0 && end <= size) {
+        return content.fill(offset, into ? into.subarray(0, length) : uninitialisedBytes(length))
       }
-      const target = into ? into.subarray(0, length) : uninitialisedBytes(length)
-      backing.readInto(offset, target)
-      return target
+      throw truncatedError(name, `it has ${formatCount(size)} bytes, and refers to byte ${formatCount(end)}`)
     },
-    close: () => backing.close?.(),
+    close: () => content.close?.(),
   }
 }
 
 /** Undefined when there is no such file. */
-export function findFile(path: string): FileRef | undefined {
-  const stats = statLocal(path)
-  return stats?.isFile() ? { path, ...stampOf(stats) } : undefined
+export async function findFile(location: string): Promise<FileRef | undefined> {
+  const stat = await backendOf(location).stat(location)
+  if (stat?.kind !== 'file') return undefined
+  return { path: location, size: stat.size, modified: stat.modified, revision: stat.revision }
 }
 
-/** A file that is one value, such as a photo. No offsets point into it, so it is read as it is now. */
-export function readWholeFile(path: string): Uint8Array | Promise<Uint8Array> {
-  return readLocalFile(path)
+/** A file of the dataset in `root` that is one value, such as a photo. No offsets point into it, so it is read as it is now. */
+export async function readWholeFile(location: string, root = parentOf(location)): Promise<Uint8Array> {
+  const read = await backendOf(location).read(location)
+  if (read && read.bytes.length < read.size) throw changedError(location, 'changed')
+  if (read) return read.bytes
+  checkMounted(location, root)
+  const message = `Cannot find ${location}.\nRestore the file, exclude its sample, or open the dataset again.`
+  throw new BatchscopeError('PATH_NOT_FOUND', message, { path: location })
 }
 
 /** Opens a file for the length of `use`. */

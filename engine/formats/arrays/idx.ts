@@ -17,7 +17,7 @@ import type { PythonForm } from '../python-form.js'
 import { filesBySplit, keysBySplit } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { withBytes } from '../../storage/storage.js'
-import { unpacked } from '../../storage/unpack.js'
+import { unpacked } from '../../storage/cache/unpack.js'
 import { readIdxHeader } from './idx-header.js'
 import { loadColumn, type StoredArray } from './stored-array.js'
 
@@ -26,17 +26,17 @@ function holdsLabels(key: string): boolean {
 }
 
 /** The other half of a pair, so that either file opens the dataset. */
-function findPartner(key: string, { sidecar }: IndexContext): DataFile | undefined {
+async function findPartner(key: string, { sidecar }: IndexContext): Promise<DataFile | undefined> {
   const name = path.posix.basename(key).replace(/\.gz$/i, '')
   const other = holdsLabels(key)
     ? name.replace('label', 'image').replace('idx1', 'idx3')
     : name.replace('image', 'label').replace(/idx[2-4]/, 'idx1')
   const partner = path.posix.join(path.posix.dirname(key), other)
-  return other === name ? undefined : (sidecar(partner) ?? sidecar(`${partner}.gz`))
+  return other === name ? undefined : ((await sidecar(partner)) ?? sidecar(`${partner}.gz`))
 }
 
 /** A split's files, the images before the labels. */
-function pairOf(files: DataFile[], context: IndexContext): DataFile[] {
+async function pairOf(files: DataFile[], context: IndexContext): Promise<DataFile[]> {
   const [images, labels] = [false, true].map((wanted) => files.filter(({ key }) => holdsLabels(key) === wanted))
   if (images.length > 1 || labels.length > 1) {
     const names = (images.length > 1 ? images : labels).map(({ key }) => key)
@@ -46,7 +46,7 @@ function pairOf(files: DataFile[], context: IndexContext): DataFile[] {
       'Open one of those files, or a glob.',
     )
   }
-  const partner = files.length === 1 ? findPartner(files[0].key, context) : undefined
+  const partner = files.length === 1 ? await findPartner(files[0].key, context) : undefined
   if (files.length === 1 && !partner) {
     context.warn(`${files[0].key} has no file of ${images.length > 0 ? 'labels' : 'images'} beside it.`)
   }
@@ -97,7 +97,8 @@ export async function index(context: IndexContext): Promise<IndexedData> {
   // torchvision leaves each download beside its unpacked copy.
   const keys = context.keys.filter((key) => !(/\.gz$/i.test(key) && context.keys.includes(key.slice(0, -3))))
   const groups = filesBySplit({ ...context, keys, origin: 'pattern' })
-  const pairs = new Map([...groups].map(([split, files]) => [split, pairOf(files, context)]))
+  const pairs = new Map<string, DataFile[]>()
+  for (const [split, files] of groups) pairs.set(split, await pairOf(files, context))
   const splits: IndexedData['splits'] = {}
   for (const [split, files] of pairs) splits[split] = await describePair(files, context)
   return { splits, files: keysBySplit(pairs) }

@@ -1,7 +1,7 @@
 import { formatBytes } from '../../errors/wording.js'
 import type { Indexer } from '../format.js'
 import { withBytes } from '../../storage/storage.js'
-import { unpacked } from '../../storage/unpack.js'
+import { unpacked } from '../../storage/cache/unpack.js'
 import { indexArrays } from './index-arrays.js'
 import { arraysForm } from './python.js'
 import { readNpyHeader } from './npy-header.js'

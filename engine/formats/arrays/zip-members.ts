@@ -1,11 +1,11 @@
 import { crc32, createInflateRaw } from 'node:zlib'
 import yauzl from 'yauzl'
-import { BatchscopeError, messageOf } from '../../errors/errors.js'
+import { BatchscopeError, messageOf, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import type { Progress } from '../../runtime/task.js'
 import type { ByteSource } from '../../storage/byte-source.js'
 import { corruptError, unsupportedError } from '../../storage/data-errors.js'
 import { readChunks } from '../../storage/storage.js'
-import { checkUnpackedSize, INFLATE_OPTIONS, inflateChunks } from '../../storage/unpack.js'
+import { checkUnpackedSize, INFLATE_OPTIONS, inflateChunks } from '../../storage/cache/unpack.js'
 
 const STORED = 0
 const DEFLATED = 8
@@ -57,6 +57,7 @@ export async function listZip(source: ByteSource): Promise<ZipMember[]> {
       })
     }
   } catch (error) {
+    rethrowUnlessSampleFault(error)
     if (error instanceof BatchscopeError) throw error
     throw corruptError(source.name, `it is truncated or not a zip file (${messageOf(error).split('. ')[0]})`)
   }

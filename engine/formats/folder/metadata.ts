@@ -36,7 +36,7 @@ function splitByFolders(groups: Map<string, MetadataRow[]>): Map<string, Metadat
 }
 
 /** Settles each name on a file that exists, and reports the names and files that lack each other. */
-function matchFiles(rows: MetadataRow[], columns: FileColumn[], { keys, sidecar, warn }: IndexContext): void {
+async function matchFiles(rows: MetadataRow[], columns: FileColumn[], { keys, sidecar, warn }: IndexContext): Promise<void> {
   const listed = new Set(keys)
   const named = new Set<string>()
   const missing = new Set<string>()
@@ -49,7 +49,7 @@ function matchFiles(rows: MetadataRow[], columns: FileColumn[], { keys, sidecar,
         ? key
         : [key.normalize('NFC'), key.normalize('NFD')].find((form) => listed.has(form))
       named.add((row.keys[position] = found ?? key))
-      if (!found && !sidecar(key)) missing.add(key)
+      if (!found && !(await sidecar(key))) missing.add(key)
     }
   }
   if (missing.size > 0) {
@@ -105,7 +105,7 @@ export async function indexWithMetadata(
   }
   const all = [...groups.values()].flat()
   const columns = fileColumns(media, metadata.nameColumns, all)
-  matchFiles(all, columns, context)
+  await matchFiles(all, columns, context)
   const splits = new Map([...splitByFolders(groups)].filter(([, rows]) => rows.length > 0))
   const hasLabel = Object.values(metadata.splits).some(({ fields }) =>
     fields.some(({ name, kind }) => name === 'label' || kind === 'label'),

@@ -1,7 +1,7 @@
-import path from 'node:path'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type RawValue } from '../../dataset/sample.js'
 import type { Media } from '../fields.js'
+import { joinLocation } from '../../storage/location.js'
 import { readWholeFile } from '../../storage/storage.js'
 import { stringAt, type StringTable } from '../string-table.js'
 
@@ -33,7 +33,7 @@ export async function createReader({ root, columns, labels, metadata }: FolderSt
       for (const { field, media, keys } of columns) {
         if (!fields.includes(field)) continue
         const name = stringAt(keys, index)
-        values.set(field, name ? new Encoded(media, await readWholeFile(path.join(root, name))) : null)
+        values.set(field, name ? new Encoded(media, await readWholeFile(joinLocation(root, name), root)) : null)
       }
       if (labels) values.set('label', BigInt(labels[index]))
       const rest = fields.filter((field) => !values.has(field))
@@ -41,7 +41,7 @@ export async function createReader({ root, columns, labels, metadata }: FolderSt
       return Object.fromEntries(fields.map((field) => [field, values.has(field) ? values.get(field)! : row[field]]))
     },
     key,
-    file: (index) => path.join(root, key(index)),
+    file: (index) => joinLocation(root, key(index)),
     close: () => table?.close?.(),
   }
 }

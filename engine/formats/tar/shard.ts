@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto'
 import type { Field } from '../../dataset/sample.js'
-import { BatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { listOf, plural } from '../../errors/wording.js'
 import type { ByteSource } from '../../storage/byte-source.js'
 import { mediaOf } from '../fields.js'
 import type { IndexContext } from '../format.js'
 import { appendTo } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
-import { cachedIndex } from '../../storage/index-cache.js'
+import { cachedIndex } from '../../storage/cache/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
-import { unpacked } from '../../storage/unpack.js'
+import { unpacked } from '../../storage/cache/unpack.js'
 import { packStrings } from '../string-table.js'
 import { splitMemberName, type Shard } from './member-table.js'
 import { memberField, memberNpyHeader, memberText, WHOLE_NUMBER } from './member-values.js'
@@ -33,6 +33,8 @@ export interface IndexedShard extends Shard {
   warnings: string[]
   /** Those that apply only when it is read as WebDataset. */
   sampleWarnings: string[]
+  /** The keys of samples of which only some members come again, as `tar --append` leaves a correction. */
+  partlyRepeated: string[]
 }
 
 /** WebDataset's own metadata, such as `__index__/…`. */
@@ -42,9 +44,9 @@ const RESERVED = /^__[^/]*__($|\/)/
 function groupSamples(
   members: Member[],
   key: string,
-): { samples: Map<string, Member>[]; keyless: Member[]; warnings: string[] } {
+): { samples: Map<string, Member>[]; keyless: Member[] } & Pick<IndexedShard, 'sampleWarnings' | 'partlyRepeated'> {
   const samples: Map<string, Member>[] = []
-  const latest = new Map<string, Map<string, Member>>()
+  const byKey = new Map<string, Map<string, Member>[]>()
   const keyless: Member[] = []
   const [scattered, repeated] = [new Set<string>(), new Set<string>()]
   let previous: string | undefined
@@ -54,19 +56,19 @@ function groupSamples(
       keyless.push(member)
       continue
     }
-    let sample = latest.get(parts.key)
+    let sample = byKey.get(parts.key)?.at(-1)
     if (sample?.has(parts.field)) repeated.add(parts.key)
     else if (sample && previous !== parts.key) scattered.add(parts.key)
     if (!sample || sample.has(parts.field)) {
       samples.push((sample = new Map<string, Member>()))
-      latest.set(parts.key, sample)
+      appendTo(byKey, parts.key, sample)
     }
     sample.set(parts.field, member)
     previous = parts.key
   }
   const about = (keys: Set<string>, problem: string, outcome: string): string[] =>
     keys.size > 0 ? [`${key} has ${plural(keys.size, 'sample')} ${problem}: ${listOf([...keys], 3)}. ${outcome}`] : []
-  const warnings = [
+  const sampleWarnings = [
     ...about(
       scattered,
       'whose files are not adjacent',
@@ -74,7 +76,8 @@ function groupSamples(
     ),
     ...about(repeated, 'whose key and field are used twice', 'Each repeat starts a new sample.'),
   ]
-  return { samples, keyless, warnings }
+  const partlyRepeated = [...repeated].filter((name) => new Set(byKey.get(name)!.map(({ size }) => size)).size > 1)
+  return { samples, keyless, sampleWarnings, partlyRepeated }
 }
 
 /** One field that covers both. A dimension that differs becomes null. */
@@ -86,7 +89,8 @@ export function widen(a: Field, b: Field): Field {
 /** A damaged member fails when its sample is read, so that the rest of the shard stays usable. */
 async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
   return reading.catch((error: unknown) => {
-    if (error instanceof BatchscopeError && !['SOURCE_CHANGED', 'IO_FAILED'].includes(error.code)) return undefined
+    rethrowUnlessSampleFault(error)
+    if (error instanceof BatchscopeError && error.code !== 'IO_FAILED') return undefined
     throw error
   })
 }
@@ -118,7 +122,7 @@ async function buildIndex(
   report: IndexContext['report'],
 ): Promise<Omit<IndexedShard, 'file'>> {
   const { files, folders, warnings } = await listMembers(source, key, report)
-  const { samples, keyless, warnings: sampleWarnings } = groupSamples(files, key)
+  const { samples, keyless, ...grouping } = groupSamples(files, key)
   const byField = new Map<string, Member[]>()
   const starts = new Uint32Array(samples.length + 1)
   const members: Member[] = []
@@ -149,13 +153,13 @@ async function buildIndex(
     paired,
     digest: hash.digest('hex'),
     warnings,
-    sampleWarnings,
+    ...grouping,
   }
 }
 
 export async function indexShard(packed: DataFile, { report }: IndexContext): Promise<IndexedShard> {
   const file = await unpacked(packed, report)
-  const identity = { kind: 'tar-1', files: [packed], options: packed.key }
+  const identity = { kind: 'tar-2', files: [packed], options: packed.key }
   return {
     ...(await cachedIndex(identity, () => withBytes(file, (source) => buildIndex(source, file.key, report)))),
     file,

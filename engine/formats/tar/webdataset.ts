@@ -3,11 +3,12 @@ import type { Field } from '../../dataset/sample.js'
 import { formatCount, listOf, plural } from '../../errors/wording.js'
 import { resolveClasses, type ClassMap } from '../classes.js'
 import type { IndexContext, IndexedData } from '../format.js'
+import { ambiguousError } from '../../storage/data-errors.js'
 import { limitError, LIMITS } from '../../storage/limits.js'
 import { leftOut } from '../../storage/listing/walk.js'
 import { runStarts } from '../runs.js'
 import { appendTo } from '../splits.js'
-import { digestOf } from '../../storage/index-cache.js'
+import { digestOf } from '../../storage/cache/index-cache.js'
 import { memberAt, toShard } from './member-table.js'
 import { widen, type IndexedShard, type ShardField } from './shard.js'
 import { KEY_FIELD, WEBDATASET_READER, type WebDatasetState } from './webdataset-reader.js'
@@ -33,7 +34,11 @@ function classMaps(shards: IndexedShard[], { options, warn }: IndexContext): Map
   )
 }
 
-function warnOfShard(shard: IndexedShard, warn: IndexContext['warn']): void {
+function checkShard(shard: IndexedShard, warn: IndexContext['warn']): void {
+  if (shard.partlyRepeated.length > 0) {
+    const cause = `it has some members of a sample twice, so which belong together is unknown: ${listOf(shard.partlyRepeated, 3)}`
+    throw ambiguousError(shard.file.path, cause, 'Unpack it, which keeps the last of each, and pack it with tar --sort=name.')
+  }
   shard.sampleWarnings.forEach(warn)
   const first = shard.starts.at(-1)!
   const keyless = Array.from({ length: shard.sizes.length - first }, (_, at) => memberAt(shard, first + at).name)
@@ -87,7 +92,7 @@ function describeSplit(
 
 export function describeWebDataset(groups: Map<string, IndexedShard[]>, context: IndexContext): IndexedData['splits'] {
   const all = [...groups.values()].flat()
-  for (const shard of all) warnOfShard(shard, context.warn)
+  for (const shard of all) checkShard(shard, context.warn)
   const classes = classMaps(all, context)
   if (all.every(({ starts }) => starts.length === 1)) return {}
   return Object.fromEntries(

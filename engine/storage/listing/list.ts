@@ -1,72 +1,75 @@
-import { readdirSync } from 'node:fs'
 import path from 'node:path'
 import { BatchscopeError } from '../../errors/errors.js'
 import { nearest } from '../../errors/wording.js'
+import type { Flaw } from '../backends/backend.js'
+import { backendOf } from '../backends/registry.js'
 import { unsupportedError } from '../data-errors.js'
-import type { IndexContext } from '../../formats/format.js'
-import { statLocal } from '../local.js'
-import { expandBraces, Glob, hasWildcard } from './patterns.js'
+import { joinLocation, parentOf } from '../location.js'
+import { compileGlob, expandBraces, hasWildcard } from './patterns.js'
 import { walk, type Walked, type WalkOptions } from './walk.js'
 
-export interface Listing extends Walked, Pick<IndexContext, 'root' | 'origin'> {}
-
-function siblingsOf(location: string): string[] {
-  try {
-    return readdirSync(path.dirname(location))
-  } catch {
-    return []
-  }
+export interface Listing extends Walked {
+  /** The location of the folder that keys are relative to. */
+  root: string
+  /** What the user's path named. Only a folder leaves it to us which files belong together. */
+  origin: 'file' | 'folder' | 'pattern'
 }
 
-function notFound(location: string, pattern?: string): BatchscopeError {
-  const similar = pattern ? undefined : nearest(path.basename(location), siblingsOf(location))
-  let fix = similar
-    ? `Did you mean ${path.join(path.dirname(location), similar)}?`
-    : 'Check the path, and that its drive is mounted.'
+async function similarLocation(location: string): Promise<string | undefined> {
+  const folder = parentOf(location)
+  const siblings = (await backendOf(folder).list(folder)) ?? []
+  const names = siblings.filter(({ flaw }) => !flaw).map(({ name }) => name)
+  const similar = nearest(path.basename(location), names)
+  return similar && joinLocation(folder, similar)
+}
+
+async function notFound(location: string, pattern?: string): Promise<BatchscopeError> {
+  const similar = pattern ? undefined : await similarLocation(location).catch(() => undefined)
+  let fix = similar ? `Did you mean ${similar}?` : 'Check the path, and that its drive is mounted.'
   if (pattern) fix = `The pattern ${pattern} names it: narrow the pattern, or fetch the file.`
-  if (/[\\/](https?|s3|gs|hf):[\\/]/.test(location)) fix = 'Only local data can be opened: download or mount it first.'
   return new BatchscopeError('PATH_NOT_FOUND', `Cannot find ${location}.\n${fix}`, { path: location })
 }
 
-/** The longest part of the path that is a folder as written, and the pattern that follows it. */
-function splitAtRoot(location: string): { root: string; pattern: string } {
-  let root = path.dirname(location)
-  while (root !== path.dirname(root) && !statLocal(root)?.isDirectory()) root = path.dirname(root)
-  return { root, pattern: path.relative(root, location).split(path.sep).join('/') }
+/** The longest part of the location that is a folder as written, and the pattern that follows it. */
+async function splitAtRoot(location: string): Promise<{ root: string; pattern: string }> {
+  let root = parentOf(location)
+  while (root !== parentOf(root) && (await backendOf(root).stat(root))?.kind !== 'folder') root = parentOf(root)
+  return { root, pattern: location.slice(root.length).replaceAll(path.sep, '/').replace(/^\//, '') }
 }
 
-function listPattern(location: string, onFiles: WalkOptions['onFiles']): Listing {
-  const { root, pattern } = splitAtRoot(location)
-  const alternatives = expandBraces(pattern)
+async function listPattern(location: string, onFiles: WalkOptions['onFiles']): Promise<Listing> {
+  const { root, pattern } = await splitAtRoot(location)
   const keys = new Set<string>()
+  const flawed = new Map<string, Flaw>()
   const warnings = new Set<string>()
-  for (const alternative of alternatives) {
-    const stats = statLocal(path.join(root, alternative))
-    if (stats?.isFile()) {
+  for (const alternative of expandBraces(pattern)) {
+    const named = joinLocation(root, alternative)
+    const stat = await backendOf(root).stat(named)
+    if (stat?.kind === 'file') {
       keys.add(path.posix.normalize(alternative))
       continue
     }
-    if (!stats && !hasWildcard(alternative)) {
-      throw notFound(path.join(root, alternative), alternative === pattern ? undefined : pattern)
-    }
-    // As in a shell, a folder that matches brings all that it holds.
-    const glob = new Glob(`${alternative}/**`)
-    const walked = walk(root, { enters: (folder) => glob.reachesInto(folder), onFiles })
-    for (const key of walked.keys) if (glob.matches(key)) keys.add(key)
+    if (!stat && !hasWildcard(alternative)) throw await notFound(named, alternative === pattern ? undefined : pattern)
+    const { matches, reachesInto } = compileGlob(alternative || '**')
+    const walked = await walk(root, { enters: reachesInto, onFiles })
+    for (const key of walked.keys) if (matches(key)) keys.add(key)
+    for (const [key, flaw] of walked.flawed) if (matches(key) || reachesInto(key)) flawed.set(key, flaw)
     for (const warning of walked.warnings) warnings.add(warning)
   }
-  if (keys.size === 0) {
+  if (keys.size + flawed.size === 0) {
     throw new BatchscopeError('PATH_NOT_FOUND', `No file matches ${location}.\nCheck the pattern.`, { path: location })
   }
-  return { root, origin: 'pattern', keys: [...keys], folders: [], warnings: [...warnings] }
+  return { root, origin: 'pattern', keys: [...keys], folders: [], flawed, warnings: [...warnings] }
 }
 
-/** The files that an absolute file, folder, glob or brace pattern names. A path that exists is never a pattern. */
-export function listFiles(location: string, onFiles?: WalkOptions['onFiles']): Listing {
-  const stats = statLocal(location)
-  if (!stats) return listPattern(location, onFiles)
-  if (stats.isDirectory()) return { root: location, origin: 'folder', ...walk(location, { onFiles }) }
-  if (!stats.isFile())
+/** The files that a location names, as a file, folder, glob or brace pattern. One that exists is never a pattern. */
+export async function listFiles(location: string, onFiles?: WalkOptions['onFiles']): Promise<Listing> {
+  const stat = await backendOf(location).stat(location)
+  if (!stat) return listPattern(location, onFiles)
+  if (stat.kind === 'folder') return { root: location, origin: 'folder', ...(await walk(location, { onFiles })) }
+  if (stat.kind === 'other') {
     throw unsupportedError(location, 'it is a pipe or a device', 'Save the data to a file, and open that.')
-  return { root: path.dirname(location), origin: 'file', keys: [path.basename(location)], folders: [], warnings: [] }
+  }
+  const keys = [path.basename(location)]
+  return { root: parentOf(location), origin: 'file', keys, folders: [], flawed: new Map(), warnings: [] }
 }

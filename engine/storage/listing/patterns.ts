@@ -1,114 +1,81 @@
+import braces from 'braces'
+import picomatch from 'picomatch'
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatCount } from '../../errors/wording.js'
 import { LIMITS } from '../limits.js'
 
-const RANGE = /^(\d{1,15})\.\.(\d{1,15})$/
 const WILDCARD = /[*?]|\[.+\]/
+/** Both libraries give a meaning to more characters than a pattern does. Here they are parts of names. */
+const PLAIN_TO_BRACES = /[\\"'`()[\]]/g
+const PLAIN_TO_PICOMATCH = /[\\"()|+]/g
+const GLOB_OPTIONS = { dot: true, posix: true, nobrace: true, noextglob: true, nonegate: true, debug: true, flags: 's' }
 
-function checkCount(pattern: string, count: number): void {
-  if (count <= LIMITS.patternPaths) return
+interface BraceNode {
+  type: string
+  value?: string
+  ranges?: number
+  nodes?: BraceNode[]
+}
+
+/** The library bounds each range, but not their product, and only as it expands them. */
+function countPaths({ nodes = [], ranges }: BraceNode): number {
+  if (ranges) {
+    const [from, to, step = 1] = nodes.filter(({ type }) => type === 'text').map(({ value }) => Number(value))
+    const letters = 26
+    return Math.floor(Math.abs((to - from) / (step || 1))) + 1 || letters
+  }
+  let [earlier, current] = [0, 1]
+  for (const node of nodes) {
+    if (node.type === 'comma') [earlier, current] = [earlier + current, 1]
+    else current *= countPaths(node)
+  }
+  return earlier + current
+}
+
+function invalidPattern(pattern: string, error: unknown): BatchscopeError {
+  const message = `"${pattern}" is not a valid pattern.\nKeep it short, and write each range from low to high, as in [0-9].`
+  return new BatchscopeError('USAGE', message, {}, { cause: error })
+}
+
+/** Every path that a brace pattern stands for, in the order written. */
+export function expandBraces(pattern: string): string[] {
+  // After a dollar, the library would take braces for a shell's variable. No path holds a NUL.
+  const escaped = pattern.replace(PLAIN_TO_BRACES, '\\$&').replaceAll('$', '\0')
+  try {
+    const tree = (braces as unknown as { parse(pattern: string): BraceNode }).parse(escaped)
+    if (countPaths(tree) <= LIMITS.patternPaths) {
+      return braces(escaped, { expand: true, rangeLimit: Infinity }).map((each) => each.replaceAll('\0', '$'))
+    }
+  } catch (error) {
+    throw invalidPattern(pattern, error)
+  }
   throw new BatchscopeError(
     'LIMIT_EXCEEDED',
     `${pattern} stands for more than ${formatCount(LIMITS.patternPaths)} paths.\nNarrow its ranges, or use a glob.`,
   )
 }
 
-/** `{008..010}` keeps its zeros and `{8..10}` has none, as in a shell. */
-function rangeValues(pattern: string, from: string, to: string): string[] {
-  const width = /^0\d/.test(from) || /^0\d/.test(to) ? Math.max(from.length, to.length) : 0
-  const span = Number(to) - Number(from)
-  checkCount(pattern, Math.abs(span) + 1)
-  return Array.from({ length: Math.abs(span) + 1 }, (_, step) =>
-    String(Number(from) + step * Math.sign(span)).padStart(width, '0'),
-  )
-}
-
-/** The first `{…}` that is a list or a range. Other braces are part of a name. */
-function firstGroup(pattern: string): { start: number; end: number; values: string[] } | undefined {
-  for (let start = pattern.indexOf('{'); start >= 0; start = pattern.indexOf('{', start + 1)) {
-    const values = ['']
-    for (let end = start + 1, depth = 1; end < pattern.length; end++) {
-      const character = pattern[end]
-      depth += Number(character === '{') - Number(character === '}')
-      if (depth === 0) {
-        if (values.length > 1) return { start, end, values }
-        const range = RANGE.exec(values[0])
-        if (range) return { start, end, values: rangeValues(pattern, range[1], range[2]) }
-        break
-      }
-      if (character === ',' && depth === 1) values.push('')
-      else values[values.length - 1] += character
-    }
-  }
-  return undefined
-}
-
-/** Every path that a brace pattern stands for, in the order written. */
-export function expandBraces(pattern: string): string[] {
-  const group = firstGroup(pattern)
-  if (!group) return [pattern]
-  const tails = expandBraces(pattern.slice(group.end + 1))
-  const paths: string[] = []
-  for (const value of group.values.flatMap(expandBraces)) {
-    checkCount(pattern, Math.max(paths.length + tails.length, group.values.length * tails.length))
-    for (const tail of tails) paths.push(pattern.slice(0, group.start) + value + tail)
-  }
-  return paths
-}
-
 export function hasWildcard(pattern: string): boolean {
   return WILDCARD.test(pattern)
 }
 
-function segmentExpression(segment: string): RegExp {
-  const source = segment.replace(/\*+|\[[!^]?[^\]]+\]|[?.+^$(){}|[\]\\]/g, (token) => {
-    if (token.startsWith('*')) return '.*'
-    if (token === '?') return '.'
-    return token.length > 1 ? token.replace(/\\/g, '\\\\').replace(/^\[!/, '[^') : `\\${token}`
-  })
-  try {
-    return new RegExp(`^${source}$`, 'su')
-  } catch {
-    throw new BatchscopeError(
-      'USAGE',
-      `"${segment}" is not a valid glob.\nWrite each range from low to high, as in [0-9].`,
-    )
-  }
+export interface Glob {
+  /** As in a shell, a folder that matches brings all that it holds. */
+  matches: (key: string) => boolean
+  /** Whether anything inside this folder can match. */
+  reachesInto: (folder: string) => boolean
 }
 
 /** A POSIX glob of `*`, `?`, `[…]` and `**`. */
-export class Glob {
-  private readonly segments: (RegExp | '**')[]
-
-  constructor(pattern: string) {
-    this.segments = pattern.split('/').map((segment) => (segment === '**' ? segment : segmentExpression(segment)))
-  }
-
-  matches(key: string): boolean {
-    return this.positionsAfter(key).has(this.segments.length)
-  }
-
-  /** Whether anything inside this folder can match. */
-  reachesInto(folder: string): boolean {
-    return [...this.positionsAfter(folder)].some((position) => position < this.segments.length)
-  }
-
-  /** How many of the pattern's segments the path may have used up. */
-  private positionsAfter(key: string): Set<number> {
-    const skipping = (positions: Set<number>): Set<number> => {
-      for (const position of positions) if (this.segments[position] === '**') positions.add(position + 1)
-      return positions
+export function compileGlob(pattern: string): Glob {
+  const glob = pattern.replace(PLAIN_TO_PICOMATCH, '\\$&')
+  const above = glob.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/'))
+  try {
+    return {
+      matches: picomatch([glob, `${glob}/**`], GLOB_OPTIONS),
+      reachesInto: picomatch([...above, `${glob}/**`], GLOB_OPTIONS),
     }
-    let positions = skipping(new Set([0]))
-    for (const name of key.split('/')) {
-      const next = new Set<number>()
-      for (const position of positions) {
-        const segment = this.segments.at(position)
-        if (segment === '**') next.add(position)
-        else if (segment?.test(name)) next.add(position + 1)
-      }
-      positions = skipping(next)
-    }
-    return positions
+  } catch (error) {
+    throw invalidPattern(pattern, error)
   }
 }

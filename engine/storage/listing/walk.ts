@@ -1,18 +1,24 @@
-import { readdirSync, realpathSync, type Dirent } from 'node:fs'
-import path from 'node:path'
-import { toBatchscopeError } from '../../errors/errors.js'
+import type { BatchscopeError } from '../../errors/errors.js'
 import { listOf, plural } from '../../errors/wording.js'
-import { decodeName, encodeName } from '../file-names.js'
-import { statLocal } from '../local.js'
+import { isWithin } from '../../runtime/paths.js'
+import type { Entry, Flaw } from '../backends/backend.js'
+import { backendOf } from '../backends/registry.js'
+import { misnamedError } from '../data-errors.js'
+import { joinLocation } from '../location.js'
+import { vanishedError } from '../storage.js'
 import { sortByCodePoint } from './order.js'
 
 /** Folders that all link to one another have factorially many paths, though none of them loops. */
 const MAX_VISITS_THROUGH_NESTED_LINKS = 16
+/** The top of a drive has `lost+found`, which only root may read, and Windows' own folders. */
+const SYSTEM_FOLDERS = ['lost+found', 'System Volume Information', '$RECYCLE.BIN']
 
 export interface Walked {
   /** By folder, then by name, each in code point order: the order of Python's `sorted(os.walk(…))`. */
   keys: string[]
   folders: string[]
+  /** What is not among `keys` since it cannot be read. Whether that matters depends on the format. */
+  flawed: Map<string, Flaw>
   warnings: string[]
 }
 
@@ -43,63 +49,64 @@ export function leftOut(keys: readonly string[], noun: string, nouns: string): s
   return keys.length > 0 ? [`Left out ${plural(keys.length, noun, nouns)}: ${listOf(keys, 3)}.`] : []
 }
 
-function readEntries(folder: string): Dirent[] {
-  const entries = readdirSync(encodeName(folder), { withFileTypes: true })
-  if (!entries.some(({ name }) => name.includes('\ufffd'))) return entries
-  return readdirSync(encodeName(folder), { withFileTypes: true, encoding: 'buffer' }).map((entry) =>
-    Object.assign(entry, { name: decodeName(entry.name) }),
-  )
-}
-
-function realPath(folder: string): string {
-  return path.join(decodeName(realpathSync.native(encodeName(folder), 'buffer')), path.sep)
-}
-
 /** Lists everything under `root`, following links. It asks for no file's size, which would cost most of the time. */
-export function walk(root: string, { enters, onFiles }: WalkOptions = {}): Walked {
+export async function walk(root: string, { enters, onFiles }: WalkOptions = {}): Promise<Walked> {
+  const backend = backendOf(root)
   const namesByFolder = new Map<string, string[]>()
   const visits = new Map<string, number>()
-  const [hidden, looping, broken, denied]: string[][] = [[], [], [], []]
+  const flawed = new Map<string, Flaw>()
+  const [hidden, looping]: string[][] = [[], []]
   let count = 0
 
-  function visitLink(key: string, ancestors: string[], links: number): void {
-    const target = realPath(path.join(root, key))
+  async function visitLink(key: string, target: string, ancestors: string[], links: number): Promise<void> {
     if (links > 0) visits.set(target, (visits.get(target) ?? 0) + 1)
     const tangled = links > 0 && visits.get(target)! > MAX_VISITS_THROUGH_NESTED_LINKS
-    if (tangled || ancestors.some((ancestor) => ancestor.startsWith(target))) looping.push(key)
-    else visit(key, [...ancestors, target], links + 1)
+    const loops = ancestors.some((ancestor) => isWithin(target, ancestor))
+    if (tangled || loops) looping.push(key)
+    else await visit(key, [...ancestors, target], links + 1)
   }
 
-  function visit(folder: string, ancestors: string[], links: number): void {
+  async function entriesOf(folder: string): Promise<Entry[] | undefined> {
+    const location = joinLocation(root, folder)
+    try {
+      const entries = await backend.list(location)
+      if (entries) return entries
+    } catch (error) {
+      if (SYSTEM_FOLDERS.includes(folder) && (error as BatchscopeError).code === 'IO_FAILED') return undefined
+      throw error
+    }
+    throw vanishedError(location, root)
+  }
+
+  async function visit(folder: string, ancestors: string[], links: number): Promise<void> {
     const names: string[] = []
     namesByFolder.set(folder, names)
-    let entries: Dirent[]
-    try {
-      entries = readEntries(path.join(root, folder))
-    } catch (error) {
-      if (folder === '' || (error as NodeJS.ErrnoException).code !== 'EACCES') throw toBatchscopeError(error)
-      return void denied.push(folder)
-    }
+    const entries = await entriesOf(folder)
+    if (!entries) return void hidden.push(folder)
     const prefix = folder && `${folder}/`
-    const inner = new Map<string, boolean>()
+    const inner = new Map<string, Entry>()
     for (const entry of entries) {
-      const { name } = entry
-      const target = entry.isSymbolicLink() ? statLocal(path.join(root, folder, name)) : entry
-      if (!target) broken.push(prefix + name)
-      else if (target.isDirectory()) inner.set(name, target !== entry)
+      const { name, kind, flaw } = entry
+      if (kind === 'folder') inner.set(name, entry)
       else if (isHiddenFile(name)) hidden.push(prefix + name)
-      else if (target.isFile()) names.push(name)
+      else if (flaw === 'looping') looping.push(prefix + name)
+      else if (flaw) flawed.set(prefix + name, flaw)
+      else if (kind === 'file') names.push(name)
     }
     onFiles?.((count += names.length))
     for (const name of sortByCodePoint([...inner.keys()])) {
-      if (enters?.(prefix + name) === false) continue
-      if (isHiddenFolder(name)) hidden.push(prefix + name)
-      else if (inner.get(name)) visitLink(prefix + name, ancestors, links)
-      else visit(prefix + name, [...ancestors, path.join(ancestors.at(-1)!, name, path.sep)], links)
+      const key = prefix + name
+      const { target, flaw } = inner.get(name)!
+      if (enters?.(key) === false) continue
+      if (isHiddenFolder(name)) hidden.push(key)
+      else if (flaw) throw misnamedError(root, [key])
+      else if (target) await visitLink(key, target, ancestors, links)
+      else await visit(key, [...ancestors, joinLocation(ancestors.at(-1)!, name)], links)
     }
   }
 
-  visit('', [realPath(root)], 0)
+  const top = await backend.stat(root)
+  await visit('', [top?.kind === 'folder' ? top.real : root], 0)
   const folders = sortByCodePoint([...namesByFolder.keys()])
   const keys: string[] = []
   for (const folder of folders) {
@@ -107,9 +114,7 @@ export function walk(root: string, { enters, onFiles }: WalkOptions = {}): Walke
   }
   const warnings = [
     ...leftOut(sortByCodePoint(hidden), ...HIDDEN_NOUNS),
-    ...leftOut(looping, 'link that loops', 'links that loop'),
-    ...leftOut(sortByCodePoint(broken), 'link that leads nowhere', 'links that lead nowhere'),
-    ...leftOut(denied, 'folder that may not be read', 'folders that may not be read'),
+    ...leftOut(sortByCodePoint(looping), 'link that loops', 'links that loop'),
   ]
-  return { keys, folders: folders.slice(1), warnings }
+  return { keys, folders: folders.slice(1), flawed, warnings }
 }

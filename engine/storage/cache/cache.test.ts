@@ -3,10 +3,10 @@ import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { gzipSync } from 'node:zlib'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
-import { asBuffer } from '../runtime/memory.js'
-import { cliPath, projectRoot, run, runCli, scratchFolder } from '../testing/environment.js'
+import { asBuffer } from '../../runtime/memory.js'
+import { cliPath, projectRoot, run, runCli, scratchFolder } from '../../testing/environment.js'
 import { cachedIndex } from './index-cache.js'
-import { findFile, withBytes } from './storage.js'
+import { findFile, withBytes } from '../storage.js'
 import { unpacked } from './unpack.js'
 
 let cache: string

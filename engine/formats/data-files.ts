@@ -1,0 +1,32 @@
+import type { DataFile } from '../storage/file-ref.js'
+import { joinLocation } from '../storage/location.js'
+import { findFile, vanishedError } from '../storage/storage.js'
+
+const STATS_AT_ONCE = 32
+
+/** The sizes and times of a dataset's files. Each is asked for once, so that all of one opening sees one version. */
+export class DataFiles {
+  private readonly known = new Map<string, DataFile>()
+
+  constructor(private readonly root: string) {}
+
+  /** Looks up listed files, many at a time, since storage may be slow to answer. */
+  async fetch(keys: readonly string[]): Promise<void> {
+    for (let at = 0; at < keys.length; at += STATS_AT_ONCE) {
+      await Promise.all(keys.slice(at, at + STATS_AT_ONCE).map(this.sidecar))
+    }
+  }
+
+  /** A file that has been looked up. */
+  readonly file = (key: string): DataFile => {
+    const file = this.known.get(key)
+    if (file) return file
+    throw vanishedError(joinLocation(this.root, key), this.root)
+  }
+
+  readonly sidecar = async (key: string): Promise<DataFile | undefined> => {
+    const found = this.known.has(key) ? undefined : await findFile(joinLocation(this.root, key))
+    if (found) this.known.set(key, { ...found, key })
+    return this.known.get(key)
+  }
+}

@@ -1,0 +1,29 @@
+import path from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+/* A location is an absolute path, or else a URL. The names in either are plain text, with no percent escapes. */
+
+/** One letter would be a Windows drive. */
+const ORIGIN = /^([a-z][a-z\d+.-]+):\/\/[^/]*/i
+
+export function schemeOf(location: string): string {
+  return ORIGIN.exec(location)?.[1].toLowerCase() ?? 'file'
+}
+
+/** The location of a path or URL as a user gave it. */
+export function resolveLocation(given: string): string {
+  if (/^file:\/\//i.test(given)) return path.resolve(fileURLToPath(given))
+  return ORIGIN.test(given) ? joinLocation(given, '') : path.resolve(given)
+}
+
+/** The location that a POSIX path leads to from `folder`. */
+export function joinLocation(folder: string, key: string): string {
+  const origin = ORIGIN.exec(folder)?.[0]
+  if (origin === undefined) return path.join(folder, key)
+  return origin + path.posix.join('/', folder.slice(origin.length), key).replace(/\/$/, '')
+}
+
+/** A topmost folder is its own parent. */
+export function parentOf(location: string): string {
+  return joinLocation(location, '..')
+}
