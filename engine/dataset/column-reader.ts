@@ -45,7 +45,14 @@ export function describeColumns(
   }
   const segments = columns.flatMap((column) => column.segments)
   const fingerprint = fingerprintOf([length, fields], segments)
-  return { reader: import.meta.url, state, length, fields, fingerprint, digest: digestOfSegments(fingerprint, segments) }
+  return {
+    reader: import.meta.url,
+    state,
+    length,
+    fields,
+    fingerprint,
+    digest: digestOfSegments(fingerprint, segments),
+  }
 }
 
 export function createReader({ columns, scalars, keyPrefix, file }: ColumnsState): SampleReader {

@@ -57,7 +57,10 @@ export function concat(datasets: readonly Dataset[]): Dataset {
       parts.map(({ fingerprint }) => fingerprint),
       [],
     ),
-    digest: fingerprintOf(parts.map(({ digest, fingerprint }) => digest ?? fingerprint), []),
+    digest: fingerprintOf(
+      parts.map(({ digest, fingerprint }) => digest ?? fingerprint),
+      [],
+    ),
   }
   return new Dataset(description, datasets.find(({ decoder }) => decoder)?.decoder)
 }

@@ -92,6 +92,19 @@ function likeliest(candidates: Detected[], hasMetadata: boolean): Detected | und
   return mostlyMedia ?? (containers.length === 1 ? containers[0] : undefined)
 }
 
+/** A few files of a kind that is not read may be left out, as torchvision leaves them, but not most of the dataset. */
+function checkOtherMedia(location: string, { format, keys }: Detected, others: string[], warn: (message: string) => void): void {
+  for (const [kind, advice] of OTHER_MEDIA) {
+    const unread = others.filter((key) => kind.test(key))
+    const files = `${plural(unread.length, 'file')} of an unsupported kind: ${listOf(unread, 3)}`
+    if (unread.length > keys.length) {
+      const fix = `${advice} To read only the rest, set "dataset.format" or --format to ${format.name}.`
+      throw unsupportedError(location, `it is mostly ${files}`, fix)
+    }
+    if (unread.length > 0) warn(`Left out ${files}. ${advice}`)
+  }
+}
+
 /** Picks the format, and the files that are its own. Passing over other data always comes with a warning. */
 export async function detectFormat(
   location: string,
@@ -138,11 +151,7 @@ export async function detectFormat(
       `Read as ${choice.format.name}, leaving out ${others.map(describe).join(', ')}. To read other data, ${howToChoose}`,
     )
   }
-  for (const [kind, advice] of choice.format.oneSampleEach ? OTHER_MEDIA : []) {
-    const unread = claimed.get(undefined)?.filter((key) => kind.test(key)) ?? []
-    if (unread.length > 0)
-      warn(`Left out ${plural(unread.length, 'file')} of an unsupported kind: ${listOf(unread, 3)}. ${advice}`)
-  }
+  if (choice.format.oneSampleEach) checkOtherMedia(location, choice, claimed.get(undefined) ?? [], warn)
   return choice
 }
 

@@ -12,7 +12,11 @@ import type { Format } from './format.js'
 import { FORMATS } from './registry.js'
 
 /** Refuses a listing whose unreadable entries are part of the dataset. With no `format`, any data counts. */
-export function checkFlawed({ root, flawed }: Listing, format: Format | undefined, warn: (message: string) => void): void {
+export function checkFlawed(
+  { root, flawed }: Listing,
+  format: Format | undefined,
+  warn: (message: string) => void,
+): void {
   const having = (...flaws: Flaw[]): string[] =>
     sortByCodePoint([...flawed.keys()].filter((key) => flaws.includes(flawed.get(key)!)))
   const isData = (key: string, formats = format ? [format] : FORMATS): boolean =>

@@ -1,5 +1,7 @@
 import path from 'node:path'
+import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural } from '../errors/wording.js'
+import { ambiguousError } from '../storage/data-errors.js'
 import type { IndexContext } from './format.js'
 import type { DataFile } from '../storage/file-ref.js'
 
@@ -81,13 +83,33 @@ function shardPattern(key: string): string {
     .replace(/\.gz$/i, '')
 }
 
-function warnOfMissingShards(keys: readonly string[], warn: IndexContext['warn']): void {
+/** In a folder it falls to us to tell that files are one dataset's shards, and all of them. A pattern is the user's word. */
+export function checkShards(keys: readonly string[], { root, origin }: IndexContext): void {
+  if (origin !== 'folder') return
+  const example = `${root}/${path.posix.join(path.posix.dirname(keys[0]), `*${path.posix.extname(keys[0])}`)}`
+  const repeats = new Set(keys.map((key) => key.replace(/\.gz$/i, ''))).size < keys.length
+  if (repeats || new Set(keys.map(shardPattern)).size > 1) {
+    const cause = `its files are not named as shards of one dataset, and may repeat each other: ${listOf(keys)}`
+    throw ambiguousError(root, cause, `Open one file, or join them with a pattern, such as '${example}'.`)
+  }
   const total = Number(/\d-of-(\d+)/.exec(path.posix.basename(keys[0]))?.[1])
-  if (keys.length < total) warn(`Only ${keys.length} of the ${total} shards named like ${keys[0]} are here.`)
+  if (keys.length < total) {
+    const message =
+      `Only ${keys.length} of the ${total} shards named like ${keys[0]} are in ${root}.\n` +
+      `Fetch the rest, or open those that are here with a pattern, such as '${example}'.`
+    throw new BatchscopeError('PATH_NOT_FOUND', message, { path: root })
+  }
 }
 
-/** Sorts the claimed files into splits by their paths, keeping their order. Each split's files are its shards. */
-export function filesBySplit({ keys, origin, file, warn }: IndexContext): Map<string, DataFile[]> {
+/** What has no split may be left out beside training data. Beside none, it is likely to be the training data. */
+export function checkTrainingKept(root: string, splits: readonly string[], unsplit: readonly string[]): void {
+  if (unsplit.length === 0 || splits.some((split) => split.includes(DEFAULT_SPLIT))) return
+  const cause = `it has ${listOf(splits)} but no "train" split, and ${listOf(unsplit, 3)} would be left out`
+  throw ambiguousError(root, cause, 'Open what you want by its own path or a pattern, or put "train" in its name.')
+}
+
+/** Sorts the claimed files into splits by their paths, keeping their order. */
+export function groupBySplit({ root, keys, warn }: IndexContext): Map<string, string[]> {
   const splits = splitsOfKeys(keys)
   const named = splits.some(Boolean)
   const groups = new Map<string, string[]>()
@@ -95,21 +117,20 @@ export function filesBySplit({ keys, origin, file, warn }: IndexContext): Map<st
     if (splits[at] || !named) appendTo(groups, splits[at] ?? DEFAULT_SPLIT, key)
   })
   const strays = named ? keys.filter((_, at) => !splits[at]) : []
+  checkTrainingKept(root, [...groups.keys()], strays)
   if (strays.length > 0) {
     warn(
       `Left out ${plural(strays.length, 'file')} with no split in the name, where others have one: ${listOf(strays)}.`,
     )
   }
-  for (const [split, shards] of origin === 'folder' ? groups : []) {
-    if (new Set(shards.map(shardPattern)).size === 1) warnOfMissingShards(shards, warn)
-    else {
-      warn(
-        `Split "${split}" joins files that are not named as shards of one dataset: ${listOf(shards)}. ` +
-          'To choose among them, open one file or a glob.',
-      )
-    }
-  }
-  return new Map(inSplitOrder(groups).map(([split, shards]) => [split, shards.map(file)]))
+  return new Map(inSplitOrder(groups))
+}
+
+/** Each split's files, which are its shards. */
+export function filesBySplit(context: IndexContext): Map<string, DataFile[]> {
+  const groups = [...groupBySplit(context)]
+  for (const [, keys] of groups) checkShards(keys, context)
+  return new Map(groups.map(([split, keys]) => [split, keys.map(context.file)]))
 }
 
 /** The `files` of a format's result. */

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
@@ -6,41 +6,42 @@ import { asBuffer } from '../runtime/memory.js'
 import { scratchFolder } from '../testing/environment.js'
 import { failureOf, selfNamed } from '../formats/testing/datasets.js'
 import type { FileRef } from './file-ref.js'
-import { cachedIndex } from './index-cache.js'
+import { cachedIndex } from './cache/index-cache.js'
 import { findFile, openBytes, withBytes } from './storage.js'
-import { unpacked } from './unpack.js'
+import { unpacked } from './cache/unpack.js'
 
 let cache: string
 beforeEach(() => void vi.stubEnv('BATCHSCOPE_CACHE', (cache = scratchFolder())))
 afterEach(() => void vi.unstubAllEnvs())
 
-const fileOf = (content: string | Uint8Array) => findFile(path.join(scratchFolder({ file: content }), 'file'))!
+const fileOf = async (content: string | Uint8Array) => (await findFile(path.join(scratchFolder({ file: content }), 'file')))!
 const textOf = (file: FileRef) =>
   withBytes(file, async (source) => asBuffer(await source.read(0, source.size)).toString())
 /** Permissions do not stop root, but nobody can make a folder inside a file. */
-const blockCache = () => vi.stubEnv('BATCHSCOPE_CACHE', path.join(fileOf('').path, 'cache'))
+const blockCache = () => vi.stubEnv('BATCHSCOPE_CACHE', path.join(scratchFolder({ file: '' }), 'file/cache'))
 
 describe('byte sources', () => {
-  it('refuses a range past the end before allocating it', () => {
-    expect(() => openBytes(fileOf('abc')).read(1, 2 ** 50)).toThrow(/truncated \(it has 3 bytes/)
+  it('refuses a range past the end before allocating it', async () => {
+    const source = openBytes(await fileOf('abc'))
+    expect(() => source.read(1, 2 ** 50)).toThrow(/truncated \(it has 3 bytes/)
   })
 
   it('notices a file that changed, even while it is open, or vanished', async () => {
-    const file = fileOf('abc')
+    const file = (await fileOf('abc'))
     const source = openBytes(file)
     expect([...(await source.read(1, 1))]).toEqual([98])
     writeFileSync(file.path, 'xyz')
     utimesSync(file.path, 1, 1)
     expect(() => source.read(1, 1)).toThrow(/file changed after the dataset was opened/)
     source.close()
-    rmSync(file.path)
+    renameSync(file.path, `${file.path}.old`)
     expect(await failureOf(textOf(file))).toMatch(/^SOURCE_CHANGED .*moved or deleted/)
   })
 
   it.runIf(process.platform === 'linux')('keeps few descriptors open, however many files are read', async () => {
     const names = Array.from({ length: 100 }, (_, at) => `${at}`)
     const folder = scratchFolder(selfNamed(...names))
-    const sources = names.map((name) => openBytes(findFile(path.join(folder, name))!))
+    const sources = await Promise.all(names.map(async (name) => openBytes((await findFile(path.join(folder, name)))!)))
     const before = readdirSync('/proc/self/fd').length
     for (const source of [...sources, ...sources]) {
       expect(asBuffer(await source.read(0, source.size)).toString()).toBe(path.basename(source.name))
@@ -52,10 +53,10 @@ describe('byte sources', () => {
 
 describe('the index cache', () => {
   function indexer() {
-    const { path: location } = fileOf('abc')
+    const location = path.join(scratchFolder({ file: 'abc' }), 'file')
     const build = vi.fn(() => ({ offsets: [Float64Array.from(readFileSync(location))] }))
     const load = async (options?: unknown) =>
-      (await cachedIndex({ kind: 'test-1', files: [findFile(location)!], options }, build)).offsets[0]
+      (await cachedIndex({ kind: 'test-1', files: [(await findFile(location))!], options }, build)).offsets[0]
     return { location, build, load }
   }
 
@@ -103,7 +104,7 @@ describe('gzip', () => {
   const packed = gzipSync(text, { level: 1 })
 
   it('unpacks once, and again when the copy is damaged', async () => {
-    const file = fileOf(packed)
+    const file = (await fileOf(packed))
     const copy = await unpacked(file)
     expect(await unpacked(file)).toEqual(copy)
     writeFileSync((copy.content as { path: string }).path, 'damaged')
@@ -111,29 +112,29 @@ describe('gzip', () => {
   })
 
   it('keeps reading a copy that another process has made again', async () => {
-    const file = fileOf(gzipSync('text'))
+    const file = (await fileOf(gzipSync('text')))
     const first = await unpacked(file)
-    rmSync(path.join(cache, 'indexes'), { recursive: true })
+    rmSync(`${(first.content as { path: string }).path}.used`)
     expect((await unpacked(file)).revision).not.toBe(first.revision)
     expect(await textOf(first)).toBe('text')
   })
 
   it('reads every member of a file that has several', async () => {
-    expect(await textOf(await unpacked(fileOf(Buffer.concat([gzipSync('a'), gzipSync('b')]))))).toBe('ab')
+    expect(await textOf(await unpacked((await fileOf(Buffer.concat([gzipSync('a'), gzipSync('b')])))))).toBe('ab')
   })
 
   it('unpacks into memory without a cache folder', async () => {
     blockCache()
-    const copy = await unpacked(fileOf(packed))
+    const copy = await unpacked((await fileOf(packed)))
     expect(await textOf(copy)).toBe(text)
     expect(asBuffer(await openBytes(copy).read(2 ** 20 - 5, 10)).toString()).toBe(text.slice(2 ** 20 - 5, 2 ** 20 + 5))
   })
 
   it('refuses a truncated, damaged or oversized stream, and leaves no part behind', async () => {
-    expect(await failureOf(unpacked(fileOf(packed.subarray(0, 1000))))).toMatch(/^DATA_TRUNCATED/)
-    expect(await failureOf(unpacked(fileOf(Buffer.from(packed).fill(0, packed.length - 8))))).toMatch(/^DATA_CORRUPT/)
+    expect(await failureOf(unpacked((await fileOf(packed.subarray(0, 1000)))))).toMatch(/^DATA_TRUNCATED/)
+    expect(await failureOf(unpacked((await fileOf(Buffer.from(packed).fill(0, packed.length - 8)))))).toMatch(/^DATA_CORRUPT/)
     vi.stubEnv('BATCHSCOPE_MAX_UNPACKED', '1000')
-    expect(await failureOf(unpacked(fileOf(packed)))).toMatch(/^LIMIT_EXCEEDED .*limit of 1000 B/)
-    expect(readdirSync(path.join(cache, 'unpacked'), { recursive: true })).toEqual(['partial'])
+    expect(await failureOf(unpacked((await fileOf(packed))))).toMatch(/^LIMIT_EXCEEDED .*limit of 1000 B/)
+    expect([readdirSync(cache), readdirSync(path.join(cache, 'drafts'))]).toEqual([['drafts', 'leases'], []])
   })
 })

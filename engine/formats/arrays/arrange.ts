@@ -1,4 +1,3 @@
-import path from 'node:path'
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatShape, listOf, plural } from '../../errors/wording.js'
 import { sameShape } from '../../tensor/shape.js'
@@ -6,14 +5,9 @@ import { ambiguousError } from '../../storage/data-errors.js'
 import type { IndexContext } from '../format.js'
 import { leftOut } from '../../storage/listing/walk.js'
 import { appendTo, inSplitOrder, splitInName } from '../splits.js'
-import type { NamedArray } from './named-array.js'
+import { UNNAMED_FIELD, type Found } from './named-array.js'
+import { inPairingOrder, nameByFiles } from './npy-files.js'
 import type { StoredArray } from './stored-array.js'
-
-/** An array, with the file and split that it was found in. */
-export interface Found extends NamedArray {
-  key: string
-  split: string
-}
 
 export interface Part extends StoredArray {
   key: string
@@ -26,8 +20,8 @@ export interface Column {
   parts: Part[]
 }
 
-const UNNAMED_FIELD = 'data'
-const SHARD_NUMBER = /[-_.]?\d+(-of-\d+)?$/
+/** Arrays that are about a whole dataset, and so have no row for each sample. */
+const ABOUT_DATASET = /^((\w+_)?(names|mean|std|classes)|vocab(ulary)?|categories)$/i
 
 export function rowCount(parts: readonly StoredArray[]): number {
   return parts.reduce((sum, { shape }) => sum + shape[0], 0)
@@ -37,8 +31,16 @@ function rowsOf({ array }: Found): number | undefined {
   return array instanceof BatchscopeError ? undefined : array.shape[0]
 }
 
+/** Arrays with no split beside some with one. A sample could need them, unless the config or their names say not. */
+export function checkUnsplit(names: string[], { root, options }: IndexContext): void {
+  const needed = options.fields ? [] : names.filter((name) => !ABOUT_DATASET.test(name))
+  if (needed.length === 0) return
+  const cause = `some arrays are named after splits, but not ${listOf(needed)}`
+  throw ambiguousError(root, cause, 'List the arrays that you want in "dataset.fields", or name each after its split.')
+}
+
 /** Keras saves all splits in one file, as `x_train`, `y_train`, `x_test` and `y_test`. */
-function splitByArrayNames(found: Found[], warn: IndexContext['warn']): (Found & { field: string })[] {
+function splitByArrayNames(found: Found[], context: IndexContext): (Found & { field: string })[] {
   const mentions = found.map(({ name }) => splitInName(name))
   const unsplit = found.filter((_, at) => !mentions[at])
   const severalSplits = new Set(mentions.flatMap((mention) => mention?.split ?? [])).size > 1
@@ -46,38 +48,11 @@ function splitByArrayNames(found: Found[], warn: IndexContext['warn']): (Found &
   const oneTable = unsplit.length > 0 && new Set(found.map(rowsOf).filter((rows) => rows !== undefined)).size === 1
   if (!severalSplits || oneTable) return found.map((one) => ({ ...one, field: one.name }))
   const names = unsplit.map(({ name }) => name)
-  leftOut(names, 'array with no split in its name', 'arrays with no split in their names').forEach(warn)
+  checkUnsplit(unsplit.filter((one) => rowsOf(one) !== undefined).map(({ name }) => name), context)
+  leftOut(names, 'array with no split in its name', 'arrays with no split in their names').forEach(context.warn)
   return found.flatMap((one, at) => {
     const mention = mentions[at]
     return mention ? { ...one, split: mention.split, field: mention.rest || UNNAMED_FIELD } : []
-  })
-}
-
-/** An npy file is a field, named by its stem without the split. Stems that differ only in a number are shards. */
-function nameByFiles(found: Found[], { root, warn }: IndexContext): (Found & { field: string })[] {
-  const folders = new Map<string, string>()
-  for (const { key, split } of found) {
-    if (!folders.has(split)) folders.set(split, path.posix.dirname(key))
-    if (folders.get(split) === path.posix.dirname(key)) continue
-    const cause = `it has npy files in several folders (${folders.get(split)}, ${path.posix.dirname(key)}), and each file is a field, not a sample`
-    throw ambiguousError(
-      root,
-      cause,
-      'Open one file or folder. To make each file a sample, pack them in a WebDataset tar.',
-    )
-  }
-  const stems = found.map(({ key }) => {
-    const stem = path.posix.basename(key).replace(/\.npy(\.gz)?$/i, '')
-    return found.length > 1 ? (splitInName(stem)?.rest ?? stem) : stem
-  })
-  const variants = new Map<string, string[]>()
-  for (const stem of new Set(stems)) appendTo(variants, stem.replace(SHARD_NUMBER, ''), stem)
-  for (const shards of variants.values()) {
-    if (shards.length > 1) warn(`Joined ${listOf(shards, 3)} along the first axis, as shards of one field.`)
-  }
-  return found.map((one, at) => {
-    const base = stems[at].replace(SHARD_NUMBER, '')
-    return { ...one, field: (variants.get(base)!.length > 1 ? base : stems[at]) || UNNAMED_FIELD }
   })
 }
 
@@ -106,13 +81,13 @@ function rowPattern({ parts }: Column): string {
   return parts[0].name ? parts.map(({ key, shape }) => `${key}:${shape[0]}`).join() : String(rowCount(parts))
 }
 
-/** Keeps the columns that have one row for each sample. A few others, such as a list of class names, are left out. */
+/** Keeps the columns that have one row for each sample. Only those about the whole dataset are left out unasked. */
 function alignedColumns(columns: Column[], { root, options, warn }: IndexContext): Column[] {
   const groups = new Map<string, Column[]>()
   for (const column of columns) appendTo(groups, rowPattern(column), column)
   const wanted = [...groups.values()].filter((group) => group.some(({ field }) => options.fields?.includes(field)))
-  const candidates =
-    wanted.length > 0 ? wanted : [...groups.values()].filter((group) => group.length > columns.length / 2)
+  const ofSamples = [...groups.values()].filter((group) => group.some(({ field }) => !ABOUT_DATASET.test(field)))
+  const candidates = [wanted, ofSamples].find(({ length }) => length > 0) ?? [...groups.values()]
   const describe = (some: Column[]): string[] =>
     some.map(
       ({ field, parts }) =>
@@ -143,7 +118,7 @@ export function arrange(found: Found[], context: IndexContext): Map<string, Colu
     ? nameByFiles(found, context)
     : filesNameSplits
       ? asTheyAre()
-      : splitByArrayNames(found, warn)
+      : splitByArrayNames(found, context)
   const splits = new Map<string, Map<string, Part[]>>()
   for (const { split, field, key, name, array } of withFields) {
     if (array instanceof BatchscopeError) {
@@ -167,7 +142,7 @@ export function arrange(found: Found[], context: IndexContext): Map<string, Colu
         context,
       )
       for (const column of columns) checkAlike(column, root)
-      return [split, columns]
+      return [split, inPairingOrder(columns, root)]
     }),
   )
 }

@@ -14,7 +14,7 @@ import { ambiguousError, corruptError } from '../../storage/data-errors.js'
 import { labelField } from '../fields.js'
 import type { IndexContext, IndexedData } from '../format.js'
 import type { PythonForm } from '../python-form.js'
-import { filesBySplit, keysBySplit } from '../splits.js'
+import { groupBySplit, keysBySplit } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { withBytes } from '../../storage/storage.js'
 import { unpacked } from '../../storage/cache/unpack.js'
@@ -96,9 +96,9 @@ async function describePair(files: DataFile[], context: IndexContext): Promise<D
 export async function index(context: IndexContext): Promise<IndexedData> {
   // torchvision leaves each download beside its unpacked copy.
   const keys = context.keys.filter((key) => !(/\.gz$/i.test(key) && context.keys.includes(key.slice(0, -3))))
-  const groups = filesBySplit({ ...context, keys, origin: 'pattern' })
+  const groups = groupBySplit({ ...context, keys })
   const pairs = new Map<string, DataFile[]>()
-  for (const [split, files] of groups) pairs.set(split, await pairOf(files, context))
+  for (const [split, own] of groups) pairs.set(split, await pairOf(own.map(context.file), context))
   const splits: IndexedData['splits'] = {}
   for (const [split, files] of pairs) splits[split] = await describePair(files, context)
   return { splits, files: keysBySplit(pairs) }

@@ -4,12 +4,13 @@ import type { Field } from '../../dataset/sample.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { labelField } from '../fields.js'
 import type { IndexContext, IndexedData } from '../format.js'
-import { filesBySplit } from '../splits.js'
+import { checkShards, groupBySplit } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { withBytes } from '../../storage/storage.js'
 import { derivedFile } from '../../storage/cache/unpack.js'
-import { arrange, rowCount, type Column, type Found, type Part } from './arrange.js'
-import type { NamedArray } from './named-array.js'
+import { arrange, checkUnsplit, rowCount, type Column, type Part } from './arrange.js'
+import type { Found, NamedArray } from './named-array.js'
+import { NPY_ENDING, stemOf } from './npy-files.js'
 import { ARRAY_READER, type ArrayColumn, type ArraysState } from './reader.js'
 import { loadColumn, rowBlocks, rowBytesOf } from './stored-array.js'
 
@@ -65,9 +66,13 @@ export async function indexArrays(
   list: (file: DataFile) => Promise<NamedArray[]>,
 ): Promise<IndexedData> {
   const found: Found[] = []
-  const areFields = context.keys.every((key) => /\.npy(\.gz)?$/i.test(key))
-  for (const [split, files] of filesBySplit(areFields ? { ...context, origin: 'pattern' } : context)) {
-    for (const file of files) for (const array of await list(file)) found.push({ ...array, key: file.key, split })
+  const areFields = context.keys.every((key) => NPY_ENDING.test(key))
+  const groups = groupBySplit(context)
+  const inSplits = new Set([...groups.values()].flat())
+  if (areFields) checkUnsplit(context.keys.filter((key) => !inSplits.has(key)).map(stemOf), context)
+  for (const [split, keys] of groups) {
+    if (!areFields) checkShards(keys, context)
+    for (const key of keys) for (const array of await list(context.file(key))) found.push({ ...array, key, split })
   }
   let budget = Math.min(MAX_LOADED_BYTES, memoryLimit() / 4)
 

@@ -8,6 +8,14 @@ export interface NamedArray {
   array: StoredArray | BatchscopeError
 }
 
+/** An array, with the file and split that it was found in. */
+export interface Found extends NamedArray {
+  key: string
+  split: string
+}
+
+export const UNNAMED_FIELD = 'data'
+
 export async function named(name: string, open: () => StoredArray | Promise<StoredArray>): Promise<NamedArray> {
   try {
     return { name, array: await open() }

@@ -8,8 +8,10 @@ import { openMetadata } from './metadata-rows.js'
 import { indexWithMetadata } from './metadata.js'
 import { python } from './python.js'
 
-function indexClassFolders(media: Media, { root, keys, folders, options, warn }: IndexContext): IndexedData {
-  const { splits, classes } = layOut(keys, folders, options.classes, warn)
+function indexClassFolders(media: Media, context: IndexContext): IndexedData {
+  const { root, keys, folders, origin } = context
+  const choice = { how: "open the pattern '*'", made: origin === 'pattern' }
+  const { splits, classes } = layOut(keys, folders, { ...context, choice })
   const described = [...splits].map(([split, { positions, labels }]) => {
     const columns = [{ field: media, media, keys: packStrings(positions.map((position) => keys[position])) }]
     const fields = [mediaField(media, media), ...(labels ? [labelField('label', classes)] : [])]

@@ -36,7 +36,11 @@ function splitByFolders(groups: Map<string, MetadataRow[]>): Map<string, Metadat
 }
 
 /** Settles each name on a file that exists, and reports the names and files that lack each other. */
-async function matchFiles(rows: MetadataRow[], columns: FileColumn[], { keys, sidecar, warn }: IndexContext): Promise<void> {
+async function matchFiles(
+  rows: MetadataRow[],
+  columns: FileColumn[],
+  { keys, sidecar, warn }: IndexContext,
+): Promise<void> {
   const listed = new Set(keys)
   const named = new Set<string>()
   const missing = new Set<string>()

@@ -40,7 +40,7 @@ it('seeks over a member of 8 GiB, whose size is in base 256', async () => {
   const file = path.join(scratchFolder({ 'a.tar': header }), 'a.tar')
   truncateSync(file, 512 + 2 ** 33)
   appendFileSync(file, pair.subarray(1024))
-  expect((await walk(findFile(file)!)).members).toEqual([
+  expect((await walk((await findFile(file))!)).members).toEqual([
     ['a.txt', '8589934592 bytes'],
     ['b.txt', 'second'],
   ])
@@ -49,8 +49,13 @@ it('seeks over a member of 8 GiB, whose size is in base 256', async () => {
 it('never passes a cut as a whole archive', async () => {
   for (let length = 0; length <= 2048; length += 64) {
     const outcome = await walk(pair.subarray(0, length)).then(({ problems }) => problems.join(), String)
-    expect(outcome, `${length} bytes`).toMatch(/truncated|cut short/)
+    expect(outcome, `${length} bytes`).toMatch(/truncated/)
   }
+})
+
+it.each([10_240, 2 ** 20])('reads an archive that is padded to a record of %i bytes', async (record) => {
+  const padded = Buffer.concat([pair], record)
+  expect((await walk(Buffer.concat([padded, padded]))).members).toHaveLength(4)
 })
 
 it('reads archives that were joined, and says so', async () => {
@@ -61,6 +66,9 @@ it('reads archives that were joined, and says so', async () => {
 it.each([
   ['a wrong checksum', Buffer.from(pair).fill('x', 1024, 1025), /^DATA_CORRUPT .*header at byte 1,024 is damaged/],
   ['a size past the end', patchTarHeader(pair, 0, 124, Buffer.from('77777777777')), /^DATA_TRUNCATED .*a\.txt claims/],
+  ['a zeroed member', Buffer.concat([pair.subarray(0, 1024), Buffer.alloc(1536), pair]), /^DATA_CORRUPT .*of zeros/],
+  ['a zeroed tail', Buffer.concat([pair, Buffer.alloc(51_200)]), /^DATA_CORRUPT .*of zeros at byte 2,048/],
+  ['a name that is not UTF-8', patchTarHeader(pair, 0, 0, [0xe9]), /^FORMAT_UNSUPPORTED .*not UTF-8/],
   ['a negative size', patchTarHeader(pair, 0, 124, [0xff]), /^DATA_CORRUPT/],
   ['a sparse member', patchTarHeader(pair, 0, 156, Buffer.from('S')), /^FORMAT_UNSUPPORTED .*sparse/],
   ['a damaged PAX record', patchTarHeader(pair, 0, 156, Buffer.from('x')), /^DATA_CORRUPT .*PAX/],

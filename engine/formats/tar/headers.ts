@@ -121,7 +121,10 @@ export async function* tarEntries(source: ByteSource, warn: (problem: string) =>
       // Zeros with more to follow must be just what a program writes, or a member's header was lost among them.
       const isPadded = zeros === END_BYTES || (zeros > END_BYTES && length % (4 * BLOCK) === 0)
       if (!isEndMarker(zeros, length) || (next < source.size && !isPadded)) {
-        throw corruptError(file, `it has ${formatBytes(zeros)} of zeros at byte ${formatCount(position)}, where members should be`)
+        throw corruptError(
+          file,
+          `it has ${formatBytes(zeros)} of zeros at byte ${formatCount(position)}, where members should be`,
+        )
       }
       position = archiveStart = next
       continue

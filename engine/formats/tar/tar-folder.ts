@@ -63,7 +63,7 @@ function wrapperOf(names: string[], keepsSplits: boolean): string {
 /** Reads the members as the same folders on disk would be read. */
 export function describeTarFolders(
   groups: Map<string, IndexedShard[]>,
-  { options, warn }: IndexContext,
+  { root, options, warn }: IndexContext,
 ): Omit<IndexedData, 'files'> {
   const shards = [...groups.values()].flat()
   const all = mediaMembers(shards)
@@ -94,8 +94,7 @@ export function describeTarFolders(
   const { splits, classes } = layOut(
     sorted.map(({ key }) => key),
     folders,
-    options.classes,
-    warn,
+    { root, options, warn, choice: { how: 'set "dataset.format" to "tar-folder"', made: options.format !== undefined } },
   )
   const described = [...splits].map(([split, { positions, labels }]): [string, DatasetDescription] => {
     const state: TarFolderState = {

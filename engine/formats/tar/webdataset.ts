@@ -37,7 +37,11 @@ function classMaps(shards: IndexedShard[], { options, warn }: IndexContext): Map
 function checkShard(shard: IndexedShard, warn: IndexContext['warn']): void {
   if (shard.partlyRepeated.length > 0) {
     const cause = `it has some members of a sample twice, so which belong together is unknown: ${listOf(shard.partlyRepeated, 3)}`
-    throw ambiguousError(shard.file.path, cause, 'Unpack it, which keeps the last of each, and pack it with tar --sort=name.')
+    throw ambiguousError(
+      shard.file.path,
+      cause,
+      'Unpack it, which keeps the last of each, and pack it with tar --sort=name.',
+    )
   }
   shard.sampleWarnings.forEach(warn)
   const first = shard.starts.at(-1)!

@@ -101,7 +101,8 @@ export async function derivedFile<File extends FileRef>(
     const { path: location, ...stamp } = (await claimCopy(name, file)) ?? (await writeCopy(name, file, produce(source)))
     return { ...file, ...stamp, content: { path: location } }
   } catch (error) {
-    if (error instanceof BatchscopeError || toBatchscopeError(error).code === 'MACHINE_FAULT') throw toBatchscopeError(error)
+    if (error instanceof BatchscopeError || toBatchscopeError(error).code === 'MACHINE_FAULT')
+      throw toBatchscopeError(error)
     return { ...file, ...(await holdInMemory(file, produce(source), error)) }
   } finally {
     source.close()
