@@ -93,7 +93,12 @@ function likeliest(candidates: Detected[], hasMetadata: boolean): Detected | und
 }
 
 /** A few files of a kind that is not read may be left out, as torchvision leaves them, but not most of the dataset. */
-function checkOtherMedia(location: string, { format, keys }: Detected, others: string[], warn: (message: string) => void): void {
+function checkOtherMedia(
+  location: string,
+  { format, keys }: Detected,
+  others: string[],
+  warn: (message: string) => void,
+): void {
   for (const [kind, advice] of OTHER_MEDIA) {
     const unread = others.filter((key) => kind.test(key))
     const files = `${plural(unread.length, 'file')} of an unsupported kind: ${listOf(unread, 3)}`

@@ -14,7 +14,8 @@ let cache: string
 beforeEach(() => void vi.stubEnv('BATCHSCOPE_CACHE', (cache = scratchFolder())))
 afterEach(() => void vi.unstubAllEnvs())
 
-const fileOf = async (content: string | Uint8Array) => (await findFile(path.join(scratchFolder({ file: content }), 'file')))!
+const fileOf = async (content: string | Uint8Array) =>
+  (await findFile(path.join(scratchFolder({ file: content }), 'file')))!
 const textOf = (file: FileRef) =>
   withBytes(file, async (source) => asBuffer(await source.read(0, source.size)).toString())
 /** Permissions do not stop root, but nobody can make a folder inside a file. */
@@ -27,7 +28,7 @@ describe('byte sources', () => {
   })
 
   it('notices a file that changed, even while it is open, or vanished', async () => {
-    const file = (await fileOf('abc'))
+    const file = await fileOf('abc')
     const source = openBytes(file)
     expect([...(await source.read(1, 1))]).toEqual([98])
     writeFileSync(file.path, 'xyz')
@@ -104,7 +105,7 @@ describe('gzip', () => {
   const packed = gzipSync(text, { level: 1 })
 
   it('unpacks once, and again when the copy is damaged', async () => {
-    const file = (await fileOf(packed))
+    const file = await fileOf(packed)
     const copy = await unpacked(file)
     expect(await unpacked(file)).toEqual(copy)
     writeFileSync((copy.content as { path: string }).path, 'damaged')
@@ -112,7 +113,7 @@ describe('gzip', () => {
   })
 
   it('keeps reading a copy that another process has made again', async () => {
-    const file = (await fileOf(gzipSync('text')))
+    const file = await fileOf(gzipSync('text'))
     const first = await unpacked(file)
     rmSync(`${(first.content as { path: string }).path}.used`)
     expect((await unpacked(file)).revision).not.toBe(first.revision)
@@ -120,21 +121,23 @@ describe('gzip', () => {
   })
 
   it('reads every member of a file that has several', async () => {
-    expect(await textOf(await unpacked((await fileOf(Buffer.concat([gzipSync('a'), gzipSync('b')])))))).toBe('ab')
+    expect(await textOf(await unpacked(await fileOf(Buffer.concat([gzipSync('a'), gzipSync('b')]))))).toBe('ab')
   })
 
   it('unpacks into memory without a cache folder', async () => {
     blockCache()
-    const copy = await unpacked((await fileOf(packed)))
+    const copy = await unpacked(await fileOf(packed))
     expect(await textOf(copy)).toBe(text)
     expect(asBuffer(await openBytes(copy).read(2 ** 20 - 5, 10)).toString()).toBe(text.slice(2 ** 20 - 5, 2 ** 20 + 5))
   })
 
   it('refuses a truncated, damaged or oversized stream, and leaves no part behind', async () => {
-    expect(await failureOf(unpacked((await fileOf(packed.subarray(0, 1000)))))).toMatch(/^DATA_TRUNCATED/)
-    expect(await failureOf(unpacked((await fileOf(Buffer.from(packed).fill(0, packed.length - 8)))))).toMatch(/^DATA_CORRUPT/)
+    expect(await failureOf(unpacked(await fileOf(packed.subarray(0, 1000))))).toMatch(/^DATA_TRUNCATED/)
+    expect(await failureOf(unpacked(await fileOf(Buffer.from(packed).fill(0, packed.length - 8))))).toMatch(
+      /^DATA_CORRUPT/,
+    )
     vi.stubEnv('BATCHSCOPE_MAX_UNPACKED', '1000')
-    expect(await failureOf(unpacked((await fileOf(packed))))).toMatch(/^LIMIT_EXCEEDED .*limit of 1000 B/)
+    expect(await failureOf(unpacked(await fileOf(packed)))).toMatch(/^LIMIT_EXCEEDED .*limit of 1000 B/)
     expect([readdirSync(cache), readdirSync(path.join(cache, 'drafts'))]).toEqual([['drafts', 'leases'], []])
   })
 })

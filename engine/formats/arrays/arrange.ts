@@ -48,7 +48,10 @@ function splitByArrayNames(found: Found[], context: IndexContext): (Found & { fi
   const oneTable = unsplit.length > 0 && new Set(found.map(rowsOf).filter((rows) => rows !== undefined)).size === 1
   if (!severalSplits || oneTable) return found.map((one) => ({ ...one, field: one.name }))
   const names = unsplit.map(({ name }) => name)
-  checkUnsplit(unsplit.filter((one) => rowsOf(one) !== undefined).map(({ name }) => name), context)
+  checkUnsplit(
+    unsplit.filter((one) => rowsOf(one) !== undefined).map(({ name }) => name),
+    context,
+  )
   leftOut(names, 'array with no split in its name', 'arrays with no split in their names').forEach(context.warn)
   return found.flatMap((one, at) => {
     const mention = mentions[at]

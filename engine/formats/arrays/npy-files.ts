@@ -27,7 +27,11 @@ function checkOneFolder(found: Found[], root: string): void {
   const folders = [...new Set(found.map(({ key }) => path.posix.dirname(key)))]
   if (folders.length === 1) return
   const cause = `it has npy files in several folders (${listOf(folders, 2)}), and each file is a field, not a sample`
-  throw ambiguousError(root, cause, 'Open one file or folder. To make each file a sample, pack them in a WebDataset tar.')
+  throw ambiguousError(
+    root,
+    cause,
+    'Open one file or folder. To make each file a sample, pack them in a WebDataset tar.',
+  )
 }
 
 /** Whether the numbered files of one split that share `base` are shards of it, and not fields of their own. */
@@ -95,7 +99,11 @@ function checkGaps(fields: Shard[][], root: string): void {
   const uneven = numbers.findIndex((each) => new Set(each.slice(1).map((number, at) => number - each[at])).size > 1)
   if (uneven < 0 || new Set(numbers.map(String)).size === 1) return
   const cause = `the shards named like ${sharded[uneven][0].key} skip numbers, and those of another field differ`
-  throw ambiguousError(root, cause, 'Fetch the missing files, or open a pattern that names the same shards of each field.')
+  throw ambiguousError(
+    root,
+    cause,
+    'Fetch the missing files, or open a pattern that names the same shards of each field.',
+  )
 }
 
 /**

@@ -81,7 +81,8 @@ function pinnedNames({ options: { classes = [] } }: LayoutContext): string[] {
 
 /** Stops at a folder that may not be a class, unless the config says that it is. */
 function doubtClass(name: string, context: LayoutContext, cause: string, fix: string): void {
-  if (!pinnedNames(context).includes(name)) throw ambiguousError(context.root, cause, `${fix} Or, if "${name}" is a class, ${PIN_CLASSES}.`)
+  if (!pinnedNames(context).includes(name))
+    throw ambiguousError(context.root, cause, `${fix} Or, if "${name}" is a class, ${PIN_CLASSES}.`)
 }
 
 /** `leaveLoose` is given each tree whose own files belong to no class. */
@@ -93,7 +94,11 @@ function findSplits(tree: Tree, context: LayoutContext, leaveLoose: (tree: Tree)
   if (splits.size > 0) {
     leaveLoose(tree)
     const others = names.filter((name) => !splits.has(name))
-    checkTrainingKept(root, [...splits.values()].map((split) => splitNamed(split) ?? split), others)
+    checkTrainingKept(
+      root,
+      [...splits.values()].map((split) => splitNamed(split) ?? split),
+      others,
+    )
     leftOut(others, 'folder that is not a split', 'folders that are not splits').forEach(warn)
     const trees = new Map(inSplitOrder([...splits].map(([name, split]) => [split, tops.get(name)!])))
     return unwrapSplits(trees, context)
@@ -110,7 +115,10 @@ function findSplits(tree: Tree, context: LayoutContext, leaveLoose: (tree: Tree)
   const doubtful = names.find(splitNamed)
   // A train is a thing too, and a class among several others in CIFAR-100, VOC and COCO.
   if (doubtful && !(doubtful.toLowerCase() === 'train' && names.length > 2)) {
-    const cause = `"${doubtful}" is named like a split, but lies beside ${listOf(names.filter((name) => name !== doubtful), 3)}`
+    const cause = `"${doubtful}" is named like a split, but lies beside ${listOf(
+      names.filter((name) => name !== doubtful),
+      3,
+    )}`
     doubtClass(doubtful, context, cause, 'Open the folders that you want by their own path or a pattern.')
   } else if (doubtful && !pinnedNames(context).includes(doubtful)) {
     warn(`"${doubtful}" is read as a class, like the folders beside it. If it is a split, open it instead.`)
@@ -129,7 +137,9 @@ function unwrapSplits(splits: Map<string, Tree>, context: LayoutContext): Map<st
     if (tops.size !== 1 || tree.get('')?.length) return tree
     const [[name, inner]] = tops
     if (knownClasses.has(name) || !(MEDIA_FOLDER.test(name) || splitInName(name)?.split === split)) return tree
-    context.warn(`"${name}" holds all of split "${split}", so it is not read as a class. If it is one, set "dataset.classes".`)
+    context.warn(
+      `"${name}" holds all of split "${split}", so it is not read as a class. If it is one, set "dataset.classes".`,
+    )
     return unwrap(split, inner)
   }
   return new Map([...splits].map(([split, tree]) => [split, unwrap(split, tree)]))
@@ -184,7 +194,11 @@ export function layOut(keys: readonly string[], folders: readonly string[], cont
     const loose = parent.get('')?.map((position) => keys[position]) ?? []
     if (!pinned && loose.length > filesOf(parent).length / 2) {
       const cause = `most of its files lie beside its folders and would be left out, such as ${listOf(loose, 3)}`
-      throw ambiguousError(root, cause, `To read those, open a pattern such as '*.jpg'. To read the folders, ${PIN_CLASSES}.`)
+      throw ambiguousError(
+        root,
+        cause,
+        `To read those, open a pattern such as '*.jpg'. To read the folders, ${PIN_CLASSES}.`,
+      )
     }
     leftOut(loose, 'file that is in no class folder', 'files that are in no class folder').forEach(warn)
   }

@@ -94,7 +94,12 @@ export function describeTarFolders(
   const { splits, classes } = layOut(
     sorted.map(({ key }) => key),
     folders,
-    { root, options, warn, choice: { how: 'set "dataset.format" to "tar-folder"', made: options.format !== undefined } },
+    {
+      root,
+      options,
+      warn,
+      choice: { how: 'set "dataset.format" to "tar-folder"', made: options.format !== undefined },
+    },
   )
   const described = [...splits].map(([split, { positions, labels }]): [string, DatasetDescription] => {
     const state: TarFolderState = {

@@ -21,9 +21,12 @@ describe('brace patterns', () => {
     ['{open', ['{open']],
   ])('expands %s', (pattern, paths) => expect(expandBraces(pattern)).toEqual(paths))
 
-  it.each(['{0..99999999999}', '{99999999999..0}', '{0..9999}{0..9999}', '{a,b}'.repeat(30)])('refuses %s', (pattern) => {
-    expect(() => expandBraces(pattern)).toThrow(/more than 1,000,000 paths/)
-  })
+  it.each(['{0..99999999999}', '{99999999999..0}', '{0..9999}{0..9999}', '{a,b}'.repeat(30)])(
+    'refuses %s',
+    (pattern) => {
+      expect(() => expandBraces(pattern)).toThrow(/more than 1,000,000 paths/)
+    },
+  )
 
   it('gives paths or a coded error for any pattern', () => {
     const piece = fc.constantFrom(...'{},.*?[]!^-\\/a019()', '..', '**')
@@ -93,18 +96,22 @@ describe('listing', () => {
     expect((await listFiles(folder)).keys.length).toBeLessThan(1000)
   })
 
-  it.runIf(process.platform === 'linux')('refuses data whose name is not UTF-8, and passes over other such files', async () => {
-    const folder = scratchFolder(selfNamed('1.jpg', 'real \ufffd.jpg'))
-    const misnamed = (ending: string) => Buffer.concat([Buffer.from(`${folder}/`), Buffer.of(0xe9), Buffer.from(ending)])
-    writeFileSync(misnamed('.txt'), '')
-    expect(await samplesOf(await open(folder))).toEqual([{ image: '1.jpg' }, { image: 'real \ufffd.jpg' }])
-    writeFileSync(misnamed('.jpg'), '')
-    for (const location of [folder, `${folder}/*.jpg`]) {
-      await expect(open(location)).rejects.toThrow(/not UTF-8: \ufffd\.jpg\.\nRename/)
-    }
-    mkdirSync(misnamed(''))
-    await expect(listFiles(folder)).rejects.toThrow(/not UTF-8: \ufffd\.\n/)
-  })
+  it.runIf(process.platform === 'linux')(
+    'refuses data whose name is not UTF-8, and passes over other such files',
+    async () => {
+      const folder = scratchFolder(selfNamed('1.jpg', 'real \ufffd.jpg'))
+      const misnamed = (ending: string) =>
+        Buffer.concat([Buffer.from(`${folder}/`), Buffer.of(0xe9), Buffer.from(ending)])
+      writeFileSync(misnamed('.txt'), '')
+      expect(await samplesOf(await open(folder))).toEqual([{ image: '1.jpg' }, { image: 'real \ufffd.jpg' }])
+      writeFileSync(misnamed('.jpg'), '')
+      for (const location of [folder, `${folder}/*.jpg`]) {
+        await expect(open(location)).rejects.toThrow(/not UTF-8: \ufffd\.jpg\.\nRename/)
+      }
+      mkdirSync(misnamed(''))
+      await expect(listFiles(folder)).rejects.toThrow(/not UTF-8: \ufffd\.\n/)
+    },
+  )
 
   it('refuses a shard that is a link to nothing, but not one photo', async () => {
     const folder = scratchFolder(selfNamed('photos/1.jpg', 'table/part-0.csv'))
