@@ -26,7 +26,20 @@ function joinField(first: Field, other: Field): Field {
       'Give the field one kind, dtype and rank.',
     )
   }
-  return { ...first, shape: first.shape.map((size, axis) => (size === other.shape[axis] ? size : null)) }
+  if (Boolean(first.mask) !== Boolean(other.mask)) {
+    throw refuse(`"${name}" is a mask in one and a picture in another`, 'Give the field one meaning.')
+  }
+  if (first.sampleRate && other.sampleRate && first.sampleRate !== other.sampleRate) {
+    throw refuse(
+      `"${name}" is ${first.sampleRate} Hz in one and ${other.sampleRate} Hz in another`,
+      'Save the clips at one rate.',
+    )
+  }
+  return {
+    ...first,
+    ...(other.upright && { upright: other.upright }),
+    shape: first.shape.map((size, axis) => (size === other.shape[axis] ? size : null)),
+  }
 }
 
 function joinFields(fields: Field[], others: Field[]): Field[] {

@@ -2,6 +2,7 @@ import path from 'node:path'
 import type { DatasetConfig } from '../dataset/options.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { formatCount } from '../errors/wording.js'
+import { describeMedia } from '../media/describe.js'
 import type { Progress } from '../runtime/task.js'
 import { contentDigest } from '../storage/cache/content-digest.js'
 import { tidyCache } from '../storage/cache/expiry.js'
@@ -42,6 +43,7 @@ async function openModule(location: string, pinned: DatasetConfig['classes']): P
     splits: { [DEFAULT_SPLIT]: await describeModuleDataset(location) },
     files: { [DEFAULT_SPLIT]: [path.basename(location)] },
   }
+  await describeMedia(Object.values(data.splits))
   return { format: 'module', root: path.dirname(location), ...data, classes: nameClasses(data, pinned), warnings: [] }
 }
 
@@ -70,6 +72,7 @@ async function openData(location: string, options: DatasetConfig, report: IndexC
     const contents = await contentDigest(indexed.files[split].map(file), report)
     description.digest = digestOf([description.fingerprint, contents])
   }
+  await describeMedia(Object.values(indexed.splits), options.exclude, warn)
   const classes = nameClasses(indexed, options.classes)
   return { format: format.name, root, ...indexed, classes, warnings: shortened([...warnings]) }
 }

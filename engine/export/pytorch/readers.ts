@@ -3,10 +3,7 @@ import type { DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
 import type { PythonForm, PythonReader } from '../../formats/python-form.js'
 import { FORMATS } from '../../formats/registry.js'
-import { tableLayoutOf } from '../../formats/table/layout.js'
 import type { ExportInput } from '../types.js'
-import { checkForPyarrow } from './pyarrow-limits.js'
-import { tableOpener } from './table-reader.js'
 
 export type { PythonReader }
 
@@ -20,12 +17,6 @@ export interface ReaderInput extends ExportInput {
 async function formOf(format: string): Promise<PythonForm> {
   const form = (await FORMATS.find(({ name }) => name === format)?.load())?.python
   if (form) return form
-  if (['csv', 'jsonl', 'parquet', 'arrow'].includes(format)) {
-    return ({ description, fields, warn }) => {
-      checkForPyarrow(description, fields, warn)
-      return { open: tableOpener(tableLayoutOf(description)!, format, fields) }
-    }
-  }
   throw unsupported(`the dataset format "${format}"`, 'Save the data in another format')
 }
 

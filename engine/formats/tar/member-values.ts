@@ -1,5 +1,5 @@
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
-import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { readNpyHeader } from '../arrays/npy-header.js'
@@ -9,6 +9,7 @@ import type { ByteSource } from '../../storage/byte-source.js'
 import { corruptError } from '../../storage/data-errors.js'
 import { labelField, mediaField, mediaOf } from '../fields.js'
 import { limitError, LIMITS } from '../../storage/limits.js'
+import { lineLimit } from '../table/budget.js'
 import { parseJson } from '../table/json.js'
 import type { Member } from './members.js'
 
@@ -36,8 +37,8 @@ export async function memberBytes(source: ByteSource, member: Member): Promise<U
 }
 
 export async function memberText(source: ByteSource, member: Member): Promise<string> {
-  if (member.size > LIMITS.lineBytes) {
-    throw limitError(placeOf(source, member), `it is over the limit of ${formatBytes(LIMITS.lineBytes)} for text`)
+  if (member.size > lineLimit()) {
+    throw limitError(placeOf(source, member), `it is over the limit of ${formatBytes(lineLimit())} for text`)
   }
   const bytes = await memberBytes(source, member)
   try {
@@ -74,6 +75,7 @@ async function memberJson(source: ByteSource, member: Member): Promise<RawValue>
   try {
     return parseJson(text)
   } catch (thrown) {
+    rethrowUnlessSampleFault(thrown)
     const { code, message } = toBatchscopeError(thrown)
     const advice = `Cannot read ${placeOf(source, member)}: ${message}.\nMend it, or exclude the sample.`
     throw new BatchscopeError(code, advice, { path: source.name })

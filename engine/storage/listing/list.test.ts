@@ -61,7 +61,7 @@ describe('listing', () => {
     ['[1]/{a,b}.csv', ['{a,b}.csv']],
   ])('lists %s', async (pattern, expected) => expect(await keys(pattern)).toEqual(expected))
 
-  it.each(['a(1)', 'a+b', '!a', 'a|b', '@(a)', '"a"', '^a$', '.a', 'a\nb', '{a}', 'é a'])(
+  it.each(['a(1)', 'a+b', '!a', 'a|b', '@(a)', '"a"', '^a$', '.a', 'a\nb', '{a}', 'é a', 'a\\\\'])(
     'takes %j in a glob as part of a name',
     async (name) => {
       const folder = scratchFolder(selfNamed(`${name}-1.csv`, 'a-1.csv', 'a1-1.csv', 'b-1.csv'))

@@ -7,7 +7,7 @@ import { LIMITS } from '../limits.js'
 const WILDCARD = /[*?]|\[.+\]/
 /** Both libraries give a meaning to more characters than a pattern does. Here they are parts of names. */
 const PLAIN_TO_BRACES = /[\\"'`()[\]]/g
-const PLAIN_TO_PICOMATCH = /[\\"()|+]/g
+const PLAIN_TO_PICOMATCH = /["()|+]/g
 const GLOB_OPTIONS = { dot: true, posix: true, nobrace: true, noextglob: true, nonegate: true, debug: true, flags: 's' }
 
 interface BraceNode {
@@ -68,13 +68,16 @@ export interface Glob {
 
 /** A POSIX glob of `*`, `?`, `[…]` and `**`. */
 export function compileGlob(pattern: string): Glob {
-  const glob = pattern.replace(PLAIN_TO_PICOMATCH, '\\$&')
+  // picomatch never returns from some runs of backslashes, even escaped ones, so it is shown none.
+  const disguised = (text: string): string => text.replaceAll('\\', '\u{fffe}')
+  const glob = disguised(pattern).replace(PLAIN_TO_PICOMATCH, '\\$&')
   const above = glob.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/'))
+  const matcher = (globs: string[]): ((key: string) => boolean) => {
+    const isMatch = picomatch([...globs, `${glob}/**`], GLOB_OPTIONS)
+    return (key) => isMatch(disguised(key))
+  }
   try {
-    return {
-      matches: picomatch([glob, `${glob}/**`], GLOB_OPTIONS),
-      reachesInto: picomatch([...above, `${glob}/**`], GLOB_OPTIONS),
-    }
+    return { matches: matcher([glob]), reachesInto: matcher(above) }
   } catch (error) {
     throw invalidPattern(pattern, error)
   }
