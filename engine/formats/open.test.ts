@@ -47,23 +47,29 @@ describe('detection', () => {
       expect.stringContaining('leaving out csv (labels.csv)'),
       expect.stringContaining('1 file of an unsupported kind: 3.gif'),
     ])
-    const rows = await open(scratchFolder({ 'figure.png': '', 'a.csv': table, 'b.csv': table }))
-    expect([rows.format, ...rows.warnings]).toEqual([
-      'csv',
+    const rows = await open(scratchFolder({ 'figure.png': '', 'train.csv': table, 'sample.csv': table }))
+    expect([rows.files, ...rows.warnings]).toEqual([
+      { train: ['train.csv'] },
       expect.stringContaining('leaving out image-folder (figure.png)'),
-      expect.stringContaining('not named as shards of one dataset: a.csv, b.csv'),
+      expect.stringContaining('no split in the name, where others have one: sample.csv'),
     ])
   })
 
-  it('reports files outside the splits, and absent shards', async () => {
-    const source = await open(
-      scratchFolder({ 'train-00000-of-00002.csv': table, 'test.csv': table, 'sample.csv': table }),
-    )
-    expect(source.files).toEqual({ train: ['train-00000-of-00002.csv'], test: ['test.csv'] })
-    expect(source.warnings).toEqual([
-      expect.stringContaining('sample.csv'),
-      expect.stringContaining('Only 1 of the 2 shards'),
-    ])
+  it.each([
+    [['a.csv', 'b.csv'], /^FORMAT_AMBIGUOUS .*not named as shards.*a\.csv, b\.csv/, '*.csv', 2],
+    [['a.csv', 'a.csv.gz'], /^FORMAT_AMBIGUOUS .*may repeat each other/, 'a.csv', 1],
+    [['train-00000-of-00002.csv', 'test.csv'], /^PATH_NOT_FOUND Only 1 of the 2 shards/, '*.csv', 1],
+    [['data.csv', 'test.csv'], /^FORMAT_AMBIGUOUS .*data\.csv would be left out/, 'data.csv', 1],
+  ])('refuses a folder of %j until a path chooses', async (names, failure, choice, files) => {
+    const folder = scratchFolder(Object.fromEntries(names.map((name) => [name, table])))
+    expect(await failureOf(open(folder))).toMatch(failure)
+    expect((await open(path.join(folder, choice))).files.train).toHaveLength(files)
+  })
+
+  it('refuses a folder that is mostly media of another kind, until the format is set', async () => {
+    const folder = scratchFolder(selfNamed('1.mp3', '2.mp3', '3.wav'))
+    expect(await failureOf(open(folder))).toMatch(/^FORMAT_UNSUPPORTED .*mostly 2 files/)
+    expect((await open(folder, { format: 'audio-folder' })).splits.train.length).toBe(1)
   })
 
   it('takes the format from the config, or from the content of a file with no telling name', async () => {

@@ -13,9 +13,9 @@ import { rowBytesOf, type ArrayLayout } from './stored-array.js'
 /** NumPy reads no further than the header says. That loses samples where more rows or arrays were appended. */
 async function checkSpare(file: DataFile, layout: ArrayLayout, spare: number, { warn }: IndexContext): Promise<void> {
   const start = await withBytes(file, (source) => source.read(file.size - spare, Math.min(spare, 6)))
-  const areRows = layout.shape.length > 1 && spare % rowBytesOf(layout) === 0
-  if (areRows || asBuffer(start).toString('latin1') === '\x93NUMPY') {
-    const cause = `${formatBytes(spare)} of further ${areRows ? 'rows' : 'arrays'} follow the array that its header describes`
+  const areArrays = asBuffer(start).toString('latin1') === '\x93NUMPY'
+  if (areArrays || (layout.shape.length > 1 && spare % rowBytesOf(layout) === 0)) {
+    const cause = `${formatBytes(spare)} of further ${areArrays ? 'arrays' : 'rows'} follow the array that its header describes`
     throw corruptError(file.path, cause, 'Save all the rows as one array, or each array in a file of its own.')
   }
   warn(`${file.key} holds ${formatBytes(spare)} after its array. As in NumPy, they are not read.`)

@@ -37,12 +37,39 @@ describe('splits and classes', () => {
     expect([lengthsOf(source), source.classes]).toEqual([lengths, classes])
   })
 
+  it('says when it looks through a folder', async () => {
+    const { warnings } = await open(folderOf('train/train/a/1.jpg', 'test/a/2.jpg'))
+    expect(warnings).toEqual([expect.stringContaining('"train" holds all of split "train"')])
+  })
+
   it.each([
-    [['train/train/a/1.jpg', 'test/a/2.jpg'], '"train" holds all of split "train"'],
-    [['images/1.jpg', 'masks/1.png'], '"images" and "masks" are read as classes'],
-    [['a/train/1.jpg', 'a/test/2.jpg', 'b/train/3.jpg'], 'Class "a" has folders named like splits'],
-  ])('warns of %j', async (names, warning) => {
-    expect((await open(folderOf(...names))).warnings).toEqual([expect.stringContaining(warning)])
+    [['images/1.jpg', 'masks/1.png'], /look like pairs/, ['images', 'masks']],
+    [['JPEGImages/1.jpg', 'SegmentationClass/1.png'], /look like pairs/, ['JPEGImages', 'SegmentationClass']],
+    [['train_images/1.jpg', 'train_masks/1.png'], /look like pairs/, ['train_images', 'train_masks']],
+    [['pets/cat/1.jpg', 'pets/dog/2.jpg'], /"pets" would be the only class/, ['pets']],
+    [['cat/1.jpg', 'dog/2.jpg', 'test/3.jpg'], /"test" is named like a split/, ['cat', 'dog', 'test']],
+    [['train/1.jpg', 'unlabeled/2.jpg'], /"train" is named like a split/, ['train', 'unlabeled']],
+    [['1.jpg', '2.jpg', 'thumbnails/1.jpg'], /most of its files lie beside/, ['thumbnails']],
+  ])('refuses %j until the classes are listed', async (names, cause, classes) => {
+    const folder = folderOf(...names)
+    await expect(open(folder)).rejects.toThrow(cause)
+    await expect(open(folder)).rejects.toThrow('dataset.classes')
+    expect((await open(folder, { classes })).classes).toEqual(classes)
+  })
+
+  it('refuses splits inside classes until a pattern chooses', async () => {
+    const folder = folderOf('a/train/1.jpg', 'a/test/2.jpg', 'b/train/3.jpg')
+    await expect(open(folder)).rejects.toThrow(/class "a" has folders named like splits/)
+    expect(await samplesOf(await open(`${folder}/*/train`))).toEqual([
+      { image: 'a/train/1.jpg', label: 0 },
+      { image: 'b/train/3.jpg', label: 1 },
+    ])
+    expect(lengthsOf(await open(`${folder}/*`))).toEqual({ train: 3 })
+  })
+
+  it('never leaves out what may be the training data', async () => {
+    const folder = folderOf('learn/a/1.jpg', 'val/a/2.jpg', 'test/a/3.jpg')
+    await expect(open(folder)).rejects.toThrow(/no "train" split, and learn would be left out/)
   })
 
   it('gives a flat split no label', async () => {

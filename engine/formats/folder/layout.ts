@@ -32,6 +32,7 @@ const MEDIA_FOLDER = /^(images?|imgs?|jpegimages|audios?|wavs?|clips|data)$/i
 /** Names of folders whose files pair with each other, such as `train_images` and `train_masks`. */
 const INPUT_FOLDER = /(^|[-_ ])(images?|imgs?|jpegimages|audios?|wavs?|clips|data)(tr)?$/i
 const MASK_FOLDER = /(^|[-_ ])(masks?|labels?|annotations?|segmentation\w*|trimaps?|gt|ground_?truth)(tr)?$/i
+const SPLIT_LIKE = /^(unlabell?ed|hold_?out|held_?out|extra|pred(ict(ions?)?)?|inference|submission|samples?|images?)$/i
 const PIN_CLASSES = 'list the classes in "dataset.classes"'
 
 export function folderOf(key: string): string {
@@ -113,8 +114,9 @@ function findSplits(tree: Tree, context: LayoutContext, leaveLoose: (tree: Tree)
     }
   }
   const doubtful = names.find(splitNamed)
-  // A train is a thing too, and a class among several others in CIFAR-100, VOC and COCO.
-  if (doubtful && !(doubtful.toLowerCase() === 'train' && names.length > 2)) {
+  // A train is a thing too, and a class in CIFAR-100, VOC and COCO.
+  const isVehicle = doubtful?.toLowerCase() === 'train' && !names.some((name) => name !== doubtful && (splitInName(name) ?? SPLIT_LIKE.test(name)))
+  if (doubtful && !isVehicle) {
     const cause = `"${doubtful}" is named like a split, but lies beside ${listOf(
       names.filter((name) => name !== doubtful),
       3,

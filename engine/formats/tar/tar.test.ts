@@ -63,6 +63,11 @@ describe('WebDataset', () => {
     }
   })
 
+  it('refuses a sample of which only one member was appended again', async () => {
+    const opening = openTar([...selfNamed('a.jpg', 'a.txt'), ['a.txt', 'corrected']])
+    expect(await failureOf(opening)).toMatch(/^FORMAT_AMBIGUOUS .*some members of a sample twice/)
+  })
+
   it('declares arrays by what all samples hold, and keeps big integers exact', async () => {
     const source = await openTar([
       ['a.npy', npyFile([1, 2], [1, 2])],

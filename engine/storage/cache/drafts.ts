@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import path from 'node:path'
-import { onExit } from 'signal-exit'
 import { cacheFolder } from '../../runtime/locations.js'
 import { THIS_PROCESS } from './owner.js'
 
@@ -44,16 +43,30 @@ function removeOwnDrafts(): void {
   }
 }
 
+/** Not signal-exit, which also dies of SIGXFSZ, where Node lets the write fail. */
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 let writers = 0
+
+/** A program that listens for the signal decides for itself, and then exits or cancels. */
+function onSignal(signal: NodeJS.Signals): void {
+  if (process.listenerCount(signal) > 0) return
+  removeOwnDrafts()
+  process.kill(process.pid, signal)
+}
 
 /** Runs `work`, which writes to the cache in another thread. A signal or a cancellation ends that thread unwarned. */
 export async function leavingNoDraft<T>(work: () => Promise<T>): Promise<T> {
-  const forget = onExit(() => removeOwnDrafts())
-  writers++
+  if (writers++ === 0) {
+    for (const signal of SIGNALS) process.prependOnceListener(signal, onSignal)
+    process.on('exit', removeOwnDrafts)
+  }
   try {
     return await work()
   } finally {
-    forget()
-    if (--writers === 0) removeOwnDrafts()
+    if (--writers === 0) {
+      for (const signal of SIGNALS) process.off(signal, onSignal)
+      process.off('exit', removeOwnDrafts)
+      removeOwnDrafts()
+    }
   }
 }

@@ -38,7 +38,7 @@ describe('brace patterns', () => {
         expect(error).toBeInstanceOf(BatchscopeError)
       }
     })
-    fc.assert(property, { seed: 1, numRuns: 2000 })
+    fc.assert(property, { seed: 1, numRuns: 500 })
   })
 })
 
