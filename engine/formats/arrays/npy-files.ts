@@ -76,7 +76,8 @@ export function nameByFiles(found: Found[], context: IndexContext): (Found & { f
       const repeated = own.length > new Set(own.map(stem)).size
       if (repeated || /\d-of-\d/.test(keys[0])) checkShards(keys, context)
       const joined = stemsByBase.get(base)!.size > 1 && areShards(base, own, all, context)
-      if (joined && own.length > 1) context.warn(`Joined ${listOf(own.map(stem), 3)} along the first axis, as shards of one field.`)
+      if (joined && own.length > 1)
+        context.warn(`Joined ${listOf(own.map(stem), 3)} along the first axis, as shards of one field.`)
       for (const one of own) fields.set(one, (joined ? base : stem(one)) || UNNAMED_FIELD)
     }
   }

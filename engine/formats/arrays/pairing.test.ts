@@ -6,7 +6,9 @@ import { failureOf, open, samplesOf } from '../testing/datasets.js'
 
 const upTo = (count: number) => Array.from({ length: count }, (_, at) => at)
 const folderOf = (arrays: Record<string, number[]>) =>
-  scratchFolder(Object.fromEntries(Object.entries(arrays).map(([name, rows]) => [`${name}.npy`, npyFile([rows.length], rows)])))
+  scratchFolder(
+    Object.fromEntries(Object.entries(arrays).map(([name, rows]) => [`${name}.npy`, npyFile([rows.length], rows)])),
+  )
 /** Rows that hold their own numbers, cut into files of `size`. */
 const cut = (name: (shard: number) => string, rows: number, size: number) =>
   Object.fromEntries(upTo(Math.ceil(rows / size)).map((at) => [name(at), upTo(rows).slice(at * size, (at + 1) * size)]))

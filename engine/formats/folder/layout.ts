@@ -115,7 +115,9 @@ function findSplits(tree: Tree, context: LayoutContext, leaveLoose: (tree: Tree)
   }
   const doubtful = names.find(splitNamed)
   // A train is a thing too, and a class in CIFAR-100, VOC and COCO.
-  const isVehicle = doubtful?.toLowerCase() === 'train' && !names.some((name) => name !== doubtful && (splitInName(name) ?? SPLIT_LIKE.test(name)))
+  const isVehicle =
+    doubtful?.toLowerCase() === 'train' &&
+    !names.some((name) => name !== doubtful && (splitInName(name) ?? SPLIT_LIKE.test(name)))
   if (doubtful && !isVehicle) {
     const cause = `"${doubtful}" is named like a split, but lies beside ${listOf(
       names.filter((name) => name !== doubtful),
