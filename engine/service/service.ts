@@ -31,12 +31,15 @@ export function closedError(): BatchscopeError {
 
 /** Starts the service in this process. */
 export async function openService({ dataFolder, onEvent, openDevice }: ServiceOptions): Promise<Service> {
+  let closing: Promise<void> | undefined
   const notify: ServiceContext['notify'] = (notice) => onEvent({ kind: 'notice', notice })
   const openStore: StoreOpener = (name, format) => new JsonStore(path.join(dataFolder, name), format, notify)
   const preferences = new Preferences(openStore)
   await preferences.load()
   const consent = new ModuleConsent(preferences, onEvent)
-  const workspace = new Workspace(preferences, consent, onEvent)
+  const workspace = new Workspace(preferences, consent, (event) => {
+    if (!closing) onEvent(event)
+  })
   const cleanUps: Parameters<ServiceContext['onClose']>[0][] = [() => consent.dismiss(), () => workspace.close()]
   const context: ServiceContext = {
     workspace,
@@ -48,7 +51,6 @@ export async function openService({ dataFolder, onEvent, openDevice }: ServiceOp
   }
   const dispatch = dispatcher(calls, allHandlers(context))
   const running = new Map<AbortController, Promise<unknown>>()
-  let closing: Promise<void> | undefined
 
   const call: UntypedCaller = (name, input, { signal, onProgress } = {}) => {
     if (closing) return Promise.reject(closedError())
@@ -67,5 +69,5 @@ export async function openService({ dataFolder, onEvent, openDevice }: ServiceOp
     await flushStores()
   }
 
-  return { call: call as Service['call'], close: () => (closing ??= finishWork()) }
+  return { call: call as Service['call'], close: () => (closing ??= Promise.resolve().then(finishWork)) }
 }
