@@ -1,7 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { projectRoot, scratchFolder } from '../engine/testing/environment.js'
-import { expect, sharedApp, test } from './support/app.js'
+import { App, expect, sharedApp, test } from './support/app.js'
+import { shownBatch } from './support/batches.js'
 import { photoFolder } from './support/datasets.js'
 
 const app = sharedApp()
@@ -106,6 +108,45 @@ test('lets an ambiguous table be settled from its error', async () => {
   await expect(app.sidebar.getByRole('listitem').filter({ hasText: 'price' })).toContainText('string')
 })
 
+test('offers a way on when an excluded row is gone, or an override names no split', async () => {
+  const folder = scratchFolder({ 'train.csv': 'x\n10\n11\n12\n', 'val.csv': 'x\n20\n21\n' })
+  const file = path.join(scratchFolder(), 'loader.json')
+  writeFileSync(file, JSON.stringify({ version: 1, dataset: { path: folder }, splits: { valid: { batchSize: 1 } } }))
+  const button = (name: string) => app.view.getByRole('button', { name })
+  await app.open(file)
+  await app.show('Batches')
+  await expect(app.view.getByRole('alert')).toContainText('"splits.valid"')
+  await app.screenshots('stray-override')
+  await button('Give it to val').click()
+  await app.sidebar.getByText('val', { exact: true }).click()
+  await expect.poll(async () => (await shownBatch(app)).indices).toEqual([0])
+  await app.menu('Edit', 'Undo')
+  await expect(button('Give it to val')).toBeVisible()
+  await expect(app.sidebar.getByRole('radio', { name: 'val 2' })).toBeChecked()
+  await button('Remove this override').click()
+
+  await app.panel.getByRole('button', { name: /^Exclusions/ }).click()
+  await app.enter('Exclude a sample', 'val.csv#0')
+  await expect.poll(async () => (await shownBatch(app)).indices).toEqual([1])
+  await expect.poll(() => callMain('workspace.state')).toHaveProperty('result.config.dataset.excludeDigests')
+  writeFileSync(path.join(folder, 'val.csv'), 'x\n21\n22\n23\n')
+  await app.menu('File', 'Reload Dataset')
+  await expect(app.view.getByRole('alert')).toContainText('its row has changed or is gone')
+  await app.screenshots('lost-exclusion')
+  await button('Remove this exclusion').click()
+  await expect.poll(async () => (await shownBatch(app)).indices).toEqual([0, 1, 2])
+})
+
+test('shows a file that the system hands over before the app is ready', async () => {
+  const script = `
+    import { app } from 'electron'
+    import ${JSON.stringify(pathToFileURL(path.join(projectRoot, 'dist/src/main/index.js')))}
+    if (!app.isReady()) app.emit('open-file', { preventDefault() {} }, ${JSON.stringify(photoFolder())})`
+  const early = await new App().launch({ entry: path.join(scratchFolder({ 'start.mjs': script }), 'start.mjs') })
+  await expect(early.page).toHaveTitle('photos – Batchscope')
+  await early.close()
+})
+
 test('keeps the page sandboxed, under its content security policy', async () => {
   expect(await app.page.evaluate(() => [typeof require, typeof process])).toEqual(['undefined', 'undefined'])
   const preferences = await app.electron.evaluate(({ BrowserWindow }) => {
@@ -113,6 +154,8 @@ test('keeps the page sandboxed, under its content security policy', async () => 
     return contents.getLastWebPreferences()
   })
   expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false })
+  const permission = app.page.evaluate(async () => (await navigator.permissions.query({ name: 'camera' })).state)
+  expect(await permission).toBe('denied')
 
   const ran = await app.page.evaluate(() => {
     document.head.append(Object.assign(document.createElement('script'), { text: 'window.name = "ran"' }))

@@ -13,6 +13,8 @@ export interface LaunchOptions {
   /** Give the same folder again to test a restart. */
   userData?: string
   cwd?: string
+  /** A script that starts the app, in place of the project's own entry. */
+  entry?: string
   env?: Record<string, string>
 }
 
@@ -38,11 +40,17 @@ export class App {
   /** Console errors and uncaught exceptions in the page. */
   errors: string[] = []
 
-  async launch({ path: opened, userData = scratchFolder(), cwd, env }: LaunchOptions = {}): Promise<this> {
+  async launch({
+    path: opened,
+    userData = scratchFolder(),
+    cwd,
+    env,
+    entry = projectRoot,
+  }: LaunchOptions = {}): Promise<this> {
     this.userData = userData
     this.electron = await _electron.launch({
       executablePath: electronBinary(),
-      args: [projectRoot, `--user-data-dir=${userData}`, ...(opened ? [opened] : [])],
+      args: [entry, `--user-data-dir=${userData}`, ...(opened ? [opened] : [])],
       env: { ...(process.env as Record<string, string>), ...env },
       cwd,
     })

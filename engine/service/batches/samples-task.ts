@@ -2,6 +2,7 @@ import type { Settings } from '../../config/schema.js'
 import type { Field, Value } from '../../dataset/sample.js'
 import { previewValue } from '../../inspect/preview/preview.js'
 import type { Packed } from '../../loader/memory/packing.js'
+import { configuredField } from '../../media/field.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { MaskExtent, SampleCell } from '../calls/batches.js'
 import { entriesOf, maskOf, realShare, unpackBatch } from './entries.js'
@@ -53,7 +54,8 @@ export default function drawSamples({ batch, size, rows, fields, settings, side 
         const { shape } = value
         const looksLikeImage = shape.length === 3 && (shape[0] === 1 || shape[0] === 3) && value.size > 0
         if (looksLikeImage && (kind === 'image' || kind === 'any')) {
-          value = toLevels(value, settings.transforms[name] ?? [])
+          const decoded = configuredField(declared ?? { name, kind, dtype: null, shape: [] }, settings.decode)
+          value = toLevels(value, settings.transforms[name] ?? [], decoded)
           kind = 'image'
         } else if (kind !== 'audio' || shape.length > 2) kind = 'tensor'
       }

@@ -1,9 +1,14 @@
 import { Socket } from 'node:net'
 import { exitStatusOf, toBatchscopeError } from '../../errors/errors.js'
+import { endWithParent } from './orphan.js'
 import { serveChannel } from './server.js'
 
 const [channelFd, dataFolder] = process.argv.slice(2)
 
+/** Longer than the service itself waits for its threads. */
+const GRACE_MS = 7_000
+
+endWithParent(GRACE_MS)
 // These reach the whole process group. The channel then closes, and what is unsaved is saved.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined)
 

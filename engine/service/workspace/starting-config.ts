@@ -3,20 +3,21 @@ import { CONFIG_VERSION, type Config, type SettingsInput } from '../../config/sc
 import { isEvaluation } from '../../config/split-settings.js'
 import { isMask, type Field } from '../../dataset/sample.js'
 import type { Source } from '../../formats/source.js'
+import { normalize } from '../../ops/normalize.js'
+import { opSchema, type OpConfig } from '../../ops/registry.js'
 import { isFixedShape } from '../../tensor/shape.js'
 
 type OpInput = NonNullable<SettingsInput['transforms']>[string][number]
 
-const IMAGENET: OpInput = { op: 'normalize', mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225] }
 const RANDOM_CROP: OpInput[] = [{ op: 'randomResizedCrop', size: 224 }, { op: 'randomHorizontalFlip' }]
 const CENTRE_CROP: OpInput[] = [
   { op: 'resize', size: 256 },
   { op: 'centerCrop', size: 224 },
 ]
 
-/** ImageNet's statistics describe 8-bit colour photos and nothing else. */
-function scaling({ dtype, shape }: Field): OpInput[] {
-  return dtype === 'uint8' && shape[0] === 3 ? [IMAGENET] : []
+/** ImageNet's statistics for a colour photo, and whatever suits the depth of another. */
+function normalizeFor(field: Field): OpConfig {
+  return opSchema.parse({ op: 'normalize', ...normalize.start?.(field) })
 }
 
 export function bareConfig(path: string): Config {
@@ -29,7 +30,7 @@ export function suggestedConfig({ dataset, decode }: Config, source: Source, tra
   // Masks follow their photo by themselves.
   const photos = varied.filter((field) => field.kind === 'image' && !isMask(field, decode))
   const pipelines = (ops: OpInput[]): SettingsInput['transforms'] =>
-    Object.fromEntries(photos.map((field) => [field.name, [...ops, ...scaling(field)]]))
+    Object.fromEntries(photos.map((field) => [field.name, [...ops, normalizeFor(field)]]))
   const needsPadding = ({ kind }: Field): boolean =>
     kind === 'audio' || kind === 'tensor' || (kind === 'image' && photos.length === 0)
   const config = parseConfig({

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { settingsFor, strayOverrides } from '../../../engine/config/split-settings.js'
 import { modulePaths } from '../../../engine/config/paths.js'
+import type { Override } from '../../../engine/config/schema.js'
 import type { ErrorCode, SerialisedError } from '../../../engine/errors/errors.js'
 import { call } from '../ipc.js'
 import { excludeSamples, restoreSamples, unpinExclusion } from '../store/exclusions.js'
@@ -19,6 +20,19 @@ function moveOverride(from: string, to?: string): void {
     const { [from]: override, ...others } = config.splits
     return { ...config, splits: to === undefined ? others : { ...others, [to]: override } }
   })
+}
+
+/** Says which fields are masks, for every split. A mask follows its image, and so loses its own ops. */
+function listMasks(indices: string[]): void {
+  const settle = <Part extends Override>({ ...part }: Part): Part => {
+    part.decode &&= { ...part.decode, indices }
+    part.transforms &&= Object.fromEntries(Object.entries(part.transforms).filter(([name]) => !indices.includes(name)))
+    return part
+  }
+  editConfig((config) => ({
+    ...settle(config),
+    splits: Object.fromEntries(Object.entries(config.splits).map(([split, override]) => [split, settle(override)])),
+  }))
 }
 
 /** The button that applies an error's fix, for the errors that have one. */
@@ -54,21 +68,34 @@ export function Remedy({
     )
   }
   if (status.phase !== 'ready' || aboutModule) return null
+  const split = splitOf(state)
   const stray = strayOverrides(config, status.dataset).find((name) => details.path === `splits.${name}`)
   if (stray !== undefined) {
-    const free = Object.keys(status.dataset.splits).filter((split) => !Object.hasOwn(config.splits, split))
+    const free = Object.keys(status.dataset.splits).filter((name) => !Object.hasOwn(config.splits, name))
     return (
       <>
         {offer('Remove this override', () => moveOverride(stray))}
-        {free.slice(0, MOST_SPLITS_OFFERED).map((split) => (
-          <Button key={split} onPress={() => moveOverride(stray, split)}>
-            Give it to {split}
+        {free.slice(0, MOST_SPLITS_OFFERED).map((name) => (
+          <Button key={name} onPress={() => moveOverride(stray, name)}>
+            Give it to {name}
           </Button>
         ))}
       </>
     )
   }
-  const { collate, onError } = settingsFor(config, splitOf(state), status.dataset)
+  const { collate, onError } = settingsFor(config, split, status.dataset)
+  const fields = Object.hasOwn(status.dataset.splits, split) ? status.dataset.splits[split].fields : []
+  const unsure = fields.filter(({ mask }) => mask === 'unsure').map(({ name }) => name)
+  // The list settles every field, so one answer is enough only when one is in doubt.
+  if (code === 'FORMAT_AMBIGUOUS' && details.path === 'decode.indices' && unsure.length === 1) {
+    const masks = fields.filter(({ mask }) => mask === true).map(({ name }) => name)
+    return (
+      <>
+        <Button onPress={() => listMasks([...masks, ...unsure])}>It holds masks</Button>
+        <Button onPress={() => listMasks(masks)}>It holds pictures</Button>
+      </>
+    )
+  }
   if ((code === 'GPU_UNAVAILABLE' || code === 'GPU_LOST') && collate.device !== 'cpu') {
     return offer('Switch to the CPU', () => editSettings({ collate: { ...collate, device: 'cpu' } }))
   }
