@@ -23,10 +23,12 @@ const view = (split: string) => app.sidebar.locator('.sidebar-split', { hasText:
 const ops = () => app.panel.locator('.op').evaluateAll((cards) => cards.map((card) => card.ariaLabel))
 
 test("shows what an evaluation split derives, and keeps its edits from training's", async () => {
-  await press(/^Split overrides/)
-  await press('Remove the overrides for valid')
   await app.ready()
   await app.show('Batches')
+  await press(/^Split overrides/)
+  await expect(app.panel).toContainText('The dataset has no such split.')
+  await app.screenshots('stray-override')
+  await press('Remove the overrides for valid')
   await view('val')
   await expect(app.panel.getByRole('note')).toContainText('Derived: sampler, transforms')
   expect(await ops()).toEqual(['resize', 'centerCrop'])

@@ -1,6 +1,5 @@
 import type { Config } from '../config/schema.js'
 import { checkOverrides, settingsFor } from '../config/split-settings.js'
-import { listOf, plural } from '../errors/wording.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { followExclusions } from '../sampling/exclusions.js'
@@ -13,27 +12,6 @@ export interface OpenOptions extends HostOptions {
   split?: string
   /** The config's dataset, when the caller has it open already. */
   source?: Source
-}
-
-/** Exclusions and overrides that name nothing in any split are most likely mistakes. */
-export async function strayWarnings(
-  config: Config,
-  source: Source,
-  split: string,
-  unmatched: string[],
-  options: HostOptions,
-): Promise<string[]> {
-  for (const [name, description] of Object.entries(source.splits)) {
-    if (name !== split && unmatched.length > 0) ({ unmatched } = await keptIndices(description, unmatched, options))
-  }
-  const absent = Object.keys(config.splits).filter((name) => !Object.hasOwn(source.splits, name))
-  const exclusions = `${plural(unmatched.length, 'exclusion matches', 'exclusions match')} no sample: ${listOf(unmatched)}.`
-  return [
-    ...(unmatched.length > 0 ? [`${exclusions} A key is the sample's path from the dataset's root, or file#row.`] : []),
-    ...absent.map(
-      (name) => `"splits.${name}" has no effect: the dataset's splits are ${listOf(Object.keys(source.splits))}.`,
-    ),
-  ]
 }
 
 /** Opens the loader for a config whose paths are absolute. */

@@ -68,6 +68,14 @@ it('follows one of two identical rows, and never hands its exclusion to the othe
   await expect(follow(dataset)).rejects.toMatchObject(stop('rows.csv#1', /changed or is gone/))
 })
 
+it("follows a row of JSON Lines whose neighbour differs only past a double's precision", async () => {
+  const lines = ['{"id":9007199254740993,"tags":{"a":[1,2]}}', '{"id":9007199254740992,"tags":{"a":[1,2]}}']
+  const file = path.join(scratchFolder({ 'rows.jsonl': lines.join('\n') }), 'rows.jsonl')
+  const dataset = await pinned(file, 'rows.jsonl#1')
+  writeFileSync(file, [lines[0], ...lines].join('\n'))
+  expect((await follow(dataset)).keys).toEqual(['rows.jsonl#2'])
+})
+
 it('follows a row of arrays', async () => {
   const folder = scratchFolder({ 'x.npy': npyFile([3, 1], [7, 8, 9]), 'y.npy': npyFile([3], [0, 1, 0]) })
   const dataset = await pinned(folder, 'x.npy#2')

@@ -8,8 +8,6 @@ export const QUICK_KEYS = 20_000
 export interface Kept {
   /** The indices that no exclusion names, ascending, in shared memory. */
   kept: Uint32Array
-  /** The exclusions that name no sample of this dataset. */
-  unmatched: string[]
 }
 
 interface Request {
@@ -20,18 +18,16 @@ interface Request {
 export default async function findKept({ description, exclude }: Request): Promise<Kept> {
   const reader = exclude.length > 0 ? await openReader(description) : undefined
   const excluded = new Set(exclude)
-  const unmatched = new Set(exclude)
   const kept = sharedArray(Uint32Array, description.length)
   let count = 0
   for (let index = 0; index < description.length; index++) {
-    const key = reader?.key(index)
-    if (key !== undefined && excluded.has(key)) unmatched.delete(key)
-    else kept[count++] = index
+    if (!reader || !excluded.has(reader.key(index))) kept[count++] = index
   }
   reader?.close?.()
-  return { kept: kept.subarray(0, count), unmatched: [...unmatched] }
+  return { kept: kept.subarray(0, count) }
 }
 
+/** `exclude` holds today's keys, as `followExclusions` gives them. */
 export function keptIndices(
   description: DatasetDescription,
   exclude: readonly string[],

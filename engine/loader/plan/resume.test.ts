@@ -131,3 +131,12 @@ describe('a version 1 state, as released code saved it on two ranks', () => {
     expect(await Promise.all(shares)).toEqual(ranks)
   })
 })
+
+it('refuses a state after a label in the middle of a file has changed', async () => {
+  const labels = new Uint8Array(300_000)
+  const folder = scratchFolder({ 'x.npy': npyFile([labels.length], labels), 'y.npy': npyFile([labels.length], labels) })
+  const state = loaderOf(await openDataset(folder)).state()
+  writeFileSync(path.join(folder, 'y.npy'), npyFile([labels.length], labels.with(150_000, 1)))
+  const changed = await openDataset(folder)
+  expect(() => loaderOf(changed, { state })).toThrow(/the dataset has changed/)
+})

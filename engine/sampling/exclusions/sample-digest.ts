@@ -27,7 +27,7 @@ function partsOf(value: RawValue): (string | Uint8Array)[] {
 
 /** A row is all of its cells. A file is its own bytes, since its label's number depends on the other classes. */
 async function contentOf(
-  reader: SampleReader & { readStored?(index: number): RawValue[] },
+  reader: SampleReader & { readStored?(index: number): RawValue[] | Promise<RawValue[]> },
   fields: Field[],
   index: number,
   isRow: boolean,
