@@ -20,8 +20,6 @@ export interface Chunk {
   end: number
 }
 
-export type ScanInput = Chunk
-
 export interface ScanOutput {
   flags: Flag[]
   labelNames: Map<number, string>

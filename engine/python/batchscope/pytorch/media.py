@@ -115,25 +115,3 @@ def decode_wav(data: bytes, sample_rate: int | None = None) -> torch.Tensor:
     else:
         values = np.pad(stored.reshape(-1, width), ((0, 0), (4 - width, 0))).view("<i4") / 2**31
     return torch.from_numpy(values.reshape(-1, channels).T.astype(np.float32, order="C"))
-
-
-def upright(image: Image.Image) -> Image.Image:
-    return ImageOps.exif_transpose(image)
-
-
-def to_rgb(image: Image.Image) -> Image.Image:
-    if image.format == "TIFF" and image.mode in ("F", "I"):
-        raise ValueError("Float and signed TIFF have no fixed range of levels. Save the image with 8 or 16 bits.")
-    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return image.convert("RGB")
-
-
-def to_indices(image: Image.Image) -> Image.Image:
-    """A mask's palette indices or grey values."""
-    values = np.asarray(image)
-    if image.mode in ("RGB", "RGBA") and (values[..., :3] != values[..., :1]).any():
-        raise ValueError("The mask is in colour and has no palette. Save it as a palette or grey PNG.")
-    if values.max() > 255:
-        raise ValueError("The mask holds values above 255. Renumber its classes.")
-    return Image.fromarray((values[..., 0] if values.ndim == 3 else values).astype(np.uint8))
