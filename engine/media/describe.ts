@@ -3,8 +3,8 @@ import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { toBatchscopeError } from '../errors/errors.js'
 import { formatCount, listOf } from '../errors/wording.js'
 import { isFixedShape } from '../tensor/shape.js'
-import { probeImage, type ImageInfo } from './image.js'
-import { findMasks, lookOf, mayBeMask, type Look } from './masks.js'
+import { probeImage } from './image.js'
+import { findMasks, lookOf, mayBeMask, type Evidence } from './masks.js'
 import { probeWav } from './wav.js'
 
 /** Odd, so that two kinds of file do not tie. */
@@ -13,9 +13,7 @@ const SAMPLES_SEEN = 9
 const MOST_PASSED = 100_000
 
 /** What a few of one field's files show. */
-interface Seen {
-  images: ImageInfo[]
-  looks: Look[]
+interface Seen extends Evidence {
   rates: number[]
 }
 
@@ -71,11 +69,13 @@ function describeAudio(field: Field, { rates }: Seen, warn: (message: string) =>
   const sampleRate = field.sampleRate ?? commonest(rates)
   const all = [...new Set([sampleRate, ...rates])].sort((a, b) => a - b)
   if (all.length > 1)
-    warn(`Field "${field.name}" mixes sample rates (${listOf(all.map(formatCount))} Hz), so loading it will stop.`)
+    warn(
+      `Field "${field.name}" mixes sample rates (${listOf(all.map(formatCount))} Hz), and the loader takes only one.`,
+    )
   return { ...field, sampleRate }
 }
 
-function describeImages(field: Field, { images, looks }: Seen, mask: Field['mask']): Field {
+function describeImages(field: Field, { images, looks }: Evidence, mask: Field['mask']): Field {
   const deep = images.filter(({ mode, bitDepth }) => mode === 'grey' && bitDepth === 16).length
   const marked = mask === undefined ? field : { ...field, mask }
   // Arrays have the shape that they declare.
@@ -96,10 +96,15 @@ export async function describeMedia(
   const excluded = new Set(exclude)
   const seen: Map<string, Seen>[] = []
   for (const split of splits) seen.push(await seeSplit(split, excluded))
-  const images = splits.flatMap(({ fields }) => fields.filter(({ kind }) => kind === 'image'))
-  const inAllSplits = <Key extends keyof Seen>(name: string, key: Key): Seen[Key] =>
-    seen.flatMap<unknown>((split) => split.get(name)?.[key] ?? []) as Seen[Key]
-  const masks = findMasks(new Map(images.map(({ name }) => [name, inAllSplits(name, 'looks')])))
+  // A field is a mask in every split or in none.
+  const everywhere = new Map<string, Evidence>()
+  for (const [at, { fields }] of splits.entries()) {
+    for (const { name } of fields.filter(({ kind }) => kind === 'image')) {
+      const [own, earlier] = [seen[at].get(name)!, everywhere.get(name) ?? { images: [], looks: [] }]
+      everywhere.set(name, { images: [...earlier.images, ...own.images], looks: [...earlier.looks, ...own.looks] })
+    }
+  }
+  const masks = findMasks(everywhere)
   splits.forEach((split, at) => {
     split.fields = split.fields.map((field) => {
       const { name, kind } = field
@@ -107,8 +112,7 @@ export async function describeMedia(
       if (!own) return field
       if (kind === 'audio') return describeAudio(field, own, warn)
       const mask = field.mask ?? masks.get(name)
-      const everywhere = { ...own, images: inAllSplits(name, 'images'), looks: inAllSplits(name, 'looks') }
-      return describeImages(field, mask === true ? everywhere : own, mask)
+      return describeImages(field, mask === true ? everywhere.get(name)! : own, mask)
     })
   })
 }

@@ -13,7 +13,7 @@ const ENDED_EARLY = /unexpected ?e(nd|of)|fill whole buffer|not enough|does not 
 export function decodeWithLibrary(
   format: string,
   file: Uint8Array,
-  { width, height, bitDepth }: ImageHeader,
+  { width, height, bitDepth }: Omit<ImageHeader, 'mode'>,
 ): Pick<StoredSamples, 'values' | 'stride'> {
   const bytes = withNativeImage(({ Transformer }) => {
     try {

@@ -8,6 +8,7 @@ const MOST_CLASSES_SHOWN = 64
 
 /** What one file shows of whether it is a mask. */
 export interface Look {
+  area: number
   palette: boolean
   /** Its channels differ, and no palette numbers its colours. */
   coloured: boolean
@@ -44,23 +45,34 @@ export function lookOf(bytes: Uint8Array, { format, mode, width, height }: Image
   const palette = mode === 'palette'
   const indices = palette || mode === 'grey'
   const { count, coloured } = valuesOf(decodeImage(bytes, { jpeg: 'exact', exif: 'ignore', indices }))
-  const few = count <= Math.min(MOST_CLASSES_SHOWN, Math.max(2, (width * height) / 2))
-  return { palette, coloured, classLike: few && format !== 'JPEG' }
+  const area = width * height
+  const few = count <= MOST_CLASSES_SHOWN && (palette || count <= area / 2)
+  return { area, palette, coloured, classLike: few && format !== 'JPEG' }
 }
 
-/** What a field's name and files say, when it lies beside a picture or is named as a mask. */
-function verdictOf(name: string, looks: Look[]): Field['mask'] {
+/** Some files of one image field. Only a field that may be a mask has looks. */
+export interface Evidence {
+  images: ImageInfo[]
+  looks: Look[]
+}
+
+function verdictOf(name: string, looks: Look[], others: ImageInfo[]): Field['mask'] {
+  const all = (test: (look: Look) => boolean): boolean => looks.length > 0 && looks.every(test)
   const coloured = looks.some((look) => look.coloured)
-  const classLike = looks.length > 0 && looks.every((look) => look.classLike)
+  const classLike = all((look) => look.classLike)
   if (namedAsMask(name)) return !coloured || classLike ? true : 'unsure'
   if (coloured) return undefined
-  // Grey of many levels is a measurement or a photo, but a palette of many colours may be either.
-  return classLike ? true : looks.length > 0 && looks.every(({ palette }) => palette) ? 'unsure' : undefined
+  if (classLike && all(({ area }) => others.some(({ width, height }) => width * height === area))) return true
+  // Other grey is a measurement or a photo, and loses nothing as a picture. A palette would lose its indices.
+  return all(({ palette }) => palette) ? 'unsure' : undefined
 }
 
-/** The masks among a dataset's image fields, and the fields that may be. A field that was not looked at has no looks. */
-export function findMasks(fields: ReadonlyMap<string, Look[]>): Map<string, Field['mask']> {
-  const verdicts = [...fields].map(([name, looks]) => [name, verdictOf(name, looks)] as const)
+/** The masks among a dataset's image fields, and the fields that may be. */
+export function findMasks(fields: ReadonlyMap<string, Evidence>): Map<string, Field['mask']> {
+  const verdicts = [...fields].map(([name, { looks }]) => {
+    const others = [...fields].flatMap(([other, { images }]) => (other === name ? [] : images))
+    return [name, verdictOf(name, looks, others)] as const
+  })
   // Without a picture to belong to, only its name makes a mask.
   const hasPicture = verdicts.some(([, verdict]) => verdict === undefined)
   return new Map(verdicts.filter(([name, verdict]) => hasPicture || (namedAsMask(name) && verdict === true)))

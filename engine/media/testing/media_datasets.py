@@ -74,7 +74,7 @@ shard(
     [{"jpg": photo(), "mask.png": grey(CLASSES * 1000, np.uint16)}, {"jpg": photo(), "mask.png": palette()}],
 )
 shard("pictures", [{"jpg": photo(), "png": photo(kind="PNG"), "ir.png": grey(np.arange(24).reshape(4, 6))}])
-shard("unsure", [{"jpg": photo(), "png": palette(np.arange(24).reshape(4, 6))}])
+shard("unsure", [{"jpg": photo((10, 10)), "png": palette(np.arange(100).reshape(10, 10))}])
 folder("alone", {"a/0.png": palette()})
 
 DEEP = np.arange(24).reshape(4, 6) * 10

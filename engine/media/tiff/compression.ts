@@ -1,8 +1,9 @@
 import { inflatePixels, MOST_DEFLATE_RATIO } from '../inflate.js'
 import { readJpegHeader } from '../jpeg/header.js'
 import { decodeInWasm } from '../jpeg/wasm.js'
+import { decodeWithLibrary } from '../library.js'
 import { corrupt, tooFewPixels, unsupported } from '../problems.js'
-import { JPEG_COMPRESSION, TAG, YCBCR, type TiffHeader } from './header.js'
+import { BLACK_IS_ZERO, JPEG_COMPRESSION, TAG, YCBCR, type TiffHeader } from './header.js'
 
 /** A strip or a tile. */
 export interface Block {
@@ -22,61 +23,31 @@ export interface Compression {
   expand(block: Block, header: TiffHeader): Uint8Array
 }
 
+const LONG = 4
+const DIRECTORY_END = 112
+
 function expandPlain({ data, rows, rowBytes }: Block): Uint8Array {
   if (data.length < rows * rowBytes) throw tooFewPixels('TIFF')
   return data
 }
 
-function expandPackBits({ data, rows, rowBytes }: Block): Uint8Array {
-  const output = new Uint8Array(rows * rowBytes)
-  for (let from = 0, to = 0; to < output.length;) {
-    const code = data[from++]
-    if (code === 128) continue
-    const stored = code < 128 ? code + 1 : 1
-    if (from + stored > data.length) throw tooFewPixels('TIFF')
-    const count = Math.min(code < 128 ? stored : 257 - code, output.length - to)
-    if (code < 128) output.set(data.subarray(from, from + count), to)
-    else output.fill(data[from], to, to + count)
-    from += stored
-    to += count
-  }
-  return output
-}
-
-const LZW_CLEAR = 256
-const LZW_END = 257
-const LZW_CODES = 4096
-
-/** Every string in the table has been written before, so an entry is just a place in the output. */
-function expandLzw({ data, rows, rowBytes }: Block): Uint8Array {
-  if (data[0] === 0 && data[1] & 1) throw unsupported('TIFF with old-style LZW compression')
-  const output = new Uint8Array(rows * rowBytes)
-  const starts = new Uint32Array(LZW_CODES)
-  const lengths = new Uint16Array(LZW_CODES)
-  let nextCode = LZW_END + 1
-  for (let bit = 0, to = 0; to < output.length;) {
-    const codeBits = Math.min(12, 32 - Math.clz32(nextCode))
-    if (bit + codeBits > data.length * 8) throw tooFewPixels('TIFF')
-    const byte = Math.floor(bit / 8)
-    const window = (data[byte] << 16) | (data[byte + 1] << 8) | data[byte + 2]
-    const code = (window >> (24 - codeBits - (bit % 8))) & ((1 << codeBits) - 1)
-    bit += codeBits
-    if (code === LZW_END) throw tooFewPixels('TIFF')
-    if (code >= nextCode) throw corrupt('TIFF', 'its LZW data names a code that does not exist')
-    if (code === LZW_CLEAR) {
-      nextCode = LZW_END + 1
-      continue
-    }
-    const length = code < LZW_CLEAR ? 1 : lengths[code]
-    if (code < LZW_CLEAR) output[to] = code
-    else for (let at = 0; at < length; at++) output[to + at] = output[starts[code] + at]
-    if (nextCode < LZW_CODES) {
-      starts[nextCode] = to
-      lengths[nextCode++] = length + 1
-    }
-    to += length
-  }
-  return output
+/** The library refuses or changes many kinds of TIFF, so it gets a block's bytes as a grey image of one strip. */
+function expandWithLibrary({ data, rows, rowBytes }: Block, { compression }: TiffHeader): Uint8Array {
+  const tags = [
+    [TAG.width, rowBytes],
+    [TAG.height, rows],
+    [TAG.bitsPerSample, 8],
+    [TAG.compression, compression],
+    [TAG.photometric, BLACK_IS_ZERO],
+    [TAG.stripOffsets, DIRECTORY_END],
+    [TAG.rowsPerStrip, rows],
+    [TAG.stripByteCounts, data.length],
+  ]
+  const entries = tags.flatMap(([tag, value]) => [tag | (LONG << 16), 1, value])
+  // The directory starts at byte 10, which aligns its entries to words.
+  const directory = Uint32Array.of(10, tags.length << 16, ...entries, 0)
+  const file = Buffer.concat([Buffer.from('II*\0'), new Uint8Array(directory.buffer), data])
+  return decodeWithLibrary('TIFF', file, { width: rowBytes, height: rows, bitDepth: 8 }).values as Uint8Array
 }
 
 function expandDeflate(block: Block): Uint8Array {
@@ -105,10 +76,10 @@ function expandJpeg({ data, width, rows, mostRows, rowBytes }: Block, { tags, ph
 const DEFLATE: Compression = { mostRatio: MOST_DEFLATE_RATIO, usesPredictor: true, expand: expandDeflate }
 const COMPRESSIONS: Partial<Record<number, Compression>> = {
   1: { mostRatio: 1, expand: expandPlain },
-  5: { mostRatio: LZW_CODES, usesPredictor: true, expand: expandLzw },
+  5: { mostRatio: 4096, usesPredictor: true, expand: expandWithLibrary },
   [JPEG_COMPRESSION]: { mostRatio: 2048, expand: expandJpeg },
   8: DEFLATE,
-  32773: { mostRatio: 64, expand: expandPackBits },
+  32773: { mostRatio: 64, expand: expandWithLibrary },
   32946: DEFLATE,
 }
 const REFUSED: Partial<Record<number, string>> = {

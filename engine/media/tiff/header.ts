@@ -26,13 +26,14 @@ export const TAG = {
 } as const
 
 export const WHITE_IS_ZERO = 0
+export const BLACK_IS_ZERO = 1
 export const YCBCR = 6
 export const JPEG_COMPRESSION = 7
 const MOST_SAMPLES_A_PIXEL = 6
 
 const PHOTOMETRICS: Partial<Record<number, { mode: ColourMode; samples: number; depths: number[] }>> = {
   [WHITE_IS_ZERO]: { mode: 'grey', samples: 1, depths: [1, 2, 4, 8, 16] },
-  1: { mode: 'grey', samples: 1, depths: [1, 2, 4, 8, 16] },
+  [BLACK_IS_ZERO]: { mode: 'grey', samples: 1, depths: [1, 2, 4, 8, 16] },
   2: { mode: 'RGB', samples: 3, depths: [8, 16] },
   3: { mode: 'palette', samples: 1, depths: [1, 2, 4, 8] },
   5: { mode: 'CMYK', samples: 4, depths: [8, 16] },
