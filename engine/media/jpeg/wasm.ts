@@ -57,10 +57,17 @@ function latestMessage({ turbo, messageOffset }: Instance): string {
   return Buffer.from(turbo.memory.buffer, messageOffset, MESSAGE_BYTES).toString('latin1').split('\0')[0]
 }
 
+function outOfMemory(): BatchscopeError {
+  return new BatchscopeError(
+    'MACHINE_FAULT',
+    'There is not enough memory to decode the JPEG.\nLower "workers", or resize the image.',
+  )
+}
+
 function reserve(turbo: TurboExports, bytes: number): number {
   const pointer = turbo.malloc(bytes) >>> 0
-  if (pointer !== 0) return pointer
-  throw new BatchscopeError('MEMORY_LIMIT', 'There is not enough memory to decode the JPEG.\nResize the image.')
+  if (pointer === 0) throw outOfMemory()
+  return pointer
 }
 
 export interface WasmTarget {
@@ -84,7 +91,10 @@ export function decodeInWasm(bytes: Uint8Array, { width, height, channels, pixel
   try {
     status = turbo.tjDecompress2(handle, source, bytes.length, target, width, 0, height, PIXEL_FORMATS[channels], 0)
   } catch {
-    throw corrupt('JPEG', `libjpeg reports "${latestMessage(instance)}"`)
+    const report = latestMessage(instance)
+    throw /insufficient memory|allocation fail/i.test(report)
+      ? outOfMemory()
+      : corrupt('JPEG', `libjpeg reports "${report}"`)
   }
   const warning = status === 0 ? undefined : latestMessage(instance)
   pixels.set(new Uint8Array(turbo.memory.buffer, target, pixels.length))
