@@ -73,13 +73,13 @@ export function take(type: ColumnType, vector: Vector, indices: Uint32Array, val
 
 export function slice(type: ColumnType, vector: Vector, start: number, end: number): Vector {
   if (end - start === vector.length) return vector
-  return trimmed(
-    take(
-      type,
-      vector,
-      new Uint32Array(end - start).map((_, at) => start + at),
-    ),
-  )
+  const [length, width] = [end - start, widthOf(type)]
+  if (width !== undefined) {
+    const data = aligned(vector.data!.subarray(start * width, end * width))
+    return { length, valid: vector.valid?.subarray(start, end), data, children: [] }
+  }
+  const indices = new Uint32Array(length).map((_, at) => start + at)
+  return trimmed(take(type, vector, indices))
 }
 
 export function joinBytes(parts: Uint8Array[]): Uint8Array {

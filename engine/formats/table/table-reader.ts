@@ -1,7 +1,7 @@
-import path from 'node:path'
 import type { SampleReader } from '../../dataset/description.js'
 import type { Field, RawSample, RawValue } from '../../dataset/sample.js'
-import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
+import { parentOf } from '../../storage/location.js'
 import type { DType } from '../../tensor/dtype.js'
 import type { Scalar } from '../../tensor/elements.js'
 import { elementCount } from '../../tensor/shape.js'
@@ -23,6 +23,7 @@ interface Selection {
 
 /** Places a clause about one cell in a whole message. A whole message passes unchanged. */
 export function cellError(error: unknown, file: string, row: number, column: string): BatchscopeError {
+  rethrowUnlessSampleFault(error)
   const { code, message, details } = toBatchscopeError(error, 'DATA_CORRUPT')
   if (message.includes('\n')) return new BatchscopeError(code, message, details)
   const fix = code === 'DTYPE_MISMATCH' ? 'Change "dataset.types"' : 'Mend the data'
@@ -45,7 +46,7 @@ function labelLookup(entries: [string, number | null][]): Conversion {
 function conversionOf({ cast, labels }: TableColumn, { files, root }: TableLayout): Conversion | undefined {
   if (labels) return labelLookup(labels)
   if (cast === 'image' || cast === 'audio') {
-    return (stored, file) => mediaCell(cast, stored, [path.dirname(files[file].path), root])
+    return (stored, file) => mediaCell(cast, stored, [parentOf(files[file].path), root])
   }
   return cast && ((stored) => castValue(stored, cast))
 }

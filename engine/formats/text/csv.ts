@@ -1,6 +1,6 @@
 import type { IndexContext, IndexedData } from '../format.js'
 import type { DataFile } from '../../storage/file-ref.js'
-import { cachedIndex } from '../../storage/index-cache.js'
+import { cachedIndex } from '../../storage/cache/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
 import { checkSameColumns, describeTable, type StoredSplit } from '../table/plan.js'
 import { openRows } from './csv-reader.js'

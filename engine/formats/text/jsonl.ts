@@ -1,12 +1,12 @@
 import type { Value } from '../../dataset/sample.js'
-import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
 import { formatCount } from '../../errors/wording.js'
 import type { ByteSource } from '../../storage/byte-source.js'
 import { corruptError, unsupportedError } from '../../storage/data-errors.js'
 import type { IndexContext, IndexedData } from '../format.js'
 import { limitError } from '../../storage/limits.js'
 import type { DataFile } from '../../storage/file-ref.js'
-import { cachedIndex } from '../../storage/index-cache.js'
+import { cachedIndex } from '../../storage/cache/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
 import { JsonParser } from '../table/json.js'
 import type { StoredColumn } from '../table/layout.js'
@@ -27,6 +27,7 @@ type IndexedFile = JsonlIndex & { file: TextFile }
 const ONE_A_LINE = 'Write one JSON object on each line, as pandas does with to_json(orient="records", lines=True).'
 
 function lineError(error: unknown, file: string, line: number, text: string, first: boolean): BatchscopeError {
+  rethrowUnlessSampleFault(error)
   const { code, message, details } = toBatchscopeError(error)
   if (details.path) return error as BatchscopeError
   if (code === 'LIMIT_EXCEEDED') return limitError(file, `line ${line} has ${message}`, 'Split the line, or remove it.')

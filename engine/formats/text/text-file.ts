@@ -5,10 +5,10 @@ import { asBuffer } from '../../runtime/memory.js'
 import type { ByteSource } from '../../storage/byte-source.js'
 import { unsupportedError } from '../../storage/data-errors.js'
 import type { DataFile } from '../../storage/file-ref.js'
-import { cachedIndex } from '../../storage/index-cache.js'
+import { cachedIndex } from '../../storage/cache/index-cache.js'
 import { readChunks, withBytes } from '../../storage/storage.js'
 import { encodingOf, textDecoder } from '../../storage/text.js'
-import { derivedFile, unpacked } from '../../storage/unpack.js'
+import { derivedFile, unpacked } from '../../storage/cache/unpack.js'
 import type { IndexContext } from '../format.js'
 
 interface Survey {

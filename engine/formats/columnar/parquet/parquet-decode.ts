@@ -55,7 +55,8 @@ function leafVector(
 
 /** The node's slots, with each one's range of items where it is a list. Any leaf below a node describes it in full. */
 function slotsOf(node: ParquetNode, { entries, definitions, repetitions, values }: LeafData, place: Place): Vector {
-  if (!definitions || (!repetitions && values.length === entries)) return { length: entries, children: [] }
+  if (!definitions || ((node.leaf || !repetitions) && values.length === entries))
+    return { length: entries, children: [] }
   const startsSlot = (entry: number): boolean =>
     definitions[entry] >= place.definition && (!repetitions || repetitions[entry] <= place.repetition)
   let length = repetitions ? 0 : entries

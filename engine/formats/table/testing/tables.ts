@@ -61,7 +61,7 @@ export async function outcomeOf(index: Indexer, key: string, bytes: Uint8Array):
     origin: 'file',
     options: { path: key, exclude: [] },
     file: () => memoryFile(key, bytes),
-    sidecar: ignore,
+    sidecar: () => Promise.resolve(undefined),
     report: ignore,
     warn: ignore,
   }
