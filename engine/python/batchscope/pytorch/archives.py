@@ -1,57 +1,57 @@
-import functools
-import gzip
 import io
+import itertools
 import json
 import posixpath
 import re
-import shutil
 import tarfile
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import numpy as np
 import torch
 
-from .folders import MediaFiles, data_file
+from .files import data_file, read_range
+from .folders import MediaFiles
+from .unpacked import Unpacked, is_gzip
+
+Place = tuple[Path, int, int]
+"""A member's tar file, offset and size."""
 
 
-@functools.cache
-def unpacking_folder() -> "tempfile.TemporaryDirectory[str]":
-    return tempfile.TemporaryDirectory()
+class Members:
+    """The members of some tar files."""
 
+    def __init__(self, files: list[Path]) -> None:
+        packed = [file for file in files if is_gzip(file)]
+        self.unpacked = Unpacked(packed) if packed else None
 
-def seekable(file: Path) -> Path:
-    """Gzip cannot be read out of order, so a gzipped shard is unpacked to a folder that lasts until exit."""
-    with file.open("rb") as stream:
-        if stream.read(2) != b"\x1f\x8b":
-            return file
-    with gzip.open(file) as packed, tempfile.NamedTemporaryFile(dir=unpacking_folder().name, delete=False) as plain:
-        shutil.copyfileobj(packed, plain)
-    return Path(plain.name)
+    def headers(self, file: Path) -> list[tarfile.TarInfo]:
+        if not self.unpacked or file not in self.unpacked.ranges:
+            with tarfile.open(file, "r:", ignore_zeros=True, encoding="utf-8") as tar:
+                return list(tar)
+        own, stream = self.unpacked.ranges[file], cast(IO[bytes], self.unpacked.view)
+        stream.seek(own.start)
+        with tarfile.open(None, "r:", stream, ignore_zeros=True, encoding="utf-8") as tar:
+            return list(itertools.takewhile(lambda member: member.offset in own, tar))
 
+    def places(self, file: Path) -> Iterator[tuple[str, Place]]:
+        """Yields each visible file's name and place, following links."""
+        members = [(posixpath.normpath(member.name).lstrip("/"), member) for member in self.headers(file)]
+        by_name = dict(members)
+        for name, entry in members:
+            member: tarfile.TarInfo | None = entry
+            for _ in range(16):
+                if member and member.linkname:
+                    beside = posixpath.dirname(member.name) if member.issym() else ""
+                    member = by_name.get(posixpath.normpath(posixpath.join(beside, member.linkname)).lstrip("/"))
+            if member and member.isfile() and not re.search(r"(^|/)(\._|(\.[^/]*|__MACOSX)/)", name):
+                yield name, (file, member.offset_data, member.size)
 
-def list_members(file: Path) -> Iterator[tuple[str, tuple[Path, int, int]]]:
-    """Yields each visible file's name and (tar file, offset, size), following links."""
-    file = seekable(file)
-    with tarfile.open(file, ignore_zeros=True) as tar:
-        members = [(posixpath.normpath(member.name).lstrip("/"), member) for member in tar]
-    by_name = dict(members)
-    for name, entry in members:
-        member: tarfile.TarInfo | None = entry
-        for _ in range(16):
-            if member and member.linkname:
-                beside = posixpath.dirname(member.name) if member.issym() else ""
-                member = by_name.get(posixpath.normpath(posixpath.join(beside, member.linkname)).lstrip("/"))
-        if member and member.isfile() and not re.search(r"(^|/)(\._|(\.[^/]*|__MACOSX)/)", name):
-            yield name, (file, member.offset_data, member.size)
-
-
-def read_member(file: Path, offset: int, size: int) -> bytes:
-    with file.open("rb") as stream:
-        stream.seek(offset)
-        return stream.read(size)
+    def read(self, file: Path, offset: int, size: int) -> bytes:
+        if self.unpacked and file in self.unpacked.ranges:
+            return self.unpacked.read(offset, size)
+        return read_range(file, offset, size)
 
 
 def member_text(data: bytes) -> str:
@@ -79,10 +79,11 @@ class TarShards:
 
     def __init__(self, root: Path, files: list[str], decoders: dict[str, Callable[..., Any]]) -> None:
         self.decoders = decoders
-        self.samples: list[tuple[str, str, dict[str, tuple[Path, int, int]]]] = []
+        self.members = Members([data_file(root, file) for file in files])
+        self.samples: list[tuple[str, str, dict[str, Place]]] = []
         for file in files:
             latest, first = dict[str, Any](), len(self.samples)
-            for name, place in list_members(data_file(root, file)):
+            for name, place in self.members.places(data_file(root, file)):
                 parts = re.fullmatch(r"(?!__[^/]*__(?:/|$))((?:.*/)?[^./]+)\.([^/]+)", name, re.S)
                 if parts is None:
                     continue
@@ -102,7 +103,7 @@ class TarShards:
         _, stem, places = self.samples[index]
         if field not in places:
             return stem if field == "__key__" else None
-        return self.decoders.get(field, bytes)(read_member(*places[field]))
+        return self.decoders.get(field, bytes)(self.members.read(*places[field]))
 
 
 class TarFolders(MediaFiles):
@@ -111,7 +112,8 @@ class TarFolders(MediaFiles):
     def __init__(self, root: Path, files: list[str], listing: Path) -> None:
         listed = json.loads(listing.read_text("utf-8"))
         super().__init__(root, listed["keys"], listed.get("labels"))
-        self.places = {f"{file}#{name}": place for file in files for name, place in list_members(data_file(root, file))}
+        self.members = Members([data_file(root, file) for file in files])
+        self.places = {f"{file}#{name}": place for file in files for name, place in self.members.places(data_file(root, file))}
 
     def read(self, index: int, field: str) -> Any:
-        return self.labels[index] if field == "label" else read_member(*self.places[self.keys[index]])
+        return self.labels[index] if field == "label" else self.members.read(*self.places[self.keys[index]])

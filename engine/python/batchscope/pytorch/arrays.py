@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
 
-from .folders import data_file
+from .files import data_file, read_range
+from .unpacked import is_gzip
+
+LARGEST_LOADED_BYTES = 2**26
 
 
 def read_idx(file: Path) -> NDArray[Any]:
@@ -24,11 +26,30 @@ def read_idx_images(file: Path) -> NDArray[Any]:
     return read_idx(file)[:, None]
 
 
+class NpyRows:
+    """Reads a row at a time. A memory map would hold a descriptor for each shard, and be pickled whole."""
+
+    def __init__(self, file: Path, mapped: "np.memmap[Any, Any]") -> None:
+        self.file, self.offset, self.dtype, self.shape = file, mapped.offset, mapped.dtype, mapped.shape
+        self.row_bytes = mapped[:1].nbytes
+
+    def __len__(self) -> int:
+        return int(self.shape[0])
+
+    def __getitem__(self, row: int) -> Any:
+        data = read_range(self.file, self.offset + row * self.row_bytes, self.row_bytes)
+        return np.ndarray((1, *self.shape[1:]), self.dtype, bytearray(data))[0]
+
+
 def read_npy(file: Path) -> Any:
-    if file.suffix == ".gz":
+    if is_gzip(file):
         with gzip.open(file) as stream:
             return np.load(stream)
-    return np.load(file, mmap_mode="r")
+    mapped = np.load(file, mmap_mode="r")
+    if mapped.flags.c_contiguous:
+        return NpyRows(file, mapped)
+    # A row of a Fortran array is scattered over the whole file.
+    return np.array(mapped) if mapped.nbytes <= LARGEST_LOADED_BYTES else mapped
 
 
 def read_npz(file: Path, name: str) -> Any:
@@ -37,6 +58,8 @@ def read_npz(file: Path, name: str) -> Any:
 
 
 def read_safetensors(file: Path, name: str) -> Any:
+    from safetensors import safe_open
+
     with safe_open(file, "pt") as tensors:
         return tensors.get_tensor(name)
 

@@ -1,28 +1,53 @@
+import errno
 import json
 import os
 import posixpath
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from .files import read_file
+from .files import data_file as data_file
 
-def data_file(root: Path, name: str) -> Path:
-    """A dataset of one file may be given as that file, under any name."""
-    return root if root.is_file() else root / name
+MAX_VISITS_THROUGH_NESTED_LINKS = 16
+SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN")
 
 
-def list_files(folder: Path, pattern: str, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, list[str]]]:
+def _holds(test: Callable[[], bool]) -> bool:
+    """A link that leads back to itself is neither a file nor a folder."""
+    try:
+        return test()
+    except OSError as error:
+        if error.errno in (errno.ELOOP, errno.ENOTDIR):
+            return False
+        raise
+
+
+def list_files(top: Path, pattern: str) -> Iterator[tuple[Path, list[str]]]:
     """Yields (folder, sorted names) as ImageFolder would, without hidden entries or links that loop."""
-    real = folder.resolve()
-    if any(parent.is_relative_to(real) for parent in above):
-        return
-    entries = [entry for entry in os.scandir(folder) if not entry.name.startswith("._")]
-    yield folder, sorted(entry.name for entry in entries if re.search(pattern, entry.name, re.I) and entry.is_file())
-    for entry in entries:
-        if entry.is_dir() and not entry.name.startswith(".") and entry.name != "__MACOSX":
-            yield from list_files(folder / entry.name, pattern, (*above, real))
+    visits = Counter[Path]()
+
+    def visit(folder: Path, above: tuple[Path, ...], links: int) -> Iterator[tuple[Path, list[str]]]:
+        with os.scandir(folder) as listed:
+            entries = sorted((entry for entry in listed if not entry.name.startswith("._")), key=lambda one: one.name)
+        yield folder, [entry.name for entry in entries if re.search(pattern, entry.name, re.I) and _holds(entry.is_file)]
+        for entry in entries:
+            inner, is_link = folder / entry.name, entry.is_symlink()
+            if not _holds(entry.is_dir) or entry.name.startswith(".") or entry.name == "__MACOSX":
+                continue
+            if entry.name in SYSTEM_FOLDERS and not os.access(inner, os.R_OK):
+                continue
+            real = inner.resolve()
+            # Folders that all link to one another have factorially many paths, though none of them loops.
+            visits[real] += is_link and links > 0
+            tangled = links > 0 and visits[real] > MAX_VISITS_THROUGH_NESTED_LINKS
+            if not (is_link and (tangled or any(parent.is_relative_to(real) for parent in above))):
+                yield from visit(inner, (*above, real), links + is_link)
+
+    return visit(top, (top.resolve(),), 0)
 
 
 class MediaFiles:
@@ -36,7 +61,7 @@ class MediaFiles:
         return self.keys[index]
 
     def read(self, index: int, field: str) -> Any:
-        return self.labels[index] if field == "label" else (self.root / self.keys[index]).read_bytes()
+        return self.labels[index] if field == "label" else read_file(self.root / self.keys[index], self.root)
 
 
 def class_folders(root: Path, folder: str, pattern: str, classes: dict[str, int]) -> MediaFiles:
@@ -95,7 +120,7 @@ class MetadataFolder:
     def read(self, index: int, field: str) -> Any:
         row, key = self.rows[index]
         if field in self.media:
-            return (self.root / self.path(row, field)).read_bytes()
+            return read_file(self.root / self.path(row, field), self.root)
         if field == "label" and self.class_depth is not None:
             return self.classes[key.split("/")[self.class_depth]]
         return self.table.read(row, field)
