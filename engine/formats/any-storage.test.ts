@@ -70,7 +70,11 @@ describe('storage that is truly asynchronous gives what a disk does', () => {
     ['webdataset', { 's-0.tar': shard, 's-1.tar': gzipSync(shard) }, 's-{0..1}.tar'],
     ['npy', { 'x.npy': npyFile([2, 2], [1, 3, 2, 4], '|u1', true), 'y.npy': npyFile([2], [5, 6]) }],
     ['safetensors', { 'a.safetensors': tensors }],
-    ['idx', { 'images-idx3-ubyte': idxFile([1, 1, 1], [9]), 'labels-idx1-ubyte': idxFile([1], [2]) }, 'images-idx3-ubyte'],
+    [
+      'idx',
+      { 'images-idx3-ubyte': idxFile([1, 1, 1], [9]), 'labels-idx1-ubyte': idxFile([1], [2]) },
+      'images-idx3-ubyte',
+    ],
     ['csv', { 'a.csv.gz': gzipSync('a,b\n1,x\n2,y\n') }],
     ['jsonl', { 'a.jsonl': '{"a":1}\n{"a":2}\n' }, 'a.jsonl'],
   ])('as %s, case %#', expectSame)
@@ -84,12 +88,17 @@ describe('storage that is truly asynchronous gives what a disk does', () => {
   ])('as %s', async (format, folder, wanted) => {
     const keys = readdirSync(path.join(realData, folder), { recursive: true, encoding: 'utf8' })
     const own = keys.filter((key) => wanted.test(key.replaceAll(path.sep, '/')))
-    await expectSame(format, Object.fromEntries(own.map((key) => [key, readFileSync(path.join(realData, folder, key))])))
+    await expectSame(
+      format,
+      Object.fromEntries(own.map((key) => [key, readFileSync(path.join(realData, folder, key))])),
+    )
   })
 })
 
 it('takes a file URL for its path, and refuses a scheme that it has no storage for', async () => {
   const folder = scratchFolder(selfNamed('a b/1.jpg'))
   expect((await open(pathToFileURL(path.join(folder, 'a b')).href)).root).toBe(path.join(folder, 'a b'))
-  expect(await failureOf(open('unknown://bucket/data'))).toMatch(/^FORMAT_UNSUPPORTED .*unknown:\/\/ addresses.*\n.*download/)
+  expect(await failureOf(open('unknown://bucket/data'))).toMatch(
+    /^FORMAT_UNSUPPORTED .*unknown:\/\/ addresses.*\n.*download/,
+  )
 })

@@ -53,6 +53,8 @@ it.each<(values: Uint8Array) => Dataset>([
   (x) => SharedMemoryDataset.from([{ x }]),
   (x) => concat([subset(new TensorDataset({ x }), [0])]),
 ])('follows every byte in memory, case %#', (make) => {
-  const digests = [bytes, bytes, Buffer.from(long.replace('@', 'b'))].map((x) => make(new Uint8Array(x)).describe().digest)
+  const digests = [bytes, bytes, Buffer.from(long.replace('@', 'b'))].map(
+    (x) => make(new Uint8Array(x)).describe().digest,
+  )
   expect([digests[0] === digests[1], digests[0] === digests[2]]).toEqual([true, false])
 })

@@ -8,7 +8,13 @@ import { projectRoot, run, scratchFolder } from '../../testing/environment.js'
 
 const built = (module: string) => pathToFileURL(path.join(projectRoot, 'dist/engine', module)).href
 const withFewDescriptors = (script: string) =>
-  run('sh', ['-c', 'ulimit -n 256 && exec "$@"', 'sh', process.execPath, path.join(scratchFolder({ 'job.mjs': script }), 'job.mjs')])
+  run('sh', [
+    '-c',
+    'ulimit -n 256 && exec "$@"',
+    'sh',
+    process.execPath,
+    path.join(scratchFolder({ 'job.mjs': script }), 'job.mjs'),
+  ])
 
 describe.skipIf(process.platform === 'win32')('with 256 descriptors', () => {
   it('12 workers read every sample of 200 shards', async () => {
@@ -17,7 +23,13 @@ describe.skipIf(process.platform === 'win32')('with 256 descriptors', () => {
       const members = Array.from({ length: 20 }, (_, at): TarMember => [`${at}.cls`, `${shard * 20 + at}`])
       shards[`shard-${shard}.tar`] = await tarFile(members)
     }
-    const config = { version: 1, dataset: { path: scratchFolder(shards) }, workers: 12, onError: 'skip', sampler: { kind: 'shuffle' } }
+    const config = {
+      version: 1,
+      dataset: { path: scratchFolder(shards) },
+      workers: 12,
+      onError: 'skip',
+      sampler: { kind: 'shuffle' },
+    }
     const { stdout, stderr } = withFewDescriptors(`
       import { createLoader } from '${built('index.js')}'
       const loader = await createLoader(${JSON.stringify(config)})
@@ -54,18 +66,21 @@ describe('a lost drive', () => {
       expect(await failureOf(samplesOf(source))).toMatch(/^MACHINE_FAULT .*gone or empty/)
     })
 
-    it.each(['drive/dog', 'drive/dog/*'])('is noticed behind links to %s, in reading and in listing', async (linked) => {
-      const folder = scratchFolder(selfNamed('data/cat/1.jpg', 'drive/dog/2.jpg', 'drive/dog/3.jpg'))
-      const [root, dog] = [path.join(folder, 'data'), path.join(folder, 'drive/dog')]
-      if (linked.endsWith('*')) {
-        mkdirSync(path.join(root, 'dog'))
-        for (const name of readdirSync(dog)) symlinkSync(path.join(dog, name), path.join(root, 'dog', name))
-      } else symlinkSync(dog, path.join(root, 'dog'))
-      const source = await open(root)
-      lose(path.join(folder, 'drive'))
-      expect(await failureOf(samplesOf(source))).toMatch(/^MACHINE_FAULT/)
-      expect(await failureOf(open(root))).toMatch(/^MACHINE_FAULT/)
-    })
+    it.each(['drive/dog', 'drive/dog/*'])(
+      'is noticed behind links to %s, in reading and in listing',
+      async (linked) => {
+        const folder = scratchFolder(selfNamed('data/cat/1.jpg', 'drive/dog/2.jpg', 'drive/dog/3.jpg'))
+        const [root, dog] = [path.join(folder, 'data'), path.join(folder, 'drive/dog')]
+        if (linked.endsWith('*')) {
+          mkdirSync(path.join(root, 'dog'))
+          for (const name of readdirSync(dog)) symlinkSync(path.join(dog, name), path.join(root, 'dog', name))
+        } else symlinkSync(dog, path.join(root, 'dog'))
+        const source = await open(root)
+        lose(path.join(folder, 'drive'))
+        expect(await failureOf(samplesOf(source))).toMatch(/^MACHINE_FAULT/)
+        expect(await failureOf(open(root))).toMatch(/^MACHINE_FAULT/)
+      },
+    )
   })
 
   it('is not what a deleted photo is taken for, even the last of its class', async () => {

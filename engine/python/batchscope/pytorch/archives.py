@@ -113,7 +113,9 @@ class TarFolders(MediaFiles):
         listed = json.loads(listing.read_text("utf-8"))
         super().__init__(root, listed["keys"], listed.get("labels"))
         self.members = Members([data_file(root, file) for file in files])
-        self.places = {f"{file}#{name}": place for file in files for name, place in self.members.places(data_file(root, file))}
+        self.places = {
+            f"{file}#{name}": place for file in files for name, place in self.members.places(data_file(root, file))
+        }
 
     def read(self, index: int, field: str) -> Any:
         return self.labels[index] if field == "label" else self.members.read(*self.places[self.keys[index]])

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from .files import read_file
 from .files import data_file as data_file
+from .files import read_file
 
 MAX_VISITS_THROUGH_NESTED_LINKS = 16
 SYSTEM_FOLDERS = ("lost+found", "System Volume Information", "$RECYCLE.BIN")
@@ -33,7 +33,10 @@ def list_files(top: Path, pattern: str) -> Iterator[tuple[Path, list[str]]]:
     def visit(folder: Path, above: tuple[Path, ...], links: int) -> Iterator[tuple[Path, list[str]]]:
         with os.scandir(folder) as listed:
             entries = sorted((entry for entry in listed if not entry.name.startswith("._")), key=lambda one: one.name)
-        yield folder, [entry.name for entry in entries if re.search(pattern, entry.name, re.I) and _holds(entry.is_file)]
+        yield (
+            folder,
+            [entry.name for entry in entries if re.search(pattern, entry.name, re.I) and _holds(entry.is_file)],
+        )
         for entry in entries:
             inner, is_link = folder / entry.name, entry.is_symlink()
             if not _holds(entry.is_dir) or entry.name.startswith(".") or entry.name == "__MACOSX":
