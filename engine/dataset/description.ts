@@ -2,7 +2,7 @@ import { BatchscopeError } from '../errors/errors.js'
 import type { DType } from '../tensor/dtype.js'
 import type { Shape } from '../tensor/shape.js'
 import type { Quantization } from '../tensor/tensor.js'
-import type { Field, RawSample } from './sample.js'
+import type { Field, RawSample, RawValue } from './sample.js'
 
 /** A dataset in the form that reaches other threads. Keep bulk data in shared memory, since the rest is copied. */
 export interface DatasetDescription<State = unknown> {
@@ -37,6 +37,8 @@ export interface DenseColumn {
 export interface SampleReader {
   /** Touches only the named fields. The caller must not write to the values, and may keep them. */
   read(index: number, fields: readonly string[]): RawSample | Promise<RawSample>
+  /** A table's row as its file holds it, before the config's types, labels and fills. */
+  readStored?(index: number): RawValue[] | Promise<RawValue[]>
   /** The sample's POSIX path from the dataset's root, or `file#row`. */
   key(index: number): string
   /** The absolute path of the file that holds the sample. */

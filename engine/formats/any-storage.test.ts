@@ -33,7 +33,7 @@ const slow: Backend = {
     await later()
     const bytes = stored.get(location)
     if (!bytes) return undefined
-    const { offset, into } = range ?? { offset: 0, into: Buffer.alloc(bytes.length) }
+    const { offset, into } = range ?? { offset: 0, into: new Uint8Array(bytes.length) }
     return { ...stampOf(bytes), bytes: into.subarray(0, bytes.copy(into, 0, offset)) }
   },
 }

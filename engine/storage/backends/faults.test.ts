@@ -31,8 +31,8 @@ describe.skipIf(process.platform === 'win32')('with 256 descriptors', () => {
       sampler: { kind: 'shuffle' },
     }
     const { stdout, stderr } = withFewDescriptors(`
-      import { createLoader } from '${built('index.js')}'
-      const loader = await createLoader(${JSON.stringify(config)})
+      import { openLoader } from '${built('index.js')}'
+      const loader = await openLoader(${JSON.stringify(config)})
       const seen = new Set()
       for await (const batch of loader) for (const label of batch.cls.data) seen.add(label)
       await loader.close()
