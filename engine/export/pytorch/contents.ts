@@ -61,7 +61,7 @@ async function checksum(input: ExportInput, split: string, kept: Uint32Array, or
   return hash.digest('hex').slice(0, 16)
 }
 
-export interface SplitOrder {
+interface SplitOrder {
   settings: Settings
   kept: Uint32Array
   /** The script's own words for how it orders the samples: the function's name, draws, shard and drop_last. */
@@ -69,7 +69,8 @@ export interface SplitOrder {
 }
 
 /** One split's entry in contents.json. */
-export async function splitContents(input: ExportInput, split: string, { settings, kept, ordering }: SplitOrder) {
+export async function splitContents(input: ExportInput, split: string, order: SplitOrder): Promise<object> {
+  const { settings, kept, ordering } = order
   const description = input.source.splits[split]
   return {
     length: description.length,

@@ -8,7 +8,7 @@ import { selectFields } from '../../loader/plan/loader-plan.js'
 import { keptIndices } from '../../sampling/kept.js'
 import { checkFieldName, planTransforms, type FieldPlan } from '../../ops/pipeline/plan.js'
 import { call, dictionary, python, type Code } from '../../codegen/literals.js'
-import type { ExportInput } from '../types.js'
+import type { ExportFile, ExportInput } from '../types.js'
 import { bound, unless, unsupported } from '../../codegen/python-code.js'
 import { splitContents } from './contents.js'
 import { pythonReader } from './readers.js'
@@ -46,8 +46,16 @@ function workerSettings({ pytorch, workers, prefetch }: Settings): Record<string
   }
 }
 
-/** One entry of the script's SPLITS, its entry in contents.json, and any files that it needs beside the script. */
-export async function describeSplit(input: ExportInput, split: string) {
+export interface ExportedSplit {
+  name: string
+  /** Its entries in the script's SPLITS, and in contents.json. */
+  code: Code
+  contents: object
+  /** What else it needs beside the script. */
+  files: ExportFile[]
+}
+
+export async function describeSplit(input: ExportInput, split: string): Promise<ExportedSplit> {
   const { config, source, place, signal } = input
   const description = source.splits[split]
   const settings = settingsFor(config, split, source)
@@ -80,5 +88,5 @@ export async function describeSplit(input: ExportInput, split: string) {
   })
   const ordering = [/orders\.(\w+)/.exec(python('', order))?.[1], draws, sampler.shard, settings.dropLast]
   const contents = await splitContents(input, split, { settings, kept, ordering })
-  return { code, contents, files: reader.listing ? [reader.listing] : [] }
+  return { name: split, code, contents, files: reader.listing ? [reader.listing] : [] }
 }

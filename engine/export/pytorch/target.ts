@@ -6,7 +6,7 @@ import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
 import { packageFiles, pythonScript } from '../python-script.js'
 import { commented, rateRemarks } from '../remarks.js'
 import type { ExportFile, ExportInput } from '../types.js'
-import { describeSplit } from './split.js'
+import { describeSplit, type ExportedSplit } from './split.js'
 
 const CONTENTS = 'contents.json'
 
@@ -34,11 +34,11 @@ function droppedSettings({ config, source }: ExportInput): string[] {
   return [...notes]
 }
 
-async function describeSplits(input: ExportInput) {
+async function describeSplits(input: ExportInput): Promise<ExportedSplit[]> {
   const splits = []
   for (const name of Object.keys(input.source.splits)) {
     try {
-      splits.push({ name, ...(await describeSplit(input, name)) })
+      splits.push(await describeSplit(input, name))
     } catch (error) {
       // A split that the config does not fit, such as one with no labels, does not load in the engine either.
       const misfit = error instanceof BatchscopeError && MISFITS.includes(error.code)

@@ -1,14 +1,14 @@
 import { Socket } from 'node:net'
 import { createInterface } from 'node:readline'
-import { Worker } from 'node:worker_threads'
 import { serialiseError } from '../../errors/errors.js'
 import { RingFile } from '../../runtime/ring-file.js'
+import { endWithParent } from '../transport/orphan.js'
 import type { Request } from './protocol.js'
 import { Session } from './session.js'
 
 /** Answers the Python client over an inherited socket, one request at a time, until the client closes it or dies. */
 export async function serve(channelFd: number, ringFd: number): Promise<void> {
-  new Worker(new URL('./watchdog.js', import.meta.url), { workerData: process.ppid, execArgv: [] }).unref()
+  endWithParent(1000)
   const channel = new Socket({ fd: channelFd, readable: true, writable: true })
   const gone = new AbortController()
   const session = new Session(new RingFile(ringFd), gone.signal)

@@ -18,7 +18,7 @@ from .schedule import Position, Schedule
 Draw = tuple[int, int]
 
 
-class ScheduleSampler(EpochSampler, DistributedSampler[Draw]):  # type: ignore[misc]
+class ScheduleSampler(EpochSampler, DistributedSampler[Draw]):  # type: ignore[override]
     """Lightning would shard any sampler again that is not a DistributedSampler."""
 
     def __init__(
@@ -42,7 +42,7 @@ class ScheduleSampler(EpochSampler, DistributedSampler[Draw]):  # type: ignore[m
     def digests(self) -> Mapping[str, str]:
         return self._find_digests()
 
-    def __iter__(self) -> Iterator[Draw]:
+    def __iter__(self) -> Iterator[Any]:
         """This rank's draws in the current epoch, each an index and a seed."""
         return (draw for batch in self.schedule.batches(Position(self.epoch)) for draw in batch)
 
