@@ -1,7 +1,7 @@
 import { access } from 'node:fs/promises'
 import path from 'node:path'
 import { BatchscopeError } from '../../errors/errors.js'
-import { removeAbandoned } from '../../storage/expiry.js'
+import { removeAbandoned } from '../../storage/cache/expiry.js'
 import { cacheFolder } from '../../runtime/locations.js'
 import { runTask, type WorkOptions } from '../../runtime/task.js'
 
