@@ -1,4 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
+import { importInTurn } from '../runtime/import-in-turn.js'
 import type { DType } from '../tensor/dtype.js'
 import type { Shape } from '../tensor/shape.js'
 import type { Quantization } from '../tensor/tensor.js'
@@ -55,7 +56,7 @@ interface ReaderModule {
 }
 
 export async function openReader({ reader, state }: DatasetDescription): Promise<SampleReader> {
-  return ((await import(reader)) as ReaderModule).createReader(state)
+  return (await importInTurn<ReaderModule>(reader)).createReader(state)
 }
 
 export function checkIndex(index: number, length: number): void {

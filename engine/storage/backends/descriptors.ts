@@ -1,4 +1,5 @@
-import { closeSync, openSync, readFileSync } from 'node:fs'
+import { closeSync, openSync } from 'node:fs'
+import { descriptorLimit } from '../../runtime/machine/descriptors.js'
 
 const MAX_KEPT_BY_THREAD = 16
 /** The lowest limit that systems set, macOS's. */
@@ -6,22 +7,13 @@ const USUAL_LIMIT = 256
 
 /** This thread's open files, least recently used first. */
 const kept = new Map<string, { descriptor: number; revision: string }>()
-let budget: number | undefined
-
-function descriptorLimit(): number {
-  try {
-    return Number(/^Max open files +(\d+)/m.exec(readFileSync('/proc/self/limits', 'latin1'))?.[1] ?? USUAL_LIMIT)
-  } catch {
-    return USUAL_LIMIT
-  }
-}
 
 /**
  * The system hands out the lowest free descriptor, so its number shows how many the whole process holds, in all
  * threads and for any purpose. Files stay open only in the lowest quarter, which needs no count between threads.
  */
 function isAffordable(descriptor: number): boolean {
-  return descriptor < (budget ??= descriptorLimit() / 4)
+  return descriptor < (descriptorLimit() ?? USUAL_LIMIT) / 4
 }
 
 export function closeKept(file: string): void {
