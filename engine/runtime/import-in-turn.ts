@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import { getEnvironmentData, setEnvironmentData, threadId } from 'node:worker_threads'
 import { descriptorLimit } from './machine/descriptors.js'
 
-const AMPLE_DESCRIPTORS = 8192
+const AMPLE_DESCRIPTORS = 4096
 const SHARED_AS = 'batchscopeImportTurn'
 const NOBODY = -1
 
