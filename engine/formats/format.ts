@@ -3,7 +3,6 @@ import type { Progress } from '../runtime/task.js'
 import type { PythonForm } from './python-form.js'
 import type { Source } from './source.js'
 import type { DataFile } from '../storage/file-ref.js'
-import type { Awaitable } from '../storage/backends/backend.js'
 import type { Listing } from '../storage/listing/list.js'
 
 /** What a format is handed. It runs in a thread of its own, so it may block. */
@@ -18,7 +17,7 @@ export interface IndexContext extends Pick<Listing, 'root' | 'origin'> {
   /** A claimed file or metadata file, with its size and time. Not for files that are one sample each. */
   file: (key: string) => DataFile
   /** A file that need not be listed, such as `dataset_info.json`. */
-  sidecar: (key: string) => Awaitable<DataFile | undefined>
+  sidecar: (key: string) => Promise<DataFile | undefined>
   /** Throttled, so call it freely. */
   report: (update: Progress) => void
   /** Repeats are dropped. */

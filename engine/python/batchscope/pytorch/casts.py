@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from .files import read_file
+
 
 def as_whole(value: Any, dtype: str) -> int:
     number, limits = Decimal(value), np.iinfo(dtype)
@@ -59,4 +61,4 @@ def media_bytes(value: Any, folders: Sequence[Path]) -> Any:
     if not isinstance(value, str):
         return value
     places = [folder / name for name in (value, value.replace("\\", "/")) for folder in folders]
-    return next((place for place in places if place.is_file()), places[0]).read_bytes()
+    return read_file(next((place for place in places if place.is_file()), places[0]), folders[0])

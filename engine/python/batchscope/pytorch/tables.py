@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .casts import media_bytes
-from .folders import data_file
+from .files import data_file
 
 
 class Table:
