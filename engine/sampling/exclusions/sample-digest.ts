@@ -26,12 +26,7 @@ function partsOf(value: RawValue): (string | Uint8Array)[] {
 }
 
 /** A row is all of its cells. A file is its own bytes, since its label's number depends on the other classes. */
-async function contentOf(
-  reader: SampleReader & { readStored?(index: number): RawValue[] | Promise<RawValue[]> },
-  fields: Field[],
-  index: number,
-  isRow: boolean,
-): Promise<RawValue[]> {
+async function contentOf(reader: SampleReader, fields: Field[], index: number, isRow: boolean): Promise<RawValue[]> {
   if (isRow && reader.readStored) return reader.readStored(index)
   const read = isRow ? fields : fields.filter(({ kind }) => kind === 'image' || kind === 'audio').slice(0, 1)
   const names = read.map(({ name }) => name)

@@ -24,7 +24,7 @@ export function viewedSplit(state: WorkspaceState): ViewedSplit | undefined {
       settings: settingsFor(config, name, source),
       derived: derivedKeys(config, name, source),
     }
-    latest = { config, status, viewed: keepUnchanged(latest?.viewed, viewed)! }
+    latest = { config, status, viewed: keepUnchanged(latest?.viewed, viewed) }
   }
   return latest?.viewed
 }
