@@ -1,5 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import { serialiseError } from '../errors/errors.js'
+import { importInTurn } from './import-in-turn.js'
 import type { Task } from './task.js'
 import type { TaskMessage, TaskRequest } from './thread.js'
 
@@ -11,7 +12,7 @@ function send(message: TaskMessage): void {
 
 async function perform({ module, input }: TaskRequest): Promise<void> {
   try {
-    const { default: task } = (await import(module)) as { default: Task<unknown, unknown, unknown, unknown> }
+    const { default: task } = await importInTurn<{ default: Task<unknown, unknown, unknown, unknown> }>(module)
     send({ result: await task(input, (update) => send({ update }), setup) })
   } catch (error) {
     send({ error: serialiseError(error) })

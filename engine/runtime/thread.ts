@@ -8,6 +8,7 @@ import {
   toBatchscopeError,
   type SerialisedError,
 } from '../errors/errors.js'
+import { endImportTurn } from './import-in-turn.js'
 import { closeGate, closeGateBlocking, createGate, type Gate } from './thread-gate.js'
 
 export interface TaskRequest {
@@ -76,10 +77,12 @@ export class Thread {
       const error = toBatchscopeError(thrown)
       this.crash = error.code === 'MACHINE_FAULT' ? error : new ThreadCrash(`threw "${messageOf(thrown)}"`)
     })
+    const { threadId } = this.worker
     // Every message that it sent has arrived by then.
     this.worker.once('exit', (code) => {
       liveGates.delete(this.gate)
       if (liveGates.size === 0) process.off('exit', closeAllGates)
+      endImportTurn(threadId)
       onExit()
       this.task?.(this.ending ? abortedError() : (this.crash ?? new ThreadCrash(`exited with code ${code}`)))
     })
