@@ -81,10 +81,7 @@ function select(table: TableLayout, positions: Map<string, number>, fields: read
 }
 
 /** Applies the config's types, labels, fills and features to a format's stored rows. */
-export function tableReader(
-  table: TableLayout,
-  rows: StoredRows,
-): SampleReader & { readStored(index: number): RawValue[] | Promise<RawValue[]> } {
+export function tableReader(table: TableLayout, rows: StoredRows): SampleReader {
   const { files } = table
   const starts = runStarts(files.map((file) => file.rows))
   const conversions = table.columns.map((column) => conversionOf(column, table))

@@ -8,6 +8,11 @@ from typing import Any
 
 # What JavaScript's trim() removes, which is not quite what strip() does.
 SPACES = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
+# What Python's codecs make of the bytes that the engine, like a browser, reads as other characters.
+DISPUTED = {
+    "cp950": re.compile("[\u0400-\u04ff\u2460-\u247d\u2593\u3005\u3041-\u30fe]"),
+    "gb18030": re.compile("[\ue5e5\ue78d-\ue796\ue7c7\ue81e-\ue864]"),
+}
 
 
 def control_character(error: UnicodeError) -> tuple[str, int]:
@@ -22,7 +27,10 @@ codecs.register_error("as-windows", control_character)
 def read_text(file: Path, encoding: str) -> str:
     data = file.read_bytes()
     data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    return data.decode(encoding, "as-windows" if encoding.startswith("windows") else "strict").removeprefix("\ufeff")
+    text = data.decode(encoding, "as-windows" if encoding.startswith("windows") else "strict")
+    if encoding in DISPUTED and DISPUTED[encoding].search(text):
+        raise ValueError(f"{file} has characters on which {encoding} decoders disagree. Save it as UTF-8.")
+    return text.removeprefix("\ufeff")
 
 
 def read_csv(
