@@ -123,11 +123,8 @@ function keepApart(one: Linkable, all: Linkable[]): Link {
 export function linkOf(one: Linkable, all: Linkable[]): { link: Link; repeated: OpConfig[] } {
   const alone = { link: { replays: [] }, repeated: [] }
   if (one.follow === null) return alone
-  if (one.follow !== undefined)
-    return replay(
-      one,
-      all.find(({ field }) => field.name === one.follow)!,
-    )
+  const chosen = all.find(({ field }) => field.name === one.follow)
+  if (chosen) return replay(one, chosen)
   if (mayLead(one, all)) return { ...alone, link: keepApart(one, all) }
   const image = imageOf(one, all)
   return image ? replay(one, image) : alone

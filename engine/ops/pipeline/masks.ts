@@ -27,7 +27,8 @@ export function sameSides(one: Field, other: Field): boolean {
 }
 
 /** Formats know which images are masks. An array has only its name, dtype and size to show it. */
-export function holdsMask({ field, configs }: Configured, all: Configured[], decode: DecodeConfig): boolean {
+export function holdsMask(one: Configured, all: Configured[], decode: DecodeConfig): boolean {
+  const { field, configs } = one
   if (field.kind === 'image') return isMask(field, decode)
   if (!mayHavePixels(field)) return false
   if (decode.indices) return decode.indices.includes(field.name)
@@ -38,6 +39,8 @@ export function holdsMask({ field, configs }: Configured, all: Configured[], dec
     return !measured || /mask/i.test(field.name)
   }
   const isPicture = (other: Configured): boolean =>
-    !ID_DTYPES.includes(other.field.dtype) && geometryOf(other).length > 0 && sameSides(field, other.field)
+    !ID_DTYPES.includes(other.field.dtype) &&
+    [...geometryOf(one), ...geometryOf(other)].length > 0 &&
+    sameSides(field, other.field)
   return ID_DTYPES.includes(field.dtype) && all.some(isPicture)
 }

@@ -146,7 +146,7 @@ def test_tokenize_gives_the_ids_of_the_python_library(tmp_path):
         tokenizer.save(str(tmp_path / f"{name}.json"))
     (tmp_path / "rows.jsonl").write_text("\n".join(json.dumps(dict.fromkeys(tokenizers, text)) for text in texts))
     transforms = {name: [{"op": "tokenize", "path": f"{name}.json"}] for name in tokenizers}
-    batch = from_engine(configure(tmp_path, "rows.jsonl", transforms=transforms, **PADDED))
+    batch = same_batch(configure(tmp_path, "rows.jsonl", transforms=transforms, **PADDED))
     for name in tokenizers:
         # Reading a file rounds Unigram's scores, which decides ties.
         tokenizer = Tokenizer.from_file(str(tmp_path / f"{name}.json"))
