@@ -31,8 +31,13 @@ export function conformImage(image: DecodedImage, { dtype, mask, shape }: Field)
   )
 }
 
-export function checkSampleRate(own: number, { sampleRate = own }: Field): void {
+export function checkSampleRate(own: number, { sampleRate }: Field): void {
   if (own === sampleRate) return
+  if (sampleRate === undefined) {
+    throw mixed(
+      `The field's sample rate is not known, since the clips that were tried could not be read.\nSet "decode.sampleRate". This clip's is ${own}.`,
+    )
+  }
   throw mixed(
     `The clip's sample rate is ${formatCount(own)} Hz, and its field's is ${formatCount(sampleRate)} Hz.\n` +
       `Resample the files to one rate, or exclude the odd ones: ${LISTED}. "decode.sampleRate" sets the field's rate.`,

@@ -1,7 +1,7 @@
 import { openReader, type DatasetDescription, type SampleReader } from '../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { toBatchscopeError } from '../errors/errors.js'
-import { formatCount, listOf } from '../errors/wording.js'
+import { formatCount } from '../errors/wording.js'
 import { isFixedShape } from '../tensor/shape.js'
 import { probeImage } from './image.js'
 import { findMasks, lookOf, mayBeMask, type Evidence } from './masks.js'
@@ -21,9 +21,10 @@ interface Seen extends Evidence {
 function chooseSamples({ length, blocks }: DatasetDescription, reader: SampleReader, excluded: Set<string>): number[] {
   const step = blocks ? 1 : Math.max(1, length / SAMPLES_SEEN)
   const chosen: number[] = []
-  for (let index = 0, passed = 0; index < length && chosen.length < SAMPLES_SEEN && passed < MOST_PASSED; index++) {
+  for (let index = 0, passed = 0; index < length && chosen.length < SAMPLES_SEEN && passed < MOST_PASSED;) {
     if (excluded.size > 0 && excluded.has(reader.key(index))) passed++
-    else index = Math.max(index, Math.ceil(chosen.push(index) * step) - 1)
+    else chosen.push(index)
+    index = Math.max(index + 1, Math.ceil(chosen.length * step))
   }
   return chosen
 }
@@ -64,14 +65,14 @@ function commonest(values: number[]): number {
   return values.reduce((best, value) => (countOf(value) > countOf(best) ? value : best))
 }
 
-function describeAudio(field: Field, { rates }: Seen, warn: (message: string) => void): Field {
-  if (rates.length === 0) return field
-  const sampleRate = field.sampleRate ?? commonest(rates)
-  const all = [...new Set([sampleRate, ...rates])].sort((a, b) => a - b)
+/** The first split that has clips sets the rate for all, since a model trained at one rate is wrong at another. */
+function describeAudio(field: Field, bySplit: number[][], warn: (message: string) => void): Field {
+  const first = bySplit.find((rates) => rates.length > 0)
+  if (!first) return field
+  const sampleRate = field.sampleRate ?? commonest(first)
+  const all = [...new Set([sampleRate, ...bySplit.flat()])].sort((a, b) => a - b).map(formatCount)
   if (all.length > 1)
-    warn(
-      `Field "${field.name}" mixes sample rates (${listOf(all.map(formatCount))} Hz), and the loader takes only one.`,
-    )
+    warn(`Field "${field.name}" mixes sample rates (${all.join(' Hz, ')} Hz), and the loader takes only one.`)
   return { ...field, sampleRate }
 }
 
@@ -110,7 +111,8 @@ export async function describeMedia(
       const { name, kind } = field
       const own = seen[at].get(name)
       if (!own) return field
-      if (kind === 'audio') return describeAudio(field, own, warn)
+      const rates = seen.map((fields) => fields.get(name)?.rates ?? [])
+      if (kind === 'audio') return describeAudio(field, rates, warn)
       const mask = field.mask ?? masks.get(name)
       return describeImages(field, mask === true ? everywhere.get(name)! : own, mask)
     })

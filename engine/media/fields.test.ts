@@ -107,6 +107,12 @@ describe.skipIf(!python)('media fields', () => {
     },
   )
 
+  it("holds every split to train's rate, unless decode.sampleRate gives another", async () => {
+    const test = { split: 'test' }
+    await expect(batches('split-rates', {}, test)).rejects.toThrow(/44,100 Hz.*8,000 Hz.*"decode.sampleRate"/s)
+    expect(await batches('split-rates', { decode: { sampleRate: 44_100 } }, test)).toHaveLength(1)
+  })
+
   it('takes the rate from the clips that are not excluded', async () => {
     const dataset = await open('rates', { exclude: ['a/0.wav', 'a/2.wav'] })
     expect(dataset.fields[0].sampleRate).toBe(44_100)

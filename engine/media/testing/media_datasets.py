@@ -87,6 +87,7 @@ folder("mostly-shallow", {"a/0.png": deep["a/0.png"], "a/1.png": grey(DEEP), "a/
 
 unfinished = clip(8000)[:40] + bytes(4) + clip(8000)[44:]
 folder("rates", {"a/0.wav": clip(8000), "a/1.wav": clip(44100), "a/2.wav": unfinished})
+folder("split-rates", {"train/a/0.wav": clip(8000), "test/a/0.wav": clip(44100)})
 
 exif = Image.Exif()
 exif[274] = 6

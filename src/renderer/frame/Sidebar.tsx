@@ -22,7 +22,6 @@ import { Button as AriaButton, Radio, RadioGroup } from 'react-aria-components'
 import { useShallow } from 'zustand/react/shallow'
 import type { Field, FieldKind } from '../../../engine/dataset/sample.js'
 import { formatCount, formatShape, plural } from '../../../engine/errors/wording.js'
-import { configuredField } from '../../../engine/media/field.js'
 import { SourceContext, type CurrentSource } from '../store/dataset.js'
 import { setSplit, useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
@@ -77,12 +76,13 @@ function DatasetMenu(): ReactNode {
 }
 
 function typeOf({ kind, dtype, shape, mask, sampleRate }: Field): string {
-  const detail = sampleRate ? `${sampleRate / 1000} kHz` : mask ? 'mask' : shape.length > 0 ? formatShape(shape) : ''
-  return `${dtype ?? kind} ${detail}`
+  if (sampleRate) return `${dtype} ${sampleRate / 1000} kHz`
+  if (mask === true) return `${dtype ?? kind} mask`
+  return [dtype ?? kind, shape.length > 0 ? formatShape(shape) : ''].join(' ')
 }
 
 function Description({ source }: { source: CurrentSource }): ReactNode {
-  const { format, splits, split, fields, decode, classes, warnings } = source
+  const { format, splits, split, fields, classes, warnings } = source
   const total = Object.values(splits).reduce((sum, { length }) => sum + length, 0)
   return (
     <ScrollArea label="About the dataset">
@@ -120,7 +120,7 @@ function Description({ source }: { source: CurrentSource }): ReactNode {
           row={(field) => {
             const { name, kind } = field
             const Icon = KIND_ICONS[kind]
-            const type = typeOf(configuredField(field, decode[split]))
+            const type = typeOf(field)
             return (
               <>
                 <Icon role="img" aria-label={kind} />
