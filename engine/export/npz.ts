@@ -72,7 +72,11 @@ function arraysOf(name: string, value: Value, lists: ReadonlySet<string>): [stri
   const isTuple = Array.isArray(value) && !lists.has(name) && value.some((part) => part instanceof Tensor)
   if (!Array.isArray(value) || isTuple)
     return Object.entries(value).flatMap(([key, inner]) => arraysOf(`${name}.${key}`, inner, lists))
-  if (!lists.has(name) && value.length > 0 && value.every(isScalar)) return arraysOf(name, collate(value), lists)
+  if (!lists.has(name) && value.length > 0 && value.every(isScalar)) {
+    // As a lone number is, so that a list's dtype does not depend on whether this batch's happen to be whole.
+    const hasNumber = value.some((one) => typeof one === 'number')
+    return arraysOf(name, hasNumber ? Tensor.from('float64', value) : collate(value), lists)
+  }
   const present = value.filter((entry) => entry !== null)
   const missing =
     present.length < value.length

@@ -6,13 +6,14 @@ import type { Settings } from '../../config/schema.js'
 import { measureSamples } from '../../loader/plan/measure-samples.js'
 import { selectFields } from '../../loader/plan/loader-plan.js'
 import { keptIndices } from '../../sampling/kept.js'
-import { checkFieldName, planTransforms, type FieldPlan } from '../../ops/pipeline/plan.js'
+import { checkPadding } from '../../tensor/padding.js'
+import { checkFieldName, planFields, type FieldPlan } from '../../ops/pipeline/plan.js'
 import { call, dictionary, python, type Code } from '../../codegen/literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { bound, unless, unsupported } from '../../codegen/python-code.js'
 import { splitContents } from './contents.js'
 import { pythonReader } from './readers.js'
-import { checkPadding, fieldSteps } from './steps.js'
+import { fieldSteps } from './steps.js'
 
 function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
   const axes = plans.flatMap(({ output }) => {
@@ -69,7 +70,7 @@ export async function describeSplit(input: ExportInput, split: string): Promise<
   const fields = description.fields.filter((field) => loaded.includes(field) || field.name === measure?.from)
   const reader = await pythonReader({ ...input, split, description, fields })
   const decoded = reader.decoded ?? false
-  const plans = planTransforms(loaded, settings).fields
+  const plans = planFields(loaded, settings)
   const steps = plans.map((plan) => [plan.input.name, fieldSteps(plan, decoded, { plans, decode, place })] as const)
   const order = pythonOrder(sampler, { ...description, decoded })
   const draws = 'numSamples' in sampler ? sampler.numSamples : undefined

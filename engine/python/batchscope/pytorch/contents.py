@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import BatchscopeError
-from .folders import data_file
+from .files import data_file
 from .samples import Samples
 
 _BYTES_FOR_A_SPLIT = 1 << 26
