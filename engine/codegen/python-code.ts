@@ -31,5 +31,5 @@ export function torchDtype(dtype: DType): Code {
 /** A path that is absolute, or relative to the script. */
 export function pythonPath(location: string): Code {
   const quoted = pythonString(location)
-  return new Code(/^([a-z]:)?[\\/]/i.test(location) ? `Path(${quoted})` : `Path(__file__).resolve().parent / ${quoted}`)
+  return new Code(/^([a-z]:)?[\\/]/i.test(location) ? `Path(${quoted})` : `HERE / ${quoted}`)
 }

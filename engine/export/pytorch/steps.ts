@@ -99,5 +99,3 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
   if (paddedFrom !== undefined) list.push(bound('padding.keeping_lengths', { steps: list.splice(paddedFrom) }))
   return list
 }
-
-export { checkPadding } from '../../tensor/padding.js'

@@ -1,6 +1,6 @@
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatShape } from '../../errors/wording.js'
-import type { Box, Raster, Size } from '../../media/raster.js'
+import type { Raster, Size } from '../../media/raster.js'
 import { copyBytes, copyOf } from '../../runtime/memory.js'
 import { Tensor } from '../../tensor/tensor.js'
 import {
@@ -48,8 +48,6 @@ export class Picture {
   static outline({ width, height }: Size): Picture {
     return Picture.fromRaster({ width, height, channels: 3, pixels: NO_PIXELS })
   }
-
-  declare static pending: (size: Size, decode: (needed: Box) => Raster) => Picture
 
   static fromLevels(source: Levels, geometry: Geometry): Picture {
     return new Picture(source, geometry, false)

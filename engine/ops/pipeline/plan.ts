@@ -114,10 +114,3 @@ export function planFields(fields: readonly Field[], settings: TransformSettings
   const waits = ({ follows, apartFrom }: FieldPlan): number => Number((follows ?? apartFrom) !== undefined)
   return plans.sort((a, b) => waits(a) - waits(b))
 }
-
-export function planTransforms(
-  fields: readonly Field[],
-  settings: TransformSettings,
-): { fields: FieldPlan[]; warnings: string[] } {
-  return { fields: planFields(fields, settings), warnings: [] }
-}
