@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from .files import data_file as data_file
 from .files import read_file
 
 MAX_VISITS_THROUGH_NESTED_LINKS = 16
