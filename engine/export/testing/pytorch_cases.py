@@ -85,7 +85,7 @@ def test_class_folders_with_splits_exclusions_and_any_workers(export):
     module = export(
         "photos",
         {"exclude": ["train/cat/9.png", f"train/{HOSTILE_NAME}/8.png"]},
-        decode={"jpeg": "exact", "exif": "apply"},
+        decode={"jpeg": "exact", "exif": "apply", "grey16": "scale"},
         transforms={"image": [CROP, FLIP, UNIT]},
         splits={"val": {"batchSize": 5, "transforms": {"image": [{"op": "centerCrop", "size": 45}]}}},
     )
@@ -101,7 +101,8 @@ def test_every_image_op_makes_the_same_draws(export):
     ops += [{"op": "randomVerticalFlip", "p": 0.3}, {"op": "randomErasing", "value": [1, 2, 3]}, {"op": "grayscale"}]
     ops += [{"op": "cast", "dtype": "float16"}, {"op": "padOrTrim", "length": 18, "value": 2}]
     classes = {"cat": 1, "cat-2": 1, HOSTILE_NAME: 0}
-    assert_same(export("photos", {"classes": classes}, decode={"jpeg": "exact"}, transforms={"image": ops}))
+    decode = {"jpeg": "exact", "grey16": "scale"}
+    assert_same(export("photos", {"classes": classes}, decode=decode, transforms={"image": ops}))
 
 
 @pytest.mark.parametrize(
@@ -197,7 +198,7 @@ def test_names_the_columns_that_pyarrow_reads_otherwise(export, capfd):
     assert "several columns with one name" in capfd.readouterr().err
 
 
-@pytest.mark.parametrize(("path", "message"), [("mixed", "differ in dtype"), ("scans", "Float and signed TIFF")])
+@pytest.mark.parametrize(("path", "message"), [("mixed", "differ in dtype"), ("scans", "Float, signed and Lab")])
 def test_refuses_what_torch_and_pillow_would_change(export, path, message):
     with pytest.raises(ValueError, match=message):
         list(export(path).make_loader())

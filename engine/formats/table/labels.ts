@@ -168,7 +168,7 @@ export async function findLabels(parts: ColumnPart[], pinned: Pinned, context: I
   }
   const order = [own, others].flatMap((texts) => (numeric ? byNumber(texts) : sortByCodePoint(texts)))
   if (!pinned) {
-    warnOfLookalikes(name, [...own, ...others], context.warn)
+    warnOfLookalikes(name, [...inFirst, ...beyond], context.warn)
     if (numeric)
       context.warn(
         `Column "${name}" holds ${listOf(order)}, which are not all class numbers, so they are numbered from 0 in that order.`,

@@ -30,7 +30,7 @@ const OTHER_FORMATS: [RegExp, string][] = [
   [/^(BZh\d1AY|\xfd7zXZ|\(\xb5\/\xfd)/, 'compressed with bzip2, xz or zstd'],
   [/^\s*<(!doctype html|html)/i, 'a web page'],
   [/^version https:\/\/git-lfs/, 'a Git LFS pointer, whose data was not fetched'],
-  [/\0\0\0/, 'binary data or UTF-32, which "dataset.encoding" does not offer'],
+  [/^(\xff\xfe|.\0)?\0\0/, 'binary data or UTF-32, which "dataset.encoding" does not offer'],
 ]
 
 export function unclearError(file: string, cause: string, fix: string): BatchscopeError {
