@@ -22,6 +22,8 @@ export type Share = Ranks & Pick<HostOptions, 'evenBatches'>
 /** Which samples go into which batch, on which rank. `batchscope/pytorch/schedule.py` is its twin. */
 export class Schedule {
   private readonly draws: number
+  /** Kept, because the count of batches is asked for with every batch. */
+  private counted?: { rest?: Rest; batches: number }
 
   constructor(
     readonly settings: OrderSettings,
@@ -39,7 +41,10 @@ export class Schedule {
 
   /** This rank's batches in a whole epoch, or in the rest of one. */
   batches(rest?: Rest): number {
-    return batchingOf(this.deal(rest), this.share.rank).batches
+    if (!this.counted || this.counted.rest !== rest) {
+      this.counted = { rest, batches: batchingOf(this.deal(rest), this.share.rank).batches }
+    }
+    return this.counted.batches
   }
 
   startOf(epoch: number): Position {

@@ -2,6 +2,7 @@ import { Braces, ChevronRight, RotateCcw } from 'lucide-react'
 import { useContext, useState, type ReactNode } from 'react'
 import { Button as AriaButton } from 'react-aria-components'
 import { settingsSchema, type Config, type Settings } from '../../../engine/config/schema.js'
+import type { Field } from '../../../engine/dataset/sample.js'
 import { tableOptions } from '../../../engine/dataset/table-options.js'
 import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
 import { SourceContext } from '../store/dataset.js'
@@ -26,6 +27,10 @@ const ESSENTIALS = ['batchSize', 'workers', 'prefetch'] as const
 const PLACED: Key[] = [...ESSENTIALS, 'transforms', 'follow', 'sampler', 'seed', 'dropLast', 'collate', 'decode']
 /** Every other setting, those that the schema gains later included. */
 const REMAINING = (Object.keys(settingsSchema.shape) as Key[]).filter((key) => !PLACED.includes(key))
+
+function mayHoldPixels({ kind, shape }: Field): boolean {
+  return kind === 'image' || kind === 'any' || (kind === 'tensor' && shape.length >= 2)
+}
 
 function Fold({
   title,
@@ -125,9 +130,7 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
               startsOpen
             >
               <TransformsForm path={pathOf('transforms')} fields={fields} />
-              {(fields.filter(({ kind }) => kind === 'image' || kind === 'any').length > 1 ||
-                Object.keys(settings.follow).length > 0) &&
-                rows('follow')}
+              {(fields.filter(mayHoldPixels).length > 1 || Object.keys(settings.follow).length > 0) && rows('follow')}
             </Fold>
             <Fold title="Sampling" summary={settings.sampler.kind}>
               {rows('seed', 'dropLast')}
