@@ -62,7 +62,7 @@ export function Remedy({
       <>
         {offer('Remove this exclusion', () => restoreSamples([key]))}
         {Object.hasOwn(config.dataset.excludeDigests ?? {}, key) && (
-          <Button onPress={() => unpinExclusion(key)}>Keep it for what has this key now</Button>
+          <Button onPress={() => unpinExclusion(key)}>Keep the key</Button>
         )}
       </>
     )
