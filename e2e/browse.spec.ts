@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import type { Locator } from '@playwright/test'
 import type { Config } from '../engine/config/schema.js'
+import { settingsFor } from '../engine/config/split-settings.js'
 import { realData, scratchFolder } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
 
@@ -53,12 +54,13 @@ test.describe('photos', () => {
     const means = await panel().getByRole('row', { name: /^mean/ }).getByRole('cell').allTextContents()
     await button('Use in normalize').click()
     await expect(button('In normalize')).toBeVisible()
-    const { result } = (await app.page.evaluate(() => window.batchscope.call(-1, 'workspace.connect', undefined))) as {
-      result: { state: { config: Config } }
+    const { result } = (await app.page.evaluate(() => window.batchscope.call(-1, 'workspace.state', undefined))) as {
+      result: { config: Config }
     }
-    const { transforms, splits } = result.state.config
+    const opsOf = (split: string) =>
+      settingsFor(result.config, split, { splits: { train: {}, val: {} } }).transforms.image
     const normalize = { op: 'normalize', mean: means.map((mean) => expect.closeTo(Number(mean), 3)) }
-    expect([transforms.image.slice(2), splits.val.transforms?.image.slice(2)]).toMatchObject([[normalize], [normalize]])
+    expect([opsOf('train').slice(2), opsOf('val').slice(2)]).toMatchObject([[normalize], [normalize]])
     await button('Undo', app.toasts).click()
     await expect(button('Use in normalize')).toBeVisible()
   })

@@ -42,8 +42,8 @@ const row = (key: string): Locator =>
   app.view.getByRole('listitem').filter({ has: app.page.getByText(key, { exact: true }) })
 const excludedKeys = (): Promise<string[]> =>
   app.page.evaluate(async () => {
-    const reply = await window.batchscope.call(-1, 'workspace.connect', undefined)
-    return (reply as { result: { state: { config: Config } } }).result.state.config.dataset.exclude
+    const reply = await window.batchscope.call(-1, 'workspace.state', undefined)
+    return (reply as { result: { config: Config } }).result.config.dataset.exclude
   })
 
 test.describe.configure({ mode: 'serial' })

@@ -109,7 +109,7 @@ test('keeps runs and saved files through a vanished dataset, a full disk and a k
 
   await interruptWrites(app, 'full disk')
   renameSync(photos, `${photos}-moved`)
-  await expect(app.view).toContainText(/The run stopped.*Cannot find .*\.png/s)
+  await expect(app.view).toContainText(/The run stopped.*Cannot read .*\.png.* is gone or empty/s)
   await expect(button(app, 'Reload dataset')).toBeVisible()
   await expect(app.toasts).toContainText(/Your runs could not be saved.*no space left/s)
   renameSync(`${photos}-moved`, photos)

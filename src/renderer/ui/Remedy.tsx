@@ -99,7 +99,10 @@ export function Remedy({
   if ((code === 'GPU_UNAVAILABLE' || code === 'GPU_LOST') && collate.device !== 'cpu') {
     return offer('Switch to the CPU', () => editSettings({ collate: { ...collate, device: 'cpu' } }))
   }
-  if (MOVED.includes(code)) return offer('Reload dataset', () => void call('workspace.reload').catch(showError))
+  // A fault of the machine that names a file may be a drive that is gone, or data that was moved.
+  if (MOVED.includes(code) || (code === 'MACHINE_FAULT' && details.path !== undefined)) {
+    return offer('Reload dataset', () => void call('workspace.reload').catch(showError))
+  }
   // Skipping is no help to a sampler that lacks a value.
   const incomplete = code === 'VALUE_MISSING' && details.stage !== undefined
   if ((incomplete || UNREADABLE.includes(code)) && details.index !== undefined && onError === 'fail') {
