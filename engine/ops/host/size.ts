@@ -6,7 +6,6 @@ import { misfit } from '../pipeline/op.js'
 /** Below this, a value is not worth asking the system about. */
 const SMALL_BYTES = 2 ** 24
 
-/** Refuses a value that cannot be held, before it is allocated. */
 export function checkSize(dtype: unknown, shape: readonly (number | null)[]): void {
   const bytes = leastBytes(dtype, shape)
   if (bytes < SMALL_BYTES) return

@@ -4,17 +4,12 @@ import { createRequire } from 'node:module'
 import type * as Tokenizers from 'tokenizers'
 import { BatchscopeError, messageOf, toBatchscopeError } from '../../errors/errors.js'
 import { guardNative } from '../../runtime/thread-gate.js'
+import type { TokenizerOptions } from '../pipeline/op.js'
 
 const load = createRequire(import.meta.url)
 
 interface Definition {
   truncation?: { max_length: number; direction?: 'Left' | 'Right' } | null
-}
-
-interface Options {
-  path: string
-  maxLength?: number
-  addSpecialTokens: boolean
 }
 
 /** Prints how many special tokens frame a text. */
@@ -39,7 +34,7 @@ function countSpecialTokens(path: string, text: string): number {
 }
 
 /** Gives text's ids from the Rust library under Python's `tokenizers`, so that the two cannot differ. */
-export async function loadTokenizer(options: Options): Promise<(text: string) => Promise<number[]>> {
+export async function loadTokenizer(options: TokenizerOptions): Promise<(text: string) => Promise<number[]>> {
   const { path, maxLength, addSpecialTokens } = options
   let text: string
   let truncation: Definition['truncation']

@@ -5,7 +5,6 @@ import { BatchscopeError } from '../../errors/errors.js'
 import type { Generator } from '../../sampling/generator.js'
 import type { DType } from '../../tensor/dtype.js'
 import type { Tensor } from '../../tensor/tensor.js'
-import type { Host } from '../host/host.js'
 import type { Affine } from '../kernels/render.js'
 import type { Picture, Step } from '../picture/picture.js'
 
@@ -46,6 +45,21 @@ export type Takes = keyof Given
 
 export type Apply<Input> = (value: Input, context: OpContext) => Working | Promise<Working>
 
+export interface TokenizerOptions {
+  path: string
+  maxLength?: number
+  addSpecialTokens: boolean
+}
+
+/** What ops need of Node. They are handed it and do not import it, because the app's sandboxed page loads them too. */
+export interface Host {
+  /** Refuses a value that cannot be held, before it is allocated. */
+  checkSize(dtype: DType, shape: readonly number[]): void
+  loadTokenizer(options: TokenizerOptions): Promise<(text: string) => Promise<number[]>>
+  /** The default export of the user's module. */
+  loadTransform(file: string): Promise<(value: Value, context: object) => Promise<Value>>
+}
+
 /** What a path parameter points to. A `module` is the user's own code. */
 export type FileRole = 'tokenizer' | 'module'
 
@@ -60,7 +74,7 @@ export interface TorchForm {
   code: Code
 }
 
-/** All that is known of an op. The app's page loads it too, so it gets whatever needs Node from `Host`. */
+/** All that is known of an op. */
 export interface Op<Schema extends z.ZodObject = z.ZodObject, Input extends Takes = Takes, Config = z.output<Schema>> {
   /** Its parameters, under torchvision's names, and its own name as `op`. */
   schema: Schema
