@@ -122,7 +122,7 @@ class BaseLoader(ABC):
     def _last_gather(self, start: State) -> int:
         """How many samples of the last step, over all ranks, are not padding. 0 if there is none to cut."""
         share, world_size = self.sampler.share(), self.world_size
-        if share.samples * world_size <= self.sampler.draws or start.get("rest"):
+        if not self.sampler.gathered or share.samples * world_size <= self.sampler.draws or start.get("rest"):
             return 0
         return self.sampler.draws - (share.batches - 1) * world_size * self.batch_size
 

@@ -13,6 +13,7 @@ import launched_lightning as jobs
 import numpy as np
 import pytest
 import torch
+from accelerate import Accelerator
 from launched import TARGETS, indices, make_loader
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -133,6 +134,24 @@ def test_accelerate_under_torchrun_shards_once_and_gathers_each_sample_in_order(
         assert result["synced"] == 2 * [False, False, False, True, False, True]
         assert result["gathered"] == list(range(TEST))
         assert result["device"] == "meta" and "load_state_dict" in result["skipping"]
+
+
+@each_target
+@pytest.mark.parametrize(("split", "count"), [("train", TRAIN), ("test", TEST)])
+def test_a_prepared_loader_has_its_padding_last_on_any_number_of_ranks(target, split, count):
+    """It joins and cuts the ranks' batches as gather_for_metrics does."""
+    accelerator = Accelerator(cpu=True)
+    with accelerator.prepare(make_loader(target, split)) as loader:
+        for world_size in (3, 4, 7, 13):
+            shares = []
+            for rank in range(world_size):
+                with mock.patch.dict(os.environ, RANK=str(rank), WORLD_SIZE=str(world_size)):
+                    loader.set_epoch(0)
+                    shares.append([(indices(batch), accelerator.gradient_state.remainder) for batch in loader])
+            *whole, last = [[index for batch, _ in step for index in batch] for step in zip(*shares, strict=True)]
+            gathered = [index for step in (*whole, last[: shares[0][-1][1] or None]) for index in step]
+            assert sorted(gathered) == list(range(count))
+            assert len({len(own[-1][0]) for own in shares}) == 1
 
 
 def test_mp_spawn_takes_ranks_from_a_process_group_that_began_after_the_loader():
