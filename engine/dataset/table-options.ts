@@ -44,7 +44,10 @@ const NamedRecord = z.core.$constructor<z.ZodRecord>('NamedRecord', (schema, def
     const own = Object.getOwnPropertyDescriptor(Object(payload.value), '__proto__')
     const result = parseOthers(payload, context) as z.core.ParsePayload<object>
     if (!own) return result
-    const { value, issues } = definition.valueType._zod.run({ value: own.value, issues: [] }, context) as typeof result
+    const { value, issues } = definition.valueType._zod.run(
+      { value: own.value as unknown, issues: [] },
+      context,
+    ) as typeof result
     result.issues.push(...z.core.util.prefixIssues('__proto__', issues))
     result.value = { ...result.value, ['__proto__']: value }
     return result

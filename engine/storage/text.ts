@@ -14,7 +14,7 @@ const TRUSTED: Partial<Record<string, TextEncoding>> = {
   cp1252: 'windows-1252',
 }
 /** Other scripts. Other Latin encodings are left out, for in a short file a name such as José fits them as well. */
-const SUSPECTED = ['cp1251', 'cp1253', 'cp932', 'cp949', 'gb18030', 'big5']
+const SUSPECTED = ['cp1251', 'cp932', 'cp949', 'gb18030', 'big5']
 
 /** The detector reads only a little, so it gets the parts that are not plain ASCII, wherever they lie. */
 async function sampleOf(chunks: Chunks): Promise<Buffer> {
