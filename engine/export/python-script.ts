@@ -11,7 +11,7 @@ const USAGE = `    from exported.loader import make_loader
             for batch in loader:
                 ...
 
-Under torchrun, Lightning, Accelerate or SLURM, each rank gets its own share. Add no sampler.`
+Each rank gets its own share, under any trainer or launcher. Add no sampler.`
 
 export interface PythonScript {
   summary: string

@@ -3,7 +3,7 @@ import path from 'node:path'
 import type { Settings } from '../../config/schema.js'
 import { openReader } from '../../dataset/description.js'
 import { digestsOf } from '../../loader/plan/state.js'
-import type { ByteSource } from '../../storage/byte-source.js'
+import type { FileRef } from '../../storage/file-ref.js'
 import { findFile, readChunks, withBytes } from '../../storage/storage.js'
 import { sampleRates } from '../remarks.js'
 import type { ExportInput } from '../types.js'
@@ -13,8 +13,8 @@ import type { ExportInput } from '../types.js'
 const BYTES_FOR_A_SPLIT = 2 ** 26
 const PIECE_BYTES = 2 ** 16
 
-async function withFile<T>({ source }: ExportInput, name: string, use: (file: ByteSource) => Promise<T>): Promise<T> {
-  return withBytes((await findFile(path.join(source.root, name)))!, use)
+async function fileNamed({ source }: ExportInput, name: string): Promise<FileRef> {
+  return (await findFile(path.join(source.root, name)))!
 }
 
 /** Their SHA-256. A row's key is its file's, and then perhaps a split's name, and `#` and its number. */
@@ -24,7 +24,7 @@ async function filesWithExcludedRows(input: ExportInput, split: string): Promise
   const digests: [string, string][] = []
   for (const name of input.source.files[split].filter((file) => wanted.has(file))) {
     const hash = createHash('sha256')
-    await withFile(input, name, async (file) => {
+    await withBytes(await fileNamed(input, name), async (file) => {
       for await (const chunk of readChunks(file)) {
         input.signal?.throwIfAborted()
         hash.update(chunk)
@@ -46,14 +46,16 @@ async function checksum(input: ExportInput, split: string, kept: Uint32Array, or
     for (let index = 0; index < length; index++) hash.update(`${reader.key(index)}\n`)
   }
   reader.close?.()
-  const files = input.source.files[split]
+  const files = await Promise.all(input.source.files[split].map((name) => fileNamed(input, name)))
   const mostPieces = Math.max(1, Math.floor(BYTES_FOR_A_SPLIT / PIECE_BYTES / files.length))
-  for (const name of files) {
+  let summed = 0
+  for (const found of files.sort((a, b) => a.size - b.size)) {
     input.signal?.throwIfAborted()
-    await withFile(input, name, async (file) => {
-      const { size } = file
+    const { size } = found
+    const stride = (summed += size) <= BYTES_FOR_A_SPLIT ? 0 : Math.ceil(size / mostPieces)
+    await withBytes(found, async (file) => {
       hash.update(`${size}\n`)
-      for (let at = 0; at < size; at += Math.max(PIECE_BYTES, Math.ceil(size / mostPieces))) {
+      for (let at = 0; at < size; at += Math.max(PIECE_BYTES, stride)) {
         hash.update(await file.read(at, Math.min(PIECE_BYTES, size - at)))
       }
     })

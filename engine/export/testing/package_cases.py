@@ -72,8 +72,9 @@ def test_the_script_passes_ruff_and_shows_the_sample_rate(export, target):
     ruff = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", Path(__file__).parents[3] / "ruff.toml"]
     subprocess.run([*ruff, module.__file__], check=True)
     assert '"audio" is sampled at 8000 Hz' in Path(module.__file__).read_text()
-    with module.make_loader() as loader:
+    with module.make_loader() as loader, Loader("loader.json") as engine:
         assert (loader.dataset.sample_rates, loader.classes) == ({"audio": 8000}, ["a"])
+        assert loader.state_dict() == engine.state_dict()
 
 
 def test_plain_arrays_need_only_torch_and_numpy_and_nothing_of_posix(export):
@@ -118,7 +119,7 @@ def test_plain_takes_new_rows_unless_the_sampler_lists_the_old(export):
 def test_plain_refuses_a_state_from_before_the_data_changed(export):
     Path("data").mkdir()
     labels = np.zeros(100_000, np.int64)
-    np.save("data/x.npy", labels)
+    np.lib.format.open_memmap("data/x.npy", "w+", np.uint8, (len(labels), 700)).flush()  # Too large to sum whole.
     np.save("data/y.npy", labels)
     module = export("pytorch", {"path": "data"})
     state = module.make_loader().state_dict()

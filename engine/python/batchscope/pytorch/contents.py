@@ -31,7 +31,10 @@ def check_excluded_rows(root: Path, digests: Mapping[str, str]) -> None:
 
 
 def checksum(root: Path, files: Sequence[str], samples: Samples, settings: Sequence[Any]) -> str:
-    """Of the samples and the settings that order them. Large files count by pieces, and photos by their names."""
+    """Of the samples and the settings that order them. Photos count by their names.
+
+    The smallest files, which hold the labels, count whole. Once they have used the budget, the rest count by pieces.
+    """
     data, kept = samples.data, set(samples.kept)
     excluded = [index for index in range(len(data)) if index not in kept]
     total = hashlib.sha256(json.dumps([len(data), excluded, *settings], separators=(",", ":")).encode())
@@ -39,11 +42,12 @@ def checksum(root: Path, files: Sequence[str], samples: Samples, settings: Seque
         for index in range(len(data)):
             total.update(f"{data.key(index)}\n".encode(errors="replace"))
     most_pieces = max(1, _BYTES_FOR_A_SPLIT // _PIECE_BYTES // max(1, len(files)))
-    for name in files:
-        size = data_file(root, name).stat().st_size
+    sizes, summed = {name: data_file(root, name).stat().st_size for name in files}, 0
+    for name, size in sorted(sizes.items(), key=lambda entry: entry[1]):
+        stride = 0 if (summed := summed + size) <= _BYTES_FOR_A_SPLIT else -(-size // most_pieces)
         total.update(f"{size}\n".encode())
         with data_file(root, name).open("rb") as file:
-            for offset in range(0, size, max(_PIECE_BYTES, -(-size // most_pieces))):
+            for offset in range(0, size, max(_PIECE_BYTES, stride)):
                 file.seek(offset)
                 total.update(file.read(_PIECE_BYTES))
     return total.hexdigest()[:16]
