@@ -2,17 +2,21 @@ import { onTestFinished } from 'vitest'
 import { parseConfig } from '../../config/parse.js'
 import type { Config } from '../../config/schema.js'
 import { scratchFolder } from '../../testing/environment.js'
+import type { Service } from '../contract.js'
 import type { ServiceEvent } from '../events.js'
-import { openService } from '../service.js'
+import { openService, type ServiceOptions } from '../service.js'
 import { spawnService } from '../transport/client.js'
 
-export const TRANSPORTS = { 'in process': openService, 'over standard streams': spawnService }
+export const TRANSPORTS: Record<string, (options: ServiceOptions) => Service | Promise<Service>> = {
+  'in process': openService,
+  'over standard streams': spawnService,
+}
 
 export const FIRST_BATCH = { epoch: 0, batch: 0, rank: 0, worldSize: 1 }
 
 /** A service, driven as the app drives it, that closes with the test. Modules are allowed when `consents` says so. */
 export async function startClient({
-  start = TRANSPORTS['in process'] as (typeof TRANSPORTS)[keyof typeof TRANSPORTS],
+  start = TRANSPORTS['in process'],
   dataFolder = scratchFolder(),
   consents = (): boolean => true,
 } = {}) {
