@@ -12,6 +12,8 @@ test.each([
   't\n20°C\n5 µg\n£3\n',
   'id,t\n1,it’s\n',
   'x\nJosé\n',
+  'x\nà la\nÄ\nAÇÃO\n±2\n',
+  `name,mass\n${'José Muñoz,3750\nnaïve,4200\n'.repeat(300)}`,
 ])('%j reads the same from UTF-8, UTF-16 and Windows-1252', async (text) => {
   const marked = Buffer.from(`\ufeff${text}`, 'utf16le')
   const forms = [Buffer.from(text), Buffer.from(`\ufeff${text}`), marked, Buffer.from(marked).swap16()]

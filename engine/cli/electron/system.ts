@@ -1,3 +1,4 @@
+import path from 'node:path'
 import { announce, isOnPath, isRoot, outputOf, runStep, setupError } from './commands.js'
 
 const ELECTRON_LIBRARIES = ['libgtk-3-0', 'libnss3', 'libgbm1', 'fonts-dejavu-core']
@@ -21,7 +22,8 @@ function installPackages(lack: string, choose: () => string[]): void {
 
 export function ensureLibraries(executable: string): void {
   if (process.platform !== 'linux') return
-  const missing = new Set(outputOf('ldd', [executable]).match(/\S+(?= => not found)/g))
+  // Without what ANGLE needs the app still starts, but finds no WebGPU adapter.
+  const missing = new Set(outputOf('ldd', [executable, path.join(executable, '../libGLESv2.so')]).match(/\S+(?= => not found)/g))
   if (missing.size === 0) return
   installPackages(`Electron needs system libraries that are missing: ${[...missing].join(', ')}.`, () => [
     ...ELECTRON_LIBRARIES,

@@ -72,6 +72,9 @@ describe('files as people save them', () => {
     ['\xcf\xf0\xe8\xe2\xe5\xf2', 'windows-1251', 'Привет'],
     ['\x93\x8c\x8b\x9e\x82\xc5\x82\xb7', 'shift_jis', '東京です'],
     ['\xbc\xad\xbf\xef\x8c\x63', 'euc-kr', '서울똠'],
+    ['\xb1\xb1\xbe\xa9\xca\xd0', 'gb18030', '北京市'],
+    ['\xa3\xf3d\x9f', 'windows-1250', 'Łódź'],
+    ['Caf\x8e', 'macintosh', 'Café'],
   ])('%j is refused until its encoding is set to %s', async (cell, encoding, text) => {
     const bytes = Buffer.from(`x\n${cell}\n`, 'latin1')
     await expect(readContent('a.csv', bytes)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /dataset.encoding/))

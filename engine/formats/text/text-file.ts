@@ -37,15 +37,29 @@ export function unclearError(file: string, cause: string, fix: string): Batchsco
   return new BatchscopeError('FORMAT_AMBIGUOUS', `Cannot read ${file} for certain: ${cause}.\n${fix}`, { path: file })
 }
 
-async function* asUtf8(source: ByteSource, encoding: TextEncoding): AsyncGenerator<Uint8Array> {
+/** What only a wrong encoding gives. Any bytes decode as these three, so the decoder cannot object by itself. */
+const GARBLED: Partial<Record<TextEncoding, RegExp>> = {
+  'windows-1252': /[\x80-\x9f]|([^\0-~])(?!\1)[^\0-~]{3}|[ÂÃ][¡-¿]|â€|[a-z]([ŠŒŽŸ]|[³¹¿][a-z])|(\0[^\0]){3}/,
+  'utf-16le': /\u0a00/,
+  'utf-16be': /\u0a00/,
+}
+
+async function* asUtf8(source: ByteSource, encoding: TextEncoding, garbled?: RegExp): AsyncGenerator<Uint8Array> {
   const decoder = textDecoder(encoding)
+  const refusal = (cause: string): BatchscopeError => {
+    const fix = 'Set "dataset.encoding" to what it was saved as, such as "windows-1251", or save it again as UTF-8.'
+    return unclearError(source.name, cause, fix)
+  }
   const decode = (chunk?: Uint8Array): Buffer => {
+    let text: string
     try {
-      return Buffer.from(decoder.decode(chunk, { stream: chunk !== undefined }))
+      text = decoder.decode(chunk, { stream: chunk !== undefined })
     } catch {
-      const fix = 'Set "dataset.encoding" to what it was saved as, such as "windows-1251", or save it again as UTF-8.'
-      throw unclearError(source.name, `it is not valid ${encoding} text`, fix)
+      throw refusal(`it is not valid ${encoding} text`)
     }
+    const found = garbled?.exec(text)
+    if (found) throw refusal(`read as ${encoding}, it holds ${JSON.stringify(found[0])}`)
+    return Buffer.from(text)
   }
   for await (const chunk of readChunks(source)) yield decode(chunk)
   yield decode()
@@ -58,9 +72,8 @@ async function survey(source: ByteSource, chosen: TextEncoding | undefined): Pro
   const encoding = chosen ?? (await encodingOf(readChunks(source)))
   let [checksum, textBytes] = [0, 0]
   for await (const chunk of readChunks(source)) checksum = crc32(chunk, checksum)
-  if (encoding !== 'utf-8') return { encoding, start: 0, checksum }
-  for await (const chunk of asUtf8(source, encoding)) textBytes += chunk.length
-  return { encoding, start: source.size - textBytes, checksum }
+  for await (const chunk of asUtf8(source, encoding, chosen ? undefined : GARBLED[encoding])) textBytes += chunk.length
+  return { encoding, start: encoding === 'utf-8' ? source.size - textBytes : 0, checksum }
 }
 
 /** Unpacks gzip and converts other encodings, both through the cache folder. */
