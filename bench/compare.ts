@@ -1,4 +1,4 @@
-import { median } from '../engine/tune/median.js'
+import { median } from '../engine/tune/measure/median.js'
 import type { Comparison } from './row.js'
 import { withSpread } from './statistics.js'
 

@@ -1,4 +1,4 @@
-import { median } from '../engine/tune/median.js'
+import { median } from '../engine/tune/measure/median.js'
 
 /** The median, then the lowest and highest value. */
 export function withSpread(values: readonly number[], unit: string): string {

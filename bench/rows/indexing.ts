@@ -5,7 +5,7 @@ import { serialize } from 'node:v8'
 import { formatBytes, formatCount } from '../../engine/errors/wording.js'
 import { openSource } from '../../engine/formats/open.js'
 import { packageRoot } from '../../engine/runtime/locations.js'
-import { median } from '../../engine/tune/median.js'
+import { median } from '../../engine/tune/measure/median.js'
 import type { BenchContext, BenchRow } from '../row.js'
 import { withSpread } from '../statistics.js'
 

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url'
-import { median } from '../../engine/tune/median.js'
+import { median } from '../../engine/tune/measure/median.js'
 import { withApp } from '../app.js'
 import type * as Large from '../large-dataset.js'
 import type { BenchRow } from '../row.js'

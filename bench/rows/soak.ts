@@ -1,7 +1,7 @@
 import { parseConfig } from '../../engine/config/parse.js'
 import { formatCount } from '../../engine/errors/wording.js'
 import { openSource, selectSplit } from '../../engine/formats/open.js'
-import { median } from '../../engine/tune/median.js'
+import { median } from '../../engine/tune/measure/median.js'
 import { withApp } from '../app.js'
 import type { BenchRow } from '../row.js'
 import { soak, type Reading } from '../soak.js'

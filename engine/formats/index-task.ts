@@ -16,7 +16,7 @@ import { checkFlawed } from './flawed.js'
 import type { IndexContext, IndexedData } from './format.js'
 import type { Source } from './source.js'
 import { DEFAULT_SPLIT } from './splits.js'
-import { throttled } from './throttled.js'
+import { throttled } from '../runtime/throttled.js'
 
 const PROGRESS_INTERVAL_MS = 50
 /** A fault that every one of a thousand shards has would bury the rest of the output. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
-import type { HealthReport } from '../../inspect/health/report.js'
+import type { HealthReport } from '../../inspect/health/report/report.js'
 import { blobs } from '../../inspect/health/testing/pictures.js'
 import { encodePng } from '../../media/encode.js'
 import { runCli, scratchFolder } from '../../testing/environment.js'

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { abortedError, exitStatusOf } from '../../errors/errors.js'
 import { formatCount } from '../../errors/wording.js'
-import type { HealthReport } from '../../inspect/health/report.js'
+import type { HealthReport } from '../../inspect/health/report/report.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
 import { excludedKeys, openPath, pathCommand, type PathFlags } from '../open-path.js'
 import { print, printJson, table, warn } from '../output.js'
@@ -39,7 +39,7 @@ export const checkCommand: CommandDefinition = (program) => {
       const { source, config } = opened
       const [{ scanHealth }, { describeCoverage }, { prepareOutput }] = await Promise.all([
         import('../../inspect/health/scan.js'),
-        import('../../inspect/health/coverage.js'),
+        import('../../inspect/health/report/coverage.js'),
         import('../output-file.js'),
       ])
       const dataset = config?.dataset.path ?? path.resolve(target)
@@ -54,7 +54,7 @@ export const checkCommand: CommandDefinition = (program) => {
         print(describeCoverage(report) + (report.complete && report.kinds.length === 0 ? ' No problems found.' : ''))
       }
       if (csv !== undefined) {
-        const { saveCsv } = await import('../../inspect/health/save.js')
+        const { saveCsv } = await import('../../inspect/health/report/save.js')
         await saveCsv(report, csv)
       }
       if (!report.complete) throw abortedError()

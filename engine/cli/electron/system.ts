@@ -23,7 +23,9 @@ function installPackages(lack: string, choose: () => string[]): void {
 export function ensureLibraries(executable: string): void {
   if (process.platform !== 'linux') return
   // Without what ANGLE needs the app still starts, but finds no WebGPU adapter.
-  const missing = new Set(outputOf('ldd', [executable, path.join(executable, '../libGLESv2.so')]).match(/\S+(?= => not found)/g))
+  const missing = new Set(
+    outputOf('ldd', [executable, path.join(executable, '../libGLESv2.so')]).match(/\S+(?= => not found)/g),
+  )
   if (missing.size === 0) return
   installPackages(`Electron needs system libraries that are missing: ${[...missing].join(', ')}.`, () => [
     ...ELECTRON_LIBRARIES,

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { openSource } from '../../formats/open.js'
 import { fashionMnist, python, realData, runPython, scratchFolder } from '../../testing/environment.js'
-import type { HealthReport } from './report.js'
+import type { HealthReport } from './report/report.js'
 import { scanHealth } from './scan.js'
 
 /** Splits the flowers into train and val, then plants faults. Each made from a photo replaces it. */

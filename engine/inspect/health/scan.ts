@@ -3,19 +3,19 @@ import { settingsFor } from '../../config/split-settings.js'
 import type { Config } from '../../config/schema.js'
 import { toBatchscopeError } from '../../errors/errors.js'
 import type { Source } from '../../formats/source.js'
-import { throttled } from '../../formats/throttled.js'
+import { throttled } from '../../runtime/throttled.js'
 import { usableCores } from '../../runtime/machine/cores.js'
 import { runTask, ThreadPool, type WorkOptions } from '../../runtime/task.js'
 import { ThreadCrash } from '../../runtime/thread.js'
 import { flagOfError } from './checks/unreadable.js'
-import { addFlag } from './flags.js'
-import type { ReportInput } from './report-task.js'
-import type { HealthReport } from './report.js'
-import type { Chunk, ScanOutput, ScanSetup } from './scan-task.js'
-import { createSurvey, UNREADABLE, UNSCANNED, type ScannedSplit } from './survey.js'
+import { addFlag } from './report/flags.js'
+import type { ReportInput } from './report/report-task.js'
+import type { HealthReport } from './report/report.js'
+import type { Chunk, ScanOutput, ScanSetup } from './survey/scan-task.js'
+import { createSurvey, UNREADABLE, UNSCANNED, type ScannedSplit } from './survey/survey.js'
 
-const SCAN_TASK = new URL('./scan-task.js', import.meta.url)
-const REPORT_TASK = new URL('./report-task.js', import.meta.url)
+const SCAN_TASK = new URL('./survey/scan-task.js', import.meta.url)
+const REPORT_TASK = new URL('./report/report-task.js', import.meta.url)
 const MEDIA_A_CHUNK = 32
 const ROWS_A_CHUNK = 1024
 const MOST_THREADS = 8

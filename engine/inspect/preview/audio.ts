@@ -2,7 +2,7 @@ import { Encoded } from '../../dataset/sample.js'
 import { decodeWav } from '../../media/wav.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import type { AudioClip } from './preview-types.js'
-import { numbersOf } from '../tensor-values.js'
+import { numbersOf } from '../../tensor/numbers.js'
 
 /** About a minute of stereo at 48 kHz. More would hold up the main thread on its way to the window. */
 const CLIP_SAMPLES = 6_000_000

@@ -7,7 +7,7 @@ import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { envelopeOf, soundOf } from './audio.js'
 import type { Preview, TensorPreview, TextPreview } from './preview-types.js'
-import { finiteRange, numbersOf } from '../tensor-values.js'
+import { finiteRange, numbersOf } from '../../tensor/numbers.js'
 import { thumbnailOf } from './thumbnail.js'
 import { scalarText, valueText } from './value-text.js'
 

@@ -7,7 +7,7 @@ import { Tensor } from '../../tensor/tensor.js'
 import { clipOf, soundOf } from './audio.js'
 import type { AudioClip, Preview, SamplePreview } from './preview-types.js'
 import { previewValue, type PreviewOptions } from './preview.js'
-import { readFields } from '../read-fields.js'
+import { readFields } from '../../dataset/read-fields.js'
 
 /** What can be asked about samples, and the answers. */
 export interface SampleJobs {

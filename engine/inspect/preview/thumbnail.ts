@@ -5,7 +5,7 @@ import { decodeImage } from '../../media/image.js'
 import { hasEightBits, type DecodedImage, type Raster } from '../../media/raster.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import { kernelInput } from '../../ops/kernels/memory.js'
-import { finiteRange } from '../tensor-values.js'
+import { finiteRange } from '../../tensor/numbers.js'
 import { resizeRaster } from '../../ops/picture/resize-raster.js'
 
 export interface Thumbnail {

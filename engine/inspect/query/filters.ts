@@ -3,9 +3,9 @@ import type { Field, RawValue } from '../../dataset/sample.js'
 import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { decodeValue } from '../../media/decode.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { fieldNamed } from '../field-measures.js'
+import { fieldNamed } from '../measure/field-measures.js'
 import type { Filter, RangeFilter, TextFilter } from './query-types.js'
-import { numbersOf } from '../tensor-values.js'
+import { numbersOf } from '../../tensor/numbers.js'
 import { isMissing, valueText } from '../preview/value-text.js'
 
 /** A filter that has to read the samples. */

@@ -1,6 +1,6 @@
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
-import { scanSamples } from '../scan.js'
+import { scanSamples } from '../measure/scan-samples.js'
 import type { ClassBalance } from './statistics-types.js'
 import { className } from '../preview/value-text.js'
 

@@ -2,7 +2,7 @@ import type { Field } from '../../dataset/sample.js'
 import { isFloat } from '../../tensor/dtype.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import type { ChannelStatistics, Distribution } from './statistics-types.js'
-import { numbersOf } from '../tensor-values.js'
+import { numbersOf } from '../../tensor/numbers.js'
 
 const MOST_BARS = 40
 const MOST_CHANNELS = 4096

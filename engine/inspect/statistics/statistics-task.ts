@@ -1,13 +1,13 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
-import { throttled } from '../../formats/throttled.js'
+import { throttled } from '../../runtime/throttled.js'
 import type { Progress } from '../../runtime/task.js'
 import { classBalance } from './class-balance.js'
-import { hasElements } from '../field-measures.js'
+import { hasElements } from '../measure/field-measures.js'
 import { FieldTally } from './field-tally.js'
 import type { MeasureColumn } from '../query/measure-column.js'
-import { scanSamples, spreadIndices, type Visitor } from '../scan.js'
+import { scanSamples, spreadIndices, type Visitor } from '../measure/scan-samples.js'
 import type { ClassBalance, FieldStatistics } from './statistics-types.js'
 
 export interface StatisticsInput {

@@ -6,7 +6,7 @@ import { Tensor } from '../../tensor/tensor.js'
 import { fashionMnist, python, realData, runPython, scratchFolder } from '../../testing/environment.js'
 import { roundEdges } from './distribution.js'
 import { ElementTally } from './element-tally.js'
-import { spreadIndices } from '../scan.js'
+import { spreadIndices } from '../measure/scan-samples.js'
 import type { Distribution } from './statistics-types.js'
 import { inspectPath, inspectTensors } from '../testing/inspectors.js'
 

@@ -1,5 +1,5 @@
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
-import { readFields } from '../../inspect/read-fields.js'
+import { readFields } from '../../dataset/read-fields.js'
 
 export interface ClassMixRequest {
   description: DatasetDescription

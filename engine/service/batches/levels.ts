@@ -1,7 +1,7 @@
 import type { Field } from '../../dataset/sample.js'
 import { valueMap } from '../../ops/pipeline/value-map.js'
 import type { OpConfig } from '../../ops/registry.js'
-import { finiteRange, numbersOf } from '../../inspect/tensor-values.js'
+import { finiteRange, numbersOf } from '../../tensor/numbers.js'
 import { isFloat } from '../../tensor/dtype.js'
 import { Tensor } from '../../tensor/tensor.js'
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { numbersOf } from '../../inspect/tensor-values.js'
+import { numbersOf } from '../../tensor/numbers.js'
 import type { Packed } from '../../loader/memory/packing.js'
 import { isBigInt } from '../../tensor/dtype.js'
 import { Tensor } from '../../tensor/tensor.js'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { HealthReport } from '../../inspect/health/report.js'
+import type { HealthReport } from '../../inspect/health/report/report.js'
 import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
 

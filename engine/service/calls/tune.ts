@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { RunRecord } from '../../tune/history.js'
+import type { RunRecord } from '../tune/history.js'
 import type { LiveUpdate } from '../../tune/live/types.js'
 import type { SearchProgress, TuneResult } from '../../tune/search/types.js'
 import { takes } from './call.js'

@@ -1,5 +1,5 @@
 import { BatchscopeError } from '../../errors/errors.js'
-import type { HealthReport } from '../../inspect/health/report.js'
+import type { HealthReport } from '../../inspect/health/report/report.js'
 import { scanHealth } from '../../inspect/health/scan.js'
 import { runTask } from '../../runtime/task.js'
 import type { ServiceContext } from '../context.js'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { messageOf } from '../../errors/errors.js'
-import { historyFormat } from '../../tune/history.js'
+import { historyFormat } from '../tune/history.js'
 import { usableCores } from '../../runtime/machine/cores.js'
 import { defaultMemoryBudget } from '../../tune/memory.js'
 import { findPython } from '../../tune/pytorch/find-python.js'

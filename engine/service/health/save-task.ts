@@ -1,5 +1,5 @@
-import type { HealthReport } from '../../inspect/health/report.js'
-import { saveCsv } from '../../inspect/health/save.js'
+import type { HealthReport } from '../../inspect/health/report/report.js'
+import { saveCsv } from '../../inspect/health/report/save.js'
 import { writeAtomically } from '../../runtime/write-file.js'
 
 export interface SaveRequest {

@@ -1,6 +1,6 @@
 import { abortedError, BatchscopeError } from '../../errors/errors.js'
 import { writeAtomically } from '../../runtime/write-file.js'
-import { liveRecord, searchRecord, withRecord, type RunRecord } from '../../tune/history.js'
+import { liveRecord, searchRecord, withRecord, type RunRecord } from './history.js'
 import { LiveRun } from '../../tune/live/live-run.js'
 import type { LiveGoal, LivePoint, LiveUpdate } from '../../tune/live/types.js'
 import type { Trace } from '../../tune/measure/trace.js'

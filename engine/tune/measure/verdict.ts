@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/schema.js'
 import type { Stage } from '../../errors/errors.js'
 import { figure, formatBytes, percent, plural } from '../../errors/wording.js'
-import { describeDevice, STAGE_NAMES } from '../wording.js'
+import { describeDevice, STAGE_NAMES } from './wording.js'
 import { slowestStage, totalMs, wantedCores } from './stretch.js'
 import type { Summary, Verdict } from './types.js'
 

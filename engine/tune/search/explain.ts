@@ -1,6 +1,6 @@
 import { figure, formatBytes, percent, plural } from '../../errors/wording.js'
 import { slowestStage, totalMs } from '../measure/stretch.js'
-import { describeDevice, STAGE_NAMES } from '../wording.js'
+import { describeDevice, STAGE_NAMES } from '../measure/wording.js'
 import { byCost, eligible, neededRate } from './choice.js'
 import type { Ledger } from './ledger.js'
 import { coresBusy } from './predict.js'

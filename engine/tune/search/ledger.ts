@@ -1,5 +1,5 @@
 import { abortedError, toBatchscopeError } from '../../errors/errors.js'
-import { median } from '../median.js'
+import { median } from '../measure/median.js'
 import { eligible, fastest, finalists, HEADROOM, neededRate, ties } from './choice.js'
 import type { Candidate, Goal, Measurement, Trial, TrialRunner } from './types.js'
 

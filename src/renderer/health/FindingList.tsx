@@ -1,7 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { Maximize2 } from 'lucide-react'
 import { useRef, type ReactNode } from 'react'
-import type { Finding, KindSummary } from '../../../engine/inspect/health/report.js'
+import type { Finding, KindSummary } from '../../../engine/inspect/health/report/report.js'
 import { SampleThumbnail } from '../browse/preview/index.js'
 import { showInBrowse } from '../browse/show-in-browse.js'
 import { excludeSamples, restoreSamples, useExcluded } from '../store/index.js'

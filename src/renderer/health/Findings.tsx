@@ -2,7 +2,7 @@ import { CircleAlert, CircleCheck, CircleDashed, Info, TriangleAlert } from 'luc
 import { useMemo, type ReactNode } from 'react'
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
-import type { HealthReport, KindSummary } from '../../../engine/inspect/health/report.js'
+import type { HealthReport, KindSummary } from '../../../engine/inspect/health/report/report.js'
 import { excludeSamples, restoreSamples, showToast, useExcluded } from '../store/index.js'
 import { Button, EmptyState } from '../ui/index.js'
 import { FindingList } from './FindingList.js'

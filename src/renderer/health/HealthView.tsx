@@ -1,7 +1,7 @@
 import { Download, HeartPulse, RefreshCw, ScanSearch, Square } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
-import type { HealthReport } from '../../../engine/inspect/health/report.js'
+import type { HealthReport } from '../../../engine/inspect/health/report/report.js'
 import { call } from '../ipc.js'
 import { restoreSamples, showError, showToast, useExcluded, useSource } from '../store/index.js'
 import { Badge, Button, EmptyState, ErrorState, LoadingState, Menu, Toolbar } from '../ui/index.js'

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import type { Finding } from '../../../engine/inspect/health/report.js'
+import type { Finding } from '../../../engine/inspect/health/report/report.js'
 import { surplusKeys } from './surplus.js'
 
 const finding = (key: string, more: Partial<Finding> = {}): Finding => ({

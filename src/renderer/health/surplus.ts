@@ -1,4 +1,4 @@
-import type { Finding } from '../../../engine/inspect/health/report.js'
+import type { Finding } from '../../../engine/inspect/health/report/report.js'
 
 /**
  * The keys that excluding a whole group adds. A set of copies always keeps one: where the user has excluded the copy

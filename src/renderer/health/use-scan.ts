@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react'
 import { serialiseError, type SerialisedError } from '../../../engine/errors/errors.js'
-import type { HealthReport } from '../../../engine/inspect/health/report.js'
+import type { HealthReport } from '../../../engine/inspect/health/report/report.js'
 import type { Progress } from '../../../engine/runtime/task.js'
 import { call } from '../ipc.js'
 

@@ -1,6 +1,6 @@
 import type { Raster } from '../../../media/raster.js'
 import { Tensor } from '../../../tensor/tensor.js'
-import type { Check } from '../check.js'
+import type { Check } from './check.js'
 
 const KIND = 'blank'
 /** Levels of compression or sensor noise that do not make a picture. */

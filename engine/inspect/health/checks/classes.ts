@@ -1,6 +1,6 @@
 import { plural } from '../../../errors/wording.js'
-import type { Check } from '../check.js'
-import { READ, type Survey, type SurveySplit } from '../survey.js'
+import type { Check } from './check.js'
+import { READ, type Survey, type SurveySplit } from '../survey/survey.js'
 
 const MISSING = 'missing-class'
 const RARE = 'rare-class'

@@ -1,7 +1,7 @@
 import type { ColourMode } from '../../../media/codec.js'
-import type { Check } from '../check.js'
-import { colourCode, colourOf } from '../colour-code.js'
-import { readPositions } from '../survey.js'
+import type { Check } from './check.js'
+import { colourCode, colourOf } from '../survey/colour-code.js'
+import { readPositions } from '../survey/survey.js'
 
 const KIND = 'colour-mode'
 const PLAIN_RGB = colourCode({ mode: 'RGB', bitDepth: 8 })

@@ -1,7 +1,7 @@
-import type { Check } from '../check.js'
-import { flagCopies } from '../copies.js'
-import { byPreference, groupBy } from '../families.js'
-import { splitAt } from '../survey.js'
+import type { Check } from './check.js'
+import { flagCopies } from '../duplicates/copies.js'
+import { byPreference, groupBy } from '../duplicates/families.js'
+import { splitAt } from '../survey/survey.js'
 
 const EXACT = 'duplicate'
 const NEAR = 'near-duplicate'

@@ -1,4 +1,4 @@
-import type { Check } from '../check.js'
+import type { Check } from './check.js'
 import { blank } from './blank.js'
 import { classes } from './classes.js'
 import { colourMode } from './colour-mode.js'

@@ -1,5 +1,5 @@
-import type { Check } from '../check.js'
-import { flagCopies } from '../copies.js'
+import type { Check } from './check.js'
+import { flagCopies } from '../duplicates/copies.js'
 
 const KIND = 'duplicate-label-conflict'
 

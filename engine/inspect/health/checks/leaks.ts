@@ -1,6 +1,6 @@
-import type { Check } from '../check.js'
-import { flagCopies } from '../copies.js'
-import { splitAt } from '../survey.js'
+import type { Check } from './check.js'
+import { flagCopies } from '../duplicates/copies.js'
+import { splitAt } from '../survey/survey.js'
 
 const KIND = 'duplicate-leak'
 

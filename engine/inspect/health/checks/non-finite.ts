@@ -2,8 +2,8 @@ import type { Value } from '../../../dataset/sample.js'
 import { formatCount, plural } from '../../../errors/wording.js'
 import { isFloat } from '../../../tensor/dtype.js'
 import { Tensor } from '../../../tensor/tensor.js'
-import { numbersOf } from '../../tensor-values.js'
-import type { Check } from '../check.js'
+import { numbersOf } from '../../../tensor/numbers.js'
+import type { Check } from './check.js'
 
 const KIND = 'non-finite'
 

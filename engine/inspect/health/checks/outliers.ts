@@ -1,5 +1,5 @@
-import type { Check } from '../check.js'
-import { readPositions } from '../survey.js'
+import type { Check } from './check.js'
+import { readPositions } from '../survey/survey.js'
 
 const SIZE = 'size-outlier'
 const ASPECT = 'aspect-outlier'

@@ -1,5 +1,5 @@
 import type { BatchscopeError } from '../../../errors/errors.js'
-import type { Check, Flag } from '../check.js'
+import type { Check, Flag } from './check.js'
 
 export function flagOfError({ code, message }: BatchscopeError): Pick<Flag, 'kind' | 'message'> {
   // The lines after the first give the fix, which the kind's advice covers.

@@ -1,5 +1,5 @@
 import { IMAGE_EXTENSIONS } from '../../../media/image.js'
-import type { Check } from '../check.js'
+import type { Check } from './check.js'
 
 const KIND = 'wrong-extension'
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { Line, LineChart, XAxis } from 'recharts'
 import { figure, formatBytes, formatMs, percent } from '../../../../engine/errors/wording.js'
-import type { RunRecord } from '../../../../engine/tune/history.js'
+import type { RunRecord } from '../../../../engine/service/tune/history.js'
 import { chartTheme, Section, seriesColour } from '../../ui/index.js'
 import { STAGES } from '../figures.js'
 import { CHART_MARGIN, RateAxis } from '../RateAxis.js'

@@ -1,5 +1,5 @@
 import { plural } from '../../../../engine/errors/wording.js'
-import type { RunRecord } from '../../../../engine/tune/history.js'
+import type { RunRecord } from '../../../../engine/service/tune/history.js'
 
 export const KIND_NAMES: Record<RunRecord['kind'], string> = {
   live: 'Live',

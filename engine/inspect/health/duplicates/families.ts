@@ -1,6 +1,6 @@
 import { findNeighbours, forEachBucket } from './near-search.js'
 import { HASH_TABLES } from './sketch.js'
-import { areaAt, DIGEST_WORDS, readPositions, sketchAt, splitAt, type Survey } from './survey.js'
+import { areaAt, DIGEST_WORDS, readPositions, sketchAt, splitAt, type Survey } from '../survey/survey.js'
 
 /**
  * The copies of one sample, as lists of positions. Those in a list are identical, and the lists look alike. The very

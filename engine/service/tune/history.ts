@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
-import type { LivePoint } from './live/types.js'
-import type { Assessment } from './measure/types.js'
-import type { TuneResult } from './search/types.js'
+import type { LivePoint } from '../../tune/live/types.js'
+import type { Assessment } from '../../tune/measure/types.js'
+import type { TuneResult } from '../../tune/search/types.js'
 
 const recordSchema = z.object({
   id: z.string(),

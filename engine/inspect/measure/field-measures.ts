@@ -1,7 +1,7 @@
-import type { Field } from '../dataset/sample.js'
-import { BatchscopeError } from '../errors/errors.js'
-import { suggest } from '../errors/wording.js'
-import type { Measure } from './query/query-types.js'
+import type { Field } from '../../dataset/sample.js'
+import { BatchscopeError } from '../../errors/errors.js'
+import { suggest } from '../../errors/wording.js'
+import type { Measure } from '../query/query-types.js'
 
 export function fieldNamed(fields: readonly Field[], name: string): Field {
   const field = fields.find((candidate) => candidate.name === name)

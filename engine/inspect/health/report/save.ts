@@ -1,6 +1,6 @@
 import Papa from 'papaparse'
-import { formatCount } from '../../errors/wording.js'
-import { writeAtomically } from '../../runtime/write-file.js'
+import { formatCount } from '../../../errors/wording.js'
+import { writeAtomically } from '../../../runtime/write-file.js'
 import { describeCoverage } from './coverage.js'
 import type { HealthReport } from './report.js'
 

@@ -1,9 +1,9 @@
 import { createHash, type Hash } from 'node:crypto'
-import type { Value } from '../../dataset/sample.js'
-import { Tensor } from '../../tensor/tensor.js'
-import type { ScannedField } from './check.js'
+import type { Value } from '../../../dataset/sample.js'
+import { Tensor } from '../../../tensor/tensor.js'
+import type { ScannedField } from '../checks/check.js'
 import { colourCode } from './colour-code.js'
-import { HASH_TABLES, hashesOf, sketchOf } from './sketch.js'
+import { HASH_TABLES, hashesOf, sketchOf } from '../duplicates/sketch.js'
 import { DIGEST_WORDS, sketchAt, type Survey, type SurveySplit } from './survey.js'
 
 /** Text that differs whenever the values do. Bulk data goes straight into `hash`. */

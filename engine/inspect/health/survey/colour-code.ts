@@ -1,4 +1,4 @@
-import type { ColourMode, ImageHeader } from '../../media/codec.js'
+import type { ColourMode, ImageHeader } from '../../../media/codec.js'
 
 type Colour = Pick<ImageHeader, 'mode' | 'bitDepth'>
 

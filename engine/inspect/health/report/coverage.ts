@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../../errors/wording.js'
+import { formatCount, plural } from '../../../errors/wording.js'
 import type { HealthReport } from './report.js'
 
 export function describeCoverage({ complete, scanned, excluded, total }: HealthReport): string {

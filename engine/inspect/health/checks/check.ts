@@ -1,10 +1,10 @@
-import type { Field, Value } from '../../dataset/sample.js'
-import type { BatchscopeError } from '../../errors/errors.js'
-import type { ImageInfo } from '../../media/image.js'
-import type { Raster } from '../../media/raster.js'
-import type { Family } from './families.js'
-import type { FindingKind, SampleRef } from './report.js'
-import type { Survey } from './survey.js'
+import type { Field, Value } from '../../../dataset/sample.js'
+import type { BatchscopeError } from '../../../errors/errors.js'
+import type { ImageInfo } from '../../../media/image.js'
+import type { Raster } from '../../../media/raster.js'
+import type { Family } from '../duplicates/families.js'
+import type { FindingKind, SampleRef } from '../report/report.js'
+import type { Survey } from '../survey/survey.js'
 
 /** One field of one sample, decoded. It has an `error`, a `raster` or a `value`. 16-bit grey has both of the last. */
 export interface ScannedField {

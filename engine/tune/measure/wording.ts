@@ -1,6 +1,6 @@
-import type { Stage } from '../errors/errors.js'
-import { figure } from '../errors/wording.js'
-import type { DeviceTimes } from './measure/types.js'
+import type { Stage } from '../../errors/errors.js'
+import { figure } from '../../errors/wording.js'
+import type { DeviceTimes } from './types.js'
 
 export const STAGE_NAMES: Record<Stage, string> = {
   read: 'Reading',

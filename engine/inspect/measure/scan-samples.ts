@@ -1,11 +1,11 @@
 import { setImmediate as yieldToLoop } from 'node:timers/promises'
-import type { DatasetDescription, DenseColumn, SampleReader } from '../dataset/description.js'
-import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
-import type { BatchscopeError } from '../errors/errors.js'
-import { elementReader, type Scalar } from '../tensor/elements.js'
-import { itemSize } from '../tensor/dtype.js'
-import { Tensor } from '../tensor/tensor.js'
-import { readFields } from './read-fields.js'
+import type { DatasetDescription, DenseColumn, SampleReader } from '../../dataset/description.js'
+import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
+import type { BatchscopeError } from '../../errors/errors.js'
+import { elementReader, type Scalar } from '../../tensor/elements.js'
+import { itemSize } from '../../tensor/dtype.js'
+import { Tensor } from '../../tensor/tensor.js'
+import { readFields } from '../../dataset/read-fields.js'
 
 /** Receives one sample's values, in the order of the fields. The array is reused. */
 export type Visitor = (index: number, values: (RawValue | BatchscopeError)[]) => void

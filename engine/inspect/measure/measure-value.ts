@@ -1,11 +1,11 @@
-import { isScalar } from '../collate/scalar.js'
-import type { DecodeConfig } from '../dataset/options.js'
-import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
-import { imageOptions } from '../media/field.js'
-import { probeImage } from '../media/image.js'
-import { probeWav } from '../media/wav.js'
-import { Tensor } from '../tensor/tensor.js'
-import type { Measure } from './query/query-types.js'
+import { isScalar } from '../../collate/scalar.js'
+import type { DecodeConfig } from '../../dataset/options.js'
+import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
+import { imageOptions } from '../../media/field.js'
+import { probeImage } from '../../media/image.js'
+import { probeWav } from '../../media/wav.js'
+import { Tensor } from '../../tensor/tensor.js'
+import type { Measure } from '../query/query-types.js'
 
 export type Measured = Partial<Record<Measure, number | bigint>>
 

@@ -1,11 +1,11 @@
-import type { DecodeConfig } from '../../dataset/options.js'
-import type { DatasetDescription } from '../../dataset/description.js'
-import { isMask, type Field } from '../../dataset/sample.js'
-import { BatchscopeError } from '../../errors/errors.js'
-import { formatCount } from '../../errors/wording.js'
-import { MAX_BUFFER_BYTES, sharedArray } from '../../runtime/memory.js'
-import { isFloat, isDType } from '../../tensor/dtype.js'
-import { HASH_TABLES, SKETCH_BYTES } from './sketch.js'
+import type { DecodeConfig } from '../../../dataset/options.js'
+import type { DatasetDescription } from '../../../dataset/description.js'
+import { isMask, type Field } from '../../../dataset/sample.js'
+import { BatchscopeError } from '../../../errors/errors.js'
+import { formatCount } from '../../../errors/wording.js'
+import { MAX_BUFFER_BYTES, sharedArray } from '../../../runtime/memory.js'
+import { isFloat, isDType } from '../../../tensor/dtype.js'
+import { HASH_TABLES, SKETCH_BYTES } from '../duplicates/sketch.js'
 
 export const UNSCANNED = 0
 export const EXCLUDED = 1

@@ -1,6 +1,6 @@
-import type { Raster } from '../../media/raster.js'
-import { Generator } from '../../sampling/generator.js'
-import { resizeRaster } from '../../ops/picture/resize-raster.js'
+import type { Raster } from '../../../media/raster.js'
+import { Generator } from '../../../sampling/generator.js'
+import { resizeRaster } from '../../../ops/picture/resize-raster.js'
 
 // A sketch is what survives resizing and recompression: brightness on a 16×16 grid, then two colour differences on
 // a 4×4 grid.

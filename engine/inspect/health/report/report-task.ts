@@ -1,10 +1,10 @@
-import { openReader } from '../../dataset/description.js'
-import type { Flag, WholeDataset } from './check.js'
-import { CHECKS } from './checks/index.js'
-import { findFamilies } from './families.js'
+import { openReader } from '../../../dataset/description.js'
+import type { Flag, WholeDataset } from '../checks/check.js'
+import { CHECKS } from '../checks/index.js'
+import { findFamilies } from '../duplicates/families.js'
 import { addFlag, type FlagsByKind } from './flags.js'
 import { REPORT_VERSION, type Finding, type HealthReport, type SampleRef, type Severity } from './report.js'
-import { EXCLUDED, splitAt, UNSCANNED, type ScannedSplit, type Survey } from './survey.js'
+import { EXCLUDED, splitAt, UNSCANNED, type ScannedSplit, type Survey } from '../survey/survey.js'
 
 export interface ReportInput {
   splits: ScannedSplit[]

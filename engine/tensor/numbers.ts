@@ -1,5 +1,5 @@
-import { isBigInt, type DType } from '../tensor/dtype.js'
-import type { Tensor } from '../tensor/tensor.js'
+import { isBigInt, type DType } from './dtype.js'
+import type { Tensor } from './tensor.js'
 
 const STORED_INDIRECTLY: DType[] = ['float16', 'bfloat16', 'qint8', 'bool', 'bool32']
 

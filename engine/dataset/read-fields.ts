@@ -1,5 +1,5 @@
-import type { SampleReader } from '../dataset/description.js'
-import type { RawValue } from '../dataset/sample.js'
+import type { SampleReader } from './description.js'
+import type { RawValue } from './sample.js'
 import { rethrowUnlessSampleFault, toBatchscopeError, type BatchscopeError } from '../errors/errors.js'
 
 /** Reads one sample's fields, in order. A field that is damaged gives its error, and spares the others. */

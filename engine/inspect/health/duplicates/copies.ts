@@ -1,4 +1,4 @@
-import type { Flag } from './check.js'
+import type { Flag } from '../checks/check.js'
 
 export interface CopyWording {
   kind: string
