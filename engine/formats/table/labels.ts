@@ -40,6 +40,8 @@ export interface LabelMap {
 const MAX_CLASSES = 1_000_000
 /** What Hugging Face and many others write where a sample has no label. */
 const NO_LABEL = '-1'
+/** What a test split holds in place of a class's name. */
+const STAND_IN = /^(\P{L}*|unknown|unlabell?ed|none|null|n\/?a|test|tbd)$/iu
 
 async function distinctValues(part: ColumnPart, { report }: IndexContext): Promise<string[]> {
   const { column, position, files } = part
@@ -134,7 +136,7 @@ function placeholders(part: ColumnPart, own: string[], others: string[], pinned:
   )
 }
 
-/** The first part that has labels decides the numbering, so that no other split can change it. */
+/** Named classes sort together, as class folders do. No number or stand-in of a later split changes the first's labels. */
 export async function findLabels(parts: ColumnPart[], pinned: Pinned, context: IndexContext): Promise<FoundLabels> {
   const declared = parts.find(({ column }) => column.classNames)?.column.classNames
   if (declared) return declaredLabels(parts, declared)
@@ -166,17 +168,19 @@ export async function findLabels(parts: ColumnPart[], pinned: Pinned, context: I
     const length = [...own, ...others].reduce((most, text) => Math.max(most, Number(text) + 1), 0)
     return { values, order: Array.from({ length }, (_, label) => `${label}`), numbered: true }
   }
-  const order = [own, others].flatMap((texts) => (numeric ? byNumber(texts) : sortByCodePoint(texts)))
+  const last = others.filter((text) => numeric || STAND_IN.test(text))
+  const leading = [...own, ...others.filter((text) => !numeric && !STAND_IN.test(text))]
+  const order = [leading, last].flatMap((texts) => (numeric ? byNumber(texts) : sortByCodePoint(texts)))
   if (!pinned) {
     warnOfLookalikes(name, [...inFirst, ...beyond], context.warn)
     if (numeric)
       context.warn(
         `Column "${name}" holds ${listOf(order)}, which are not all class numbers, so they are numbered from 0 in that order.`,
       )
-    else warnOfNumericNames(order.slice(0, own.length), context.warn)
-    if (others.length > 0)
+    else warnOfNumericNames(order.slice(0, leading.length), context.warn)
+    if (last.length > 0)
       context.warn(
-        `Split "${part.split}" has no sample of ${listOf(others)} in column "${name}", so those classes come last.`,
+        `Split "${part.split}" has no sample of ${listOf(last)} in column "${name}", so those classes come last.`,
       )
   }
   return { values, order, numbered: false }
