@@ -43,3 +43,16 @@ test("shows what an evaluation split derives, and keeps its edits from training'
   await expect(app.view.getByRole('row', { name: /^image / })).toContainText('12×3×32×32')
   expect(await ops()).toEqual(['randomResizedCrop', 'randomHorizontalFlip'])
 })
+
+test("carries training's normalize into an override, and takes a double click for one press", async () => {
+  await press('Add a transform to image')
+  await app.page.getByRole('menuitem', { name: 'normalize' }).click()
+  await expect.poll(ops).toEqual(['randomResizedCrop', 'randomHorizontalFlip', 'normalize'])
+  await app.panel.getByRole('button', { name: 'Remove randomHorizontalFlip' }).dblclick({ delay: 100 })
+  await expect.poll(ops).toEqual(['randomResizedCrop', 'normalize'])
+  await view('val')
+  await expect.poll(ops).toEqual(['resize', 'centerCrop', 'normalize'])
+  await app.show('Export')
+  await expect(app.view).toContainText('train, unless the script is asked for another')
+  await app.screenshots('export-from-val')
+})

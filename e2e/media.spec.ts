@@ -1,4 +1,4 @@
-import { encodePng } from '../engine/media/encode.js'
+import { encodePng } from '../engine/media/testing/png.js'
 import { scratchFolder } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
 

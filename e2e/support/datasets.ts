@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import path from 'node:path'
-import { encodePng } from '../../engine/media/encode.js'
+import { encodePng } from '../../engine/media/testing/png.js'
 import { scratchFolder } from '../../engine/testing/environment.js'
 
 export const PHOTO_COLOURS = { blue: [20, 60, 220], red: [230, 40, 10] }

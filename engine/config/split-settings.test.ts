@@ -3,7 +3,7 @@ import { openLoader, type Config } from '../index.js'
 import { epochIndices } from '../loader/testing/loaders.js'
 import { scratchFolder } from '../testing/environment.js'
 import { parseConfig } from './parse.js'
-import { derivedKeys, isEvaluation, settingsFor, withSettings } from './split-settings.js'
+import { derivedKeys, isEvaluation, settingsFor, withScaleKept, withSettings } from './split-settings.js'
 
 const source = { splits: { train: {}, val: {}, extra: {} } }
 const folder = scratchFolder({ 'train.csv': 'x,label\n0,a\n1,b\n', 'val.csv': 'x,label\n0,a\n1,b\n2,a\n3,a\n4,a\n' })
@@ -82,4 +82,17 @@ it('keeps the settings of a field named __proto__', () => {
   const transforms = JSON.parse('{ "__proto__": [{ "op": "cast", "dtype": "float32" }] }')
   const settings = settingsFor(parseConfig({ ...training, transforms }), 'val', source)
   expect(Object.keys(settings.transforms)).toEqual(['__proto__'])
+})
+
+it("changes an override's normalize with training's, unless it had its own", () => {
+  const [old, now, own] = [0.5, 0.4, 0.3].map((mean) => ({ op: 'normalize', mean, std: 1 }))
+  const crop = { op: 'centerCrop', size: 8 }
+  const configOf = (train: object[], val: object[]) =>
+    parseConfig({ ...training, transforms: { image: train }, splits: { val: { transforms: { image: val } } } })
+  const edited = (before: object[], after: object[], val: object[]) =>
+    withScaleKept(configOf(before, val), configOf(after, val)).splits.val.transforms!.image
+  expect(edited([flip, old], [flip, now], [crop, old])).toEqual([crop, now])
+  expect(edited([flip], [flip, now], [crop])).toEqual([crop, now])
+  expect(edited([flip, old], [flip], [crop, old])).toEqual([crop])
+  expect(edited([flip, old], [flip, now], [crop, own])).toEqual([crop, own])
 })

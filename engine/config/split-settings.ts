@@ -1,6 +1,6 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
-import { fixedOps } from '../ops/registry.js'
+import { fixedOps, opFor, type OpConfig } from '../ops/registry.js'
 import type { Config, Override, Settings } from './schema.js'
 
 /** An opened dataset, or a summary of one. Only the names of its splits matter here. */
@@ -31,15 +31,15 @@ function sameJson(first: unknown, second: unknown): boolean {
   return JSON.stringify(first) === JSON.stringify(second)
 }
 
-function evaluationSettings({ transforms }: Config) {
+export type DerivedKey = 'sampler' | 'dropLast' | 'transforms'
+
+export function evaluationSettings({ transforms }: Config): Pick<Settings, DerivedKey> {
   return {
     sampler: { kind: 'sequential', shard: 'exact' },
     dropLast: false,
     transforms: Object.fromEntries(Object.entries(transforms).map(([field, ops]) => [field, fixedOps(ops)])),
-  } satisfies Partial<Settings>
+  }
 }
-
-export type DerivedKey = keyof ReturnType<typeof evaluationSettings>
 
 /** The settings in force for one split. */
 export function settingsFor(config: Config, split: string, source: WithSplits): Settings {
@@ -83,6 +83,27 @@ export function withSettings(config: Config, split: string, source: WithSplits, 
     }
   }
   return next
+}
+
+/**
+ * A model must be evaluated on the scale that it was trained on. So when training's finishing ops change, such as its
+ * `normalize`, each override that ended as training did changes with them.
+ */
+export function withScaleKept(before: Config, after: Config): Config {
+  const finishes = (op: OpConfig): boolean => opFor(op).place === 'finishing'
+  const endingOf = ({ transforms }: Config, field: string): OpConfig[] =>
+    fixedOps(Object.hasOwn(transforms, field) ? transforms[field] : []).filter(finishes)
+  const follow = ([field, ops]: [string, OpConfig[]]): [string, OpConfig[]] => {
+    const [old, now] = [endingOf(before, field), endingOf(after, field)]
+    if (sameJson(old, now) || !sameJson(old, ops.filter(finishes))) return [field, ops]
+    const at = ops.findIndex(finishes)
+    return [field, ops.filter((op) => !finishes(op)).toSpliced(at < 0 ? ops.length : at, 0, ...now)]
+  }
+  const splits = Object.entries(after.splits).map(([split, { ...override }]) => {
+    override.transforms &&= Object.fromEntries(Object.entries(override.transforms).map(follow))
+    return [split, override] as const
+  })
+  return { ...after, splits: Object.fromEntries(splits) }
 }
 
 /** The overrides that name no split of the dataset. */

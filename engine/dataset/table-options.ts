@@ -27,6 +27,7 @@ export const TEXT_ENCODINGS = [
   'windows-1252',
   'windows-1250',
   'windows-1251',
+  'windows-1254',
   'macintosh',
   'shift_jis',
   'gb18030',

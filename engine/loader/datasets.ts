@@ -12,7 +12,8 @@ import { followExclusions } from '../sampling/exclusions.js'
 import { identity } from '../sampling/generator.js'
 import { keptIndices } from '../sampling/kept.js'
 import { splitByClass } from '../sampling/split.js'
-import { measureSamples } from './plan/measure-samples.js'
+import { checkFieldName } from '../ops/pipeline/plan.js'
+import { measureField } from './plan/measure-samples.js'
 import { selectFields } from './plan/loader-plan.js'
 
 const DEFAULT_DECODE: DecodeConfig = decodeSchema.parse({})
@@ -50,6 +51,7 @@ export async function stratifiedSplit(
   { field = 'label', seed = 0 }: { field?: string; seed?: number } = {},
 ): Promise<Dataset[]> {
   const request = { description: dataset.describe(), kept: identity(dataset.length), decode: DEFAULT_DECODE }
-  const labels = await measureSamples({ kind: 'classBalanced', field, shard: 'pad' }, request, {})
-  return splitByClass(dataset, labels!, parts, seed)
+  checkFieldName(field, dataset.fields, 'field')
+  const labels = await measureField({ ...request, field, measure: 'class' })
+  return splitByClass(dataset, labels, parts, seed)
 }

@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import { moduleDataset, openDataset, type DataLoaderOptions, type Tensor } from '../index.js'
 import { collect, loaderOf, moduleFile, numbers } from '../loader/testing/loaders.js'
 import { python, run, runCli, runPython, scratchFolder } from '../testing/environment.js'
-import { encodePng } from './encode.js'
+import { encodePng } from './testing/png.js'
 
 const CLASSES = Array.from({ length: 4 }, () => [0, 7, 7, 0, 3, 3]).flat()
 const DEEP = Array.from({ length: 24 }, (_, at) => at * 10)
@@ -159,6 +159,18 @@ print(json.dumps([facts(folder) for folder in sys.argv[1:]]))`
     expect(JSON.parse(runPython(script, readdirSync(path.join(cwd, 'out')), { cwd }))).toEqual(expected)
     expect(expected.slice(-2)).toEqual(['MEDIA_MIXED', 'MEDIA_MIXED'])
   })
+})
+
+it('knows ground truth by its pixels, and asks about classes of another size', async () => {
+  const photo = encodePng({ width: 8, height: 8, channels: 3, pixels: Uint8Array.from({ length: 192 }, (_, at) => at) })
+  const classes = (side: number) =>
+    encodePng({ width: side, height: side, channels: 1, pixels: new Uint8Array(side * side).fill(7, side) })
+  const verdict = async (truth: Uint8Array) => {
+    const files = { 'metadata.csv': 'file_name,gt_image_file_name\na.png,b.png\n', 'a.png': photo, 'b.png': truth }
+    return (await openDataset(scratchFolder(files))).fields.find(({ name }) => name === 'gt_image')!.mask
+  }
+  expect([await verdict(classes(8)), await verdict(classes(4))]).toEqual([true, 'unsure'])
+  expect(await verdict(photo)).toBeFalsy()
 })
 
 it('refuses from its header an image that the workers have no memory for, and does not skip it', () => {

@@ -14,10 +14,14 @@ export interface Look {
   coloured: boolean
   /** It is lossless, and has a few values that each cover many pixels. */
   classLike: boolean
+  /** It has more than one value, which a resize could blend. */
+  varied: boolean
 }
 
 function namedAsPicture(name: string): boolean {
-  return !namedAsMask(name) && wordsOf(name).some((word) => PICTURE_WORD.test(word))
+  const words = wordsOf(name)
+  // Ground truth is a mask in one task and a photo in another, so only its pixels can tell.
+  return !namedAsMask(name) && !words.includes('gt') && words.some((word) => PICTURE_WORD.test(word))
 }
 
 /** Whether the field's pixels are worth a look. A sample's only image is a picture, unless it is named otherwise. */
@@ -47,7 +51,7 @@ export function lookOf(bytes: Uint8Array, { format, mode, width, height }: Image
   const { count, coloured } = valuesOf(decodeImage(bytes, { jpeg: 'exact', exif: 'ignore', indices }))
   const area = width * height
   const few = count <= MOST_CLASSES_SHOWN && (palette || count <= area / 2)
-  return { area, palette, coloured, classLike: few && format !== 'JPEG' }
+  return { area, palette, coloured, varied: count > 1, classLike: few && format !== 'JPEG' }
 }
 
 /** Some files of one image field. Only a field that may be a mask has looks. */
@@ -61,8 +65,10 @@ function verdictOf(name: string, looks: Look[], others: ImageInfo[]): Field['mas
   const coloured = looks.some((look) => look.coloured)
   const classLike = all((look) => look.classLike)
   if (namedAsMask(name)) return !coloured || classLike ? true : 'unsure'
+  const fits = all(({ area }) => others.some(({ width, height }) => width * height === area))
+  if (classLike && fits && !coloured) return true
+  if (classLike && looks.some(({ varied }) => varied)) return 'unsure'
   if (coloured) return undefined
-  if (classLike && all(({ area }) => others.some(({ width, height }) => width * height === area))) return true
   // Other grey is a measurement or a photo, and loses nothing as a picture. A palette would lose its indices.
   return all(({ palette }) => palette) ? 'unsure' : undefined
 }

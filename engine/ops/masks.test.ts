@@ -54,6 +54,13 @@ describe('a mask', () => {
     expect([await corner([]), await corner([{ ...pad, fill: 255 }])]).toEqual([0, 255])
   })
 
+  it('is known as a target of small integers beside a float image', async () => {
+    const y = Tensor.from('uint8', [0, 7, 7, 0], [2, 2])
+    const resize = [{ op: 'resize', size: [5, 6] }]
+    const batch = await batchOf([{ x: y.cast('float32'), y }], { transforms: { x: resize, y: resize } })
+    expect(new Set(numbers(batch.y))).toEqual(new Set([0, 7]))
+  })
+
   it('is known by its dtype and size where its name says nothing', async () => {
     const { x, y } = await batchOf(eight({ x: ramp, y: flat.cast('int64') }), { transforms: { x: [FLIP] } })
     expect(numbers(y)).toEqual(numbers(x))

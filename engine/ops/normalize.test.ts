@@ -63,3 +63,12 @@ it('takes statistics that fit, with no setting', async () => {
   expect(await apply('x', Float32Array.of(-1, 100), half)).toEqual([-3, 199])
   expect(await apply('x', 30, half)).toEqual([59])
 })
+
+it("takes any row of a table's columns", async () => {
+  expect(await apply('x', Float32Array.of(0.5), [{ op: 'normalize', mean: 30, std: 2 }])).toEqual([-14.75])
+  expect(await apply('x', Float32Array.of(20, 0), [{ op: 'normalize', mean: [0.5, 0], std: 1 }])).toEqual([19.5, 0])
+})
+
+it('refuses a flattened image that is mostly black', async () => {
+  await expect(apply('x', new Uint8Array(784).fill(255, 0, 3), [UNIT])).rejects.toThrow('"scale" to true')
+})

@@ -25,6 +25,8 @@ type Config = z.output<typeof schema>
 const LARGE_AVERAGE = 8
 /** Means from here to 255 are those of 8-bit levels. */
 const LOWEST_LEVEL_MEAN = 16
+/** A vector this long may be a flattened picture. */
+const FEWEST_PIXELS = 64
 
 /** The range of values that the statistics were evidently measured on. */
 function meantFor({ mean, std }: Config): 'unit' | 'levels' | undefined {
@@ -35,6 +37,17 @@ function meantFor({ mean, std }: Config): 'unit' | 'levels' | undefined {
 
 function changesNothing({ mean, std }: Config): boolean {
   return [mean].flat().every((value) => value === 0) && [std].flat().every((value) => value === 1)
+}
+
+function holdsLevels({ dtype, castFrom = dtype }: OutputField): boolean {
+  return castFrom === 'uint8' || castFrom === 'uint16'
+}
+
+/** A table's columns each have their own scale, so one row's values prove nothing. */
+function holdsColumns({ mean, std }: Config, field: OutputField): boolean {
+  const { shape } = field
+  if (shape.length !== 1) return shape.length === 0
+  return [mean, std].flat().length > 2 || ((shape[0] ?? FEWEST_PIXELS) < FEWEST_PIXELS && !holdsLevels(field))
 }
 
 function isEightBitImage({ kind, dtype, castFrom }: OutputField): boolean {
@@ -64,14 +77,15 @@ function divisorOf(config: Config, field: OutputField): number {
     )
   }
   const stored = field.castFrom ?? field.dtype
-  if (!unit || !isInteger(stored) || field.shape.length < 2) return 1
+  const isFlatPicture = holdsLevels(field) && !holdsColumns(config, field) && !changesNothing(config)
+  if (!unit || !isInteger(stored) || (field.shape.length < 2 && !isFlatPicture)) return 1
   throw tooLarge(`the field holds ${stored} values`, stored === 'uint16' ? 65_535 : true)
 }
 
 /** What each sample's values must bear out, where the field's dtype does not tell their range. */
 function expectedRange(config: Config, field: OutputField): ReturnType<typeof meantFor> {
   const settled = config.scale !== undefined || isEightBitImage(field) || changesNothing(config)
-  return settled || field.shape.length === 0 ? undefined : meantFor(config)
+  return settled || holdsColumns(config, field) ? undefined : meantFor(config)
 }
 
 function checkRange(values: Float32Array, signed: boolean, expected: 'unit' | 'levels'): void {
@@ -173,7 +187,7 @@ export const normalize = defineOp({
     const keywords = {
       ...moments,
       divisor: unless(divisor, 1),
-      expected: expectedRange(config, field.opaque ? { ...field, shape: [null] } : field),
+      expected: expectedRange(config, field.opaque ? { ...field, shape: [null, null] } : field),
     }
     return { on: 'value', code: bound('ops.standardise', keywords) }
   },

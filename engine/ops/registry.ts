@@ -43,7 +43,6 @@ export const opSchemas = Object.fromEntries(Object.entries(OPS).map(([name, { sc
 export const opSchema = z.discriminatedUnion('op', Object.values(opSchemas) as [OpSchema, ...OpSchema[]])
 
 export type OpConfig<Name extends OpName = OpName> = z.output<OpSchema<Name>>
-export type OpConfigInput = z.input<typeof opSchema>
 
 export function opFor({ op }: { op: OpName }): Op {
   return OPS[op] as Op

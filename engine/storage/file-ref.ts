@@ -26,8 +26,3 @@ const COARSEST_CLOCK_MS = 2000
 export function isUnsettled({ modified, content }: FileRef): boolean {
   return !content && modified % 1000 === 0 && Math.abs(Date.now() - modified) < COARSEST_CLOCK_MS
 }
-
-/** Bytes already in memory, as a file. */
-export function memoryFile(key: string, bytes: Uint8Array): DataFile {
-  return { key, path: key, size: bytes.length, modified: 0, revision: '', content: { segments: [bytes] } }
-}

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { describe, expect, it } from 'vitest'
 import type { HealthReport } from '../../inspect/health/report/report.js'
 import { blobs } from '../../inspect/health/testing/pictures.js'
-import { encodePng } from '../../media/encode.js'
+import { encodePng } from '../../media/testing/png.js'
 import { runCli, scratchFolder } from '../../testing/environment.js'
 
 const BROKEN = ['=SUM(1,2)/\x1b[31mred.png', '@cats/cut.png']

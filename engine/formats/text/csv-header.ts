@@ -211,7 +211,11 @@ export async function readHeader(source: CsvSource, key: string, options: CsvOpt
     )
   }
   if (header === undefined ? !startsWithData(source.name, rows) : header) {
-    const padded = written.some((cell, at) => cells[at] !== '' && cell !== cell.trim())
+    // One stray space after a name says nothing of the cells.
+    const named = written.filter((_, at) => cells[at] !== '')
+    const spaced = named.filter((cell) => cell !== cell.trim()).length
+    const padded =
+      2 * spaced > named.length || (named.length > 1 && named.slice(1).every((cell) => cell.startsWith(' ')))
     return { delimiter, names: cells, padded, data: next, warnings }
   }
   if (header === undefined) {

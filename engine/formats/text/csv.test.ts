@@ -75,10 +75,20 @@ describe('files as people save them', () => {
     ['\xb1\xb1\xbe\xa9\xca\xd0', 'gb18030', '北京市'],
     ['\xa3\xf3d\x9f', 'windows-1250', 'Łódź'],
     ['Caf\x8e', 'macintosh', 'Café'],
+    ['m\xecsto', 'windows-1250', 'město'],
+    ['\xddstanbul', 'windows-1254', 'İstanbul'],
   ])('%j is refused until its encoding is set to %s', async (cell, encoding, text) => {
     const bytes = Buffer.from(`x\n${cell}\n`, 'latin1')
     await expect(readContent('a.csv', bytes)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /dataset.encoding/))
     expect((await readContent('a.csv', bytes, { encoding })).rows).toEqual([{ x: text }])
+  })
+
+  test.each(['m³h', '«\xa0À\xa0Paris\xa0»', 'AÇÃO', '££££'])('%j reads from Windows-1252', async (cell) => {
+    expect((await readContent('a.csv', Buffer.from(`x\n${cell}\n`, 'latin1'))).rows).toEqual([{ x: cell }])
+  })
+
+  test('one stray space in the header takes no indent away', async () => {
+    expect((await readContent('a.csv', 'code,n \n    return x,1\n')).rows).toEqual([{ code: '    return x', n: 1 }])
   })
 
   test('a stray byte in UTF-8 is refused, and Windows-1252 is named in a warning', async () => {

@@ -37,9 +37,14 @@ export function unclearError(file: string, cause: string, fix: string): Batchsco
   return new BatchscopeError('FORMAT_AMBIGUOUS', `Cannot read ${file} for certain: ${cause}.\n${fix}`, { path: file })
 }
 
+const NOT_WESTERN = [
+  /[\x80-\x9f]|([^\0-~\xa0])(?!\1)[^\0-~\xa0]{3}/, // other scripts
+  /[ÂÃ][¡-¿]|â€|(\0[^\0]){3}/, // UTF-8 and UTF-16
+  /[a-z][ŠŒŽŸ]|[a-z]{2}[³¹¿][a-z]|ì[a-z]|Ý[a-z]|ý[a-z]*ý/, // Mac Roman, Polish, Czech and Turkish
+]
 /** What only a wrong encoding gives. Any bytes decode as these three, so the decoder cannot object by itself. */
 const GARBLED: Partial<Record<TextEncoding, RegExp>> = {
-  'windows-1252': /[\x80-\x9f]|([^\0-~])(?!\1)[^\0-~]{3}|[ÂÃ][¡-¿]|â€|[a-z]([ŠŒŽŸ]|[³¹¿][a-z])|(\0[^\0]){3}/,
+  'windows-1252': new RegExp(NOT_WESTERN.map(({ source }) => source).join('|')),
   'utf-16le': /\u0a00/,
   'utf-16be': /\u0a00/,
 }
@@ -47,7 +52,7 @@ const GARBLED: Partial<Record<TextEncoding, RegExp>> = {
 async function* asUtf8(source: ByteSource, encoding: TextEncoding, garbled?: RegExp): AsyncGenerator<Uint8Array> {
   const decoder = textDecoder(encoding)
   const refusal = (cause: string): BatchscopeError => {
-    const fix = 'Set "dataset.encoding" to what it was saved as, such as "windows-1251", or save it again as UTF-8.'
+    const fix = 'Set "dataset.encoding" to what it was saved as, or save it again as UTF-8.'
     return unclearError(source.name, cause, fix)
   }
   const decode = (chunk?: Uint8Array): Buffer => {
@@ -58,7 +63,7 @@ async function* asUtf8(source: ByteSource, encoding: TextEncoding, garbled?: Reg
       throw refusal(`it is not valid ${encoding} text`)
     }
     const found = garbled?.exec(text)
-    if (found) throw refusal(`read as ${encoding}, it holds ${JSON.stringify(found[0])}`)
+    if (found) throw refusal(`read as ${encoding}, it holds ${JSON.stringify(found[0])}, which looks garbled`)
     return Buffer.from(text)
   }
   for await (const chunk of readChunks(source)) yield decode(chunk)

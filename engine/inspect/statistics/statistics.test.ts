@@ -1,7 +1,7 @@
 import path from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { encodePng } from '../../media/encode.js'
+import { encodePng } from '../../media/testing/png.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { fashionMnist, python, realData, runPython, scratchFolder } from '../../testing/environment.js'
 import { roundEdges } from './distribution.js'

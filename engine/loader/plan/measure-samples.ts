@@ -83,6 +83,11 @@ function givenMeasures({ key }: Measure, given: number[], { description, kept }:
   )
 }
 
+/** One field of each kept sample, as a weight, a class or a length. */
+export function measureField(request: Request, options?: WorkOptions): Promise<Float64Array> {
+  return runTask(new URL(import.meta.url), request, options)
+}
+
 /** The weight, class or length of each kept sample, for a sampler that needs one. */
 export async function measureSamples(
   sampler: SamplerConfig,
@@ -96,11 +101,7 @@ export async function measureSamples(
   if (typeof from === 'string') checkFieldName(from, samples.description.fields, `sampler.${key}`)
   const measures =
     typeof from === 'string'
-      ? await runTask<Request, Float64Array>(
-          new URL(import.meta.url),
-          { ...samples, field: from, measure: of },
-          options,
-        )
+      ? await measureField({ ...samples, field: from, measure: of }, options)
       : givenMeasures(wanted, from, samples)
   kind.check?.(sampler, measures, drawCount(sampler, samples.kept.length))
   return measures

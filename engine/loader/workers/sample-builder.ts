@@ -14,6 +14,7 @@ import { BulkField } from '../batch/bulk-field.js'
 import type { FieldLayout } from '../plan/layout.js'
 import { isPacked, pack, type Packable } from '../memory/packing.js'
 import type { Report, SamplesWork, Tally, WorkerSetup } from './protocol.js'
+import { NestedBudget } from '../memory/nested-budget.js'
 import { writeRegion } from '../memory/region.js'
 import { rowEncoder } from '../batch/row-bytes.js'
 import { sampleError } from './sample-error.js'
@@ -41,6 +42,7 @@ export class SampleBuilder {
   readonly runLength: number
   private readonly source: SampleSource
   private readonly context: SampleContext
+  private readonly nested = new NestedBudget()
   private closed = false
 
   private constructor(
@@ -186,6 +188,7 @@ export class SampleBuilder {
     const listed = batchesAsList(layout.output)
     const mayBeMissing = listed || layout.output.opaque || this.setup.collatorPath
     if (value === null && !mayBeMissing) throw missingValue(name)
+    if (listed) this.nested.add(value, report)
     // A list reaches the caller as it is, so tensors within it must not lie in the slot.
     const packed = pack(value, listed ? copyOf : (bytes) => putInArena(slot, bytes))
     if (layout.tracksPadding && isPacked(packed, 'tensor')) packed.realShape = this.context.realShape

@@ -1,5 +1,6 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import { isMask, namedAsMask, type Field } from '../../dataset/sample.js'
+import { isInteger } from '../../tensor/dtype.js'
 import { sameShape } from '../../tensor/shape.js'
 import { opFor, type OpConfig } from '../registry.js'
 
@@ -38,9 +39,17 @@ export function holdsMask(one: Configured, all: Configured[], decode: DecodeConf
     const measured = field.dtype?.includes('float') ?? configs.some((config) => opFor(config).spoilsMasks)
     return !measured || /mask/i.test(field.name)
   }
+  const planes = ({ shape }: Field): number | null => (shape.length === 2 ? 1 : shape[0])
+  // A target of small integers may be a picture too, but then it is stored as its input is.
+  const isTarget =
+    /^(y|targets?)$/i.test(field.name) &&
+    isInteger(field.dtype) &&
+    planes(field) === 1 &&
+    !configs.some((config) => opFor(config).spoilsMasks)
   const isPicture = (other: Configured): boolean =>
+    (other.field.dtype !== field.dtype || planes(other.field) !== planes(field)) &&
     !ID_DTYPES.includes(other.field.dtype) &&
     [...geometryOf(one), ...geometryOf(other)].length > 0 &&
     sameSides(field, other.field)
-  return ID_DTYPES.includes(field.dtype) && all.some(isPicture)
+  return (isTarget || ID_DTYPES.includes(field.dtype)) && all.some(isPicture)
 }

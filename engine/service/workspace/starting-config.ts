@@ -1,19 +1,14 @@
 import { parseConfig } from '../../config/parse.js'
 import { CONFIG_VERSION, type Config, type SettingsInput } from '../../config/schema.js'
-import { isEvaluation } from '../../config/split-settings.js'
+import { evaluationSettings, isEvaluation } from '../../config/split-settings.js'
 import { isMask, type Field } from '../../dataset/sample.js'
 import type { Source } from '../../formats/source.js'
 import { normalize } from '../../ops/normalize.js'
-import { opSchema, type OpConfig } from '../../ops/registry.js'
+import { fixedOps, opSchema, type OpConfig } from '../../ops/registry.js'
 import { isFixedShape } from '../../tensor/shape.js'
 
-type OpInput = NonNullable<SettingsInput['transforms']>[string][number]
-
-const RANDOM_CROP: OpInput[] = [{ op: 'randomResizedCrop', size: 224 }, { op: 'randomHorizontalFlip' }]
-const CENTRE_CROP: OpInput[] = [
-  { op: 'resize', size: 256 },
-  { op: 'centerCrop', size: 224 },
-]
+const RANDOM_CROP = opSchema.array().parse([{ op: 'randomResizedCrop', size: 224 }, { op: 'randomHorizontalFlip' }])
+const CENTRE_CROP = fixedOps(RANDOM_CROP)
 
 /** ImageNet's statistics for a colour photo, and whatever suits the depth of another. */
 function normalizeFor(field: Field): OpConfig {
@@ -29,7 +24,7 @@ export function suggestedConfig({ dataset, decode }: Config, source: Source, tra
   const varied = source.splits[trainingSplit].fields.filter(({ shape }) => !isFixedShape(shape))
   // Masks follow their photo by themselves.
   const photos = varied.filter((field) => field.kind === 'image' && !isMask(field, decode))
-  const pipelines = (ops: OpInput[]): SettingsInput['transforms'] =>
+  const pipelines = (ops: OpConfig[]): SettingsInput['transforms'] =>
     Object.fromEntries(photos.map((field) => [field.name, [...ops, normalizeFor(field)]]))
   const needsPadding = ({ kind }: Field): boolean =>
     kind === 'audio' || kind === 'tensor' || (kind === 'image' && photos.length === 0)
@@ -45,9 +40,7 @@ export function suggestedConfig({ dataset, decode }: Config, source: Source, tra
   const unnamed = Object.keys(source.splits).filter(
     (split) => split !== trainingSplit && !/train/i.test(split) && !isEvaluation(config, split, source),
   )
-  const inOrder = {
-    sampler: { kind: 'sequential', shard: 'exact' },
-    ...(photos.length === 1 && { transforms: pipelines(CENTRE_CROP) }),
-  }
+  const { sampler, transforms } = evaluationSettings(config)
+  const inOrder = { sampler, ...(photos.length === 1 && { transforms }) }
   return parseConfig({ ...config, splits: Object.fromEntries(unnamed.map((split) => [split, inOrder])) })
 }

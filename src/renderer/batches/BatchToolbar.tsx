@@ -73,10 +73,11 @@ export function BatchToolbar({ position, batches, canSave, onMove }: BatchToolba
         <IconButton
           icon={ChevronLeft}
           label="Previous batch"
+          repeats
           isDisabled={epoch === 0 && batch === 0}
           onPress={previous}
         />
-        <IconButton icon={ChevronRight} label="Next batch" onPress={next} />
+        <IconButton icon={ChevronRight} label="Next batch" repeats onPress={next} />
       </div>
       <div className="batches-stream">
         <NumberField

@@ -111,6 +111,7 @@ export function Samples({ batch: { samples, size }, busy, onPage, onOpen }: Samp
           size="small"
           icon={ChevronLeft}
           label="Earlier samples"
+          repeats
           isDisabled={first === 0}
           onPress={() => onPage(first - SAMPLES_PER_PAGE)}
         />
@@ -120,6 +121,7 @@ export function Samples({ batch: { samples, size }, busy, onPage, onOpen }: Samp
           size="small"
           icon={ChevronRight}
           label="Later samples"
+          repeats
           isDisabled={first + samples.length >= size}
           onPress={() => onPage(first + SAMPLES_PER_PAGE)}
         />

@@ -112,7 +112,7 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
       )}
       {!failed && evaluates && (
         <div className="config-evaluation" role="note">
-          <p>Evaluation split: edits apply to {split} only.</p>
+          <p>Edits to batching apply to {split} only.</p>
           {derived.length > 0 && (
             <p>
               <span className="override-mark" data-origin="derived" /> Derived:{' '}

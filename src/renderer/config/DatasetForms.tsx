@@ -88,7 +88,7 @@ export function ExclusionsForm({ exclude }: { exclude: string[] }): ReactNode {
       />
       {exclude.length > 1 && (
         <Button size="small" onPress={() => restoreSamples(exclude)}>
-          Keep them all
+          Restore all
         </Button>
       )}
     </>

@@ -41,6 +41,7 @@ const Pipeline = memo(function Pipeline({
   )
   return (
     <Group title={name} path={path} actions={addMenu}>
+      {field?.mask === true && ops.length === 0 && <p className="muted">Follows its image.</p>}
       <ol className="ops">
         {ops.map(({ op }, position) => (
           // This key follows an op as it moves, and so keeps the focus on it.

@@ -1,5 +1,7 @@
 import { useState } from 'react'
+import { parseConfig } from '../../../engine/config/parse.js'
 import type { Config } from '../../../engine/config/schema.js'
+import { withScaleKept } from '../../../engine/config/split-settings.js'
 import { messageOf } from '../../../engine/errors/errors.js'
 import { call } from '../ipc.js'
 import { showError } from '../store/toasts.js'
@@ -16,6 +18,7 @@ export function useValue<Value = unknown>(path: KeyPath): Value | undefined {
 
 /** An override replaces a key whole, so an edit inside one starts from the value in force. */
 function edited(config: Config, path: KeyPath, value: unknown): unknown {
+  if (path[0] === 'transforms') return withScaleKept(config, parseConfig(withValue(config, path, value), 'setting'))
   if (path[0] !== 'splits' || path.length <= 3) return withValue(config, path, value)
   const inForce = valueAt(viewedSplit(useWorkspace.getState())?.settings, [path[2]])
   return withValue(config, path.slice(0, 3), withValue(inForce, path.slice(3), value))

@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { ExportFile, ExportTarget } from '../../../engine/export/types.js'
 import { call } from '../ipc.js'
 import { showError, showToast, showView, useDataset, useViewActive } from '../store/index.js'
+import { useWorkspace } from '../store/workspace.js'
 import { Button, Callout, ErrorState, LoadingState, Segmented, Toolbar, useQuery } from '../ui/index.js'
 import { CodePreview } from './CodePreview.js'
 import './ExportView.css'
@@ -19,10 +20,15 @@ async function copy({ name, text }: ExportFile): Promise<void> {
 }
 
 function Summary({ promise, needs, usage }: TargetSummary): ReactNode {
+  const ownSplit = useWorkspace(
+    ({ config, status }) => config?.dataset.split ?? (status.phase === 'ready' ? status.dataset.defaultSplit : ''),
+  )
   return (
     <dl className="export-summary">
       <dt>Gives</dt>
       <dd>{promise}</dd>
+      <dt>Split</dt>
+      <dd>{ownSplit}, unless the script is asked for another</dd>
       <dt>Needs</dt>
       <dd>{needs}</dd>
       <dt>Use</dt>

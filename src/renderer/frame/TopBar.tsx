@@ -30,8 +30,8 @@ export function TopBar({ hasPanel }: { hasPanel: boolean }): ReactNode {
           )
         })}
       </TabList>
-      <IconButton label="Undo" icon={Undo2} isDisabled={!canUndo} onPress={undo} />
-      <IconButton label="Redo" icon={Redo2} isDisabled={!canRedo} onPress={redo} />
+      <IconButton label="Undo" repeats icon={Undo2} isDisabled={!canUndo} onPress={undo} />
+      <IconButton label="Redo" repeats icon={Redo2} isDisabled={!canRedo} onPress={redo} />
       <IconButton
         label="Toggle config panel"
         icon={PanelRight}

@@ -14,7 +14,13 @@ export interface ButtonProps extends Omit<AriaButtonProps, 'children' | 'classNa
   icon?: LucideIcon
   className?: string
   children?: ReactNode
+  /** Each of several quick clicks counts, as for stepping. Otherwise a double click is one press. */
+  repeats?: boolean
 }
+
+/** A press does not say which click of a series it is, and the first may have put another button under the pointer. */
+let clicks = 0
+document.addEventListener('mousedown', ({ detail }) => (clicks = detail), true)
 
 export function Button({
   variant = 'secondary',
@@ -22,10 +28,15 @@ export function Button({
   icon: Icon,
   className = '',
   children,
+  repeats,
+  onPress,
   ...props
 }: ButtonProps): ReactNode {
+  const press: ButtonProps['onPress'] = (event) => {
+    if (repeats || event.pointerType !== 'mouse' || clicks < 2) onPress?.(event)
+  }
   return (
-    <AriaButton {...props} className={`button button-${variant} button-${size} ${className}`}>
+    <AriaButton {...props} onPress={press} className={`button button-${variant} button-${size} ${className}`}>
       {Icon && <Icon aria-hidden />}
       {children}
     </AriaButton>

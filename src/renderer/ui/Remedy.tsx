@@ -62,7 +62,7 @@ export function Remedy({
       <>
         {offer('Remove this exclusion', () => restoreSamples([key]))}
         {Object.hasOwn(config.dataset.excludeDigests ?? {}, key) && (
-          <Button onPress={() => unpinExclusion(key)}>Keep the key</Button>
+          <Button onPress={() => unpinExclusion(key)}>Exclude what is there now</Button>
         )}
       </>
     )

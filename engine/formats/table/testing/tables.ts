@@ -7,7 +7,7 @@ import type { RawSample } from '../../../dataset/sample.js'
 import { BatchscopeError } from '../../../errors/errors.js'
 import { scratchFolder } from '../../../testing/environment.js'
 import type { IndexContext, Indexer } from '../../format.js'
-import { memoryFile } from '../../../storage/file-ref.js'
+import { memoryFile } from '../../../storage/testing/memory-file.js'
 import { open } from '../../testing/datasets.js'
 
 export type Options = Partial<DatasetConfig>

@@ -67,7 +67,9 @@ def standardise(
     expected: Literal["unit", "levels"] | None = None,
 ) -> torch.Tensor:
     """Divides, and then normalises along the first axis."""
-    if expected and misfits(tensor, expected):
+    # A table's columns each have their own scale, so one row's values prove nothing.
+    columns = tensor.ndim == 1 and (len(mean) + len(std) > 2 or (len(tensor) < 64 and tensor.dtype.is_signed))
+    if expected and not columns and misfits(tensor, expected):
         message = '"mean" and "std" do not fit these values. Set "scale" on normalize, and export again.'
         raise BatchscopeError(message, "CONFIG_INVALID")
     shape = (-1, *[1] * (tensor.ndim - 1)) if tensor.ndim else ()

@@ -54,6 +54,7 @@ export function SampleDetail({ selection, position, count, excluded, onMove }: S
             size="small"
             icon={ChevronLeft}
             label="Previous sample"
+            repeats
             isDisabled={position === 0}
             onPress={() => onMove(position - 1)}
           />
@@ -61,6 +62,7 @@ export function SampleDetail({ selection, position, count, excluded, onMove }: S
             size="small"
             icon={ChevronRight}
             label="Next sample"
+            repeats
             isDisabled={position >= count - 1}
             onPress={() => onMove(position + 1)}
           />

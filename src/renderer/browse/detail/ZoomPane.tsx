@@ -70,7 +70,7 @@ export function ZoomPane({ label, width, height, children }: ZoomPaneProps): Rea
         <div style={{ width: Math.floor(width * scale), height: Math.floor(height * scale) }}>{children(scale)}</div>
       </div>
       <div className="zoom-controls">
-        <IconButton size="small" icon={Minus} label="Zoom out" onPress={() => zoomBy(1 / STEP)} />
+        <IconButton size="small" icon={Minus} label="Zoom out" repeats onPress={() => zoomBy(1 / STEP)} />
         <Button
           size="small"
           variant="quiet"
@@ -79,7 +79,7 @@ export function ZoomPane({ label, width, height, children }: ZoomPaneProps): Rea
         >
           {magnification}
         </Button>
-        <IconButton size="small" icon={Plus} label="Zoom in" onPress={() => zoomBy(STEP)} />
+        <IconButton size="small" icon={Plus} label="Zoom in" repeats onPress={() => zoomBy(STEP)} />
       </div>
     </div>
   )
