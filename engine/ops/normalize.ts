@@ -39,8 +39,9 @@ function changesNothing({ mean, std }: Config): boolean {
   return [mean].flat().every((value) => value === 0) && [std].flat().every((value) => value === 1)
 }
 
-function holdsLevels({ dtype, castFrom = dtype }: OutputField): boolean {
-  return castFrom === 'uint8' || castFrom === 'uint16'
+function holdsLevels({ dtype, castFrom }: OutputField): boolean {
+  const stored = castFrom ?? dtype
+  return stored === 'uint8' || stored === 'uint16'
 }
 
 /** A table's columns each have their own scale, so one row's values prove nothing. */

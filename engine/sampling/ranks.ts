@@ -12,7 +12,8 @@ const SLURM_OWN_STEPS = 0xfffffff0
 
 function wholeVariable(variables: Variables, name: string): number | undefined {
   const text = variables[name]?.trim()
-  if (!text) return undefined
+  // Many scripts set LOCAL_RANK to -1 to say that they run alone.
+  if (!text || text === '-1') return undefined
   if (/^\d+$/.test(text)) return Number(text)
   throw new BatchscopeError('USAGE', `${name} is "${text}".\nSet it to a whole number, or unset it.`)
 }

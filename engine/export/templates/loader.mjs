@@ -131,6 +131,8 @@ async function main() {
 }
 
 if (existsSync(process.argv[1] ?? '') && realpathSync(process.argv[1]) === realpathSync(SCRIPT)) {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', () => process.exit())
   main().catch((/** @type {Error} */ error) => {
     console.error(error.message)
     process.exitCode = 1

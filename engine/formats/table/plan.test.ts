@@ -19,7 +19,7 @@ test('a text column becomes a label with one class map for all splits', async ()
     const rows = [...(await readAll(splits.train)), ...(await readAll(splits.test))]
     return [names.join(), ...rows.map(({ kind }) => kind)]
   }
-  expect(await labels()).toEqual(['bird,dog,cat', 1, 0, null, 2])
+  expect(await labels()).toEqual(['bird,cat,dog', 2, 0, null, 1])
   expect(await labels(['dog', 'cat', 'bird', 'fish'])).toEqual(['dog,cat,bird,fish', 0, 2, null, 1])
   expect(await labels({ dog: 0, cat: 0, bird: 1 })).toEqual(['dog, cat,bird', 0, 1, null, 0])
   await expect(labels(['dog'])).rejects.toMatchObject(coded('CONFIG_INVALID', /lacks "bird", "cat"/))
@@ -70,6 +70,8 @@ test.each<[string, string, Options, (number | null)[][]]>([
       [2, 1],
     ],
   ],
+  ['cat dog', 'bird', {}, [[1, 2], [0]]],
+  ['cat zebra', 'unknown', {}, [[0, 1], [2]]],
   ['2 10', '?', { missing: ['?'] }, [[2, 10], [null]]],
   ['-1 0 1', '0', { classes: ['0', '1'] }, [[null, 0, 1], [0]]],
   ['-1 0 1', '0', { classes: ['-1', '0', '1'] }, [[0, 1, 2], [1]]],
@@ -87,8 +89,8 @@ test.each([
   await expect(labelsOf(train.split(' '), [test])).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', message))
 })
 
-test("no other split changes train's labels", async () => {
-  const cells = fc.array(fc.constantFrom('-2', '-1', '0', '1', '2', '10', '0.5', '1.0', '?', 'a', 'B'), {
+test("no number or stand-in of another split changes train's labels", async () => {
+  const cells = fc.array(fc.constantFrom('-2', '-1', '0', '1', '2', '10', '0.5', '1.0', '?', 'unknown'), {
     minLength: 1,
     maxLength: 3,
   })
@@ -97,7 +99,8 @@ test("no other split changes train's labels", async () => {
       ([labels]) => labels,
       ({ code }) => code,
     )
-  const property = fc.asyncProperty(cells, cells, async (train, test) => {
+  const property = fc.asyncProperty(cells, fc.subarray(['a', 'B']), cells, async (own, names, test) => {
+    const train = [...own, ...names]
     expect([await outcome(train, train), 'FORMAT_AMBIGUOUS']).toContainEqual(await outcome(train, test))
   })
   await fc.assert(property, { seed: 4, numRuns: 40 })

@@ -88,7 +88,7 @@ describe('files as people save them', () => {
   })
 
   test('one stray space in the header takes no indent away', async () => {
-    expect((await readContent('a.csv', 'code,n \n    return x,1\n')).rows).toEqual([{ code: '    return x', n: 1 }])
+    expect((await readContent('a.csv', 'code,n \n    return x,1\n')).rows).toEqual([{ code: '    return x', n: 1n }])
   })
 
   test('a stray byte in UTF-8 is refused, and Windows-1252 is named in a warning', async () => {

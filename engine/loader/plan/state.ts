@@ -78,7 +78,7 @@ export function positionFrom(given: unknown, schedule: Schedule, digests: Digest
   if (!position || (version !== 1 && version !== STATE_VERSION)) {
     throw refuse('it is not a loader state', 'Pass what state() returned, parsed again if it was saved as JSON.')
   }
-  const fix = 'Use the data and the config that it was saved with, or start an epoch afresh with setEpoch.'
+  const fix = 'Use the data and the config that it was saved with, or start an epoch afresh.'
   if (state.dataset !== digests.dataset)
     throw refuse('it is from another dataset or split, or one with other exclusions', fix)
   if (version !== 1 && state.contents !== digests.contents)

@@ -56,6 +56,11 @@ class BaseLoader(ABC):
     def world_size(self) -> int:
         return self.sampler.num_replicas
 
+    @property
+    def total_batch_size(self) -> int:
+        """Over all ranks, as Accelerate's loaders give it."""
+        return self.batch_size * self.world_size
+
     def __len__(self) -> int:
         """The batches in an epoch, on this rank."""
         return self.sampler.share().batches
@@ -122,7 +127,7 @@ class BaseLoader(ABC):
     def _last_gather(self, start: State) -> int:
         """How many samples of the last step, over all ranks, are not padding. 0 if there is none to cut."""
         share, world_size = self.sampler.share(), self.world_size
-        if not self.sampler.gathered or share.samples * world_size <= self.sampler.draws or start.get("rest"):
+        if not self.sampler.gathered or share.samples * world_size <= self.sampler.draws or self.sampler.is_rest(start):
             return 0
         return self.sampler.draws - (share.batches - 1) * world_size * self.batch_size
 

@@ -21,14 +21,15 @@ class Ranks:
 def _variable(*names: str) -> int | None:
     """The first that is set."""
     for name in names:
-        if text := os.environ.get(name):
+        # Many scripts set LOCAL_RANK to -1 to say that they run alone.
+        if (text := os.environ.get(name)) and text != "-1":
             if not text.isdecimal():
                 raise BatchscopeError(f"{name} is {text!r}.\nSet it to a whole number, or unset it.", "USAGE")
             return int(text)
     return None
 
 
-def _process_group() -> Ranks | None:
+def process_group() -> Ranks | None:
     distributed = sys.modules.get("torch.distributed")
     if distributed is None or not distributed.is_available() or not distributed.is_initialized():
         return None
@@ -69,7 +70,7 @@ def find_ranks(rank: int | None, world_size: int | None) -> Ranks:
     if rank is None and world_size == 1:
         return Ranks()
     if rank is None or world_size is None:
-        group = _process_group()
+        group = process_group()
         found_rank, found_size = (group.rank, group.world_size) if group else _launched()
         rank = found_rank if rank is None else rank
         world_size = found_size if world_size is None else world_size
@@ -89,7 +90,7 @@ def find_ranks(rank: int | None, world_size: int | None) -> Ranks:
 
 def ranks_on_this_machine() -> Ranks | None:
     """For a process group, which may have begun after the engine did. Asking the other ranks could hang."""
-    group = _process_group()
+    group = process_group()
     if group is None:
         return None
     count = _variable("LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._errors import BatchscopeError
-from ._ranks import Ranks, find_ranks
+from ._ranks import Ranks, find_ranks, process_group
 
 State = dict[str, Any]
 
@@ -92,10 +92,15 @@ class EpochSampler(ABC):
 
     def begin(self, iteration: object) -> State:
         """Ends any other iteration, and says where this one starts."""
-        self._iteration = iteration
-        self._reached = start = self._start or self._start_of(0)
+        start = self._start or self._start_of(0)
+        self._check_equal_steps(start)
+        self._iteration, self._reached = iteration, start
         self._start = self._start_of(start["epoch"] + 1)
         return start
+
+    def is_rest(self, state: State) -> bool:
+        """Whether `state` goes on in an epoch that another number of ranks began."""
+        return "rest" in state or (state["batch"] > 0 and state["worldSize"] != self.num_replicas)
 
     def check_running(self, iteration: object) -> None:
         if self._iteration is not iteration:
@@ -112,6 +117,24 @@ class EpochSampler(ABC):
     def end(self, iteration: object) -> None:
         if self._iteration is iteration:
             self._iteration = None
+
+    def _check_equal_steps(self, start: State) -> None:
+        """A rest repeats no sample, so it cannot always give equal steps. Ranks that train together would then hang."""
+        if self.shard == "exact" or not self.is_rest(start) or process_group() is None:
+            return
+        given, world_size, steps = self.given_ranks, self.num_replicas, set()
+        try:
+            for rank in (0, world_size - 1):
+                self.given_ranks = rank, world_size
+                steps.add(self.batches_left(start))
+        finally:
+            self.given_ranks = given
+        if len(steps) > 1:
+            raise BatchscopeError(
+                f"What is left of epoch {start['epoch']} does not divide into equal steps for {world_size} ranks.\n"
+                f"Resume with {start['worldSize']}, from another step, or at the next epoch with set_epoch.",
+                "STATE_MISMATCH",
+            )
 
     def _start_of(self, epoch: int) -> State:
         state = self._first_state() | {"epoch": epoch}

@@ -1,6 +1,8 @@
 """Both Python exports under real trainers, on two CPU ranks over loopback. Each launch serves several tests."""
 
+import itertools
 import json
+import multiprocessing
 import os
 import pickle
 import subprocess
@@ -154,6 +156,49 @@ def test_a_prepared_loader_has_its_padding_last_on_any_number_of_ranks(target, s
             assert len({len(own[-1][0]) for own in shares}) == 1
 
 
+def state_after(target, split, batches):
+    with make_loader(target, split) as loader:
+        for _ in itertools.islice(loader, batches):
+            pass
+        return loader.state_dict()
+
+
+@each_target
+def test_a_prepared_loader_cuts_no_sample_from_the_rest_of_another_number_of_ranks(target):
+    state, accelerator = state_after(target, "test", 2), Accelerator(cpu=True)
+    with accelerator.prepare(make_loader(target, "test", rank=0, world_size=2)) as loader:
+        loader.load_state_dict(state)
+        assert [(indices(batch), accelerator.gradient_state.remainder) for batch in loader] == [([4, 6], 0), ([8], 0)]
+
+
+@each_target
+def test_a_process_group_refuses_a_rest_that_would_leave_a_rank_waiting(target):
+    one_left, three_left = (state_after(target, "train", batches) for batches in (11, 10))
+    torch.distributed.init_process_group("gloo", store=torch.distributed.HashStore(), rank=0, world_size=1)
+    try:
+        for rank in (0, 1):
+            with make_loader(target, rank=rank, world_size=2) as loader:
+                loader.load_state_dict(one_left)
+                with pytest.raises(RuntimeError, match="equal steps for 2 ranks"):
+                    next(iter(loader))
+                loader.load_state_dict(three_left)
+                assert [len(indices(batch)) for batch in loader] == [2 - rank]
+    finally:
+        torch.distributed.destroy_process_group()
+
+
+def test_a_forked_rank_starts_workers_of_its_own():
+    with make_loader("pytorch", num_workers=1) as loader:
+        assert [indices(batch) for batch in loader] == share(0)
+        child = multiprocessing.get_context("fork").Process(
+            target=lambda: sys.exit([indices(batch) for batch in loader] != share(1))
+        )
+        child.start()
+        child.join()
+        assert child.exitcode == 0
+        assert [indices(batch) for batch in loader] == share(1)
+
+
 def test_mp_spawn_takes_ranks_from_a_process_group_that_began_after_the_loader():
     torch.multiprocessing.spawn(launched.in_process_group, ({target: make_loader(target) for target in TARGETS},), 2)
     for target in TARGETS:
@@ -175,6 +220,7 @@ def test_takes_ranks_from_each_launcher_and_refuses_to_guess(target):
         srun: (2, 4),
         f"{srun} RANK=5 WORLD_SIZE=8": (5, 8),
         "SLURM_JOB_ID=5 SLURM_NTASKS=4 SLURM_PROCID=0": (0, 1),
+        "LOCAL_RANK=-1": (0, 1),
     }
     unknown = ["WORLD_SIZE=2", "WORLD_SIZE=4 LOCAL_RANK=1 NODE_RANK=1", "RANK=1", "RANK=2 WORLD_SIZE=2", "RANK=x"]
     for variables in [*known, *unknown]:

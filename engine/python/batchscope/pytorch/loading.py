@@ -1,6 +1,7 @@
 """The DataLoader of a plain PyTorch export, in a form that trainers leave as it is."""
 
 import functools
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,9 @@ from .samples import Samples
 from .schedule import Position, Schedule
 
 Draw = tuple[int, int]
+
+#: Iterators that came with a fork. Letting go of one would end the parent's workers.
+_inherited: list[object] = []
 
 
 class ScheduleSampler(EpochSampler, DistributedSampler[Draw]):  # type: ignore[override]
@@ -94,6 +98,7 @@ class PlannedBatches(BatchSampler):
 class Loader(BaseLoader, DataLoader[Any]):  # type: ignore[misc]
     dataset: Samples
     sampler: ScheduleSampler
+    _workers_of: int | None = None
 
     def __init__(
         self,
@@ -125,6 +130,10 @@ class Loader(BaseLoader, DataLoader[Any]):  # type: ignore[misc]
         vars(self).update(state, generator=torch.Generator())
 
     def _steps(self, start: State) -> Iterator[Step]:
+        if self._workers_of != os.getpid():
+            if self._iterator is not None:
+                _inherited.append(self._iterator)
+            self._iterator, self._workers_of = None, os.getpid()
         states, count = self.sampler.plan(start), 0
         for (batch, skipped), state in zip(DataLoader.__iter__(self), states, strict=True):
             if (count := count + len(skipped)) > self.max_skipped:
