@@ -70,7 +70,7 @@ console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process
 for (const name of program.args.length > 0 ? program.args : rowNames) {
   console.log(`\n== ${name}`)
   try {
-    await ((await import(`./rows/${name}.js`)) as { default: BenchRow }).default(context)
+    await ((await import(new URL(`./rows/${name}.js`, import.meta.url).href)) as { default: BenchRow }).default(context)
   } catch (error) {
     console.error(`${error instanceof MissingInput ? 'Not run' : 'Failed'}: ${messageOf(error)}`)
     process.exitCode = 1

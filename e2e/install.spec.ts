@@ -86,6 +86,13 @@ test('the packaged app loads a batch, and plain Node can run its engine', async 
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : []
   const command = [path.join(moved, 'linux-unpacked/batchscope'), ...sandbox, 'loader.json']
   expect(await firstBatchInApp(data, command)).toEqual(FIRST_BATCH)
+  if (process.env.BATCHSCOPE_NO_SKIP)
+    expect(await firstBatchInApp(data, command.with(-1, 'webgpu.json'))).toEqual(FIRST_BATCH)
+
+  const asNode = { ...headless, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '--title=heeded' }
+  const tokenizers = JSON.stringify(path.join(moved, 'linux-unpacked/resources/app/node_modules/tokenizers'))
+  const facts = `[process.title === 'heeded', typeof require(${tokenizers}).Tokenizer].join()`
+  expect(await shell(moved, [command[0], '--print', facts], asNode)).toBe('false,function\n')
 
   await expectWorkingCli(
     moved,

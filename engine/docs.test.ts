@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, it } from 'vitest'
-import { opSchemas } from './ops/registry.js'
+import { opSchemas } from './ops/schemas.js'
 import { samplerSchemas } from './sampling/registry.js'
 import { configSchema } from './config/schema.js'
 import * as library from './index.js'

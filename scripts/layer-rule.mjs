@@ -32,7 +32,7 @@ const LAYERS = [
 const RENDERER_VALUES = [
   /^src\/preload\//,
   /^engine\/(errors\/|service\/(calls\/|contract|events))/,
-  /^engine\/(config\/(?!file|probe)|(ops|sampling)\/registry|\w+\/(table-)?options)/,
+  /^engine\/(config\/(?!file|probe)|ops\/schemas|(ops|sampling)\/registry|\w+\/(table-)?options)/,
 ]
 
 /** @param {string} file */

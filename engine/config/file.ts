@@ -2,7 +2,6 @@ import { readFile } from 'node:fs/promises'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { BatchscopeError, messageOf, toBatchscopeError } from '../errors/errors.js'
-import { decodeText } from '../storage/text.js'
 import { parseConfig } from './parse.js'
 import { mapConfigPaths } from './paths.js'
 import type { Config } from './schema.js'
@@ -46,7 +45,7 @@ export async function readConfigFile(file: string | URL): Promise<Config> {
   let text = ''
   let json: unknown
   try {
-    text = await decodeText(bytes)
+    text = await (await import('../storage/text.js')).decodeText(bytes)
     json = JSON.parse(text)
   } catch (error) {
     throw invalid(`${describeSyntaxError(error, text)}.\nSave it as UTF-8 JSON, with no comments or trailing commas.`)

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { collateSchema } from '../collate/options.js'
 import { datasetSchema, decodeSchema } from '../dataset/options.js'
 import { namedRecord } from '../dataset/table-options.js'
-import { opSchema } from '../ops/registry.js'
+import { opSchema } from '../ops/schemas.js'
 import { samplerOverrideSchema, samplerSchema } from '../sampling/registry.js'
 
 export const CONFIG_VERSION = 1

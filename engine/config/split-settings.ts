@@ -1,6 +1,7 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
-import { fixedOps, opFor, type OpConfig } from '../ops/registry.js'
+import { opFor, type OpConfig } from '../ops/registry.js'
+import { fixedOps } from '../ops/schemas.js'
 import type { Config, Override, Settings } from './schema.js'
 
 /** An opened dataset, or a summary of one. Only the names of its splits matter here. */

@@ -1,22 +1,23 @@
-import { z } from 'zod'
 import { bound, torchDtype, unless } from '../codegen/python-code.js'
 import { integerRange, isBool, isDType, isFloat, isInteger, type DType } from '../tensor/dtype.js'
 import { elementReader } from '../tensor/elements.js'
 import { roundHalfEven } from '../tensor/half.js'
 import type { Tensor } from '../tensor/tensor.js'
 import { defineOp, opError, type OutputField } from './pipeline/op.js'
+import type { ConfigOf, SchemaKit } from './pipeline/schema-kit.js'
 
-const schema = z.strictObject({
-  op: z.literal('cast'),
-  // prettier-ignore
-  dtype: z.enum([
+const schema = ({ z }: SchemaKit) =>
+  z.strictObject({
+    op: z.literal('cast'),
+    // prettier-ignore
+    dtype: z.enum([
     'float32', 'float16', 'bfloat16', 'float64', 'int8', 'int16', 'int32', 'int64',
     'uint8', 'uint16', 'uint32', 'uint64', 'bool',
   ]),
-  lossy: z.boolean().optional().describe('Lets values wrap around, overflow or drop to 0, as NumPy does.'),
-})
+    lossy: z.boolean().optional().describe('Lets values wrap around, overflow or drop to 0, as NumPy does.'),
+  })
 
-type Config = z.output<typeof schema>
+type Config = ConfigOf<typeof schema>
 
 /** From these magnitudes on, a number rounds to infinity. */
 const OVERFLOWS: Partial<Record<DType, number>> = {

@@ -1,8 +1,7 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { roundHalfEven } from '../tensor/half.js'
 import { defineOp } from './pipeline/op.js'
-import { cropOutput, cropStart, size, sizePair } from './pipeline/parameters.js'
+import { cropOutput, cropStart, sizePair } from './pipeline/parameters.js'
 
 /** A side that is too short is padded, with the odd pixel at its end. */
 function centredStart(available: number, wanted: number): number {
@@ -10,7 +9,7 @@ function centredStart(available: number, wanted: number): number {
 }
 
 export const centerCrop = defineOp({
-  schema: z.strictObject({ op: z.literal('centerCrop'), size }),
+  schema: ({ z, size }) => z.strictObject({ op: z.literal('centerCrop'), size }),
   takes: 'image',
   geometry: 'part',
   output: cropOutput,

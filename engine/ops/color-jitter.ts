@@ -1,9 +1,7 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { bound } from '../codegen/python-code.js'
 import { blend, luma, ownLevels, turnHue, type Planes } from './picture/colour.js'
 import { defineOp } from './pipeline/op.js'
-import { range } from './pipeline/parameters.js'
 
 type Adjustment = (planes: Planes, channels: number, factor: number) => void
 
@@ -34,16 +32,17 @@ function rangeAround(neutral: number, amount: number | [number, number], floor: 
   return low === neutral && high === neutral ? undefined : [low, high]
 }
 
-const jitter = z.union([z.number().min(0), range(z.number().min(0))]).default(0)
-
 export const colorJitter = defineOp({
-  schema: z.strictObject({
-    op: z.literal('colorJitter'),
-    brightness: jitter,
-    contrast: jitter,
-    saturation: jitter,
-    hue: z.union([z.number().min(0).max(0.5), range(z.number().min(-0.5).max(0.5))]).default(0),
-  }),
+  schema: ({ z, range }) => {
+    const jitter = z.union([z.number().min(0), range(z.number().min(0))]).default(0)
+    return z.strictObject({
+      op: z.literal('colorJitter'),
+      brightness: jitter,
+      contrast: jitter,
+      saturation: jitter,
+      hue: z.union([z.number().min(0).max(0.5), range(z.number().min(-0.5).max(0.5))]).default(0),
+    })
+  },
   takes: 'image',
   spoilsMasks: true,
   create({ brightness, contrast, saturation, hue }) {

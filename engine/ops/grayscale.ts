@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { bound } from '../codegen/python-code.js'
 import { Tensor } from '../tensor/tensor.js'
@@ -6,7 +5,7 @@ import { luma, ownLevels } from './picture/colour.js'
 import { defineOp } from './pipeline/op.js'
 
 export const grayscale = defineOp({
-  schema: z.strictObject({ op: z.literal('grayscale'), numOutputChannels: z.literal([1, 3]).default(1) }),
+  schema: ({ z }) => z.strictObject({ op: z.literal('grayscale'), numOutputChannels: z.literal([1, 3]).default(1) }),
   takes: 'image',
   spoilsMasks: true,
   output: ({ numOutputChannels }, field) => ({ ...field, shape: [numOutputChannels, ...field.shape.slice(-2)] }),

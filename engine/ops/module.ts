@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { unsupported } from '../codegen/python-code.js'
 import type { Value } from '../dataset/sample.js'
 import type { Generator } from '../sampling/generator.js'
@@ -32,15 +31,16 @@ function callable(generator: () => Generator): Random {
 }
 
 export const module = defineOp({
-  schema: z.strictObject({
-    op: z.literal('module'),
-    path: z.string().min(1).describe('An ES module whose default export maps (value, context) to the new value.'),
-    options: z.json().optional().describe('Handed to the module as context.options.'),
-    training: z
-      .boolean()
-      .optional()
-      .describe('Whether the module may draw random numbers. By default it may, except in an evaluation split.'),
-  }),
+  schema: ({ z }) =>
+    z.strictObject({
+      op: z.literal('module'),
+      path: z.string().min(1).describe('An ES module whose default export maps (value, context) to the new value.'),
+      options: z.json().optional().describe('Handed to the module as context.options.'),
+      training: z
+        .boolean()
+        .optional()
+        .describe('Whether the module may draw random numbers. By default it may, except in an evaluation split.'),
+    }),
   paths: { path: 'module' },
   takes: 'anything',
   output: (_, { castFrom, ...field }) => ({ ...field, kind: field.kind === 'image' ? 'image' : 'any', opaque: true }),

@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { bound, unless } from '../codegen/python-code.js'
 import { plural } from '../errors/wording.js'
@@ -6,20 +5,22 @@ import { isFloat, isInteger } from '../tensor/dtype.js'
 import type { Tensor } from '../tensor/tensor.js'
 import type { Affine } from './kernels/render.js'
 import { defineOp, misfit, opError, type OutputField } from './pipeline/op.js'
+import type { ConfigOf, SchemaKit } from './pipeline/schema-kit.js'
 
 const { fround } = Math
 
-const schema = z.strictObject({
-  op: z.literal('normalize'),
-  mean: z.union([z.number(), z.array(z.number()).min(1)]),
-  std: z.union([z.number().positive(), z.array(z.number().positive()).min(1)]),
-  scale: z
-    .union([z.boolean(), z.number().positive()])
-    .optional()
-    .describe('Whether to divide by 255 first, or another number to divide by. By default, true for an 8-bit image.'),
-})
+const schema = ({ z }: SchemaKit) =>
+  z.strictObject({
+    op: z.literal('normalize'),
+    mean: z.union([z.number(), z.array(z.number()).min(1)]),
+    std: z.union([z.number().positive(), z.array(z.number().positive()).min(1)]),
+    scale: z
+      .union([z.boolean(), z.number().positive()])
+      .optional()
+      .describe('Whether to divide by 255 first, or another number to divide by. By default, true for an 8-bit image.'),
+  })
 
-type Config = z.output<typeof schema>
+type Config = ConfigOf<typeof schema>
 
 /** Values with a mean and a spread of at most 1 do not average this much. */
 const LARGE_AVERAGE = 8

@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { bound } from '../codegen/python-code.js'
 import { formatShape } from '../errors/wording.js'
 import { itemSize } from '../tensor/dtype.js'
@@ -12,12 +11,13 @@ function resized<Size>(shape: readonly (number | Size)[], axis: number, length: 
 }
 
 export const padOrTrim = defineOp({
-  schema: z.strictObject({
-    op: z.literal('padOrTrim'),
-    length: z.int().min(1),
-    axis: z.int().default(-1),
-    value: z.number().default(0),
-  }),
+  schema: ({ z }) =>
+    z.strictObject({
+      op: z.literal('padOrTrim'),
+      length: z.int().min(1),
+      axis: z.int().default(-1),
+      value: z.number().default(0),
+    }),
   takes: 'numbers',
   output: ({ axis, length }, field) => ({
     ...field,

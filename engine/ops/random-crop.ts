@@ -1,27 +1,29 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { unless } from '../codegen/python-code.js'
 import { isDType } from '../tensor/dtype.js'
 import { checkFill } from './picture/fill-box.js'
 import type { Picture } from './picture/picture.js'
 import { defineOp, opError, type OpContext } from './pipeline/op.js'
-import { cropOutput, cropStart, LONGEST_SIDE, size, sizePair } from './pipeline/parameters.js'
+import { cropOutput, cropStart, sizePair } from './pipeline/parameters.js'
+import { LONGEST_SIDE } from './picture/geometry.js'
+import type { ConfigOf, SchemaKit } from './pipeline/schema-kit.js'
 
-const margin = z.int().min(0).max(LONGEST_SIDE)
+const schema = ({ z, size }: SchemaKit) => {
+  const margin = z.int().min(0).max(LONGEST_SIDE)
+  return z.strictObject({
+    op: z.literal('randomCrop'),
+    size,
+    padding: z
+      .union([margin, z.tuple([margin, margin]), z.tuple([margin, margin, margin, margin])])
+      .default(0)
+      .describe('All sides, [left and right, top and bottom], or [left, top, right, bottom].'),
+    padIfNeeded: z.boolean().default(false),
+    fill: z.number().default(0),
+    paddingMode: z.enum(['constant', 'edge', 'reflect', 'symmetric']).default('constant'),
+  })
+}
 
-const schema = z.strictObject({
-  op: z.literal('randomCrop'),
-  size,
-  padding: z
-    .union([margin, z.tuple([margin, margin]), z.tuple([margin, margin, margin, margin])])
-    .default(0)
-    .describe('All sides, [left and right, top and bottom], or [left, top, right, bottom].'),
-  padIfNeeded: z.boolean().default(false),
-  fill: z.number().default(0),
-  paddingMode: z.enum(['constant', 'edge', 'reflect', 'symmetric']).default('constant'),
-})
-
-type Config = z.output<typeof schema>
+type Config = ConfigOf<typeof schema>
 type Margins = [left: number, top: number, right: number, bottom: number]
 
 function marginsOf(padding: Config['padding']): Margins {

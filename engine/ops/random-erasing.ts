@@ -1,19 +1,18 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { isDType } from '../tensor/dtype.js'
 import { checkFill, fillBox } from './picture/fill-box.js'
 import { BOX_TRIES, drawSides } from './picture/random-box.js'
 import { defineOp, opError } from './pipeline/op.js'
-import { probability, range } from './pipeline/parameters.js'
 
 export const randomErasing = defineOp({
-  schema: z.strictObject({
-    op: z.literal('randomErasing'),
-    p: probability,
-    scale: range(z.number().min(0).max(1)).default([0.02, 0.33]),
-    ratio: range(z.number().positive()).default([0.3, 3.3]),
-    value: z.union([z.number(), z.array(z.number()).min(1)]).default(0),
-  }),
+  schema: ({ z, probability, range }) =>
+    z.strictObject({
+      op: z.literal('randomErasing'),
+      p: probability,
+      scale: range(z.number().min(0).max(1)).default([0.02, 0.33]),
+      ratio: range(z.number().positive()).default([0.3, 3.3]),
+      value: z.union([z.number(), z.array(z.number()).min(1)]).default(0),
+    }),
   takes: 'image',
   spoilsMasks: true,
   create({ p, scale, ratio, value: fill }) {

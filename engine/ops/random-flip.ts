@@ -1,14 +1,14 @@
-import { z } from 'zod'
+import type { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { unless } from '../codegen/python-code.js'
 import { defineOp, type Op } from './pipeline/op.js'
-import { probability } from './pipeline/parameters.js'
+import type { SchemaKit } from './pipeline/schema-kit.js'
 
-type Schema<Name extends string> = z.ZodObject<{ op: z.ZodLiteral<Name>; p: typeof probability }, z.core.$strict>
+type Schema<Name extends string> = z.ZodObject<{ op: z.ZodLiteral<Name>; p: SchemaKit['probability'] }, z.core.$strict>
 
 function flip<Name extends string>(name: Name, axis: 'x' | 'y', torchClass: string): Op<Schema<Name>, 'image'> {
   return defineOp({
-    schema: z.strictObject({ op: z.literal(name), p: probability }),
+    schema: ({ z, probability }) => z.strictObject({ op: z.literal(name), p: probability }),
     takes: 'image',
     geometry: 'random',
     create:

@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { unless } from '../codegen/python-code.js'
 import type { Generator } from '../sampling/generator.js'
@@ -6,31 +5,25 @@ import { roundHalfEven } from '../tensor/half.js'
 import type { Picture, Step } from './picture/picture.js'
 import { BOX_TRIES, drawSides } from './picture/random-box.js'
 import { defineOp } from './pipeline/op.js'
-import {
-  cropOutput,
-  cropStart,
-  interpolation,
-  LONGEST_SIDE,
-  range,
-  size,
-  sizePair,
-  torchInterpolation,
-} from './pipeline/parameters.js'
+import { cropOutput, cropStart, sizePair, torchInterpolation } from './pipeline/parameters.js'
+import { LONGEST_SIDE } from './picture/geometry.js'
+import type { ConfigOf, SchemaKit } from './pipeline/schema-kit.js'
 
 const SCALE: [number, number] = [0.08, 1]
 const RATIO: [number, number] = [3 / 4, 4 / 3]
 /** torchvision's recipe evaluates on 224 pixels out of 256. */
 const EVALUATED_SHARE = 0.875
 
-const schema = z.strictObject({
-  op: z.literal('randomResizedCrop'),
-  size,
-  scale: range(z.number().positive()).default(SCALE),
-  ratio: range(z.number().positive()).default(RATIO),
-  interpolation,
-})
+const schema = ({ z, size, interpolation, range }: SchemaKit) =>
+  z.strictObject({
+    op: z.literal('randomResizedCrop'),
+    size,
+    scale: range(z.number().positive()).default(SCALE),
+    ratio: range(z.number().positive()).default(RATIO),
+    interpolation,
+  })
 
-function drawCrop({ scale, ratio }: z.output<typeof schema>, image: Picture, random: Generator): Step {
+function drawCrop({ scale, ratio }: ConfigOf<typeof schema>, image: Picture, random: Generator): Step {
   for (let attempt = 0; attempt < BOX_TRIES; attempt++) {
     const [width, height] = drawSides(random, image.width * image.height, scale, ratio)
     if (width < 1 || width > image.width || height < 1 || height > image.height) continue

@@ -4,13 +4,13 @@ import { build } from 'vite'
 import { expect, it } from 'vitest'
 import { Tensor } from '../index.js'
 import { moduleFile, numbers } from '../loader/testing/loaders.js'
-import { fixedOps, opSchema, opSchemas } from './registry.js'
+import { fixedOps, opSchema, opSchemas } from './schemas.js'
 import { batchOf } from './testing/batches.js'
 
 const fixed = (...ops: object[]) => fixedOps(ops.map((op) => opSchema.parse(op)))
 
 it('loads where there is no Node, as in the sandboxed page', async () => {
-  const lib = { entry: path.join(import.meta.dirname, 'registry.ts'), formats: ['iife' as const], name: 'registry' }
+  const lib = { entry: path.join(import.meta.dirname, 'schemas.ts'), formats: ['iife' as const], name: 'registry' }
   const rolldownOptions = { external: /^node:/ }
   const built = await build({
     configFile: false,
@@ -20,6 +20,19 @@ it('loads where there is no Node, as in the sandboxed page', async () => {
   const [{ code, imports }] = ([built].flat()[0] as { output: { code: string; imports: string[] }[] }).output
   expect(imports).toEqual([])
   expect(vm.runInNewContext(`${code}; Object.keys(registry.opSchemas).join()`)).toBe(Object.keys(opSchemas).join())
+})
+
+it('loads in a worker without zod, which would delay the first batch', async () => {
+  const lib = { entry: path.join(import.meta.dirname, '../loader/workers/job-runner.ts'), formats: ['es' as const] }
+  const rolldownOptions = { external: [/^node:/, /^@/, 'zod'] }
+  const built = await build({
+    configFile: false,
+    logLevel: 'silent',
+    build: { write: false, ssr: true, lib, rolldownOptions },
+  })
+  const [{ imports }] = ([built].flat()[0] as { output: { imports: string[] }[] }).output
+  expect(imports).toContain('node:fs')
+  expect(imports).not.toContain('zod')
 })
 
 it('lists each op under its own name', () => {

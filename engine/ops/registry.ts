@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import type { z } from 'zod'
 import type { FieldKind } from '../dataset/sample.js'
 import { cast } from './cast.js'
 import { centerCrop } from './center-crop.js'
@@ -16,7 +16,7 @@ import { resize } from './resize.js'
 import { tokenize } from './tokenize.js'
 
 /** Every op, in the order of the app's menu. */
-const OPS = {
+export const OPS = {
   resize,
   centerCrop,
   randomResizedCrop,
@@ -34,14 +34,7 @@ const OPS = {
 }
 
 export type OpName = keyof typeof OPS
-type OpSchema<Name extends OpName = OpName> = (typeof OPS)[Name]['schema']
-
-export const opSchemas = Object.fromEntries(Object.entries(OPS).map(([name, { schema }]) => [name, schema])) as {
-  [Name in OpName]: OpSchema<Name>
-}
-
-export const opSchema = z.discriminatedUnion('op', Object.values(opSchemas) as [OpSchema, ...OpSchema[]])
-
+export type OpSchema<Name extends OpName = OpName> = ReturnType<(typeof OPS)[Name]['schema']>
 export type OpConfig<Name extends OpName = OpName> = z.output<OpSchema<Name>>
 
 export function opFor({ op }: { op: OpName }): Op {
@@ -56,16 +49,6 @@ const KINDS: Record<Exclude<Takes, 'anything'>, FieldKind[]> = {
 
 export function takesKind({ takes }: Op, { kind }: OutputField): boolean {
   return takes === 'anything' || KINDS[takes].includes(kind)
-}
-
-/** What stands in for `ops` in an evaluation split: ops that give the same shape, and draw nothing. */
-export function fixedOps(ops: readonly OpConfig[]): OpConfig[] {
-  return ops.flatMap(
-    (config) =>
-      opFor(config)
-        .fixed?.(config)
-        .map((fixed) => opSchema.parse(fixed)) ?? config,
-  )
 }
 
 /** Rewrites each of an op's paths. */

@@ -1,12 +1,13 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { unsupported } from '../codegen/python-code.js'
 import { defineOp } from './pipeline/op.js'
-import { interpolation, pixels, size, torchInterpolation, withImageSize } from './pipeline/parameters.js'
+import { torchInterpolation, withImageSize } from './pipeline/parameters.js'
+import type { ConfigOf, SchemaKit } from './pipeline/schema-kit.js'
 
-const schema = z.strictObject({ op: z.literal('resize'), size, interpolation, maxSize: pixels.optional() })
+const schema = ({ z, pixels, size, interpolation }: SchemaKit) =>
+  z.strictObject({ op: z.literal('resize'), size, interpolation, maxSize: pixels.optional() })
 
-function resizedSize({ size, maxSize }: z.output<typeof schema>, height: number, width: number): [number, number] {
+function resizedSize({ size, maxSize }: ConfigOf<typeof schema>, height: number, width: number): [number, number] {
   if (typeof size !== 'number') return size
   let short = size
   let long = Math.trunc((size * Math.max(height, width)) / Math.min(height, width))

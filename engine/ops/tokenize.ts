@@ -1,16 +1,16 @@
-import { z } from 'zod'
 import { call } from '../codegen/literals.js'
 import { unless } from '../codegen/python-code.js'
 import { Tensor } from '../tensor/tensor.js'
 import { defineOp } from './pipeline/op.js'
 
 export const tokenize = defineOp({
-  schema: z.strictObject({
-    op: z.literal('tokenize'),
-    path: z.string().min(1).describe('A Hugging Face tokenizer.json.'),
-    maxLength: z.int().min(1).optional(),
-    addSpecialTokens: z.boolean().default(true),
-  }),
+  schema: ({ z }) =>
+    z.strictObject({
+      op: z.literal('tokenize'),
+      path: z.string().min(1).describe('A Hugging Face tokenizer.json.'),
+      maxLength: z.int().min(1).optional(),
+      addSpecialTokens: z.boolean().default(true),
+    }),
   paths: { path: 'tokenizer' },
   takes: 'text',
   output: (_, { name }) => ({ name, kind: 'tensor', dtype: 'int64', shape: [null] }),

@@ -1,3 +1,5 @@
+export const LONGEST_SIDE = 16_384
+
 export type Filter = 'bilinear' | 'bicubic' | 'nearest'
 
 /** What happens along one axis of an image: take a window, resample it, then pick positions from the result. */

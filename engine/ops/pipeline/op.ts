@@ -7,6 +7,7 @@ import type { DType } from '../../tensor/dtype.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import type { Affine } from '../kernels/render.js'
 import type { Picture, Step } from '../picture/picture.js'
+import type { SchemaKit } from './schema-kit.js'
 
 /** A field's value on its way through the ops. */
 export type Working = Value | Picture
@@ -77,7 +78,7 @@ export interface TorchForm {
 /** All that is known of an op. */
 export interface Op<Schema extends z.ZodObject = z.ZodObject, Input extends Takes = Takes, Config = z.output<Schema>> {
   /** Its parameters, under torchvision's names, and its own name as `op`. */
-  schema: Schema
+  schema: (kit: SchemaKit) => Schema
   paths?: { [Key in keyof Config]?: FileRole }
   takes: Input
   /** Whether it works on colours or brightness, which a mask's class ids are not. */

@@ -1,21 +1,9 @@
-import { z } from 'zod'
 import { Code } from '../../codegen/literals.js'
 import type { Field } from '../../dataset/sample.js'
 import type { Filter } from '../picture/geometry.js'
 import type { OutputField } from './op.js'
 
-export const LONGEST_SIDE = 16_384
-
-export const pixels = z.int().min(1).max(LONGEST_SIDE)
-export const size = z.union([pixels, z.tuple([pixels, pixels])]).describe('One side, or [height, width], in pixels.')
-export const interpolation = z.enum(['bilinear', 'bicubic', 'nearest']).default('bilinear')
-export const probability = z.number().min(0).max(1).default(0.5).describe('The chance that it applies.')
-
-export function range(bound: z.ZodNumber): z.ZodTuple<[z.ZodNumber, z.ZodNumber], null> {
-  return z.tuple([bound, bound]).refine(([low, high]) => low <= high, 'must be [min, max], with min no larger than max')
-}
-
-type Size = z.output<typeof size>
+type Size = number | [number, number]
 
 /** torchvision's `size`, as [height, width]. */
 export function sizePair(given: Size): [height: number, width: number] {

@@ -4,7 +4,8 @@ import { evaluationSettings, isEvaluation } from '../../config/split-settings.js
 import { isMask, type Field } from '../../dataset/sample.js'
 import type { Source } from '../../formats/source.js'
 import { normalize } from '../../ops/normalize.js'
-import { fixedOps, opSchema, type OpConfig } from '../../ops/registry.js'
+import type { OpConfig } from '../../ops/registry.js'
+import { fixedOps, opSchema } from '../../ops/schemas.js'
 import { isFixedShape } from '../../tensor/shape.js'
 
 const RANDOM_CROP = opSchema.array().parse([{ op: 'randomResizedCrop', size: 224 }, { op: 'randomHorizontalFlip' }])

@@ -5,7 +5,6 @@ import type { Flaw } from '../backends/backend.js'
 import { backendOf } from '../backends/registry.js'
 import { unsupportedError } from '../data-errors.js'
 import { joinLocation, parentOf } from '../location.js'
-import { compileGlob, expandBraces, hasWildcard } from './patterns.js'
 import { walk, type Walked, type WalkOptions } from './walk.js'
 
 export interface Listing extends Walked {
@@ -38,6 +37,7 @@ async function splitAtRoot(location: string): Promise<{ root: string; pattern: s
 }
 
 async function listPattern(location: string, onFiles: WalkOptions['onFiles']): Promise<Listing> {
+  const { compileGlob, expandBraces, hasWildcard } = await import('./patterns.js')
   const { root, pattern } = await splitAtRoot(location)
   const keys = new Set<string>()
   const flawed = new Map<string, Flaw>()

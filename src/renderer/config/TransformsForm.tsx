@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
-import { opFor, opSchemas, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
+import { opFor, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
+import { opSchemas } from '../../../engine/ops/schemas.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { sameJson } from '../store/json.js'
 import { Button, IconButton, Menu, type MenuAction } from '../ui/index.js'

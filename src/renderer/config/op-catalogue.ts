@@ -1,6 +1,7 @@
 import type { Field } from '../../../engine/dataset/sample.js'
 import type { OutputField } from '../../../engine/ops/pipeline/op.js'
-import { opFor, opSchemas, takesKind, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
+import { opFor, takesKind, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
+import { opSchemas } from '../../../engine/ops/schemas.js'
 import { starterValue } from './schema-tools.js'
 
 /** Where a new op goes in a list. */
@@ -33,6 +34,6 @@ export function opsFor(ops: OpConfig[], field?: Field): { suited: OpName[]; othe
 /** Adds an op with usable parameters, where it usually goes. */
 export function withOp(ops: OpConfig[], name: OpName, field?: Field, paths?: Record<string, string>): unknown[] {
   const op = opFor({ op: name })
-  const added = { ...(starterValue(op.schema) as object), ...op.start?.(field), ...paths }
+  const added = { ...(starterValue(opSchemas[name]) as object), ...op.start?.(field), ...paths }
   return (ops as unknown[]).toSpliced(placeFor(name, ops), 0, added)
 }

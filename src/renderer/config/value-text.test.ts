@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { datasetSchema } from '../../../engine/dataset/options.js'
-import { opSchemas } from '../../../engine/ops/registry.js'
+import { opSchemas } from '../../../engine/ops/schemas.js'
 import { formatValue, parseValue } from './value-text.js'
 
 const { size, scale } = opSchemas.randomResizedCrop.shape

@@ -1,0 +1,21 @@
+import { z } from 'zod'
+import { schemaKit } from './pipeline/schema-kit.js'
+import { opFor, OPS, type OpConfig, type OpName, type OpSchema } from './registry.js'
+
+export const opSchemas = Object.fromEntries(
+  Object.entries(OPS).map(([name, { schema }]) => [name, schema(schemaKit)]),
+) as {
+  [Name in OpName]: OpSchema<Name>
+}
+
+export const opSchema = z.discriminatedUnion('op', Object.values(opSchemas) as [OpSchema, ...OpSchema[]])
+
+/** What stands in for `ops` in an evaluation split: ops that give the same shape, and draw nothing. */
+export function fixedOps(ops: readonly OpConfig[]): OpConfig[] {
+  return ops.flatMap(
+    (config) =>
+      opFor(config)
+        .fixed?.(config)
+        .map((fixed) => opSchema.parse(fixed)) ?? config,
+  )
+}
