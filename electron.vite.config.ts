@@ -23,7 +23,7 @@ function nodeModules(...folders: string[]): UserConfig['main'] {
       outDir: 'dist',
       emptyOutDir: false,
       sourcemap: true,
-      externalizeDeps: { include: Object.keys({ ...manifest.peerDependencies, ...manifest.optionalDependencies }) },
+      externalizeDeps: { include: Object.keys({ ...manifest.devDependencies, ...manifest.optionalDependencies }) },
       rolldownOptions: {
         input: modulesIn(...folders),
         preserveEntrySignatures: 'strict',
