@@ -2,6 +2,7 @@ import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import { opFor, type OpConfig } from '../ops/registry.js'
 import { fixedOps } from '../ops/schemas.js'
+import { sameJson } from './same-json.js'
 import type { Config, Override, Settings } from './schema.js'
 
 /** An opened dataset, or a summary of one. Only the names of its splits matter here. */
@@ -26,10 +27,6 @@ export function isEvaluation(config: Config, split: string, source: WithSplits):
 
 function overrideOf({ splits }: Config, split: string): Override {
   return Object.hasOwn(splits, split) ? splits[split] : {}
-}
-
-function sameJson(first: unknown, second: unknown): boolean {
-  return JSON.stringify(first) === JSON.stringify(second)
 }
 
 export type DerivedKey = 'sampler' | 'dropLast' | 'transforms'

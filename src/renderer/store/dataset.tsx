@@ -4,7 +4,7 @@ import { settingsFor } from '../../../engine/config/split-settings.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import type { DatasetSummary } from '../../../engine/service/calls/workspace.js'
-import { sameJson } from './json.js'
+import { sameJson } from '../../../engine/config/same-json.js'
 import { splitOf, useWorkspace } from './workspace.js'
 
 /** The dataset as it is stored. */

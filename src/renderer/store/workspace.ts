@@ -4,7 +4,8 @@ import type { Config, Settings } from '../../../engine/config/schema.js'
 import { withSettings } from '../../../engine/config/split-settings.js'
 import { splitOf, type WorkspaceState } from '../../../engine/service/calls/workspace.js'
 import { call } from '../ipc.js'
-import { keepUnchanged, sameJson } from './json.js'
+import { keepUnchanged } from './json.js'
+import { sameJson } from '../../../engine/config/same-json.js'
 import { showError } from './toasts.js'
 
 export { splitOf }
