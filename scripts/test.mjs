@@ -32,6 +32,7 @@ await main(async () => {
   }
   installDependencies()
   build('bench')
+  process.env.BATCHSCOPE_TEST_BUILT = '1'
   const swiftShader = path.join(await useElectron(), 'vk_swiftshader_icd.json')
   if (existsSync(swiftShader)) process.env.VK_ICD_FILENAMES ??= swiftShader
   let status = 0
