@@ -1,9 +1,16 @@
 import { z } from 'zod'
 import { namedRecord, tableOptions } from './table-options.js'
 
+const somePaths = z.union([z.string().min(1), z.array(z.string().min(1)).min(1)])
+
 export const datasetSchema = z.strictObject({
   path: z.string().min(1).describe('A file, folder, glob or brace pattern, relative to the config file.'),
   format: z.string().optional().describe('The format, where the path holds more than one kind of data.'),
+  files: namedRecord(somePaths)
+    .refine((files) => Object.keys(files).length > 0, 'must name a split, as in { "train": "train.csv" }')
+    .optional()
+    .describe('For each split: a file, folder or pattern, or a list of them, from "path".'),
+  subset: z.string().min(1).optional().describe('Which config of a Hugging Face dataset to read.'),
   split: z.string().optional().describe('Defaults to "train" where there is one.'),
   fields: z.array(z.string()).min(1).optional().describe('The fields to load. Defaults to all.'),
   exclude: z.array(z.string()).default([]).describe('Keys of samples to leave out.'),

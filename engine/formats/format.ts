@@ -5,10 +5,29 @@ import type { Source } from './source.js'
 import type { DataFile } from '../storage/file-ref.js'
 import type { Listing } from '../storage/listing/list.js'
 
+/** The files of one entry of `dataset.files`, or of a manifest. */
+export interface StatedPart {
+  /** The folder that the entry names, a file's folder, or a pattern's up to its first wildcard. The root is ''. */
+  folder: string
+  /** From the root, in listing order. */
+  keys: readonly string[]
+}
+
+/** Which files make each split, where the config or the dataset's own manifest says so. */
+export type StatedSplits = ReadonlyMap<string, readonly StatedPart[]>
+
+export interface SplitListing extends Listing {
+  stated?: StatedSplits
+}
+
 /** What a format is handed. It runs in a thread of its own, so it may block. */
 export interface IndexContext extends Pick<Listing, 'root' | 'origin'> {
   /** The files that this format claimed, in listing order. Never empty. */
   keys: readonly string[]
+  /** Where given, no name is to be searched for a split. It holds files of any kind: see `statedParts`. */
+  stated?: StatedSplits
+  /** Every listed file, of any kind. */
+  listed: readonly string[]
   /** Every visible folder under the root, empty ones too. Empty unless the path named a folder. */
   folders: readonly string[]
   /** For image and audio folders: the listed files named `metadata.csv` and the like, and their format. */

@@ -13,9 +13,10 @@ import { pinnedClasses } from './classes.js'
 import { DataFiles } from './data-files.js'
 import { detectFormat, detectMetadata } from './detect.js'
 import { checkFlawed } from './flawed.js'
-import type { IndexContext, IndexedData } from './format.js'
+import type { IndexContext, IndexedData, SplitListing } from './format.js'
 import type { Source } from './source.js'
 import { DEFAULT_SPLIT } from './splits.js'
+import { listStated } from './stated.js'
 import { throttled } from '../runtime/throttled.js'
 
 const PROGRESS_INTERVAL_MS = 50
@@ -49,8 +50,11 @@ async function openModule(location: string, pinned: DatasetConfig['classes']): P
 
 async function openData(location: string, options: DatasetConfig, report: IndexContext['report']): Promise<Source> {
   report({ label: 'Listing files', done: 0 })
-  const listing = await listFiles(location, (done) => report({ label: 'Listing files', done }))
-  const { root, origin, folders } = listing
+  const onFiles = (done: number): void => report({ label: 'Listing files', done })
+  const listing: SplitListing = options.files
+    ? await listStated(location, options.files, onFiles)
+    : await listFiles(location, onFiles)
+  const { root, origin, folders, stated } = listing
   const warnings = new Set(listing.warnings)
   const warn = (message: string): void => void warnings.add(message)
   const { format, keys } = await detectFormat(location, listing, options.format, warn).catch((error: unknown) => {
@@ -63,7 +67,8 @@ async function openData(location: string, options: DatasetConfig, report: IndexC
   await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
   const { index } = await format.load()
   const { file, sidecar } = files
-  const indexed = await index({ root, keys, folders, metadata, origin, options, file, sidecar, report, warn })
+  const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin }
+  const indexed = await index({ ...found, options, file, sidecar, report, warn })
   if (Object.keys(indexed.splits).length === 0) {
     throw new BatchscopeError('DATASET_EMPTY', `${location} holds no samples.\nChoose other data.`, { path: location })
   }

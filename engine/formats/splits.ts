@@ -2,7 +2,7 @@ import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural } from '../errors/wording.js'
 import { ambiguousError } from '../storage/data-errors.js'
-import type { IndexContext } from './format.js'
+import type { IndexContext, StatedPart, StatedSplits } from './format.js'
 import type { DataFile } from '../storage/file-ref.js'
 
 export const DEFAULT_SPLIT = 'train'
@@ -108,8 +108,29 @@ export function checkTrainingKept(root: string, splits: readonly string[], unspl
   throw ambiguousError(root, cause, 'Open what you want by its own path or a pattern, or put "train" in its name.')
 }
 
+export function keysOf(parts: readonly StatedPart[]): string[] {
+  return parts.flatMap(({ keys }) => keys)
+}
+
+/** What is stated of `keys` alone. Parts and splits that have none of them are dropped. */
+export function statedParts({ stated, keys }: Pick<IndexContext, 'stated' | 'keys'>): StatedSplits | undefined {
+  if (!stated) return undefined
+  const wanted = new Set(keys)
+  const kept = new Map<string, StatedPart[]>()
+  for (const [split, parts] of stated) {
+    for (const part of parts) {
+      const own = part.keys.filter((key) => wanted.has(key))
+      if (own.length > 0) appendTo(kept, split, { ...part, keys: own })
+    }
+  }
+  return kept
+}
+
 /** Sorts the claimed files into splits by their paths, keeping their order. */
-export function groupBySplit({ root, keys, warn }: IndexContext): Map<string, string[]> {
+export function groupBySplit(context: IndexContext): Map<string, string[]> {
+  const { root, keys, warn } = context
+  const stated = statedParts(context)
+  if (stated) return new Map([...stated].map(([split, parts]) => [split, keysOf(parts)]))
   const splits = splitsOfKeys(keys)
   const named = splits.some(Boolean)
   const groups = new Map<string, string[]>()
