@@ -4,6 +4,8 @@ export interface Notice {
   tone: 'info' | 'success' | 'warning' | 'danger'
   /** The first line is shown as the title. */
   message: string
+  /** Names a trouble that lasts. Its notice stays on show until one with the same topic says that it is over. */
+  topic?: string
 }
 
 /** Everything that the service says unasked. */

@@ -39,6 +39,7 @@ export function flushStores(): Promise<void> {
  */
 export class JsonStore<Data> {
   private readonly unsaved: ((data: Data) => Data)[] = []
+  private saveFailed = false
 
   constructor(
     readonly file: string,
@@ -87,6 +88,9 @@ export class JsonStore<Data> {
       this.unsaved.splice(0, included)
     })
     retries.delete(this.save)
+    if (this.saveFailed)
+      this.notify({ tone: 'success', topic: this.file, message: `${this.format.title} could now be saved.` })
+    this.saveFailed = false
   }
 
   private withUnsaved(stored: Data): Data {
@@ -114,7 +118,8 @@ export class JsonStore<Data> {
     const aside = `${this.file}.${found.problem}-${Date.now()}`
     await rename(this.file, aside)
     const problem = found.problem === 'newer' ? 'comes from a newer Batchscope' : 'is damaged'
-    this.notify({ tone: 'warning', message: `A saved file ${problem}, and was set aside.\nIt is kept as ${aside}.` })
+    const message = `A saved file ${problem}, and was set aside.\nIt is kept as ${aside}.`
+    this.notify({ tone: 'warning', topic: aside, message })
     return this.format.initial
   }
 
@@ -132,6 +137,8 @@ export class JsonStore<Data> {
       code === 'DISK_FULL'
         ? `There is no space left for ${this.file}.\nFree some space before you quit, and nothing will be lost.`
         : message
-    this.notify({ tone: 'danger', message: `${this.format.title} could not be ${verb}.\n${reason}` })
+    this.saveFailed = this.unsaved.length > 0
+    const topic = this.saveFailed ? this.file : undefined
+    this.notify({ tone: 'danger', topic, message: `${this.format.title} could not be ${verb}.\n${reason}` })
   }
 }

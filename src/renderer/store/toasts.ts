@@ -3,24 +3,23 @@ import { toBatchscopeError } from '../../../engine/errors/errors.js'
 import type { Notice } from '../../../engine/service/events.js'
 
 const MOST_TOASTS = 3
-const GOOD_NEWS_MS = 5_000
 
 export interface Toast extends Notice {
+  /** It tells of an edit of the config, and so is untrue after an undo. */
+  aboutEdit?: boolean
   action?: { label: string; run: () => void }
 }
 
 export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }))
 
-export function dismissToast(toast: Toast): void {
-  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other !== toast) }))
+export function dismissToasts(isOver: (toast: Toast) => boolean): void {
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => !isOver(toast)) }))
 }
 
-/** Warnings and errors stay until they are dismissed. */
+/** Takes the place of an earlier toast with the same topic or, without one, the same message. */
 export function showToast(toast: Toast): void {
-  useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter(({ message }) => message !== toast.message), toast].slice(-MOST_TOASTS),
-  }))
-  if (toast.tone === 'info' || toast.tone === 'success') setTimeout(() => dismissToast(toast), GOOD_NEWS_MS)
+  dismissToasts(({ topic, message }) => (topic ?? message) === (toast.topic ?? toast.message))
+  useToasts.setState(({ toasts }) => ({ toasts: [...toasts, toast].slice(-MOST_TOASTS) }))
 }
 
 /** Shows anything but a cancellation. */

@@ -6,7 +6,8 @@ import { splitOf, type WorkspaceState } from '../../../engine/service/calls/work
 import { call } from '../ipc.js'
 import { keepUnchanged } from './json.js'
 import { sameJson } from '../../../engine/config/same-json.js'
-import { showError } from './toasts.js'
+import { reverted } from './revert.js'
+import { dismissToasts, showError, showToast } from './toasts.js'
 
 export { splitOf }
 
@@ -35,6 +36,8 @@ export const useWorkspace = create<Store>(() => ({
 
 /** Takes in the main process's state, but keeps edits that are still on their way there. */
 export function receiveState(state: WorkspaceState): void {
+  // They speak of the dataset that was open, and their buttons would act on the new one.
+  if (state.sessionId !== useWorkspace.getState().sessionId) dismissToasts(({ topic }) => topic === undefined)
   useWorkspace.setState((old) => {
     const sameSession = state.sessionId === old.sessionId
     const behind = sameSession && state.lastEdit < old.lastEdit
@@ -88,6 +91,16 @@ export function editSettings(changes: Partial<Settings>): void {
   editConfig((config) => withSettings(config, splitOf(state), source, changes))
 }
 
+/** Runs `edit`, and says `message` with an Undo that reverts that edit alone, whatever has been edited since. */
+export function editWithUndo(message: string, edit: () => void): void {
+  const before = useWorkspace.getState().config
+  edit()
+  const after = useWorkspace.getState().config
+  if (after === before) return
+  const run = (): void => editConfig((now) => reverted(before, after, now) as Config)
+  showToast({ tone: 'success', message, aboutEdit: true, action: { label: 'Undo', run } })
+}
+
 /** Looking at another split is not an edit, so it takes no undo step. */
 export function setSplit(split: string): void {
   const state = useWorkspace.getState()
@@ -100,6 +113,7 @@ export function setSplit(split: string): void {
 export function undo(): void {
   const { config, past, future } = useWorkspace.getState()
   const previous = past.at(-1)
+  dismissToasts(({ aboutEdit }) => aboutEdit === true)
   if (config && previous) apply(previous, { past: past.slice(0, -1), future: [config, ...future] })
 }
 

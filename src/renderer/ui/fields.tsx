@@ -1,4 +1,4 @@
-import { Check, ChevronDown, ChevronsUpDown, ChevronUp } from 'lucide-react'
+import { Check, ChevronsUpDown } from 'lucide-react'
 import type { ReactNode } from 'react'
 import * as Aria from 'react-aria-components'
 import './fields.css'
@@ -24,56 +24,13 @@ export function toOptions<Value extends string>(options: readonly (Value | Optio
   return options.map((option) => (typeof option === 'string' ? { value: option, label: option } : option))
 }
 
-export function FieldLabel({ label, labelPosition }: Pick<FieldProps<unknown>, 'label' | 'labelPosition'>): ReactNode {
-  return <Aria.Label className={labelPosition === 'hidden' ? 'visually-hidden' : 'field-label'}>{label}</Aria.Label>
-}
+type FieldLabelProps = Pick<FieldProps<unknown>, 'label' | 'labelPosition'> & { htmlFor?: string }
 
-type NumberFieldProps = FieldProps<number> & {
-  min?: number
-  max?: number
-  step?: number
-  unit?: string
-  placeholder?: string
-}
-
-/** Reports on Enter, blur and each step. Whole numbers unless `step` is a fraction. NaN shows as empty. */
-export function NumberField({
-  label,
-  labelPosition = 'side',
-  width = 72,
-  min,
-  max,
-  step = 1,
-  unit,
-  placeholder,
-  onChange,
-  ...props
-}: NumberFieldProps): ReactNode {
+export function FieldLabel({ label, labelPosition, ...props }: FieldLabelProps): ReactNode {
   return (
-    <Aria.NumberField
-      {...props}
-      className={`field field-${labelPosition}`}
-      minValue={min}
-      maxValue={max}
-      step={step}
-      isWheelDisabled
-      formatOptions={{ useGrouping: false, maximumFractionDigits: Number.isInteger(step) ? 0 : 10 }}
-      onChange={(value) => Number.isNaN(value) || onChange(value)}
-    >
-      <FieldLabel label={label} labelPosition={labelPosition} />
-      <Aria.Group className="input" style={{ width }}>
-        <Aria.Input placeholder={placeholder} />
-        {unit && <span className="input-unit">{unit}</span>}
-        <span className="steppers">
-          <Aria.Button slot="increment">
-            <ChevronUp aria-hidden />
-          </Aria.Button>
-          <Aria.Button slot="decrement">
-            <ChevronDown aria-hidden />
-          </Aria.Button>
-        </span>
-      </Aria.Group>
-    </Aria.NumberField>
+    <Aria.Label {...props} className={labelPosition === 'hidden' ? 'visually-hidden' : 'field-label'}>
+      {label}
+    </Aria.Label>
   )
 }
 

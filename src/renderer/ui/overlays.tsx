@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { useEffect, useState, type ReactNode } from 'react'
 import * as Aria from 'react-aria-components'
-import { dismissToast, useToasts, type Toast } from '../store/toasts.js'
+import { dismissToasts, useToasts, type Toast } from '../store/toasts.js'
 import { Button, IconButton } from './Button.js'
 import { NOTICE_ICONS } from './layout.js'
 import './overlays.css'
@@ -35,16 +35,36 @@ export function Dialog({ title, onClose, actions, width = 480, children }: Dialo
   )
 }
 
+const dismissToast = (toast: Toast): void => dismissToasts((other) => other === toast)
+
+/** Long enough to read it and to reach its button. */
+function lifetimeMs({ tone, topic, action }: Toast): number | undefined {
+  if (tone === 'info' || tone === 'success') return action ? 12_000 : 5_000
+  return topic === undefined ? 20_000 : undefined
+}
+
 function ToastCard({ toast }: { toast: Toast }): ReactNode {
   const { tone, message, action } = toast
   const [title, ...rest] = message.split('\n')
   const Icon = NOTICE_ICONS[tone]
+  const [held, setHeld] = useState(false)
+  useEffect(() => {
+    const lifetime = lifetimeMs(toast)
+    if (held || lifetime === undefined) return
+    const timer = setTimeout(() => dismissToast(toast), lifetime)
+    return () => clearTimeout(timer)
+  }, [toast, held])
   const act = (): void => {
     dismissToast(toast)
     action?.run()
   }
   return (
-    <div className={`toast toast-${tone}`} role={tone === 'danger' ? 'alert' : 'status'}>
+    <div
+      className={`toast toast-${tone}`}
+      role={tone === 'danger' ? 'alert' : 'status'}
+      onFocus={() => setHeld(true)}
+      onBlur={() => setHeld(false)}
+    >
       <Icon aria-hidden />
       <div className="toast-text">
         <p>{title}</p>
