@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { splitOptions } from './split-options.js'
 import { namedRecord, tableOptions } from './table-options.js'
 
 const somePaths = z.union([z.string().min(1), z.array(z.string().min(1)).min(1)])
@@ -21,6 +22,7 @@ export const datasetSchema = z.strictObject({
     .union([z.array(z.string()), namedRecord(z.int().min(0))])
     .optional()
     .describe('Class names in label order, or a map from class name to label.'),
+  ...splitOptions,
   ...tableOptions,
 })
 
