@@ -62,6 +62,15 @@ const SAMPLE_FAULTS: ReadonlySet<ErrorCode> = new Set([
 export const STAGES = ['read', 'decode', 'transform', 'collate'] as const
 export type Stage = (typeof STAGES)[number]
 
+/** One likely meaning of data that has several. */
+export interface Reading {
+  title: string
+  /** The config's `dataset` that gives it. */
+  dataset: Record<string, unknown>
+  /** What opening it gives, such as "train 12, test 3; fields image, label". */
+  summary?: string
+}
+
 /** Where an error happened, as far as that is known. */
 export interface ErrorDetails {
   index?: number
@@ -70,6 +79,8 @@ export interface ErrorDetails {
   stage?: Stage
   /** A file, or for `CONFIG_INVALID` the dotted path of the key. */
   path?: string
+  /** For `FORMAT_AMBIGUOUS`: the choices, likeliest first. Each opens with no further question. */
+  readings?: Reading[]
 }
 
 export interface SerialisedError {
