@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto'
 import path from 'node:path'
 import type { Settings } from '../../config/schema.js'
-import { openReader } from '../../dataset/description.js'
+import { openReader, type DatasetDescription } from '../../dataset/description.js'
+import { viewIn } from '../../formats/views/view.js'
 import { digestsOf } from '../../loader/plan/state.js'
+import { identity } from '../../sampling/generator.js'
 import type { FileRef } from '../../storage/file-ref.js'
 import { findFile, readChunks, withBytes } from '../../storage/storage.js'
 import { sampleRates } from '../remarks.js'
@@ -35,8 +37,12 @@ async function filesWithExcludedRows(input: ExportInput, split: string): Promise
   return Object.fromEntries(digests)
 }
 
-async function checksum(input: ExportInput, split: string, kept: Uint32Array, ordering: unknown[]): Promise<string> {
-  const description = input.source.splits[split]
+async function checksum(
+  input: ExportInput,
+  split: string,
+  description: DatasetDescription,
+  { kept, ordering }: Pick<SplitOrder, 'kept' | 'ordering'>,
+): Promise<string> {
   const { length } = description
   const excluded: number[] = []
   for (let index = 0; index < length; index++) if (kept[index - excluded.length] !== index) excluded.push(index)
@@ -70,16 +76,28 @@ interface SplitOrder {
   ordering: unknown[]
 }
 
+/** For a split that is part of a larger one: which samples it has, and the sum of the data that they were chosen from. */
+async function viewContents(input: ExportInput, split: string): Promise<object | undefined> {
+  const view = viewIn(input.source.splits[split])
+  if (!view) return undefined
+  const { whole, indices } = view
+  return {
+    checksum: await checksum(input, split, whole, { kept: identity(whole.length), ordering: [] }),
+    indices: Buffer.from(indices.buffer).toString('base64'),
+  }
+}
+
 /** One split's entry in contents.json. */
 export async function splitContents(input: ExportInput, split: string, order: SplitOrder): Promise<object> {
-  const { settings, kept, ordering } = order
+  const { settings, kept } = order
   const description = input.source.splits[split]
   return {
     length: description.length,
     sampleRates: sampleRates(description),
     files: input.source.files[split],
     filesWithExcludedRows: await filesWithExcludedRows(input, split),
-    checksum: await checksum(input, split, kept, ordering),
+    checksum: await checksum(input, split, description, order),
+    view: await viewContents(input, split),
     digests: digestsOf(description, settings, kept),
   }
 }

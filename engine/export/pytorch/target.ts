@@ -3,6 +3,7 @@ import { CLASSES, pythonPath, unless } from '../../codegen/python-code.js'
 import { parseSettings } from '../../config/parse.js'
 import { derivedKeys, settingsFor } from '../../config/split-settings.js'
 import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
+import { viewIn } from '../../formats/views/view.js'
 import { packageFiles, pythonScript } from '../python-script.js'
 import { commented, rateRemarks } from '../remarks.js'
 import type { ExportFile, ExportInput } from '../types.js'
@@ -32,6 +33,11 @@ function droppedSettings({ config, source }: ExportInput): string[] {
     }
   }
   return [...notes]
+}
+
+function viewNotes({ source }: ExportInput): string[] {
+  const views = Object.keys(source.splits).filter((split) => viewIn(source.splits[split]))
+  return views.length > 0 ? [`${CONTENTS} says which samples each split has, where they share their files.`] : []
 }
 
 async function describeSplits(input: ExportInput): Promise<ExportedSplit[]> {
@@ -80,7 +86,7 @@ export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
   const names = [...new Set(importsOf(settings))].sort()
   const script = pythonScript({
     summary: 'Exported by Batchscope: plain PyTorch, with the order, labels and crops of loader.json.',
-    notes: ['This file does not read loader.json. To change a setting, edit SPLITS or export again.', ...notes],
+    notes: ['This file does not read loader.json. To change a setting, edit SPLITS or export again.', ...viewNotes(input), ...notes],
     standard: names.includes('partial') ? ['from functools import partial'] : [],
     libraries: names.flatMap((name) => LIBRARIES[name] ?? []),
     from: 'batchscope.pytorch',
@@ -110,7 +116,8 @@ export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
   return [
     script,
     { name: CONTENTS, text: `${JSON.stringify(contents, null, 2)}\n` },
-    ...splits.flatMap(({ files }) => files),
+    // Splits that are carved out of one share its files.
+    ...new Map(splits.flatMap(({ files }) => files).map((file) => [file.name, file])).values(),
     ...(await packageFiles()),
   ]
 }

@@ -89,6 +89,9 @@ export class Finder {
         keys.get(digest)!.push(reader.key(index))
       }
     }
+    // A file's rows may be spread over splits, and which copy a row is must not depend on that.
+    const rowOf = (key: string): number => Number(key.slice(file.length + 1))
+    if (file !== '') for (const copies of keys.values()) copies.sort((a, b) => rowOf(a) - rowOf(b))
     return keys
   }
 }

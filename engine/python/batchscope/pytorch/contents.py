@@ -3,13 +3,12 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from .._errors import BatchscopeError
 from .files import data_file
-from .samples import Samples
 
 _BYTES_FOR_A_SPLIT = 1 << 26
 _PIECE_BYTES = 1 << 16
@@ -30,12 +29,12 @@ def check_excluded_rows(root: Path, digests: Mapping[str, str]) -> None:
             )
 
 
-def checksum(root: Path, files: Sequence[str], samples: Samples, settings: Sequence[Any]) -> str:
+def checksum(root: Path, files: Sequence[str], data: Any, indices: Iterable[int], settings: Sequence[Any]) -> str:
     """Of the samples and the settings that order them. Photos count by their names.
 
     The smallest files, which hold the labels, count whole. Once they have used the budget, the rest count by pieces.
     """
-    data, kept = samples.data, set(samples.kept)
+    kept = set(indices)
     excluded = [index for index in range(len(data)) if index not in kept]
     total = hashlib.sha256(json.dumps([len(data), excluded, *settings], separators=(",", ":")).encode())
     if len(data) > 0 and not re.search(r"#\d+$", data.key(0)):

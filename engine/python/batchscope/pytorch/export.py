@@ -18,6 +18,7 @@ from .contents import check_excluded_rows, checksum
 from .loading import Loader, PlannedBatches, ScheduleSampler, collate_readable, stack_samples
 from .samples import Samples, Steps
 from .schedule import Schedule
+from .views import View
 
 __all__ = ["Export", "Split", "main"]
 
@@ -74,6 +75,7 @@ class Export:
         exported = contents["splits"][name]
         check_excluded_rows(folder, exported["filesWithExcludedRows"])
         data = settings.open(folder)
+        data = View(data, folder, exported) if "view" in exported else data
         _check_length(settings, folder, len(data), exported["length"])
         samples = Samples(data, settings.fields, self.exclude, settings.seed, skips=settings.max_skipped is not None)
         added = [key for key, label in self.classes.items() if label >= len(contents["classes"])]
@@ -124,6 +126,6 @@ def _check_length(split: Split, root: Path, length: int, exported: int) -> None:
 def _digests(split: Split, root: Path, samples: Samples, exported: Mapping[str, Any]) -> Mapping[str, str]:
     """The engine's while the data and its order are as exported, so that a state resumes in either loader."""
     order = getattr(getattr(split.order, "func", split.order), "__name__", None)
-    own = checksum(root, exported["files"], samples, [order, split.draws, split.shard, split.drop_last])
+    own = checksum(root, exported["files"], samples.data, samples.kept, [order, split.draws, split.shard, split.drop_last])
     digests: Mapping[str, str] = exported["digests"]
     return digests if own == exported["checksum"] else dict.fromkeys(digests, own)
