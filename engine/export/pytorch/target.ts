@@ -86,7 +86,11 @@ export async function pytorchTarget(input: ExportInput): Promise<ExportFile[]> {
   const names = [...new Set(importsOf(settings))].sort()
   const script = pythonScript({
     summary: 'Exported by Batchscope: plain PyTorch, with the order, labels and crops of loader.json.',
-    notes: ['This file does not read loader.json. To change a setting, edit SPLITS or export again.', ...viewNotes(input), ...notes],
+    notes: [
+      'This file does not read loader.json. To change a setting, edit SPLITS or export again.',
+      ...viewNotes(input),
+      ...notes,
+    ],
     standard: names.includes('partial') ? ['from functools import partial'] : [],
     libraries: names.flatMap((name) => LIBRARIES[name] ?? []),
     from: 'batchscope.pytorch',

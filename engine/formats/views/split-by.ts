@@ -30,7 +30,8 @@ function asListed({ field, splits = {} }: SplitBy, values: string[]): Map<string
   const targets = new Map<string, string>()
   for (const [split, listed] of Object.entries(splits)) {
     for (const value of [listed].flat().map((each) => String(each).trim().normalize())) {
-      const refuse = (problem: string): Error => invalidSetting(`splitBy.splits.${split}`, `lists "${value}", ${problem}`)
+      const refuse = (problem: string): Error =>
+        invalidSetting(`splitBy.splits.${split}`, `lists "${value}", ${problem}`)
       if (!values.includes(value)) throw refuse(`which "${field}" never holds.\nUse one of: ${quoted(values)}.`)
       if ((targets.get(value) ?? split) !== split) throw refuse(`as "${targets.get(value)}" does.\nList it once.`)
       targets.set(value, split)

@@ -126,6 +126,8 @@ def _check_length(split: Split, root: Path, length: int, exported: int) -> None:
 def _digests(split: Split, root: Path, samples: Samples, exported: Mapping[str, Any]) -> Mapping[str, str]:
     """The engine's while the data and its order are as exported, so that a state resumes in either loader."""
     order = getattr(getattr(split.order, "func", split.order), "__name__", None)
-    own = checksum(root, exported["files"], samples.data, samples.kept, [order, split.draws, split.shard, split.drop_last])
+    own = checksum(
+        root, exported["files"], samples.data, samples.kept, [order, split.draws, split.shard, split.drop_last]
+    )
     digests: Mapping[str, str] = exported["digests"]
     return digests if own == exported["checksum"] else dict.fromkeys(digests, own)
