@@ -18,6 +18,7 @@ const LAYERS = [
   ['engine/collate'],
   ['engine/ops'],
   ['engine/formats'],
+  ['engine/hosted'],
   ['engine/media'],
   ['engine/storage'],
   ['engine/sampling'],
@@ -31,7 +32,7 @@ const LAYERS = [
 /** What the sandboxed renderer may import at run time. From anywhere else it takes only types. */
 const RENDERER_VALUES = [
   /^src\/preload\//,
-  /^engine\/(errors\/|service\/(calls\/|contract|events))/,
+  /^engine\/(errors\/|hosted\/reference|service\/(calls\/|contract|events))/,
   /^engine\/(config\/(?!file|probe)|ops\/schemas|(ops|sampling)\/registry|\w+\/(table-)?options)/,
 ]
 

@@ -54,12 +54,12 @@ ${importLine(from, modules)}`,
   return { name: 'loader.py', text: `${parts.filter(Boolean).join('\n\n')}\n` }
 }
 
-/** The Python package, whole. */
+/** The Python package, less what only the engine runs. */
 export async function packageFiles(): Promise<ExportFile[]> {
   const folder = path.join(packageRoot, 'engine/python/batchscope')
   const names = (await readdir(folder, { recursive: true }))
     .map((name) => name.replaceAll(path.sep, '/'))
-    .filter((name) => /\.(py|typed)$/.test(name))
+    .filter((name) => /\.(py|typed)$/.test(name) && !/^(hosting|adopting)\//.test(name))
     .sort()
   return Promise.all(
     names.map(async (name) => ({ name: `batchscope/${name}`, text: await readFile(path.join(folder, name), 'utf8') })),

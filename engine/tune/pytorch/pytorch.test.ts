@@ -5,7 +5,7 @@ import path from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { cliPath, python, runCli, scratchFolder } from '../../testing/environment.js'
 import { processesRunning, workload } from '../testing/workloads.js'
-import { findPython } from './find-python.js'
+import { findPython } from '../../hosted/find-python.js'
 
 it('says why a chosen Python cannot be used', async () => {
   await expect(findPython(path.join(scratchFolder(), 'python'))).rejects.toMatchObject({

@@ -1,12 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import path from 'node:path'
 import { buildExport } from '../../export/build.js'
 import { saveExport } from '../../export/save.js'
+import { PythonChild } from '../../hosted/child.js'
 import { replayWaitShare } from '../search/replay.js'
 import type { Candidate, Goal, Measurement, TrialRunner } from '../search/types.js'
 import { configWith, settingsOf, type Target } from '../target.js'
-import { PythonChild } from './child.js'
 
 interface Description {
   torch: string
@@ -33,7 +30,6 @@ export class PyTorchRunner implements TrialRunner {
   private constructor(
     readonly description: Description,
     private readonly child: PythonChild,
-    private readonly folder: string,
     private readonly goal: Goal,
     private readonly windowMs: number,
   ) {
@@ -45,8 +41,8 @@ export class PyTorchRunner implements TrialRunner {
     { python, goal, windowMs }: { python: string; goal: Goal; windowMs: number },
     signal: AbortSignal,
   ): Promise<PyTorchRunner> {
-    const folder = await mkdtemp(path.join(tmpdir(), 'batchscope-pytorch-'))
-    let child: PythonChild | undefined
+    const child = new PythonChild(python, 'batchscope.hosting.measure')
+    const folder = child.scratch
     try {
       // Plain PyTorch has no WebGPU collator.
       const onCpu = configWith(target, { collate: { ...settingsOf(target).collate, device: 'cpu' } })
@@ -54,11 +50,9 @@ export class PyTorchRunner implements TrialRunner {
         await buildExport(onCpu, target.source, { target: 'pytorch', folder, split: target.split }),
         folder,
       )
-      child = new PythonChild(python, [path.join(folder, 'batchscope/pytorch/measure.py'), folder])
-      return new PyTorchRunner(await child.ask<Description>({}, signal), child, folder, goal, windowMs)
+      return new PyTorchRunner(await child.ask<Description>({ folder }, { signal }), child, goal, windowMs)
     } catch (error) {
-      await child?.close()
-      await rm(folder, { recursive: true, force: true })
+      await child.close()
       throw error
     }
   }
@@ -75,7 +69,10 @@ export class PyTorchRunner implements TrialRunner {
   }
 
   async measure({ batchSize, workers, prefetch }: Candidate, signal: AbortSignal): Promise<Measurement> {
-    const timing = await this.child.ask<Timing>({ workers, prefetch, seconds: this.windowMs / 1000 }, signal)
+    const timing = await this.child.ask<Timing>(
+      { folder: this.child.scratch, workers, prefetch, seconds: this.windowMs / 1000 },
+      { signal },
+    )
     const { samples, intervalsMs, starvedMs } = timing
     const elapsedMs = intervalsMs.reduce((total, interval) => total + interval, 0)
     const cpuMs = timing.cpuMs ?? elapsedMs * Math.min(this.goal.cores * this.goal.ranks, Math.max(1, workers))
@@ -91,6 +88,5 @@ export class PyTorchRunner implements TrialRunner {
 
   async close(): Promise<void> {
     await this.child.close()
-    await rm(this.folder, { recursive: true, force: true })
   }
 }

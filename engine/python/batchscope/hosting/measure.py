@@ -1,20 +1,20 @@
-"""Times the plain PyTorch export for the tuner: one JSON request a line in, one JSON reply a line out."""
+"""Times the plain PyTorch export for the tuner."""
 
+import functools
 import importlib
-import json
+import itertools
 import multiprocessing
 import os
-import queue
-import shutil
-import signal
 import sys
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
+
+from .channel import Report
 
 Process = int | None
+EPOCHS = itertools.count(1000, 1000)
 
 
 def read_proc(process: Process, name: str) -> str:
@@ -95,40 +95,14 @@ def describe(export: Any) -> dict[str, Any]:
     }
 
 
-def read_requests(requests: "queue.Queue[str]", folder: str) -> None:
-    """The input closes when the tuner ends, even by a kill. Nothing that it started may outlive it."""
-    # A descriptor of its own: a forked worker closes sys.stdin, and would wait for ever on this thread's lock.
-    with open(os.dup(0), encoding="utf-8") as lines:
-        for line in lines:
-            requests.put(line)
-    shutil.rmtree(folder, ignore_errors=True)
-    if sys.platform != "win32":
-        os.killpg(os.getpid(), signal.SIGKILL)
-    os._exit(0)
-
-
-def reply(replies: TextIO, message: Mapping[str, Any]) -> None:
-    print(json.dumps(message), file=replies, flush=True)
-
-
-def main(folder: str) -> None:
-    """`folder` holds an export that the tuner made for this process alone."""
-    requests: queue.Queue[str] = queue.Queue()
-    threading.Thread(target=read_requests, args=(requests, folder), daemon=True).start()
-    # Whatever a library prints must not be taken for a reply.
-    replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
-    os.dup2(2, 1)
+@functools.cache
+def load_export(folder: str) -> Any:
     # This is for a training run. Here it would time another dataset than the engine's trials do.
     os.environ.pop("BATCHSCOPE_DATASET", None)
-    # In place of this file's own folder, whose modules would hide others of the same names.
-    sys.path[0] = folder
-    export = importlib.import_module("loader")
-    epoch = 0
-    while True:
-        request = json.loads(requests.get())
-        reply(replies, measure(export, request, epoch) if request else describe(export))
-        epoch += 1000
+    sys.path.insert(0, folder)
+    return importlib.import_module("loader")
 
 
-if __name__ == "__main__":
-    main(sys.argv[1])
+def answer(request: Mapping[str, Any], _report: Report) -> dict[str, Any]:
+    export = load_export(request["folder"])
+    return measure(export, request, next(EPOCHS)) if "workers" in request else describe(export)
