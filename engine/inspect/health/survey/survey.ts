@@ -1,10 +1,10 @@
 import type { DecodeConfig } from '../../../dataset/options.js'
 import type { DatasetDescription } from '../../../dataset/description.js'
+import { labelOf } from '../../../dataset/label.js'
 import { isMask, type Field } from '../../../dataset/sample.js'
 import { BatchscopeError } from '../../../errors/errors.js'
 import { formatCount } from '../../../errors/wording.js'
 import { MAX_BUFFER_BYTES, sharedArray } from '../../../runtime/memory.js'
-import { isFloat, isDType } from '../../../tensor/dtype.js'
 import { HASH_TABLES, SKETCH_BYTES } from '../duplicates/sketch.js'
 
 export const UNSCANNED = 0
@@ -14,7 +14,6 @@ export const READ = 3
 
 export const DIGEST_WORDS = 3
 const SKETCHES_A_SEGMENT = 2 ** 19
-const LABEL_NAME = /^(label|class|target|category)$/i
 const ROW_NUMBER_NAME = /^(id|idx|index|unnamed: 0|__\w+__)$/i
 const PHOTO_NAME = /^(image|img|jpe?g)$/i
 
@@ -55,12 +54,6 @@ export interface Survey {
   images: Map<string, ImageFacts>
   sketches: Uint8Array[]
   hashes: Uint32Array
-}
-
-function labelOf(fields: Field[]): Field | undefined {
-  const isClass = ({ name, kind, dtype }: Field): boolean =>
-    LABEL_NAME.test(name) && (kind === 'text' || (kind === 'number' && isDType(dtype) && !isFloat(dtype)))
-  return fields.find(({ kind }) => kind === 'label') ?? fields.find(isClass)
 }
 
 function rolesOf({ fields, decode }: ScannedSplit): Pick<SurveySplit, 'label' | 'content' | 'picture'> {
