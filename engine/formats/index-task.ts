@@ -85,7 +85,12 @@ async function openData(location: string, options: DatasetConfig, report: IndexC
 /** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
 export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
   const location = resolveLocation(options.path)
+  const report = throttled(PROGRESS_INTERVAL_MS, send, 0)
   // Opening a module runs it, so it is never detected.
-  if (options.format === 'module') return openModule(location, options.classes)
-  return openData(location, options, throttled(PROGRESS_INTERVAL_MS, send, 0)).finally(tidyCache)
+  const source =
+    options.format === 'module'
+      ? await openModule(location, options.classes)
+      : await openData(location, options, report).finally(tidyCache)
+  if (!options.holdout && !options.splitBy) return source
+  return (await import('./views/divide.js')).divideTrain(source, options, report)
 }
