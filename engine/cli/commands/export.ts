@@ -17,7 +17,7 @@ export const exportCommand: CommandDefinition = (program) => {
   program
     .command('export')
     .description('write loader.json and a script that gives its batches')
-    .argument('<config>', 'a loader.json')
+    .argument('<path>', 'a loader.json, or a dataset as init would configure it')
     .addOption(
       new Option('--to <target>', 'node and python run on the engine; pytorch needs only torch')
         .choices(EXPORT_TARGETS)
@@ -27,15 +27,13 @@ export const exportCommand: CommandDefinition = (program) => {
     .option('--split <name>', 'the split that the script loads by default')
     .option('--force', 'overwrite files without asking')
     .action(async (file: string, { to, out, split, force }: ExportFlags) => {
-      const [{ readConfigFile }, { openSource }, { buildExport }, { saveExport }] = await Promise.all([
-        import('../../config/file.js'),
-        import('../../formats/open.js'),
+      const [{ configFor }, { buildExport }, { saveExport }] = await Promise.all([
+        import('../config-for.js'),
         import('../../export/build.js'),
         import('../../export/save.js'),
       ])
       const work = terminalWork()
-      const config = await readConfigFile(file)
-      const source = await openSource(config.dataset, work)
+      const { config, source } = await configFor(file, work)
       warn(source.warnings)
       const onWarning = (message: string): void => warn([message])
       const files = await buildExport(config, source, {

@@ -5,7 +5,7 @@ export const runCommand: CommandDefinition = (program) => {
   program
     .command('run')
     .description('load whole epochs at the pace of a training step, and name the bottleneck')
-    .argument('<config>', 'a loader.json')
+    .argument('<path>', 'a loader.json, or a dataset as init would configure it')
     .option('--epochs <n>', 'how many epochs to load', wholeNumber(1), 1)
     .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)
     .option('--split <name>', 'the split to load')

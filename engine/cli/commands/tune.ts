@@ -25,7 +25,7 @@ export const tuneCommand: CommandDefinition = (program) => {
   program
     .command('tune')
     .description('find the cheapest settings that keep up with a training step')
-    .argument('<config>', 'a loader.json')
+    .argument('<path>', 'a loader.json, or a dataset as init would configure it')
     .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)
     .option('--memory <size>', "the memory budget of all ranks, such as 4GiB (default: half the machine's)", byteCount)
     .option('--budget <seconds>', 'the most time to take', seconds, 60)
