@@ -3,6 +3,7 @@ import { checkCommand } from './check.js'
 import { dumpCommand } from './dump.js'
 import { exportCommand } from './export.js'
 import { headCommand } from './head.js'
+import { initCommand } from './init.js'
 import { inspectCommand } from './inspect.js'
 import { openCommand } from './open.js'
 import { runCommand } from './run.js'
@@ -11,6 +12,7 @@ import { tuneCommand } from './tune.js'
 
 export const commands: CommandDefinition[] = [
   inspectCommand,
+  initCommand,
   headCommand,
   dumpCommand,
   checkCommand,
