@@ -22,7 +22,8 @@ function namesEvaluation(split: string): boolean {
 export function isEvaluation(config: Config, split: string, source: WithSplits): boolean {
   const isOwn =
     config.dataset.split === undefined ? Object.keys(source.splits).length === 1 : config.dataset.split === split
-  return !isOwn && namesEvaluation(split)
+  const isHeldOut = Object.hasOwn(config.dataset.holdout?.splits ?? {}, split) && !/train/i.test(split)
+  return !isOwn && (isHeldOut || namesEvaluation(split))
 }
 
 function overrideOf({ splits }: Config, split: string): Override {
