@@ -30,7 +30,14 @@ const replaceable = {
   maxSkipped: z.int().min(0).describe('How many samples an epoch may skip before it fails.'),
   timeoutMs: z.int().min(1).describe('How long a worker may take over one sample before it is replaced.'),
   pytorch: z
-    .strictObject({ numWorkers: z.int().min(0).max(256), prefetchFactor: z.int().min(1).max(1024) })
+    .strictObject({
+      numWorkers: z.int().min(0).max(256),
+      prefetchFactor: z.int().min(1).max(1024),
+      measured: z
+        .strictObject({ stepMs: z.number().min(0), pipeline: z.string() })
+        .optional()
+        .describe('The step time, and a digest of the pipeline, that they were measured for.'),
+    })
     .describe('What "tune --engine pytorch" measured. Only the plain PyTorch export reads it.'),
 }
 
