@@ -144,7 +144,7 @@ describe('plain PyTorch', () => {
     const onWarning = (message: string) => void warnings.push(message)
     const [{ text }] = await build(path.join(folder, 'config.json'), { target: 'pytorch', onWarning })
     expect(text).toMatch(/# These two are not measured on PyTorch.*\s+num_workers=2,\s+prefetch_factor=3,/)
-    expect(text).toMatch(/# Measured on PyTorch.*\s+num_workers=5,\s+prefetch_factor=7,/)
+    expect(text).toMatch(/# As "pytorch" in the config sets them.*\s+num_workers=5,\s+prefetch_factor=7,/)
     expect(warnings).toEqual([
       expect.stringMatching(/sample: gone.png\./),
       expect.stringContaining('cache "decoded"'),

@@ -42,6 +42,10 @@ export function checkHasBatches(loader: BatchLoader): void {
   )
 }
 
+export function allSkippedError(): BatchscopeError {
+  return new BatchscopeError('DATASET_EMPTY', 'Every sample was skipped.\nA health check of the dataset shows why.')
+}
+
 /** Loads every batch of each epoch at a training loop's pace, and says what held it back. */
 export async function runEpochs(loader: BatchLoader, options: RunEpochsOptions): Promise<RunReport> {
   const { stepMs, trace, signal, onProgress, onSkipped } = options
@@ -67,18 +71,13 @@ export async function runEpochs(loader: BatchLoader, options: RunEpochsOptions):
         report.skipped += batch.skipped.length
         for (const sample of batch.skipped) onSkipped?.(sample)
         onProgress?.({ label, done: batch.number + 1, total })
-        if (batch.number < total - 1) return
-        end = takeSnapshot(loader)
-        monitor.epochDelivered()
+        if (batch.number === total - 1) end = takeSnapshot(loader)
       },
     })
-    monitor.epochDelivered()
     epochs.push({ ...report, seconds: (performance.now() - start) / 1000 })
   }
   const assessed = monitor.assess(stepMs, options.memoryBudget ?? defaultMemoryBudget() / ranksOnMachine(), end)
-  if (!assessed) {
-    throw new BatchscopeError('DATASET_EMPTY', 'Every sample was skipped.\nRun "batchscope check" to see why.')
-  }
+  if (!assessed) throw allSkippedError()
   const { phases, verdict } = assessed
   const peakMemoryBytes = process.resourceUsage().maxRSS * 1024
   return { epochs, bottleneck: verdict.bottleneck, peakMemoryBytes, ...phases, verdict }

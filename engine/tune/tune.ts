@@ -1,4 +1,7 @@
+import type { Settings } from '../config/schema.js'
+import { cacheBudget } from '../loader/memory/budget.js'
 import { candidateSettings, EngineRunner } from './search/engine-runner.js'
+import { explainDevices } from './search/explain.js'
 import type { Ledger } from './search/ledger.js'
 import { profile, search, sweep, timeWebGpu, tryWithinBudget } from './search/search.js'
 import { SearchSession, type SearchOptions } from './search/session.js'
@@ -23,9 +26,11 @@ export function currentCandidate(target: Target): Candidate {
   return { batchSize, workers, prefetch, cache, device: collate.device }
 }
 
+/** `changesFor` gives what a choice changes in the config, which is only what the search varied. */
 async function onEngine(
   target: Target,
   options: SearchOptions,
+  changesFor: (choice: Candidate) => Partial<Settings>,
   runTrials: (ledger: Ledger) => Promise<unknown>,
 ): Promise<TuneResult> {
   const session = new SearchSession(target, options)
@@ -36,7 +41,7 @@ async function onEngine(
     for (const warning of runner.warnings) ledger.notes.add(warning)
     await runTrials(ledger)
     for (const note of runner.notes) ledger.notes.add(note)
-    return session.conclude(ledger, 'batchscope', (choice) => configWith(target, candidateSettings(target, choice)))
+    return session.conclude(ledger, 'batchscope', (choice) => configWith(target, changesFor(choice)))
   } finally {
     await runner.close()
   }
@@ -46,16 +51,20 @@ async function onEngine(
 export function autoTune(target: Target, options: TuneOptions = {}): Promise<TuneResult> {
   const { batchSize } = currentCandidate(target)
   const batchSizes = options.batchSizes?.length ? [...new Set(options.batchSizes)] : [batchSize]
-  return onEngine(target, options, (ledger) => search(ledger, batchSizes, options.webGpu ?? true))
+  const changesFor = (choice: Candidate): Partial<Settings> => candidateSettings(target, choice)
+  return onEngine(target, options, changesFor, (ledger) => search(ledger, batchSizes, options.webGpu ?? true))
 }
 
 /** Measures a grid of workers by prefetch, with the config's other settings. */
 export function sweepGrid(target: Target, options: SweepOptions): Promise<TuneResult> {
   const base = currentCandidate(target)
-  return onEngine(target, options, async (ledger) => {
-    // A cached trial is sized from uncached costs, and a software adapter alone would leave nothing to choose.
-    if (base.cache !== 'none' || base.device !== 'cpu') await profile(ledger, base.batchSize)
-    const cache = ledger.runner.fullCacheBytes(base.cache) > 0 ? base.cache : 'none'
+  const changesFor = ({ workers, prefetch }: Candidate): Partial<Settings> => ({ workers, prefetch })
+  return onEngine(target, options, changesFor, async (ledger) => {
+    ledger.cacheBytes = cacheBudget(settingsOf(target))
+    // A cached trial is sized from uncached costs, whose own trial is no part of the grid.
+    const plain = base.cache === 'none' ? undefined : await profile(ledger, base.batchSize)
+    if (plain) ledger.forget(plain)
+    const cache = Math.min(ledger.cacheBytes, ledger.runner.fullCacheBytes(base.cache)) > 0 ? base.cache : 'none'
     await sweep(ledger, { ...base, cache }, options.workers, options.prefetch)
     if (ledger.memoryBound) ledger.notes.add('Settings that would pass the memory budget were not run.')
     while (await ledger.confirmOnce());
@@ -63,8 +72,10 @@ export function sweepGrid(target: Target, options: SweepOptions): Promise<TuneRe
 }
 
 /** Times both collate devices with the config's workers and prefetch. */
-export function compareDevices(target: Target, options: SearchOptions): Promise<TuneResult> {
-  return onEngine(target, options, async (ledger) => {
+export async function compareDevices(target: Target, options: SearchOptions): Promise<TuneResult> {
+  const { collate } = settingsOf(target)
+  const changesFor = ({ device }: Candidate): Partial<Settings> => ({ collate: { ...collate, device } })
+  const result = await onEngine(target, options, changesFor, async (ledger) => {
     const current = currentCandidate(target)
     const workers = Math.max(1, current.workers)
     const onCpu = await tryWithinBudget(ledger, { ...current, workers, cache: 'none', device: 'cpu' })
@@ -72,4 +83,5 @@ export function compareDevices(target: Target, options: SearchOptions): Promise<
     await timeWebGpu(ledger, onCpu)
     while (await ledger.confirmOnce());
   })
+  return { ...result, reason: explainDevices(result) }
 }

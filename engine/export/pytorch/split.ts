@@ -14,6 +14,7 @@ import { bound, unless, unsupported } from '../../codegen/python-code.js'
 import { splitContents } from './contents.js'
 import { pythonReader } from './readers.js'
 import { fieldSteps } from './steps.js'
+import { tuningRemark } from './tuning.js'
 
 function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
   const axes = plans.flatMap(({ output }) => {
@@ -37,12 +38,10 @@ function collator({ collate }: Settings, plans: readonly FieldPlan[]): Code | un
 }
 
 /** Our prefetch is a total, and PyTorch's is for each worker. */
-function workerSettings({ pytorch, workers, prefetch }: Settings): Record<string, number> {
-  const remark = pytorch
-    ? '# Measured on PyTorch, by "batchscope tune --engine pytorch".'
-    : '# These two are not measured on PyTorch: "batchscope tune --engine pytorch" finds their best values.'
+function workerSettings(settings: Settings): Record<string, number> {
+  const { pytorch, workers, prefetch } = settings
   return {
-    [`${remark}\nnum_workers`]: pytorch?.numWorkers ?? workers,
+    [`${tuningRemark(settings)}\nnum_workers`]: pytorch?.numWorkers ?? workers,
     prefetch_factor: pytorch?.prefetchFactor ?? Math.ceil(prefetch / Math.max(1, workers)),
   }
 }

@@ -32,7 +32,7 @@ export interface PythonStatus {
 }
 
 export const tuneCalls = {
-  'tune.load': takes(z.undefined()).returns<{ goal: TuneGoal; cores: number }>(),
+  'tune.load': takes(z.undefined()).returns<{ goal: TuneGoal; usualGoal: TuneGoal; cores: number }>(),
   /** Also applies to a live run. */
   'tune.setGoal': takes(tuneGoalSchema).returns(),
   /** Runs until it is aborted. Starting a run or a search ends the one before it. */
@@ -43,5 +43,7 @@ export const tuneCalls = {
   >(),
   'tune.findPython': takes(z.undefined()).returns<PythonStatus>(),
   'tune.runs': takes(z.undefined()).returns<RunRecord[]>(),
-  'tune.deleteRun': takes(z.string()).returns<RunRecord[]>(),
+  'tune.deleteRun': takes(z.string()).returns(),
+  /** Brings back a run that was deleted since the service started. */
+  'tune.restoreRun': takes(z.string()).returns(),
 }

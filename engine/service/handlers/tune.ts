@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { messageOf } from '../../errors/errors.js'
-import { historyFormat } from '../tune/history.js'
+import { historyFormat, withRecords, type RunRecord } from '../tune/history.js'
 import { usableCores } from '../../runtime/machine/cores.js'
 import { defaultMemoryBudget } from '../../tune/memory.js'
-import { findPython } from '../../tune/pytorch/find-python.js'
+import { findPython } from '../../hosted/find-python.js'
 import { tuneGoalSchema } from '../calls/tune.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
@@ -20,13 +20,15 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
   })
   const history = service.openStore('runs.json', { ...historyFormat, title: 'Your runs' })
   const jobs = new TuneJobs(service, history)
+  const deleted = new Map<string, RunRecord>()
   service.onClose(() => jobs.stop())
 
   return {
     async 'tune.load'() {
       const memoryGiB = Math.max(0.1, Math.floor((10 * defaultMemoryBudget()) / 2 ** 30) / 10)
-      const { goal = { flatOut: true, stepMs: 100, memoryGiB, ranks: 1, budgetSeconds: 60 } } = await preferences.read()
-      return { goal, cores: usableCores() }
+      const usualGoal = { flatOut: true, stepMs: 100, memoryGiB, ranks: 1, budgetSeconds: 60 }
+      const { goal = usualGoal } = await preferences.read()
+      return { goal, usualGoal, cores: usableCores() }
     },
     async 'tune.setGoal'(goal) {
       jobs.setGoal(goal)
@@ -47,8 +49,13 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
     },
     'tune.runs': () => history.read(),
     async 'tune.deleteRun'(id) {
+      const record = (await history.read()).find((run) => run.id === id)
+      if (record) deleted.set(id, record)
       await history.update((runs) => runs.filter((run) => run.id !== id))
-      return history.read()
+    },
+    async 'tune.restoreRun'(id) {
+      const record = deleted.get(id)
+      if (record && deleted.delete(id)) await history.update((runs) => withRecords(runs, record))
     },
   }
 }

@@ -2,12 +2,15 @@ import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import type { LivePoint } from '../../tune/live/types.js'
 import type { Assessment } from '../../tune/measure/types.js'
-import type { TuneResult } from '../../tune/search/types.js'
+import { describeRate } from '../../tune/search/explain.js'
+import type { Trial, TuneResult } from '../../tune/search/types.js'
 
 const recordSchema = z.object({
   id: z.string(),
   at: z.iso.datetime(),
   kind: z.enum(['live', 'auto', 'sweep', 'devices', 'pytorch']),
+  /** On the record of our own loader, measured beside PyTorch's. */
+  engine: z.literal('batchscope').optional(),
   dataset: z.string(),
   split: z.string(),
   stepMs: z.number(),
@@ -41,8 +44,8 @@ export const historyFormat = { version: 1, schema: z.array(recordSchema), initia
 const MOST_RECORDS = 200
 const MOST_POINTS = 120
 
-export function withRecord(history: readonly RunRecord[], record: RunRecord): RunRecord[] {
-  return [record, ...history].slice(0, MOST_RECORDS)
+export function withRecords(history: readonly RunRecord[], ...records: RunRecord[]): RunRecord[] {
+  return [...records, ...history].sort((a, b) => b.at.localeCompare(a.at)).slice(0, MOST_RECORDS)
 }
 
 function stamp(): Pick<RunRecord, 'id' | 'at'> {
@@ -54,11 +57,12 @@ function spreadOf(values: readonly number[]): [number, number] {
   return [sorted[0], sorted[sorted.length - 1]]
 }
 
-/** The figures are those of the last settings, and the series covers the whole run. */
+/** One setting of a live run. `points` are those since the setting began. */
 export function liveRecord(origin: RunOrigin, assessment: Assessment, points: readonly LivePoint[]): RunRecord {
   const { summary, verdict, stepMs, settings } = assessment
   const { samplesPerSecond, waitShare, cpuCores, memoryBytes, stageMs } = summary
   const end = points.at(-1)?.seconds ?? 0
+  const start = points.at(0)?.seconds ?? 0
   const assessed = points.filter(({ seconds }) => seconds > end - summary.seconds)
   const every = Math.ceil(points.length / MOST_POINTS)
   return {
@@ -69,25 +73,33 @@ export function liveRecord(origin: RunOrigin, assessment: Assessment, points: re
     conclusion: `${verdict.headline} ${verdict.evidence}`,
     series: points
       .filter((_, at) => at % every === 0)
-      .map((point) => [Number(point.seconds.toFixed(1)), Number(point.samplesPerSecond.toPrecision(4))]),
+      .map((point) => [Number((point.seconds - start).toFixed(1)), Number(point.samplesPerSecond.toPrecision(4))]),
   }
 }
 
-export function searchRecord(
+/** A search's choice and, after one on PyTorch, our own loader with as many workers. */
+export function searchRecords(
   origin: RunOrigin,
   kind: RunRecord['kind'],
   stepMs: number,
-  result: TuneResult,
-): RunRecord {
-  const { batchSize, workers, prefetch, cache, device } = result.choice
-  const { samplesPerSecond, repeats, waitShare, cpuCores, memoryBytes, stageMs } = result.choice
-  return {
-    ...stamp(),
-    ...origin,
-    ...{ kind, stepMs, samplesPerSecond, waitShare, cpuCores, memoryBytes, stageMs },
-    settings: { batchSize, workers, prefetch, cache, device },
-    spread: spreadOf(repeats),
-    conclusion: result.reason,
-    series: [],
+  { choice, reason, engineTrials = [] }: TuneResult,
+): RunRecord[] {
+  const { at } = stamp()
+  const record = (trial: Trial, conclusion: string): RunRecord => {
+    const { batchSize, workers, prefetch, cache, device } = trial
+    const { samplesPerSecond, repeats, waitShare, cpuCores, memoryBytes, stageMs } = trial
+    return {
+      ...stamp(),
+      ...origin,
+      ...{ at, kind, stepMs, samplesPerSecond, waitShare, cpuCores, memoryBytes, stageMs, conclusion },
+      settings: { batchSize, workers, prefetch, cache, device },
+      spread: spreadOf(repeats),
+      series: [],
+    }
   }
+  const distance = ({ workers }: Trial): number => Math.abs(workers - choice.workers)
+  const ours = engineTrials.toSorted((a, b) => distance(a) - distance(b)).at(0)
+  if (!ours) return [record(choice, reason)]
+  const beside = record(ours, `On the same pipeline as PyTorch, Batchscope gives ${describeRate(ours)}.`)
+  return [{ ...beside, engine: 'batchscope' }, record(choice, reason)]
 }

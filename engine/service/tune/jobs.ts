@@ -1,6 +1,6 @@
 import { abortedError, BatchscopeError } from '../../errors/errors.js'
 import { writeAtomically } from '../../runtime/write-file.js'
-import { liveRecord, searchRecord, withRecord, type RunRecord } from './history.js'
+import { liveRecord, searchRecords, withRecords, type RunRecord } from './history.js'
 import { LiveRun } from '../../tune/live/live-run.js'
 import type { LiveGoal, LivePoint, LiveUpdate } from '../../tune/live/types.js'
 import type { Trace } from '../../tune/measure/trace.js'
@@ -56,9 +56,15 @@ export class TuneJobs {
       const { workspace, openLoader } = this.service
       const dataset = workspace.current()
       const origin = { dataset: dataset.config.dataset.path, split: dataset.split }
-      const points: LivePoint[] = []
+      let points: LivePoint[] = []
       let openSplit = dataset.split
       let latest: Assessment | undefined
+      const keepSetting = async (): Promise<void> => {
+        const record = latest && liveRecord(origin, latest, points)
+        latest = undefined
+        points = []
+        if (record) await this.keep(record)
+      }
       const live = new LiveRun(
         dataset,
         this.goal ?? liveGoal(goal),
@@ -67,6 +73,7 @@ export class TuneJobs {
           return openLoader({ source: dataset.source, split, config }, options)
         },
         (update) => {
+          if (update.mark) void keepSetting()
           if (update.point) points.push(update.point)
           if (update.assessment) {
             latest = update.assessment
@@ -81,7 +88,7 @@ export class TuneJobs {
         await live.run(signal)
       } finally {
         this.live = undefined
-        if (latest) await this.keep(liveRecord(origin, latest, points))
+        await keepSetting()
       }
     })
   }
@@ -108,7 +115,7 @@ export class TuneJobs {
         const result = await (request.kind === 'sweep'
           ? sweepGrid(target, { ...options, ...request })
           : run[request.kind](target, { ...options, ...request, ...{ python } }))
-        await this.keep(searchRecord({ dataset: config.dataset.path, split }, request.kind, options.stepMs, result))
+        await this.keep(...searchRecords({ dataset: config.dataset.path, split }, request.kind, options.stepMs, result))
         return result
       } finally {
         unsubscribe()
@@ -123,8 +130,8 @@ export class TuneJobs {
     await writeAtomically(file, await trace.encode())
   }
 
-  private keep(record: RunRecord): Promise<void> {
-    return this.history.update((runs) => withRecord(runs, record))
+  private keep(...records: RunRecord[]): Promise<void> {
+    return this.history.update((runs) => withRecords(runs, ...records))
   }
 
   private alone<Result>(cancelled: AbortSignal, job: (signal: AbortSignal) => Promise<Result>): Promise<Result> {

@@ -1,11 +1,10 @@
-import { BatchscopeError } from '../../errors/errors.js'
 import type { HostOptions, LentBatch, BatchLoader } from '../../loader/types.js'
 import { consumeEpoch } from '../measure/consume.js'
-import { Monitor } from '../measure/monitor.js'
+import { Monitor, STALL_MS } from '../measure/monitor.js'
 import { Pacer } from '../measure/pacer.js'
 import { Stretch, takeSnapshot } from '../measure/stretch.js'
 import { Trace } from '../measure/trace.js'
-import { checkHasBatches } from '../run.js'
+import { allSkippedError, checkHasBatches } from '../run.js'
 import { changeBetween, type Pipeline } from './changes.js'
 import type { LiveGoal, LiveUpdate } from './types.js'
 
@@ -14,14 +13,12 @@ export type PipelineOpener = (pipeline: Pipeline, options: HostOptions) => Promi
 /** Drawing takes CPU from the loader, so points come once a second, and faster only just after a change. */
 const WINDOW_MS = 1000
 const EARLY_WINDOWS = 4
-const STALL_MS = 3000
 
 interface Running {
   loader: BatchLoader
   monitor: Monitor
   window?: Stretch
   windows: number
-  reportedAt: number
 }
 
 /** Runs epoch after epoch for the live charts, following edits to the config as it goes. */
@@ -64,6 +61,7 @@ export class LiveRun {
     this.mark(change.label)
     const { running, reopen } = this
     const { live } = change
+    this.measureAfresh()
     if (!running || !live) return reopen.abort()
     this.updates = this.updates
       .then(() => running.loader.update(live))
@@ -85,7 +83,7 @@ export class LiveRun {
     const loader = await this.open(this.pipeline, { signal, onSpans: this.trace.addSpans })
     try {
       const monitor = new Monitor(loader)
-      const running = (this.running = { loader, monitor, windows: 0, reportedAt: performance.now() })
+      const running = (this.running = { loader, monitor, windows: 0 })
       const { pacer, trace } = this
       for (;;) {
         checkHasBatches(loader)
@@ -94,9 +92,8 @@ export class LiveRun {
           delivered = true
           this.arrived(running, batch)
         }
-        await consumeEpoch(loader, { pacer, trace, signal, onBatch })
-        if (!delivered) throw new BatchscopeError('DATASET_EMPTY', 'Every sample was skipped.\nSee why in Health.')
-        monitor.epochDelivered()
+        await consumeEpoch(loader, { pacer, trace, signal, onBatch, onStepped: () => monitor.asked() })
+        if (!delivered) throw allSkippedError()
       }
     } finally {
       this.running = undefined
@@ -115,21 +112,23 @@ export class LiveRun {
 
   private reportStall(): void {
     const { running } = this
-    if (running && performance.now() - running.reportedAt > STALL_MS + 3 * this.goal.stepMs) this.report(running)
+    if (running && running.monitor.waitingMs(performance.now()) >= STALL_MS) this.report(running)
   }
 
   private report(running: Running): void {
     const { loader, monitor } = running
     const { stepMs, memoryBudget } = this.goal
     const now = takeSnapshot(loader)
-    const summary = (running.window ?? new Stretch(now)).summarise(now)
+    const waitingMs = monitor.waitingMs(now.atMs)
+    const window = running.window ?? new Stretch(now)
+    const summary = (waitingMs > 0 ? new Stretch(window.from) : window).summarise(now, waitingMs)
     const { samplesPerSecond, queueDepth, waitMedianMs, waitP95Ms, cpuCores, memoryBytes } = summary
     const { batchSize, prefetch } = loader.settings
     const needed = stepMs > 0 ? (1000 * batchSize) / stepMs : null
     const measured = { samplesPerSecond, queueDepth, waitMedianMs, waitP95Ms, cpuCores, memoryBytes }
-    running.window = new Stretch(now)
+    // A window that began in the middle of a wait would hold one more batch than steps.
+    if (waitingMs === 0) running.window = new Stretch(now)
     running.windows++
-    running.reportedAt = now.atMs
     this.onUpdate({
       point: { seconds: this.seconds(), needed, prefetch, ...measured },
       epoch: loader.epoch,

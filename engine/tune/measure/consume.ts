@@ -9,6 +9,8 @@ export interface Consumer {
   signal?: AbortSignal
   /** Returning false ends the epoch early. */
   onBatch(batch: LentBatch): boolean | void
+  /** Called as a step ends, and the wait for the next batch begins. */
+  onStepped?(): void
 }
 
 /** Takes one epoch's batches as a training loop would: each is held for one step. */
@@ -24,6 +26,7 @@ export async function consumeEpoch(loader: BatchLoader, consumer: Consumer): Pro
         const atMs = trace ? wallClockMs() : 0
         if (consumer.onBatch(batch) === false) break
         await pacer.step(signal)
+        consumer.onStepped?.()
         trace?.addTake(batch, atMs)
       } finally {
         batch.release()

@@ -22,6 +22,11 @@ export function slowestStage(stageMs: Record<Stage, number>): Stage {
   return STAGES.reduce((most, other) => (stageMs[other] > stageMs[most] ? other : most))
 }
 
+/** A device's time for one batch. It is 0 where no field reaches the device. */
+export function deviceMs({ uploadMs, computeMs, readbackMs }: DeviceTimes): number {
+  return uploadMs + computeMs + readbackMs
+}
+
 /**
  * The cores that the loader would use if it could have them. Waiting for a core counts only for workers that mostly
  * compute: on a crowded machine, one that sleeps waits for a core at each waking, yet needs almost none.
@@ -46,7 +51,7 @@ function deviceTimes(from: LoaderMetrics, to: LoaderMetrics, taken: number): Dev
   if (!device) return undefined
   const batches = taken + to.queueDepth - from.queueDepth
   const perBatch = (time: 'uploadMs' | 'computeMs' | 'readbackMs'): number =>
-    ratio(device[time] - (from.device?.[time] ?? 0), batches)
+    ratio(device[time] - (from.device?.[time] ?? 0), batches) || ratio(device[time], to.batches + to.queueDepth)
   return {
     adapter: device.adapter,
     uploadMs: perBatch('uploadMs'),
@@ -73,7 +78,8 @@ export class Stretch {
     this.batches++
   }
 
-  summarise(to: Snapshot): Summary {
+  /** `waitingMs` is how long the consumer has waited so far for a batch that has not come. */
+  summarise(to: Snapshot, waitingMs = 0): Summary {
     const { from, samples, batches } = this
     const [before, after] = [from.loader, to.loader]
     const elapsedMs = to.atMs - from.atMs
@@ -89,9 +95,9 @@ export class Stretch {
       samples,
       batches,
       samplesPerSecond: ratio(1000 * samples, elapsedMs),
-      waitShare: Math.min(1, ratio(this.waitMs, elapsedMs)),
-      waitMedianMs: this.waits.percentile(0.5),
-      waitP95Ms: this.waits.percentile(0.95),
+      waitShare: Math.min(1, ratio(this.waitMs + waitingMs, elapsedMs)),
+      waitMedianMs: batches > 0 ? this.waits.percentile(0.5) : waitingMs,
+      waitP95Ms: Math.max(waitingMs, this.waits.percentile(0.95)),
       queueDepth: batches > 0 ? this.depths / batches : after.queueDepth,
       cpuCores: ratio(to.cpuMs - from.cpuMs, elapsedMs),
       // A thread that ends takes its total with it.

@@ -53,6 +53,16 @@ it('does not ask for workers when other programs hold the cores', () => {
   expect(verdict({ cpuCores: 0.5, starvedCores: 1.5 }).text).toMatch(/gets only 0.5 of 2 cores\. Free some cores/)
 })
 
+it('names the device where that is the limit, and asks for no workers', () => {
+  const device = { adapter: { name: 'Card', software: false }, uploadMs: 10, computeMs: 40, readbackMs: 10 }
+  const waiting = { stageMs: { read: 0, decode: 0.1, transform: 0, collate: 4 }, cpuCores: 0.02 }
+  expect(verdict({ ...waiting, device }).text).toMatch(
+    /WebGPU on Card is the limit, at 60 ms a batch\. Collate on the CPU/,
+  )
+  const unused = { ...device, uploadMs: 0, computeMs: 0, readbackMs: 0 }
+  expect(verdict({ device: unused })).toMatchObject({ bottleneck: 'decode', notes: expect.stringMatching(/^No field/) })
+})
+
 it('blames the consumer only when there is a step and little waiting', () => {
   expect(verdict({ waitShare: 0.01, queueDepth: 4 }).bottleneck).toBe('consumer')
   expect(verdict({ waitShare: 0.01, queueDepth: 4 }, { stepMs: 0 }).bottleneck).toBe('decode')

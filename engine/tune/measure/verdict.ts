@@ -2,7 +2,7 @@ import type { Settings } from '../../config/schema.js'
 import type { Stage } from '../../errors/errors.js'
 import { figure, formatBytes, percent, plural } from '../../errors/wording.js'
 import { describeDevice, STAGE_NAMES } from './wording.js'
-import { slowestStage, totalMs, wantedCores } from './stretch.js'
+import { deviceMs, slowestStage, totalMs, wantedCores } from './stretch.js'
 import type { Summary, Verdict } from './types.js'
 
 /** What a verdict needs to know beside the measurements. */
@@ -19,6 +19,8 @@ export interface Situation {
   fullCacheBytes: { encoded: number; decoded: number }
   keptSamples: number
   firstEpoch: boolean
+  /** How long the batch that is due has taken so far, if that is far longer than batches take. */
+  stalledMs?: number
 }
 
 /** Below this share of waiting, the loader counts as keeping up. */
@@ -85,6 +87,17 @@ function explainWaiting(stage: Stage, summary: Summary, situation: Situation): P
   }
 }
 
+/** A batch's turn at the device counts as collating, though no worker and no core is busy with it. */
+function explainDevice(stage: Stage, summary: Summary): Pick<Verdict, 'evidence' | 'nextStep'> | undefined {
+  const { device, batches, seconds } = summary
+  if (!device || deviceMs(device) === 0) return undefined
+  if (stage !== 'collate' && (deviceMs(device) * batches) / 1000 < BUSY * seconds) return undefined
+  return {
+    evidence: `WebGPU on ${device.adapter.name} is the limit, at ${figure(deviceMs(device))} ms a batch.`,
+    nextStep: device.adapter.software ? 'Collate on the CPU.' : 'Collate on the CPU, or use a smaller size or dtype.',
+  }
+}
+
 /** What the operating system's cache does to a measurement of reads. */
 export function readNotes(summary: Summary, keptSamples: number, machineBytes: number): string[] {
   const { osCacheShare, bytesPerSample, stageMs, cacheHitShare } = summary
@@ -117,6 +130,16 @@ export function judge(summary: Summary, situation: Situation): Verdict {
     )
   }
   const waits = `Training waits ${percent(summary.waitShare)} of the time.`
+  const stage = slowestStage(summary.stageMs)
+  if (situation.stalledMs !== undefined) {
+    return {
+      bottleneck: stage,
+      headline: `No batch has come for ${Math.round(situation.stalledMs / 1000)} s.${stepMs > 0 ? ` ${waits}` : ''}`,
+      evidence: 'A read or a transform is slow, or hangs.',
+      nextStep: 'Check that the storage answers. A worker that passes timeoutMs over one sample is replaced.',
+      notes,
+    }
+  }
   // An epoch's first batch may start from an empty queue, which weighs on very short epochs whatever the settings.
   const rarelyWaits = summary.waitShare < 3 * WAITING && summary.queueDepth >= 0.6 * settings.prefetch
   if (stepMs > 0 && (summary.waitShare < WAITING || rarelyWaits)) {
@@ -131,11 +154,11 @@ export function judge(summary: Summary, situation: Situation): Verdict {
       notes,
     }
   }
-  const stage = slowestStage(summary.stageMs)
+  const onDevice = explainDevice(stage, summary)
   return {
-    bottleneck: stage,
+    bottleneck: onDevice ? 'collate' : stage,
     headline: stepMs > 0 ? waits : `Flat out, the loader gives ${figure(summary.samplesPerSecond)} samples a second.`,
-    ...explainWaiting(stage, summary, situation),
+    ...(onDevice ?? explainWaiting(stage, summary, situation)),
     notes,
   }
 }

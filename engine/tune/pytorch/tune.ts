@@ -1,10 +1,11 @@
+import { pipelineDigest } from '../../export/pytorch/tuning.js'
 import { EngineRunner } from '../search/engine-runner.js'
 import { tryWithinBudget } from '../search/search.js'
 import { SearchSession, type SearchOptions } from '../search/session.js'
 import type { Trial, TuneResult } from '../search/types.js'
-import { configWith, type Target } from '../target.js'
+import { configWith, settingsOf, type Target } from '../target.js'
 import { currentCandidate } from '../tune.js'
-import { findPython } from './find-python.js'
+import { findPython } from '../../hosted/find-python.js'
 import { PyTorchRunner } from './runner.js'
 import { sweepPyTorch } from './sweep.js'
 
@@ -42,8 +43,9 @@ export async function tunePyTorch(target: Target, options: PyTorchOptions = {}):
     await runner.close()
   }
   ledger.notes.add(`Measured on torch ${runner.description.torch}, with ${python}.`)
+  const measured = { stepMs: goal.stepMs, pipeline: pipelineDigest(settingsOf(target)) }
   const result = session.conclude(ledger, 'pytorch', ({ workers, prefetch }) =>
-    configWith(target, { pytorch: { numWorkers: workers, prefetchFactor: prefetch } }),
+    configWith(target, { pytorch: { numWorkers: workers, prefetchFactor: prefetch, measured } }),
   )
   const engineTrials = await measureEngine(target, session, result.trials).catch((error: unknown) => {
     if (session.stop.aborted && !options.signal?.aborted) return []

@@ -10,9 +10,10 @@ export function neededRate({ stepMs, batchSize }: Pick<Goal, 'stepMs' | 'batchSi
   return stepMs > 0 ? (1000 * batchSize) / stepMs : Infinity
 }
 
-/** A software adapter is timed and shown, but it never wins. */
+/** A software adapter is timed and shown, but it wins only where nothing else was asked for. */
 export function eligible(trials: readonly Trial[]): Trial[] {
-  return trials.filter((trial) => !trial.deviceTimes?.adapter.software)
+  const real = trials.filter((trial) => !trial.deviceTimes?.adapter.software)
+  return real.length > 0 ? real : [...trials]
 }
 
 export function fastest(trials: readonly Trial[]): Trial {

@@ -67,6 +67,19 @@ export function explain(ledger: Ledger, choice: Trial, engine: Engine): string {
     .join(' ')
 }
 
+/** Which of the two devices to collate on. */
+export function explainDevices({ trials, choice, neededSamplesPerSecond: needed }: TuneResult): string {
+  const name = ({ deviceTimes }: Trial): string => (deviceTimes ? `WebGPU (${deviceTimes.adapter.name})` : 'the CPU')
+  const other = trials.find(({ device }) => device !== choice.device)
+  return [
+    `Collate on ${name(choice)}: ${describeRate(choice)}${needed ? ` against the ${figure(needed)} needed` : ''}.`,
+    choice.keepsUp === false && `Training would still wait ${percent(choice.waitShare)} of the time.`,
+    other ? `On ${name(other)}: ${describeRate(other)}.` : 'WebGPU was not timed.',
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
+
 /** What the reason leaves out, and the user should still know. */
 export function caveats(ledger: Ledger, choice: Trial): string[] {
   const { goal } = ledger

@@ -1,9 +1,9 @@
-import { BatchscopeError } from '../../errors/errors.js'
 import type { BatchLoader } from '../../loader/types.js'
 import { consumeEpoch } from '../measure/consume.js'
 import { Pacer } from '../measure/pacer.js'
 import { Stretch, takeSnapshot } from '../measure/stretch.js'
 import type { Summary } from '../measure/types.js'
+import { allSkippedError } from '../run.js'
 
 export interface FlatOutRun {
   summary: Summary
@@ -64,9 +64,7 @@ export async function runFlatOut(loader: BatchLoader, options: FlatOutOptions): 
         return !run
       },
     })
-    if (taken === takenBefore && position.batch === 0) {
-      throw new BatchscopeError('DATASET_EMPTY', 'Every sample was skipped.\nRun "batchscope check" to see why.')
-    }
+    if (taken === takenBefore && position.batch === 0) throw allSkippedError()
     if (!run) position = loader.state()
   }
   // The next trial goes on from here: reading the same files again would time the operating system's cache.

@@ -27,6 +27,8 @@ export class Ledger {
   readonly notes = new Set<string>()
   /** Whether the memory budget ruled anything out. */
   memoryBound = false
+  /** The cache's budget, where that is the config's to set and not the search's. */
+  cacheBytes = Infinity
 
   constructor(
     readonly runner: TrialRunner,
@@ -53,6 +55,11 @@ export class Ledger {
 
   find(candidate: Candidate): Trial | undefined {
     return this.trials().find((trial) => keyOf(trial) === keyOf(candidate))
+  }
+
+  /** Drops a trial that must be neither shown nor chosen. */
+  forget(candidate: Candidate): void {
+    this.entries.delete(keyOf(candidate))
   }
 
   /** A candidate's costs for one sample, over its repeats. */
@@ -132,11 +139,11 @@ export class Ledger {
     const { batchSize, workers, prefetch, cache, device } = wanted
     const candidate: Candidate = { batchSize, workers, prefetch, cache, device }
     const spare = this.spareBytes(candidate)
-    const full = this.runner.fullCacheBytes(cache)
+    const full = Math.min(this.cacheBytes, this.runner.fullCacheBytes(cache))
     if (spare < full) this.memoryBound = true
     if (spare < full / 100) return undefined
     // The full size is an estimate from the first samples, so the cache may grow somewhat past it.
-    if (cache !== 'none') candidate.cacheBytes = Math.floor(Math.min(spare, 1.25 * full + 2 ** 20))
+    if (cache !== 'none') candidate.cacheBytes = Math.floor(Math.min(spare, this.cacheBytes, 1.25 * full + 2 ** 20))
     return { candidate, bytes: this.goal.memoryBudget - spare, measurements: [] }
   }
 }

@@ -1,3 +1,5 @@
+import { deviceMs } from '../measure/stretch.js'
+import { NOTHING_FOR_DEVICE } from '../measure/wording.js'
 import { choose, HEADROOM, neededRate, TIE } from './choice.js'
 import type { Ledger } from './ledger.js'
 import { coresBusy, predict, workMs } from './predict.js'
@@ -138,8 +140,14 @@ export function profile(ledger: Ledger, batchSize: number): Promise<Trial | unde
 /** Times WebGPU on the same settings as a CPU trial. */
 export async function timeWebGpu(ledger: Ledger, like: Trial): Promise<Trial | undefined> {
   const candidate: Candidate = { ...like, workers: Math.max(1, like.workers), device: 'webgpu' }
-  if (ledger.spareBytes(candidate) >= 0) return ledger.trial(candidate)
-  ledger.notes.add('WebGPU was not timed: it would not fit the memory budget.')
+  if (ledger.spareBytes(candidate) < 0) {
+    ledger.notes.add('WebGPU was not timed: it would not fit the memory budget.')
+    return undefined
+  }
+  const trial = await ledger.trial(candidate)
+  if (!trial?.deviceTimes || deviceMs(trial.deviceTimes) > 0) return trial
+  ledger.forget(trial)
+  ledger.notes.add(NOTHING_FOR_DEVICE)
   return undefined
 }
 

@@ -8,8 +8,7 @@ import { LivePanel, SaveTraceButton } from './live/LivePanel.js'
 import { RunsPanel } from './runs/RunsPanel.js'
 import { requestFor } from './search/request.js'
 import { SearchPanel } from './search/SearchPanel.js'
-import { pipelineKey } from './settings.js'
-import { forgetResults, startLive, startSearch, stopJob, useTune, type JobKind } from './store.js'
+import { followLive, forgetResults, startLive, startSearch, stopJob, useTune, type JobKind } from './store.js'
 import './TuneView.css'
 
 const PANELS = [
@@ -56,9 +55,13 @@ export function TuneView(): ReactNode {
     return forgetResults
   }, [])
 
+  useEffect(() => {
+    if (running === 'live' && goal) followLive({ ...dataset, goal })
+  }, [running, dataset, goal])
+
   if (!goal) return <LoadingState label="Loading" />
   const request = panel === 'live' || panel === 'runs' ? undefined : requestFor(panel, lists)
-  const search = request && (() => void startSearch(request, pipelineKey(request.kind, dataset)))
+  const search = request && (() => void startSearch(request, dataset, goal))
   return (
     <>
       <Toolbar label="Tune">
@@ -75,11 +78,11 @@ export function TuneView(): ReactNode {
       {panel !== 'runs' && <GoalBar goal={goal} forSearch={panel !== 'live'} />}
       <ScrollArea key={panel} label="Results" className="tune-body">
         {panel === 'live' ? (
-          <LivePanel />
+          <LivePanel goal={goal} />
         ) : panel === 'runs' ? (
           <RunsPanel />
         ) : (
-          <SearchPanel kind={panel} onRetry={search} />
+          <SearchPanel kind={panel} goal={goal} onRetry={search} />
         )}
       </ScrollArea>
     </>

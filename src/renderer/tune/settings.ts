@@ -1,32 +1,49 @@
-import type { Config, Settings } from '../../../engine/config/schema.js'
-import type { Candidate } from '../../../engine/tune/search/types.js'
-import { editSettings, type CurrentDataset } from '../store/index.js'
-import type { SearchKind } from './store.js'
+import { sameJson } from '../../../engine/config/same-json.js'
+import type { Settings } from '../../../engine/config/schema.js'
+import type { TuneGoal } from '../../../engine/service/calls/tune.js'
+import type { CurrentDataset } from '../store/index.js'
 
-/** Everything that a measurement depends on, apart from what the search itself varies. */
-export function pipelineKey(kind: SearchKind, { config, split, settings }: CurrentDataset): string {
-  const { workers, prefetch, cache, cacheBytes, pytorch, batchSize, collate, ...rest } = settings
-  const dataset: Config['dataset'] = { ...config.dataset, split }
-  return JSON.stringify([dataset, rest, { ...collate, device: undefined }, kind === 'auto' || batchSize])
+/** What was in force when something was measured. */
+export interface Conditions extends Pick<CurrentDataset, 'config' | 'split' | 'settings'> {
+  goal: TuneGoal
 }
 
-/** What choosing a trial changes in the config. */
-function changesFor(kind: SearchKind, candidate: Candidate, settings: Settings): Partial<Settings> {
-  const { batchSize, workers, prefetch, cache, cacheBytes, device } = candidate
-  if (kind === 'pytorch') return { pytorch: { numWorkers: workers, prefetchFactor: prefetch } }
-  const collate = { ...settings.collate, device }
-  if (kind === 'devices') return { collate }
-  return { batchSize, workers, prefetch, cache, collate, ...(cacheBytes === undefined ? {} : { cacheBytes }) }
+const CHANGE_NAMES: Record<string, string> = {
+  stepMs: 'step time',
+  memoryGiB: 'memory budget',
+  ranks: 'number of ranks',
+  batchSize: 'batch size',
+  device: 'collate device',
+  workers: 'number of workers',
+  cacheBytes: 'cache',
+  ...Object.fromEntries(['split', 'dataset', 'prefetch', 'cache'].map((key) => [key, key])),
 }
 
-export function applyTrial(kind: SearchKind, candidate: Candidate, settings: Settings): void {
-  editSettings(changesFor(kind, candidate, settings))
+function flatten({ config, split, settings, goal }: Conditions): Record<string, unknown> {
+  const { collate, pytorch, ...rest } = settings
+  const { device, ...collator } = collate
+  const { excludeDigests, ...dataset } = config.dataset
+  const { flatOut, stepMs, memoryGiB, ranks } = goal
+  return { split, dataset, stepMs: flatOut ? 0 : stepMs, memoryGiB, ranks, device, collator, ...rest }
 }
 
-export function isApplied(kind: SearchKind, candidate: Candidate, settings: Settings): boolean {
-  return Object.entries(changesFor(kind, candidate, settings)).every(
-    ([key, value]) => JSON.stringify(settings[key as keyof Settings]) === JSON.stringify(value),
+/** Names the first thing that is no longer as it was measured, nor as the result would set it. */
+export function whatChanged(
+  then: Conditions,
+  now: Conditions,
+  ignored: readonly string[],
+  applied: Partial<Settings> = {},
+): string | undefined {
+  const [before, after, current] = [then, { ...then, settings: { ...then.settings, ...applied } }, now].map(flatten)
+  const key = Object.keys({ ...before, ...current }).find(
+    (each) =>
+      !ignored.includes(each) && !sameJson(before[each], current[each]) && !sameJson(after[each], current[each]),
   )
+  return key && (CHANGE_NAMES[key] ?? 'pipeline')
+}
+
+export function isInForce(changes: Partial<Settings>, settings: Settings): boolean {
+  return Object.entries(changes).every(([key, value]) => sameJson(settings[key as keyof Settings], value))
 }
 
 /** Up to 16 distinct whole numbers in rising order, or undefined if the text holds anything else. */

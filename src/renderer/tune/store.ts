@@ -5,7 +5,9 @@ import type { Assessment } from '../../../engine/tune/measure/types.js'
 import type { SearchProgress, TuneResult } from '../../../engine/tune/search/types.js'
 import type { SearchRequest, TuneGoal } from '../../../engine/service/calls/tune.js'
 import { call } from '../ipc.js'
-import { editSettings, showError } from '../store/index.js'
+import { editSettings, showError, type CurrentDataset } from '../store/index.js'
+import { changesFor } from './search/recommendation.js'
+import type { Conditions } from './settings.js'
 
 export type SearchKind = SearchRequest['kind']
 export type JobKind = SearchKind | 'live'
@@ -15,12 +17,14 @@ export interface LiveState {
   marks: Mark[]
   epoch?: number
   assessment?: Assessment
+  /** What was in force when the run stopped. Until then it follows every change. */
+  measured?: Conditions
   error?: SerialisedError
 }
 
 export interface SearchState {
-  /** The pipeline that was measured, to tell when the result no longer speaks for the config. */
-  pipeline: string
+  /** To tell when the result no longer speaks for the config. */
+  measured: Conditions
   request: SearchRequest
   progress?: SearchProgress
   result?: TuneResult
@@ -32,10 +36,12 @@ export type TypedLists = Record<'batchSizes' | 'workers' | 'prefetch', string>
 
 interface TuneState {
   goal?: TuneGoal
+  /** What an emptied box goes back to. */
+  usualGoal?: TuneGoal
   cores: number
   job?: { kind: JobKind; controller: AbortController }
-  /** Rises as each job ends, and with it the saved runs change. */
-  jobsEnded: number
+  /** Rises whenever the saved runs change. */
+  runsRevision: number
   live?: LiveState
   searches: Partial<Record<SearchKind, SearchState>>
   lists: TypedLists
@@ -43,7 +49,7 @@ interface TuneState {
 
 export const useTune = create<TuneState>(() => ({
   cores: 1,
-  jobsEnded: 0,
+  runsRevision: 0,
   searches: {},
   lists: { batchSizes: '', workers: '1, 2, 4, 8', prefetch: '1, 2, 4, 8' },
 }))
@@ -61,6 +67,15 @@ export function setGoal(changes: Partial<TuneGoal>): void {
 
 export function setList(name: keyof TypedLists, text: string): void {
   useTune.setState(({ lists }) => ({ lists: { ...lists, [name]: text } }))
+}
+
+export function runsChanged(): void {
+  useTune.setState(({ runsRevision }) => ({ runsRevision: runsRevision + 1 }))
+}
+
+/** Called with each change while a live run goes on. */
+export function followLive(measured: Conditions): void {
+  useTune.setState(({ live }) => ({ live: live && { ...live, measured } }))
 }
 
 export function stopJob(): void {
@@ -89,11 +104,12 @@ async function runJob(
   } catch (error) {
     failed(toBatchscopeError(error).toJSON())
   }
-  useTune.setState((state) => ({ job: state.job === job ? undefined : state.job, jobsEnded: state.jobsEnded + 1 }))
+  useTune.setState((state) => ({ job: state.job === job ? undefined : state.job }))
+  runsChanged()
 }
 
 function withUpdate(live: LiveState, { point, mark, epoch, assessment }: LiveUpdate): LiveState {
-  if (mark) return { ...live, marks: [...live.marks, mark] }
+  if (mark) return { ...live, marks: [...live.marks, mark], assessment: undefined }
   if (!point) return live
   const points = [...live.points.filter(({ seconds }) => seconds > point.seconds - VISIBLE_SECONDS), point]
   return { ...live, points, epoch, assessment: assessment ?? live.assessment }
@@ -102,25 +118,29 @@ function withUpdate(live: LiveState, { point, mark, epoch, assessment }: LiveUpd
 export function startLive(): Promise<void> {
   const change = (next: (live: LiveState) => LiveState): void =>
     useTune.setState(({ live }) => ({ live: live && next(live) }))
-  useTune.setState({ live: { points: [], marks: [] } })
+  const onProgress = (update: LiveUpdate): void => {
+    change((live) => withUpdate(live, update))
+    if (update.mark) runsChanged()
+  }
+  useTune.setState(({ live }) => ({ live: { points: [], marks: [], measured: live?.measured } }))
   return runJob(
     'live',
-    (goal, signal) =>
-      call('tune.live', goal, { signal, onProgress: (update) => change((live) => withUpdate(live, update)) }),
+    (goal, signal) => call('tune.live', goal, { signal, onProgress }),
     (error) => change((live) => (error.code === 'ABORTED' ? live : { ...live, error })),
   )
 }
 
-export async function startSearch(request: SearchRequest, pipeline: string): Promise<void> {
+export async function startSearch(request: SearchRequest, dataset: CurrentDataset, goal: TuneGoal): Promise<void> {
   const { kind } = request
+  const measured = { ...dataset, goal }
   const change = (changes: Partial<SearchState>): void =>
     useTune.setState(({ searches }) => ({
       searches: searches[kind] ? { ...searches, [kind]: { ...searches[kind], ...changes } } : searches,
     }))
-  useTune.setState(({ searches }) => ({ searches: { ...searches, [kind]: { pipeline, request } } }))
+  useTune.setState(({ searches }) => ({ searches: { ...searches, [kind]: { measured, request } } }))
   await runJob(
     kind,
-    async (goal, signal) => {
+    async (_goal, signal) => {
       const result = await call(
         'tune.search',
         { goal, request },
@@ -128,8 +148,7 @@ export async function startSearch(request: SearchRequest, pipeline: string): Pro
       )
       change({ result })
       // These touch only the PyTorch export, which should carry them from now on.
-      const { workers: numWorkers, prefetch: prefetchFactor } = result.choice
-      if (kind === 'pytorch' && !signal.aborted) editSettings({ pytorch: { numWorkers, prefetchFactor } })
+      if (kind === 'pytorch' && !signal.aborted) editSettings(changesFor(kind, result, measured, dataset))
     },
     (error) => change({ error }),
   )

@@ -1,17 +1,20 @@
 import { Activity, Download } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { figure, formatCount } from '../../../../engine/errors/wording.js'
+import type { TuneGoal } from '../../../../engine/service/calls/tune.js'
 import type { Assessment, Summary } from '../../../../engine/tune/measure/types.js'
 import { call } from '../../ipc.js'
-import { showError, showToast, useViewActive } from '../../store/index.js'
+import { showError, showToast, useDataset, useViewActive } from '../../store/index.js'
 import { Button, Callout, EmptyState, ErrorState } from '../../ui/index.js'
 import { Notes } from '../Notes.js'
+import { Outdated } from '../Outdated.js'
+import { whatChanged } from '../settings.js'
 import { StageBar } from '../StageBar.js'
-import { startLive, useTune } from '../store.js'
+import { startLive, useTune, type LiveState } from '../store.js'
 import { Tracks } from './Tracks.js'
 
 export function SaveTraceButton(): ReactNode {
-  const recorded = useTune(({ live }) => live?.assessment !== undefined)
+  const recorded = useTune(({ live }) => Boolean(live?.points.length))
   const save = async (): Promise<void> => {
     const file = await call('tune.saveTrace')
     if (file) showToast({ tone: 'success', message: `Saved the trace, which Perfetto opens.\n${file}` })
@@ -42,7 +45,21 @@ function Phases({ assessment: { phases }, epoch = 0 }: { assessment: Assessment;
   )
 }
 
-export function LivePanel(): ReactNode {
+function VerdictCallout({ live, goal, running }: { live: LiveState; goal: TuneGoal; running: boolean }): ReactNode {
+  const dataset = useDataset()
+  const { assessment, measured } = live
+  const changed = !running && measured ? whatChanged(measured, { ...dataset, goal }, ['ranks']) : undefined
+  if (changed) return <Outdated changed={changed} />
+  if (!assessment) return <Callout tone="info">{running ? 'Measuring…' : 'Stopped too soon for a verdict.'}</Callout>
+  const { verdict, stepMs } = assessment
+  return (
+    <Callout tone={stepMs === 0 ? 'info' : verdict.bottleneck === 'consumer' ? 'success' : 'warning'}>
+      <strong>{verdict.headline}</strong> {verdict.evidence} {verdict.nextStep}
+    </Callout>
+  )
+}
+
+export function LivePanel({ goal }: { goal: TuneGoal }): ReactNode {
   // Behind another view nothing is drawn, so that the run loses no CPU to it.
   const visible = useViewActive('Tune')
   const [shown, setShown] = useState(useTune.getState().live)
@@ -60,14 +77,10 @@ export function LivePanel(): ReactNode {
     )
   }
   const { assessment } = live
-  const verdict = assessment?.verdict
-  const tone = !assessment?.stepMs ? 'info' : verdict?.bottleneck === 'consumer' ? 'success' : 'warning'
   return (
     <>
       <div className="tune-verdict" role="group" aria-label="Verdict">
-        <Callout tone={tone}>
-          <strong>{verdict?.headline ?? 'Warming up…'}</strong> {verdict?.evidence} {verdict?.nextStep}
-        </Callout>
+        <VerdictCallout {...{ live, goal, running }} />
       </div>
       <Tracks points={live.points} marks={live.marks} />
       <div className="tune-footer">

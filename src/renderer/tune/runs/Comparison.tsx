@@ -5,38 +5,27 @@ import type { RunRecord } from '../../../../engine/service/tune/history.js'
 import { chartTheme, Section, seriesColour } from '../../ui/index.js'
 import { STAGES } from '../figures.js'
 import { CHART_MARGIN, RateAxis } from '../RateAxis.js'
-import { datasetName, KIND_NAMES, settingsText, timeText } from './wording.js'
-
-function change(before: number, after: number): string {
-  return before > 0 ? `${after >= before ? '+' : '−'}${percent(Math.abs(after / before - 1))}` : ''
-}
-
-/** A search's rate is the most that it can give, and a paced live run's is what was asked of it. */
-const isPaced = ({ kind, stepMs }: RunRecord): boolean => kind === 'live' && stepMs > 0
-
-function rateChange(first: RunRecord, second: RunRecord): string {
-  if (isPaced(first) !== isPaced(second)) return 'one is paced'
-  const overlap = first.spread[0] <= second.spread[1] && second.spread[0] <= first.spread[1]
-  return `${change(first.samplesPerSecond, second.samplesPerSecond)}${overlap ? ', within the spread' : ''}`
-}
+import { changesBetween } from './changes.js'
+import { datasetName, kindName, settingsText, stepText, timeText } from './wording.js'
 
 export function Comparison({ first, second }: { first: RunRecord; second: RunRecord }): ReactNode {
   const runs = [first, second]
+  const changes = changesBetween(first, second)
   const rows: [string, (run: RunRecord) => string, string?][] = [
     ['Dataset', datasetName],
     ['Settings', settingsText],
-    ['Step time', ({ stepMs }) => (stepMs > 0 ? `${stepMs} ms` : 'flat out')],
+    ['Step time', stepText],
     [
       'Samples/s',
       ({ samplesPerSecond, spread }) => `${figure(samplesPerSecond)} (${spread.map(figure).join('–')})`,
-      rateChange(first, second),
+      changes.rate,
     ],
     ['Training waits', ({ stepMs, waitShare }) => (stepMs > 0 ? percent(waitShare) : '–')],
-    ['Cores', ({ cpuCores }) => cpuCores.toFixed(2), change(first.cpuCores, second.cpuCores)],
+    ['Cores', ({ cpuCores }) => cpuCores.toFixed(2), changes.cores],
     [
       'Memory',
       ({ kind, memoryBytes }) => `${formatBytes(memoryBytes)} ${kind === 'live' ? 'with the app' : 'estimated'}`,
-      (first.kind === 'live') === (second.kind === 'live') ? change(first.memoryBytes, second.memoryBytes) : '',
+      changes.memory,
     ],
     [
       'Each sample',
@@ -52,8 +41,7 @@ export function Comparison({ first, second }: { first: RunRecord; second: RunRec
             <td />
             {runs.map((run, at) => (
               <th key={run.id} scope="col">
-                <span className="swatch" style={{ background: seriesColour(at) }} /> {KIND_NAMES[run.kind]},{' '}
-                {timeText(run)}
+                <span className="swatch" style={{ background: seriesColour(at) }} /> {kindName(run)}, {timeText(run)}
               </th>
             ))}
             <th scope="col">Change</th>

@@ -1,16 +1,25 @@
 import { History, Trash2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { figure } from '../../../../engine/errors/wording.js'
+import type { RunRecord } from '../../../../engine/service/tune/history.js'
 import { call } from '../../ipc.js'
-import { showError } from '../../store/index.js'
-import { Badge, Checkbox, EmptyState, ErrorState, IconButton, Section, useQuery } from '../../ui/index.js'
-import { useTune } from '../store.js'
+import { showError, showToast } from '../../store/index.js'
+import { Checkbox, EmptyState, ErrorState, IconButton, Section, useQuery } from '../../ui/index.js'
+import { runsChanged, useTune } from '../store.js'
 import { Comparison } from './Comparison.js'
-import { datasetName, KIND_NAMES, settingsText, timeText } from './wording.js'
+import { datasetName, kindName, settingsText, stepText, timeText } from './wording.js'
+
+async function deleteRun(run: RunRecord): Promise<void> {
+  await call('tune.deleteRun', run.id)
+  runsChanged()
+  const restore = (): void => void call('tune.restoreRun', run.id).then(runsChanged, showError)
+  const message = `Deleted the ${kindName(run)} run of ${timeText(run)}`
+  showToast({ tone: 'success', message, action: { label: 'Undo', run: restore } })
+}
 
 export function RunsPanel(): ReactNode {
-  const jobsEnded = useTune((state) => state.jobsEnded)
-  const { latest: runs, error, retry } = useQuery(jobsEnded, () => call('tune.runs'))
+  const revision = useTune((state) => state.runsRevision)
+  const { latest: runs, error, retry } = useQuery(revision, () => call('tune.runs'))
   const [picked, setPicked] = useState<string[]>()
   if (error) return <ErrorState error={error} onRetry={retry} />
   if (!runs) return null
@@ -34,7 +43,7 @@ export function RunsPanel(): ReactNode {
           <table className="tune-table">
             <thead>
               <tr>
-                {['Run', 'Kind', 'Dataset', 'Settings', 'Samples/s'].map((name) => (
+                {['Run', 'Settings', 'Step', 'Samples/s'].map((name) => (
                   <th key={name}>{name}</th>
                 ))}
                 <th>
@@ -51,21 +60,19 @@ export function RunsPanel(): ReactNode {
                       value={compared.includes(run)}
                       onChange={(on) => pick(run.id, on)}
                     />
-                  </td>
-                  <td>
-                    <Badge>{KIND_NAMES[run.kind]}</Badge>
-                  </td>
-                  <td className="tune-dataset truncate" title={run.dataset}>
-                    {datasetName(run)}
+                    <p className="tune-origin muted truncate" title={run.dataset}>
+                      {kindName(run)} · {datasetName(run)}
+                    </p>
                   </td>
                   <td className="tune-wrap">{settingsText(run)}</td>
+                  <td>{stepText(run)}</td>
                   <td>{figure(run.samplesPerSecond)}</td>
                   <td>
                     <IconButton
                       size="small"
                       label={`Delete the run of ${timeText(run)}`}
                       icon={Trash2}
-                      onPress={() => void call('tune.deleteRun', run.id).then(retry, showError)}
+                      onPress={() => void deleteRun(run).catch(showError)}
                     />
                   </td>
                 </tr>

@@ -1,12 +1,20 @@
 import { plural } from '../../../../engine/errors/wording.js'
 import type { RunRecord } from '../../../../engine/service/tune/history.js'
 
-export const KIND_NAMES: Record<RunRecord['kind'], string> = {
+const KIND_NAMES: Record<RunRecord['kind'], string> = {
   live: 'Live',
   auto: 'Auto-tune',
   sweep: 'Sweep',
   devices: 'Devices',
   pytorch: 'PyTorch',
+}
+
+export function kindName({ kind, engine }: RunRecord): string {
+  return engine ? 'Batchscope' : KIND_NAMES[kind]
+}
+
+export function stepText({ stepMs }: RunRecord): string {
+  return stepMs > 0 ? `${stepMs} ms` : 'flat out'
 }
 
 export function timeText({ at }: RunRecord): string {

@@ -2,26 +2,24 @@ import type { ReactNode } from 'react'
 import { Button } from 'react-aria-components'
 import { figure, plural } from '../../../../engine/errors/wording.js'
 import type { Trial } from '../../../../engine/tune/search/types.js'
-import { useDataset } from '../../store/index.js'
+import { editSettings, useSource } from '../../store/index.js'
 import { Section } from '../../ui/index.js'
 import { compact } from '../figures.js'
-import { applyTrial } from '../settings.js'
 
 interface HeatMapProps {
   workers: number[]
   prefetch: number[]
+  /** The split that was measured, and the only one that a cell may be applied to. */
+  split: string
   trials: Trial[]
   choice?: Trial
 }
 
-export function HeatMap({ workers, prefetch, trials, choice }: HeatMapProps): ReactNode {
-  const { settings } = useDataset()
-  // A sweep with a cache or on WebGPU starts with one plain trial, which is no part of the grid.
-  const { cache, device } = trials[trials.length - 1]
-  const grid = trials.filter((trial) => trial.cache === cache && trial.device === device)
-  const rates = grid.map((trial) => trial.samplesPerSecond)
+export function HeatMap({ workers, prefetch, split, trials, choice }: HeatMapProps): ReactNode {
+  const viewed = useSource().split
+  const rates = trials.map((trial) => trial.samplesPerSecond)
   const cell = (count: number, depth: number): ReactNode => {
-    const trial = grid.find((each) => each.workers === count && each.prefetch === depth)
+    const trial = trials.find((each) => each.workers === count && each.prefetch === depth)
     if (!trial) return <span className="tune-heat-cell muted">–</span>
     const heat = Math.round(55 * (trial.samplesPerSecond / Math.max(...rates)) ** 2)
     const chosen = choice?.workers === count && choice.prefetch === depth
@@ -30,7 +28,8 @@ export function HeatMap({ workers, prefetch, trials, choice }: HeatMapProps): Re
         className={`tune-heat-cell ${chosen ? 'tune-heat-chosen' : ''}`}
         style={{ background: `color-mix(in oklab, var(--accent) ${heat}%, var(--surface-panel))` }}
         aria-label={`Apply ${plural(count, 'worker')} and prefetch ${depth}: ${figure(trial.samplesPerSecond)} samples a second`}
-        onPress={() => applyTrial('sweep', trial, settings)}
+        isDisabled={viewed !== split}
+        onPress={() => editSettings({ workers: count, prefetch: depth })}
       >
         {compact(trial.samplesPerSecond)}
       </Button>

@@ -47,7 +47,7 @@ export function SearchOptions({ kind }: { kind: SearchKind }): ReactNode {
       {kind === 'sweep' && field('prefetch', 'Prefetch to try')}
       {requestFor(kind, lists) ? (
         kind === 'auto' && (
-          <span className="muted">Batch size changes the training, so others are tried only if listed.</span>
+          <span className="muted tune-roomy">Batch size changes the training, so others are tried only if listed.</span>
         )
       ) : (
         <span className="tune-problem" role="alert">

@@ -1,15 +1,18 @@
 import { Check, Cpu, Flame, Grid3x3, WandSparkles, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { TuneGoal } from '../../../../engine/service/calls/tune.js'
 import type { Trial, TuneResult } from '../../../../engine/tune/search/types.js'
-import { useDataset } from '../../store/index.js'
+import { editSettings, useDataset } from '../../store/index.js'
 import { Button, Callout, EmptyState, ErrorState, ProgressBar } from '../../ui/index.js'
 import { Notes } from '../Notes.js'
-import { applyTrial, isApplied, pipelineKey } from '../settings.js'
+import { Outdated } from '../Outdated.js'
+import { isInForce, whatChanged } from '../settings.js'
 import { useTune, type SearchKind, type SearchState } from '../store.js'
 import { DeviceCards } from './DeviceCards.js'
 import { EngineChart } from './EngineChart.js'
 import { HeatMap } from './HeatMap.js'
 import { MemoryChart } from './MemoryChart.js'
+import { changesFor, VARIED } from './recommendation.js'
 import { SearchOptions } from './SearchOptions.js'
 import { TrialTable } from './TrialTable.js'
 
@@ -32,31 +35,46 @@ const INTRODUCTIONS: Record<SearchKind, [LucideIcon, string, string]> = {
   ],
 }
 
-function Conclusion({ kind, result }: { kind: SearchKind; result: TuneResult }): ReactNode {
-  const { settings } = useDataset()
-  const { choice, reason } = result
-  const applied = isApplied(kind, choice, settings)
-  const apply = (
-    <Button icon={applied ? Check : undefined} isDisabled={applied} onPress={() => applyTrial(kind, choice, settings)}>
+function Conclusion({ search, result, goal }: { search: SearchState; result: TuneResult; goal: TuneGoal }): ReactNode {
+  const dataset = useDataset()
+  const {
+    request: { kind },
+    measured,
+  } = search
+  const changes = changesFor(kind, result, measured, dataset)
+  const changed = whatChanged(measured, { ...dataset, goal }, VARIED[kind], changes)
+  const applied = isInForce(changes, dataset.settings)
+  const apply = measured.split === dataset.split && !(changed && applied) && (
+    <Button icon={applied ? Check : undefined} isDisabled={applied} onPress={() => editSettings(changes)}>
       {applied ? (kind === 'pytorch' ? 'In the export' : 'Applied') : 'Apply'}
     </Button>
   )
   return (
-    <div role="status" aria-label="Recommendation">
-      <Callout tone={choice.keepsUp === false ? 'warning' : 'success'} actions={apply}>
-        {reason}
-      </Callout>
-    </div>
+    <>
+      <Outdated changed={changed} />
+      <div role="status" aria-label="Recommendation">
+        <Callout tone={changed ? 'info' : result.choice.keepsUp === false ? 'warning' : 'success'} actions={apply}>
+          {changed && 'Before the change: '}
+          {result.reason}
+        </Callout>
+      </div>
+    </>
   )
 }
 
-function Findings({ search: { request, result }, trials }: { search: SearchState; trials: Trial[] }): ReactNode {
+function Findings({
+  search: { request, result, measured },
+  trials,
+}: {
+  search: SearchState
+  trials: Trial[]
+}): ReactNode {
   const needed = result?.neededSamplesPerSecond ?? null
   return (
     <>
       {request.kind === 'sweep' && (
         <div className="tune-pair">
-          <HeatMap {...request} trials={trials} choice={result?.choice} />
+          <HeatMap {...request} split={measured.split} trials={trials} choice={result?.choice} />
           <MemoryChart trials={trials} needed={needed} />
         </div>
       )}
@@ -70,8 +88,15 @@ function Findings({ search: { request, result }, trials }: { search: SearchState
   )
 }
 
-export function SearchPanel({ kind, onRetry }: { kind: SearchKind; onRetry?: () => void }): ReactNode {
-  const dataset = useDataset()
+export function SearchPanel({
+  kind,
+  goal,
+  onRetry,
+}: {
+  kind: SearchKind
+  goal: TuneGoal
+  onRetry?: () => void
+}): ReactNode {
   const search = useTune(({ searches }) => searches[kind])
   const running = useTune(({ job }) => job?.kind === kind)
   const [icon, title, text] = INTRODUCTIONS[kind]
@@ -91,10 +116,7 @@ export function SearchPanel({ kind, onRetry }: { kind: SearchKind; onRetry?: () 
       )}
       {failed && <ErrorState title="The search stopped" error={error} onRetry={onRetry} />}
       {error && !failed && !running && <Callout tone="info">Cancelled. Nothing was changed.</Callout>}
-      {result && search?.pipeline !== pipelineKey(kind, dataset) && (
-        <Callout tone="warning">The pipeline has changed since this was measured. Measure it again.</Callout>
-      )}
-      {result && <Conclusion kind={kind} result={result} />}
+      {search && result && <Conclusion {...{ search, result, goal }} />}
       {search && !failed && trials.length > 0 && <Findings search={search} trials={trials} />}
       {result && <Notes notes={result.notes} />}
     </>

@@ -44,9 +44,10 @@ export function TrialTable({
             <th>{onPyTorch ? 'num_workers' : 'Workers'}</th>
             <th>{onPyTorch ? 'prefetch_factor' : 'Prefetch'}</th>
             {!onPyTorch && <th>Cache</th>}
-            <th colSpan={2}>Samples/s</th>
-            <th>Spread</th>
-            <th>Cores</th>
+            <th>Samples/s</th>
+            <td className="tune-roomy" />
+            <th className="tune-roomy">Spread</th>
+            <th className="tune-roomy">Cores</th>
             <th>Memory</th>
             <th>Outcome</th>
           </tr>
@@ -61,14 +62,14 @@ export function TrialTable({
                 <td>{trial.workers}</td>
                 <td>{onPyTorch && trial.workers === 0 ? '–' : trial.prefetch}</td>
                 {!onPyTorch && (
-                  <td>
+                  <td className="tune-wrap">
                     {trial.cache}
                     {trial.cacheShare > 0 && trial.cacheShare < 1 && ` ${percent(trial.cacheShare)}`}
                     {trial.device === 'webgpu' && ', WebGPU'}
                   </td>
                 )}
                 <td>{figure(trial.samplesPerSecond)}</td>
-                <td className="tune-rate-cell">
+                <td className="tune-rate-cell tune-roomy">
                   <div className="tune-rate" aria-hidden>
                     <span className="tune-rate-bar" style={{ width: along(trial.samplesPerSecond) }} />
                     {high > low && (
@@ -77,8 +78,10 @@ export function TrialTable({
                     {needed > 0 && <span className="tune-rate-needed" style={{ left: along(needed) }} />}
                   </div>
                 </td>
-                <td className="muted">{trial.repeats.length > 1 ? `${figure(low)}–${figure(high)}` : 'one trial'}</td>
-                <td>{trial.cpuCores.toFixed(2)}</td>
+                <td className="muted tune-roomy">
+                  {trial.repeats.length > 1 ? `${figure(low)}–${figure(high)}` : 'one trial'}
+                </td>
+                <td className="tune-roomy">{trial.cpuCores.toFixed(2)}</td>
                 <td>{formatBytes(trial.memoryBytes)}</td>
                 <td>
                   <Outcome trial={trial} tied={tied} />
