@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { mediaOptions } from './media-options.js'
 import { splitOptions } from './split-options.js'
 import { namedRecord, tableOptions } from './table-options.js'
 
@@ -22,6 +23,7 @@ export const datasetSchema = z.strictObject({
     .union([z.array(z.string()), namedRecord(z.int().min(0))])
     .optional()
     .describe('Class names in label order, or a map from class name to label.'),
+  ...mediaOptions,
   ...splitOptions,
   ...tableOptions,
 })

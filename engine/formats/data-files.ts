@@ -1,6 +1,7 @@
 import type { DataFile } from '../storage/file-ref.js'
 import { joinLocation } from '../storage/location.js'
 import { findFile, vanishedError } from '../storage/storage.js'
+import { refusePointer } from './pointers.js'
 
 const STATS_AT_ONCE = 32
 
@@ -13,8 +14,13 @@ export class DataFiles {
   /** Looks up listed files, many at a time, since storage may be slow to answer. */
   async fetch(keys: readonly string[]): Promise<void> {
     for (let at = 0; at < keys.length; at += STATS_AT_ONCE) {
-      await Promise.all(keys.slice(at, at + STATS_AT_ONCE).map(this.sidecar))
+      await Promise.all(keys.slice(at, at + STATS_AT_ONCE).map(this.lookUp))
     }
+  }
+
+  private readonly lookUp = async (key: string): Promise<void> => {
+    const file = await this.sidecar(key)
+    if (file) await refusePointer(file)
   }
 
   /** A file that has been looked up. */

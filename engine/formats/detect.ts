@@ -1,8 +1,15 @@
+import type { DatasetConfig } from '../dataset/options.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural, suggest } from '../errors/wording.js'
 import { asBuffer } from '../runtime/memory.js'
 import { ambiguousError, unsupportedError } from '../storage/data-errors.js'
-import type { Format } from './format.js'
+import { baseName, formatClaiming } from './claims.js'
+import type { Format, SplitListing } from './format.js'
+import { checkNoneUnread, leftoversAmong, withoutTwins } from './manifests/leftovers.js'
+import { pointersAmong } from './pointers.js'
+import { questionError } from './question.js'
+import { pointerError } from '../storage/lfs.js'
+import { leftOut } from '../storage/listing/walk.js'
 import type { Listing } from '../storage/listing/list.js'
 import { joinLocation } from '../storage/location.js'
 import { FORMATS } from './registry.js'
@@ -14,9 +21,13 @@ export interface Detected {
   keys: string[]
 }
 
+type Claimed = Map<Format | undefined, string[]>
+
+const HOW_TO_CHOOSE = 'open one file or a glob, or set "dataset.format" or --format.'
 export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
 /** Enough for the first line of a JSON Lines file. */
 const SIGNATURE_BYTES = 65_536
+const TABLES = ['csv', 'jsonl', 'parquet', 'arrow']
 
 const OTHER_MEDIA: [RegExp, string][] = [
   [/\.(gif|heic|heif|avif|jxl|jp2|jfif|exr|dcm)$/i, 'Save the images as .png or .jpg.'],
@@ -40,15 +51,13 @@ function formatNames(): string[] {
   return FORMATS.map(({ name }) => name)
 }
 
-function baseName(key: string): string {
-  return key.slice(key.lastIndexOf('/') + 1)
-}
-
 function describe({ format, keys }: Detected): string {
   return `${format.name} (${listOf(keys, 3)})`
 }
 
-function nothingToRead(location: string, { keys, origin, warnings }: Listing): BatchscopeError {
+async function nothingToRead(location: string, { root, keys, origin, warnings }: Listing): Promise<BatchscopeError> {
+  const [pointer] = (await pointersAmong(root, keys)).found
+  if (pointer) return pointerError(pointer)
   if (keys.length === 0) {
     const message = [`${location} is empty.`, ...warnings].join(' ')
     return new BatchscopeError('DATASET_EMPTY', `${message}\nChoose a folder that holds data.`, { path: location })
@@ -69,17 +78,30 @@ async function bySignature({ root, keys }: Listing): Promise<Format | undefined>
   return start && FORMATS.find(({ signature }) => signature?.test(asBuffer(start).toString('latin1')))
 }
 
-function chosen(name: string, location: string, listing: Listing): Detected {
+/** The files that the config or the path names one by one, which are meant whatever their endings. */
+function namedSingly({ origin, keys, stated }: SplitListing): string[] {
+  const parts = stated ? [...stated.values()].flat() : [{ origin, keys }]
+  return parts.flatMap((part) => (part.origin === 'file' ? part.keys : []))
+}
+
+function chosen(name: string, location: string, listing: SplitListing): Detected {
   const format = FORMATS.find((candidate) => candidate.name === name)
   if (!format) {
     const message = `"dataset.format" cannot be "${name}".\n${suggest(name, [...formatNames(), 'module'])}`
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.format' })
   }
-  const keys = listing.keys.filter((key) => format.claims.test(baseName(key)))
+  const named = new Set(namedSingly(listing).filter((key) => !formatClaiming(key)))
+  const keys = listing.keys.filter((key) => format.claims.test(baseName(key)) || named.has(key))
   if (keys.length > 0) return { format, keys }
   if (listing.origin !== 'folder') return { format, keys: listing.keys }
   const message = `${location} holds no ${name} files.\nChoose another format, or name the files with a glob.`
   throw new BatchscopeError('DATASET_EMPTY', message, { path: location })
+}
+
+/** Some settings describe only a table, or only a folder of images or clips. */
+function suits({ name, oneSampleEach }: Format, { media, labels, splitLists }: DatasetConfig): boolean {
+  if (media) return TABLES.includes(name)
+  return !(labels ?? splitLists) || Boolean(oneSampleEach) || name === 'webdataset'
 }
 
 /** Photos often lie beside a stray table, and tables beside a figure or two. Any other mix is the user's to choose from. */
@@ -110,59 +132,95 @@ function checkOtherMedia(
   }
 }
 
+/** Sorts the files by the format that claims them. Those of none are under undefined. */
+function claimFiles({ keys }: Listing, asTables: boolean): { claimed: Claimed; hasMetadata: boolean } {
+  const claimed: Claimed = new Map()
+  const claim = (key: string): void => appendTo(claimed, formatClaiming(key), key)
+  const data = asTables ? keys : keys.filter((key) => !METADATA.test(key))
+  data.forEach(claim)
+  const hasMetadata = data.length < keys.length
+  if (hasMetadata && ![...claimed.keys()].some((format) => format?.oneSampleEach)) {
+    claimed.clear()
+    keys.forEach(claim)
+  }
+  return { claimed, hasMetadata }
+}
+
+/** Less what the writers' own tools leave out, and with each file once. */
+function withoutLeftovers(found: Detected[], { origin }: Listing, warn: (message: string) => void): Detected[] {
+  if (origin === 'file') return found
+  const leftovers = leftoversAmong(
+    found.flatMap(({ format, keys }) => (format.oneSampleEach ? [] : keys)),
+    origin,
+  )
+  leftOut([...leftovers], 'work file', 'work files').forEach(warn)
+  return found
+    .map(({ format, keys }) => ({
+      format,
+      keys: format.oneSampleEach ? keys : withoutTwins(keys.filter((key) => !leftovers.has(key))),
+    }))
+    .filter(({ keys }) => keys.length > 0)
+}
+
+function askFormat(location: string, { root }: Listing, candidates: Detected[]): BatchscopeError {
+  const offers = candidates.map((candidate) => ({
+    title: describe(candidate),
+    // Only its members tell which of two formats a tar file is, so it is opened by its path where that is enough.
+    dataset:
+      candidate.format.name === 'webdataset' && candidate.keys.length === 1
+        ? { path: joinLocation(root, candidate.keys[0]), files: undefined }
+        : { format: candidate.format.name },
+  }))
+  return questionError(
+    location,
+    `it holds ${candidates.map(describe).join(', ')}`,
+    offers,
+    `To choose, ${HOW_TO_CHOOSE}`,
+  )
+}
+
 /** Picks the format, and the files that are its own. Passing over other data always comes with a warning. */
 export async function detectFormat(
   location: string,
-  listing: Listing,
-  name: string | undefined,
+  listing: SplitListing,
+  options: DatasetConfig,
   warn: (message: string) => void,
 ): Promise<Detected> {
-  if (name !== undefined) return chosen(name, location, listing)
-  const claimed = new Map<Format | undefined, string[]>()
-  const metadata: string[] = []
-  const claim = (key: string): void => {
-    const base = baseName(key)
-    appendTo(
-      claimed,
-      FORMATS.find(({ claims }) => claims.test(base)),
-      key,
-    )
+  if (options.format !== undefined) {
+    const [choice] = withoutLeftovers([chosen(options.format, location, listing)], listing, warn)
+    if (choice) return choice
+    throw await nothingToRead(location, listing)
   }
-  for (const key of listing.keys) {
-    if (METADATA.test(key)) metadata.push(key)
-    else claim(key)
-  }
-  if (![...claimed.keys()].some((format) => format?.oneSampleEach) && metadata.length > 0) {
-    claimed.clear()
-    listing.keys.forEach(claim)
-  }
-  const candidates = [...claimed].flatMap(([format, keys]) => (format ? [{ format, keys }] : []))
+  const { claimed, hasMetadata } = claimFiles(listing, options.media !== undefined)
+  const all = [...claimed].flatMap(([format, keys]) => (format ? [{ format, keys }] : []))
+  const suited = all.filter(({ format }) => suits(format, options))
+  const candidates = withoutLeftovers(suited.length > 0 ? suited : all, listing, warn)
   if (candidates.length === 0) {
-    const format = listing.origin === 'file' ? await bySignature(listing) : undefined
+    const areNamed = listing.keys.length > 0 && namedSingly(listing).length >= listing.keys.length
+    const csv = options.media && FORMATS.find(({ name }) => name === 'csv')
+    const format = areNamed ? ((await bySignature(listing)) ?? csv) : undefined
     if (format) return { format, keys: listing.keys }
-    throw nothingToRead(location, listing)
+    throw await nothingToRead(location, listing)
   }
-  const choice = likeliest(candidates, metadata.length > 0)
-  const howToChoose = 'open one file or a glob, or set "dataset.format" or --format.'
-  if (!choice) {
-    throw ambiguousError(location, `it holds ${candidates.map(describe).join(', ')}`, `To choose, ${howToChoose}`)
-  }
+  const choice = likeliest(candidates, hasMetadata)
+  if (!choice) throw askFormat(location, listing, candidates)
   // Metadata may name both images and audio, and reports the files that it does not name.
-  const named = (format: Format): boolean =>
-    metadata.length > 0 && Boolean(format.oneSampleEach && choice.format.oneSampleEach)
+  const named = (format: Format): boolean => hasMetadata && Boolean(format.oneSampleEach && choice.format.oneSampleEach)
   const others = candidates.filter((candidate) => candidate !== choice && !named(candidate.format))
   if (others.length > 0) {
     warn(
-      `Read as ${choice.format.name}, leaving out ${others.map(describe).join(', ')}. To read other data, ${howToChoose}`,
+      `Read as ${choice.format.name}, leaving out ${others.map(describe).join(', ')}. To read other data, ${HOW_TO_CHOOSE}`,
     )
   }
-  if (choice.format.oneSampleEach) checkOtherMedia(location, choice, claimed.get(undefined) ?? [], warn)
+  const unclaimed = claimed.get(undefined) ?? []
+  if (choice.format.oneSampleEach) checkOtherMedia(location, choice, unclaimed, warn)
+  else checkNoneUnread(listing.root, choice.format, choice.keys, unclaimed)
   return choice
 }
 
 /** The tables that describe the files of a media folder. */
-export function detectMetadata({ root, origin, keys: listed }: Listing): Detected | undefined {
-  const keys = origin === 'folder' ? listed.filter((key) => METADATA.test(key)) : []
+export function detectMetadata({ root, origin, stated, keys: listed }: SplitListing): Detected | undefined {
+  const keys = origin === 'folder' || stated ? listed.filter((key) => METADATA.test(key)) : []
   const formats = new Set(keys.map((key) => FORMATS.find(({ claims }) => claims.test(key))!))
   const [format] = formats
   if (formats.size <= 1) return format && { format, keys }

@@ -11,6 +11,8 @@ export interface StatedPart {
   folder: string
   /** From the root, in listing order. */
   keys: readonly string[]
+  /** What the entry named. A manifest's pattern counts as a folder, since all that it stands for must be there. */
+  origin: Listing['origin']
 }
 
 /** Which files make each split, where the config or the dataset's own manifest says so. */

@@ -7,16 +7,21 @@ import type { Progress } from '../runtime/task.js'
 import { contentDigest } from '../storage/cache/content-digest.js'
 import { tidyCache } from '../storage/cache/expiry.js'
 import { digestOf } from '../storage/cache/index-cache.js'
-import { listFiles } from '../storage/listing/list.js'
+import { pointerError } from '../storage/lfs.js'
 import { resolveLocation } from '../storage/location.js'
 import { pinnedClasses } from './classes.js'
 import { DataFiles } from './data-files.js'
-import { detectFormat, detectMetadata } from './detect.js'
+import { detectFormat, detectMetadata, type Detected } from './detect.js'
 import { checkFlawed } from './flawed.js'
 import type { IndexContext, IndexedData, SplitListing } from './format.js'
+import { gatherFiles } from './gather.js'
+import { checkShardSets } from './manifests/shard-sets.js'
+import { pointersAmong } from './pointers.js'
+import { openOrAsk } from './question.js'
 import type { Source } from './source.js'
-import { DEFAULT_SPLIT } from './splits.js'
-import { listStated } from './stated.js'
+import { checkSplitNames } from './split-doubts.js'
+import { DEFAULT_SPLIT, groupBySplit, statedParts } from './splits.js'
+import { checkStated } from './stated.js'
 import { throttled } from '../runtime/throttled.js'
 
 const PROGRESS_INTERVAL_MS = 50
@@ -48,20 +53,37 @@ async function openModule(location: string, pinned: DatasetConfig['classes']): P
   return { format: 'module', root: path.dirname(location), ...data, classes: nameClasses(data, pinned), warnings: [] }
 }
 
-async function openData(location: string, options: DatasetConfig, report: IndexContext['report']): Promise<Source> {
+/** Refuses files that are not all of one dataset, or not yet its data. */
+async function checkFiles(listing: SplitListing, { format, keys }: Detected, options: DatasetConfig): Promise<void> {
+  const { root, origin } = listing
+  checkStated(listing, format, keys, options.files !== undefined)
+  if (format.oneSampleEach) {
+    // One pointer among photos is a sample that fails, as a damaged photo is.
+    const { found, seen } = await pointersAmong(root, keys)
+    if (found.length === seen) throw pointerError(found[0])
+    return
+  }
+  const stated = statedParts({ stated: listing.stated, keys })
+  if (!stated) checkSplitNames(root, keys)
+  const splits = (): Map<string, string[]> => groupBySplit({ root, keys, stated, warn: () => undefined })
+  for (const part of stated ? [...stated.values()].flat() : [{ keys, origin }]) checkShardSets(root, part, splits)
+}
+
+async function openData(given: DatasetConfig, report: IndexContext['report']): Promise<Source> {
+  const location = resolveLocation(given.path)
   report({ label: 'Listing files', done: 0 })
-  const onFiles = (done: number): void => report({ label: 'Listing files', done })
-  const listing: SplitListing = options.files
-    ? await listStated(location, options.files, onFiles)
-    : await listFiles(location, onFiles)
+  const { listing, settings } = await gatherFiles(location, given, (done) => report({ label: 'Listing files', done }))
+  const options = { ...settings, ...given }
   const { root, origin, folders, stated } = listing
   const warnings = new Set(listing.warnings)
   const warn = (message: string): void => void warnings.add(message)
-  const { format, keys } = await detectFormat(location, listing, options.format, warn).catch((error: unknown) => {
+  const detected = await detectFormat(location, listing, options, warn).catch((error: unknown) => {
     checkFlawed(listing, undefined, warn)
     throw error
   })
+  const { format, keys } = detected
   checkFlawed(listing, format, warn)
+  await checkFiles(listing, detected, options)
   const metadata = format.oneSampleEach ? detectMetadata(listing) : undefined
   const files = new DataFiles(root)
   await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
@@ -90,7 +112,7 @@ export default async function indexSource(options: DatasetConfig, send: (update:
   const source =
     options.format === 'module'
       ? await openModule(location, options.classes)
-      : await openData(location, options, report).finally(tidyCache)
+      : await openOrAsk({ ...options, path: location }, (each) => openData(each, report)).finally(tidyCache)
   if (!options.holdout && !options.splitBy) return source
   return (await import('./views/divide.js')).divideTrain(source, options, report)
 }

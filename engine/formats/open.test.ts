@@ -57,7 +57,6 @@ describe('detection', () => {
 
   it.each([
     [['a.csv', 'b.csv'], /^FORMAT_AMBIGUOUS .*not named as shards.*a\.csv, b\.csv/, '*.csv', 2],
-    [['a.csv', 'a.csv.gz'], /^FORMAT_AMBIGUOUS .*may repeat each other/, 'a.csv', 1],
     [['train-00000-of-00002.csv', 'test.csv'], /^PATH_NOT_FOUND Only 1 of the 2 shards/, '*.csv', 1],
     [['data.csv', 'test.csv'], /^FORMAT_AMBIGUOUS .*data\.csv would be left out/, 'data.csv', 1],
   ])('refuses a folder of %j until a path chooses', async (names, failure, choice, files) => {

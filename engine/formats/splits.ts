@@ -1,8 +1,8 @@
 import path from 'node:path'
-import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural } from '../errors/wording.js'
-import { ambiguousError } from '../storage/data-errors.js'
 import type { IndexContext, StatedPart, StatedSplits } from './format.js'
+import { offerFiles } from './offer-files.js'
+import { questionError, type Offer } from './question.js'
 import type { DataFile } from '../storage/file-ref.js'
 
 export const DEFAULT_SPLIT = 'train'
@@ -22,6 +22,8 @@ const SPLIT_WORDS = new Map([
 ])
 const SPLIT_ORDER = [...new Set(SPLIT_WORDS.values())]
 const SPLIT_IN_NAME = new RegExp(`(?<![a-z])(${[...SPLIT_WORDS.keys()].join('|')})(?![a-z])`, 'gi')
+/** With the reading that joins them, as many as a question shows. */
+const MOST_CHOICES = 5
 const HUGGING_FACE_SHARD = /^(\w+(?:\.\w+)*)-\d{5}-of-\d{5}\b/
 
 /** The split that a folder of exactly this name holds. */
@@ -75,41 +77,83 @@ export function appendTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: It
   else groups.set(key, [item])
 }
 
+/** Numbers that tell whole datasets apart, and not the shards of one. */
+const VARIANT = /(?<![a-z])(fold|v|ver|version|seed|run)[-_ ]?\d+/gi
+
 /** A path without its shard numbers and hashes. Shards of one dataset have the same. */
 function shardPattern(key: string): string {
-  return key
+  const names = key.normalize().split('/')
+  // Numbered folders that each have their own train and test are datasets too.
+  const own = Math.max(
+    0,
+    names.findIndex((name) => !name.includes('=') && splitInName(name)),
+  )
+  const outer = names.slice(0, own).filter((name) => !name.includes('='))
+  const inner = names
+    .slice(own)
+    .join('/')
     .replace(/=[^/]*\//g, '/')
-    .replace(/[0-9a-f-]{16,}|\d+/gi, '#')
-    .replace(/\.gz$/i, '')
+    .replace(/[0-9a-f-]{16,}/gi, '#')
+  return [...outer, ...(inner.match(VARIANT) ?? []), inner.replace(/\d+/g, '#').replace(/\.(gz|zstd?)$/i, '')].join('/')
 }
 
-/** In a folder it falls to us to tell that files are one dataset's shards, and all of them. A pattern is the user's word. */
-export function checkShards(keys: readonly string[], { root, origin }: IndexContext): void {
-  if (origin !== 'folder') return
-  const example = `${root}/${path.posix.join(path.posix.dirname(keys[0]), `*${path.posix.extname(keys[0])}`)}`
-  const repeats = new Set(keys.map((key) => key.replace(/\.gz$/i, ''))).size < keys.length
-  if (repeats || new Set(keys.map(shardPattern)).size > 1) {
-    const cause = `its files are not named as shards of one dataset, and may repeat each other: ${listOf(keys)}`
-    throw ambiguousError(root, cause, `Open one file, or join them with a pattern, such as '${example}'.`)
-  }
-  const total = Number(/\d-of-(\d+)/.exec(path.posix.basename(keys[0]))?.[1])
-  if (keys.length < total) {
-    const message =
-      `Only ${keys.length} of the ${total} shards named like ${keys[0]} are in ${root}.\n` +
-      `Fetch the rest, or open those that are here with a pattern, such as '${example}'.`
-    throw new BatchscopeError('PATH_NOT_FOUND', message, { path: root })
-  }
+/** Each folder at the level where the paths first differ, where each file is in one. */
+function partingFolders(keys: readonly string[]): string[] {
+  const paths = keys.map((key) => key.split('/'))
+  const depth = paths[0].findIndex((name, at) => paths.some((other) => other[at] !== name))
+  if (paths.some((names) => names.length === depth + 1)) return []
+  return [...new Set(paths.map((names) => names.slice(0, depth + 1).join('/')))]
+}
+
+/** In a folder it falls to us to tell that files are one dataset's shards. A pattern is the user's word. */
+export function checkShards(keys: readonly string[], context: IndexContext): void {
+  const { root, origin, keys: all } = context
+  const sets = new Map<string, string[]>()
+  if (origin === 'folder') for (const key of keys) appendTo(sets, shardPattern(key), key)
+  if (sets.size <= 1) return
+  const splits = [...groupBySplit(context)]
+  const only = (title: string, isKept: (key: string) => boolean): Offer =>
+    offerFiles(
+      root,
+      title,
+      splits.map(([split, own]) => [split, own.filter(isKept)]),
+      all,
+    )
+  const [folders, doubted] = [partingFolders(keys), new Set(keys)]
+  const choices = (folders.length > 0 ? folders : [...sets.keys()]).slice(0, MOST_CHOICES).map((choice) => {
+    if (folders.length === 0) {
+      const own = new Set(sets.get(choice))
+      return only(`Only ${listOf([...own], 1)}`, (key) => own.has(key) || !doubted.has(key))
+    }
+    return only(`Only ${choice}`, (key) => folders.every((other) => other === choice || !key.startsWith(`${other}/`)))
+  })
+  const differInCase = new Set([...sets.keys()].map((pattern) => pattern.toLowerCase())).size === 1
+  const cause = differInCase
+    ? `it has names that differ only in case: ${listOf(keys)}`
+    : `its files are not named as shards of one dataset, and may repeat each other: ${listOf(keys)}`
+  const fix = 'Open one file, join them with a pattern, or give each split its files in "dataset.files".'
+  throw questionError(root, cause, [...choices, only('All files joined', () => true)], fix)
 }
 
 /** What has no split may be left out beside training data. Beside none, it is likely to be the training data. */
-export function checkTrainingKept(root: string, splits: readonly string[], unsplit: readonly string[]): void {
+export function checkTrainingKept(
+  root: string,
+  splits: readonly string[],
+  unsplit: readonly string[],
+  offers: Offer[] = [],
+): void {
   if (unsplit.length === 0 || splits.some((split) => split.includes(DEFAULT_SPLIT))) return
   const cause = `it has ${listOf(splits)} but no "train" split, and ${listOf(unsplit, 3)} would be left out`
-  throw ambiguousError(root, cause, 'Open what you want by its own path or a pattern, or put "train" in its name.')
+  throw questionError(
+    root,
+    cause,
+    offers,
+    'Open what you want by its own path, or give each split its files in "dataset.files".',
+  )
 }
 
 export function keysOf(parts: readonly StatedPart[]): string[] {
-  return parts.flatMap(({ keys }) => keys)
+  return [...new Set(parts.flatMap(({ keys }) => keys))]
 }
 
 /** What is stated of `keys` alone. Parts and splits that have none of them are dropped. */
@@ -127,7 +171,7 @@ export function statedParts({ stated, keys }: Pick<IndexContext, 'stated' | 'key
 }
 
 /** Sorts the claimed files into splits by their paths, keeping their order. */
-export function groupBySplit(context: IndexContext): Map<string, string[]> {
+export function groupBySplit(context: Pick<IndexContext, 'root' | 'keys' | 'stated' | 'warn'>): Map<string, string[]> {
   const { root, keys, warn } = context
   const stated = statedParts(context)
   if (stated) return new Map([...stated].map(([split, parts]) => [split, keysOf(parts)]))
@@ -138,8 +182,11 @@ export function groupBySplit(context: IndexContext): Map<string, string[]> {
     if (splits[at] || !named) appendTo(groups, splits[at] ?? DEFAULT_SPLIT, key)
   })
   const strays = named ? keys.filter((_, at) => !splits[at]) : []
-  checkTrainingKept(root, [...groups.keys()], strays)
   if (strays.length > 0) {
+    checkTrainingKept(root, [...groups.keys()], strays, [
+      offerFiles(root, `${listOf(strays, 3)} as train`, [[DEFAULT_SPLIT, strays], ...groups], keys),
+      offerFiles(root, `Only ${listOf([...groups.keys()])}`, groups, keys),
+    ])
     warn(
       `Left out ${plural(strays.length, 'file')} with no split in the name, where others have one: ${listOf(strays)}.`,
     )

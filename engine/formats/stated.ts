@@ -1,30 +1,82 @@
 import path from 'node:path'
 import type { DatasetConfig } from '../dataset/options.js'
-import { listFiles } from '../storage/listing/list.js'
+import { BatchscopeError } from '../errors/errors.js'
+import { listOf } from '../errors/wording.js'
+import type { Listing } from '../storage/listing/list.js'
 import { joinLocation } from '../storage/location.js'
-import type { SplitListing, StatedPart } from './format.js'
+import type { Format, SplitListing, StatedPart } from './format.js'
 import { appendTo, inSplitOrder } from './splits.js'
+
+function invalid(message: string): BatchscopeError {
+  return new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.files' })
+}
+
+/** Whether an entry that starts with `!` takes a key out again. */
+async function removerOf(entries: string[]): Promise<(key: string) => boolean> {
+  const patterns = entries.filter((entry) => entry.startsWith('!')).map((entry) => path.posix.normalize(entry.slice(1)))
+  if (patterns.length === 0) return () => false
+  const { compileGlob, expandBraces } = await import('../storage/listing/patterns.js')
+  const globs = patterns.flatMap(expandBraces).map((pattern) => compileGlob(pattern.replace(/\/$/, '')))
+  return (key) => patterns.includes(key) || globs.some(({ matches }) => matches(key))
+}
 
 /** Lists what `dataset.files` names, and nothing else of the folder. */
 export async function listStated(
   root: string,
   files: NonNullable<DatasetConfig['files']>,
-  onFiles: (count: number) => void,
+  list: (location: string) => Promise<Listing>,
 ): Promise<SplitListing> {
   const listing: SplitListing = { root, origin: 'pattern', keys: [], folders: [], flawed: new Map(), warnings: [] }
   const stated = new Map<string, StatedPart[]>()
-  for (const [split, entries] of inSplitOrder(Object.entries(files))) {
-    for (const entry of [entries].flat()) {
-      const own = await listFiles(joinLocation(root, entry), onFiles)
+  for (const [split, given] of inSplitOrder(Object.entries(files))) {
+    const entries = [given].flat()
+    const isRemoved = await removerOf(entries)
+    stated.set(split, [])
+    for (const entry of entries.filter((each) => !each.startsWith('!'))) {
+      const own = await list(
+        path.isAbsolute(entry) ? path.resolve(entry) : joinLocation(root, entry).replace(/(?<=.)[/\\]$/, ''),
+      )
       const folder = path.relative(root, own.root).replaceAll(path.sep, '/')
-      const fromRoot = (key: string): string => (folder ? `${folder}/${key}` : key)
-      const keys = own.keys.map(fromRoot)
-      appendTo(stated, split, { folder, keys })
+      const fromRoot = (keys: string[]): string[] =>
+        (folder ? keys.map((key) => `${folder}/${key}`) : keys).filter((key) => !isRemoved(key))
+      const keys = fromRoot(own.keys)
+      appendTo(stated, split, { folder, keys, origin: own.origin })
       listing.keys = listing.keys.concat(keys)
-      listing.folders = listing.folders.concat(own.folders.map(fromRoot))
-      for (const [key, flaw] of own.flawed) listing.flawed.set(fromRoot(key), flaw)
+      listing.folders = listing.folders.concat(fromRoot(own.folders))
+      for (const [key, flaw] of own.flawed) for (const kept of fromRoot([key])) listing.flawed.set(kept, flaw)
       listing.warnings.push(...own.warnings)
     }
   }
-  return { ...listing, stated }
+  return { ...listing, keys: [...new Set(listing.keys)], stated }
+}
+
+/** Each split must have data, a file that is named must be read, and a pattern must not reach into another split. */
+export function checkStated({ root, stated }: SplitListing, format: Format, keys: string[], byConfig: boolean): void {
+  if (!stated) return
+  const claimed = new Set(keys)
+  const owners = new Map<string, { split: string; named: boolean }>()
+  const source = byConfig ? '"dataset.files"' : `The manifest of ${root}`
+  for (const [split, parts] of stated) {
+    const unread = parts.filter((part) => !part.keys.some((key) => claimed.has(key)))
+    if (unread.length === parts.length || (!format.oneSampleEach && unread.some(({ origin }) => origin === 'file'))) {
+      const names = listOf(unread.flatMap((part) => part.keys).slice(0, 3)) || 'nothing'
+      throw invalid(
+        `${source} gives split "${split}" ${names}, which cannot be read as ${format.name} like the rest.\n` +
+          'Name files of one format in "dataset.files", or set "dataset.format".',
+      )
+    }
+    for (const { keys: own, origin } of byConfig && stated.size > 1 ? parts : []) {
+      const owner = { split, named: origin === 'file' }
+      for (const key of own.filter((each) => claimed.has(each))) {
+        const other = owners.get(key)
+        if (other && other.split !== split && !(other.named && owner.named)) {
+          throw invalid(
+            `"dataset.files" puts ${key} in both "${other.split}" and "${split}".\n` +
+              `Narrow the folder or pattern, or take files out of it with an entry such as ${JSON.stringify(`!${key}`)}.`,
+          )
+        }
+        owners.set(key, owner)
+      }
+    }
+  }
 }

@@ -8,6 +8,8 @@ export const LIMITS = {
   headerBytes: 128 * MiB,
   /** An npy header, or a PAX header or GNU long name in a tar file. */
   shortHeaderBytes: MiB,
+  /** A README, `state.json` or other file that says which files hold the data. */
+  manifestBytes: 64 * MiB,
   /** The different extensions in one split of a WebDataset. */
   tarFields: 1000,
   /** One line or record of a text file. */

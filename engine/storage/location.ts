@@ -6,6 +6,10 @@ import { fileURLToPath } from 'node:url'
 /** One letter would be a Windows drive. */
 const ORIGIN = /^([a-z][a-z\d+.-]+):\/\/[^/]*/i
 
+export const BACKSLASH_ADVICE =
+  'In JSON a backslash starts an escape, such as \\t for a tab. Write a Windows path with / ("C:/data/train"), ' +
+  'or double each backslash ("C:\\\\data\\\\train").'
+
 export function schemeOf(location: string): string {
   return ORIGIN.exec(location)?.[1].toLowerCase() ?? 'file'
 }

@@ -82,6 +82,10 @@ export async function findFile(location: string): Promise<FileRef | undefined> {
   return { path: location, size: stat.size, modified: stat.modified, revision: stat.revision }
 }
 
+export async function isFolderAt(location: string): Promise<boolean> {
+  return (await backendOf(location).stat(location))?.kind === 'folder'
+}
+
 /** A file of the dataset in `root` that is one value, such as a photo. No offsets point into it, so it is read as it is now. */
 export async function readWholeFile(location: string, root = parentOf(location)): Promise<Uint8Array> {
   const read = await backendOf(location).read(location)

@@ -4,7 +4,7 @@ import { nearest } from '../../errors/wording.js'
 import type { Flaw } from '../backends/backend.js'
 import { backendOf } from '../backends/registry.js'
 import { unsupportedError } from '../data-errors.js'
-import { joinLocation, parentOf } from '../location.js'
+import { BACKSLASH_ADVICE, joinLocation, parentOf } from '../location.js'
 import { walk, type Walked, type WalkOptions } from './walk.js'
 
 export interface Listing extends Walked {
@@ -22,11 +22,31 @@ async function similarLocation(location: string): Promise<string | undefined> {
   return similar && joinLocation(folder, similar)
 }
 
+/** The location as storage spells it. macOS may write an accent as two characters, where a keyboard gives one. */
+async function spelledAsStored(location: string): Promise<string> {
+  if (!/[^\0-~]/.test(location) || parentOf(location) === location) return location
+  if (await backendOf(location).stat(location)) return location
+  const [folder, name] = [await spelledAsStored(parentOf(location)), path.basename(location)]
+  const siblings = (await backendOf(folder).list(folder)) ?? []
+  return joinLocation(folder, siblings.find((entry) => entry.name.normalize() === name.normalize())?.name ?? name)
+}
+
+/** JSON reads the `\t` of `data\train` as a tab, and only Windows takes a backslash for a separator. */
+function windowsAdvice(location: string): string | undefined {
+  if (/[\b\f\n\r\t]/.test(location)) return BACKSLASH_ADVICE
+  const isForeign = path.sep === '/' && /\\|\/[A-Z]:\//.test(location)
+  return isForeign
+    ? 'It looks like a Windows path. Give the path on this machine, with / in place of backslashes.'
+    : undefined
+}
+
 async function notFound(location: string, pattern?: string): Promise<BatchscopeError> {
   const similar = pattern ? undefined : await similarLocation(location).catch(() => undefined)
   let fix = similar ? `Did you mean ${similar}?` : 'Check the path, and that its drive is mounted.'
   if (pattern) fix = `The pattern ${pattern} names it: narrow the pattern, or fetch the file.`
-  return new BatchscopeError('PATH_NOT_FOUND', `Cannot find ${location}.\n${fix}`, { path: location })
+  return new BatchscopeError('PATH_NOT_FOUND', `Cannot find ${location}.\n${windowsAdvice(location) ?? fix}`, {
+    path: location,
+  })
 }
 
 /** The longest part of the location that is a folder as written, and the pattern that follows it. */
@@ -43,10 +63,10 @@ async function listPattern(location: string, onFiles: WalkOptions['onFiles']): P
   const flawed = new Map<string, Flaw>()
   const warnings = new Set<string>()
   for (const alternative of expandBraces(pattern)) {
-    const named = joinLocation(root, alternative)
+    const named = await spelledAsStored(joinLocation(root, alternative))
     const stat = await backendOf(root).stat(named)
     if (stat?.kind === 'file') {
-      keys.add(path.posix.normalize(alternative))
+      keys.add(path.relative(root, named).replaceAll(path.sep, '/'))
       continue
     }
     if (!stat && !hasWildcard(alternative)) throw await notFound(named, alternative === pattern ? undefined : pattern)
@@ -57,13 +77,15 @@ async function listPattern(location: string, onFiles: WalkOptions['onFiles']): P
     for (const warning of walked.warnings) warnings.add(warning)
   }
   if (keys.size + flawed.size === 0) {
-    throw new BatchscopeError('PATH_NOT_FOUND', `No file matches ${location}.\nCheck the pattern.`, { path: location })
+    const fix = windowsAdvice(location) ?? 'Check the pattern.'
+    throw new BatchscopeError('PATH_NOT_FOUND', `No file matches ${location}.\n${fix}`, { path: location })
   }
   return { root, origin: 'pattern', keys: [...keys], folders: [], flawed, warnings: [...warnings] }
 }
 
 /** The files that a location names, as a file, folder, glob or brace pattern. One that exists is never a pattern. */
-export async function listFiles(location: string, onFiles?: WalkOptions['onFiles']): Promise<Listing> {
+export async function listFiles(given: string, onFiles?: WalkOptions['onFiles']): Promise<Listing> {
+  const location = await spelledAsStored(given)
   const stat = await backendOf(location).stat(location)
   if (!stat) return listPattern(location, onFiles)
   if (stat.kind === 'folder') return { root: location, origin: 'folder', ...(await walk(location, { onFiles })) }

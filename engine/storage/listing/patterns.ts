@@ -66,19 +66,37 @@ export interface Glob {
   reachesInto: (folder: string) => boolean
 }
 
-/** A POSIX glob of `*`, `?`, `[…]` and `**`. */
-export function compileGlob(pattern: string): Glob {
-  // picomatch never returns from some runs of backslashes, even escaped ones, so it is shown none.
-  const disguised = (text: string): string => text.replaceAll('\\', '\u{fffe}')
-  const glob = disguised(pattern).replace(PLAIN_TO_PICOMATCH, '\\$&')
-  const above = glob.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/'))
-  const matcher = (globs: string[]): ((key: string) => boolean) => {
-    const isMatch = picomatch([...globs, `${glob}/**`], GLOB_OPTIONS)
-    return (key) => isMatch(disguised(key))
-  }
+// picomatch never returns from some runs of backslashes, even escaped ones, so it is shown none.
+function disguised(text: string): string {
+  return text.replaceAll('\\', '\u{fffe}').normalize()
+}
+
+function matcher(pattern: string, globsOf: (glob: string) => string[]): (key: string) => boolean {
   try {
-    return { matches: matcher([glob]), reachesInto: matcher(above) }
+    const isMatch = picomatch(globsOf(disguised(pattern).replace(PLAIN_TO_PICOMATCH, '\\$&')), GLOB_OPTIONS)
+    return (key) => isMatch(disguised(key))
   } catch (error) {
     throw invalidPattern(pattern, error)
   }
+}
+
+/** A POSIX glob of `*`, `?`, `[…]` and `**`. Names that differ only in Unicode form are one name. */
+export function compileGlob(pattern: string): Glob {
+  const above = (glob: string): string[] =>
+    glob.split('/').map((_, depth, names) => names.slice(0, depth + 1).join('/'))
+  return {
+    matches: matcher(pattern, (glob) => [glob, `${glob}/**`]),
+    reachesInto: matcher(pattern, (glob) => [...above(glob), `${glob}/**`]),
+  }
+}
+
+/** The same glob as Hugging Face reads it: a folder that matches brings nothing, and `**.csv` goes to any depth. */
+export function compileFileGlob(pattern: string): Glob['matches'] {
+  return matcher(pattern, (glob) => [glob.replace(/(?<=^|\/)\*\*(?=[^/])/g, '**/*')])
+}
+
+/** The folders of a pattern that come before its first wildcard or, with none, before its last name. */
+export function fixedFolderOf(pattern: string): string {
+  const names = pattern.split('/')
+  return names.slice(0, names.findIndex(hasWildcard)).join('/')
 }
