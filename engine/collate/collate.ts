@@ -70,7 +70,7 @@ export function collateField(
   if (first instanceof Tensor) {
     const tensors = values as Tensor[]
     const axes = paddedAxes(first.shape.length, options, field)
-    const shape = commonShape(tensors, origin, axes)
+    const shape = commonShape(tensors, { ...origin, isAudio: field?.kind === 'audio' }, axes)
     const shapes = tensors.map((tensor, position) => options.realShapes?.[position] ?? tensor.shape)
     return { [name]: stackTo(tensors, shape, options.padValue), ...paddingRecord(name, shapes, shape, axes) }
   }

@@ -11,6 +11,8 @@ export interface Origin {
   field: string
   /** Names the sample at a position in the batch, such as "sample 17 (roses/12.jpg)". */
   sample(position: number): string
+  /** Its values are clips, whose first axis is their channels. */
+  isAudio?: boolean
 }
 
 export type TensorInfo = Pick<Tensor, 'dtype' | 'shape' | 'quantization'>
@@ -34,6 +36,25 @@ function typeName({ dtype, quantization }: TensorInfo): string {
   return quantization ? `${dtype} (scale ${quantization.scale}, zero point ${quantization.zeroPoint})` : dtype
 }
 
+/** `padAxis` names one axis, so it is advised only where it would not unpad another that varies. */
+function adviceFor(
+  axis: number,
+  tensors: readonly TensorInfo[],
+  origin: Origin,
+  paddedAxes: readonly number[],
+): string {
+  const [{ shape: first }] = tensors
+  if (origin.isAudio && axis === 0) {
+    return 'The clips differ in their channels. Add a padOrTrim transform with "axis": 0 and "length": 1, which keeps the first channel of each.'
+  }
+  if (paddedAxes.length === 0)
+    return `Add a ${first.length > 2 ? 'resize or crop' : 'padOrTrim'} transform, or use the pad collator.`
+  if (origin.isAudio) return 'Remove "collate.padAxis", so that the frames are padded.'
+  const othersVary = tensors.some(({ shape }) => shape.some((size, other) => other !== axis && size !== first[other]))
+  const instead = othersVary ? '' : `, or if no other axis varies set "collate.padAxis" to ${axis}`
+  return `Axis ${axis} is not padded. Add a padOrTrim transform with "axis": ${axis}${instead}.`
+}
+
 /** The shape that holds every tensor. They must agree on dtype, on rank, and on each axis but `paddedAxes`. */
 export function commonShape(tensors: readonly TensorInfo[], origin: Origin, paddedAxes: readonly number[] = []): Shape {
   const [first] = tensors
@@ -50,10 +71,7 @@ export function commonShape(tensors: readonly TensorInfo[], origin: Origin, padd
     tensor.shape.forEach((size, axis) => {
       if (paddedAxes.includes(axis)) common[axis] = Math.max(common[axis], size)
       else if (size === common[axis]) return
-      else if (paddedAxes.length > 0)
-        throw refuse(`Axis ${axis} is not padded: make it agree, or set "collate.padAxis" to ${axis}.`)
-      else
-        throw refuse(`Add a ${common.length > 2 ? 'resize or crop' : 'padOrTrim'} transform, or use the pad collator.`)
+      else throw refuse(adviceFor(axis, tensors, origin, paddedAxes))
     })
   })
   return common

@@ -61,7 +61,7 @@ export class DeviceAssembler {
       }
       if (!column.every((packed) => isPacked(packed, 'tensor'))) return undefined
       const axes = paddedAxes(column[0].shape.length, this.collate, output)
-      const shape = commonShape(column, origin, axes)
+      const shape = commonShape(column, { ...origin, isAudio: output.kind === 'audio' }, axes)
       const samples = column.map(
         (tensor) => new RingTensor(tensor.dtype, tensor.shape, offsetOf(tensor.at), tensor.quantization),
       )

@@ -30,7 +30,7 @@ export interface TransformSettings {
   transforms: Record<string, OpConfig[]>
   follow: Record<string, string | null>
   decode: DecodeConfig
-  collate: { kind: string }
+  collate: { kind: string; padAxis?: number }
 }
 
 /** Refuses a config key that names a field which is not loaded. */
@@ -84,6 +84,17 @@ function planField(one: Linkable, all: Linkable[], pads: boolean): FieldPlan {
   return { ...link, input, isMask: one.isMask, ops, output, tracksPadding: pads && output.paddedAlong !== undefined }
 }
 
+/** A field without that axis is padded as if it were unset, so it must be an axis of some field that varies. */
+function checkPadAxis(plans: FieldPlan[], { kind, padAxis }: TransformSettings['collate']): void {
+  if (kind !== 'pad' || padAxis === undefined || plans.some(({ output }) => output.opaque)) return
+  const shapes = plans.map(({ output }) => output.shape)
+  const varied = shapes.filter((shape) => shape.includes(null))
+  const rank = (varied.length > 0 ? varied : shapes).reduce((most, { length }) => Math.max(most, length), 0)
+  if (padAxis >= -rank && padAxis < rank) return
+  const fix = rank > 0 ? `Remove it, or use one from ${-rank} to ${rank - 1}.` : 'Remove it.'
+  throw invalid('collate.padAxis', `is ${padAxis}, and no field to be padded has that axis.\n${fix}`)
+}
+
 /**
  * Checks the transforms against the fields, and works out each field's dtype and shape in a batch. The plans are in the
  * order that they run and draw: the keys of `transforms`, the other fields, and then those that depend on another.
@@ -111,6 +122,7 @@ export function planFields(fields: readonly Field[], settings: TransformSettings
     follow: follow.get(one.field.name),
   }))
   const plans = all.map((one) => planField(one, all, settings.collate.kind === 'pad'))
+  checkPadAxis(plans, settings.collate)
   const waits = ({ follows, apartFrom }: FieldPlan): number => Number((follows ?? apartFrom) !== undefined)
   return plans.sort((a, b) => waits(a) - waits(b))
 }
