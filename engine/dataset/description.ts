@@ -20,6 +20,8 @@ export interface DatasetDescription<State = unknown> {
    * count by their names. Absent where the contents are unknown, as a module's are.
    */
   digest?: string
+  /** For each field of image files: the height and width of a few of them. */
+  imageSizes?: Map<string, [number, number][]>
   /** The first index of each run of samples that is cheap to read together, such as a row group or a shard. */
   blocks?: number[]
 }

@@ -107,6 +107,11 @@ export async function describeMedia(
   }
   const masks = findMasks(everywhere)
   splits.forEach((split, at) => {
+    const sized = [...seen[at]].filter(([, { images }]) => images.length > 0)
+    if (sized.length > 0)
+      split.imageSizes = new Map(
+        sized.map(([name, { images }]) => [name, images.map(({ height, width }) => [height, width])]),
+      )
     split.fields = split.fields.map((field) => {
       const { name, kind } = field
       const own = seen[at].get(name)

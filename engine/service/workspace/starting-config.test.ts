@@ -10,8 +10,8 @@ const photo: Field = { name: 'image', kind: 'image', dtype: 'uint8', shape: [3, 
 const mask: Field = { ...photo, name: 'mask', shape: [1, null, null], mask: true }
 const scan: Field = { ...photo, dtype: 'uint16', shape: [1, null, null] }
 
-function suggest(fields: Field[], names = ['train', 'val']) {
-  const description = { length: 1, fields } as DatasetDescription
+function suggest(fields: Field[], names = ['train', 'val'], sizes: number[][] = []) {
+  const description = { length: 1, fields, imageSizes: new Map([['image', sizes]]) } as DatasetDescription
   const source = { splits: Object.fromEntries(names.map((name) => [name, description])) } as Source
   const config = suggestedConfig(bareConfig('/data'), source, 'train')
   const plan = (split: string) =>
@@ -39,4 +39,16 @@ it('keeps random crops from a split whose name does not say that it is for evalu
   const { splits } = suggest([photo], ['train', 'train_extra', 'test', 'gallery']).config
   expect(Object.keys(splits)).toEqual(['gallery'])
   expect(splits.gallery.transforms?.image.map(({ op }) => op)).toEqual(['resize', 'centerCrop', 'normalize'])
+})
+
+it.each([
+  ['of one small size', '96x128 96x128 20x20', [96, 128]],
+  ['thumbnails', '30x31 48x50 90x90', [48, 50]],
+  ['photos of varied sizes', '100x120 90x80 200x150', 224],
+  ['large', '256x256 256x256', 224],
+])('sizes pictures that are %s', (_name, seen, size) => {
+  const sizes = seen.split(' ').map((text) => text.split('x').map(Number))
+  const { config, plan } = suggest([photo, mask], undefined, sizes)
+  expect(config.transforms.image[0]).toMatchObject({ size })
+  expect(() => plan('val')).not.toThrow()
 })

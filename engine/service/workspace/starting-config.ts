@@ -1,15 +1,29 @@
 import { parseConfig } from '../../config/parse.js'
-import { CONFIG_VERSION, type Config, type SettingsInput } from '../../config/schema.js'
+import { sameJson } from '../../config/same-json.js'
+import { CONFIG_VERSION, type Config } from '../../config/schema.js'
 import { evaluationSettings, isEvaluation } from '../../config/split-settings.js'
 import { isMask, type Field } from '../../dataset/sample.js'
 import type { Source } from '../../formats/source.js'
 import { normalize } from '../../ops/normalize.js'
 import type { OpConfig } from '../../ops/registry.js'
 import { fixedOps, opSchema } from '../../ops/schemas.js'
-import { isFixedShape } from '../../tensor/shape.js'
+import { isFixedShape, sameShape } from '../../tensor/shape.js'
 
-const RANDOM_CROP = opSchema.array().parse([{ op: 'randomResizedCrop', size: 224 }, { op: 'randomHorizontalFlip' }])
+const CROP_SIDE = 224
+const RANDOM_CROP = opSchema
+  .array()
+  .parse([{ op: 'randomResizedCrop', size: CROP_SIDE }, { op: 'randomHorizontalFlip' }])
 const CENTRE_CROP = fixedOps(RANDOM_CROP)
+/** Up to this size, pictures are thumbnails even where they vary, as road signs do. */
+const THUMBNAIL_SIDE = 64
+
+/** The usual height and width of pictures that the recipe would only blow up. */
+function smallSize(sizes: [number, number][] = []): number[] | undefined {
+  if (sizes.length === 0) return undefined
+  const usual = [0, 1].map((side) => sizes.map((size) => size[side]).sort((a, b) => a - b)[sizes.length >> 1])
+  const alike = sizes.filter((size) => sameShape(size, usual)).length > sizes.length / 2
+  return Math.max(...usual) <= (alike ? CROP_SIDE - 1 : THUMBNAIL_SIDE) ? usual : undefined
+}
 
 /** ImageNet's statistics for a colour photo, and whatever suits the depth of another. */
 function normalizeFor(field: Field): OpConfig {
@@ -20,20 +34,25 @@ export function bareConfig(path: string): Config {
   return parseConfig({ version: CONFIG_VERSION, dataset: { path } })
 }
 
-/** The usual ImageNet recipe for photos of varied sizes, and padding for anything else that would not stack. */
+/** The usual ImageNet recipe for photos, their own size for small pictures, and padding for anything else that would not stack. */
 export function suggestedConfig({ dataset, decode }: Config, source: Source, trainingSplit: string): Config {
-  const varied = source.splits[trainingSplit].fields.filter(({ shape }) => !isFixedShape(shape))
+  const { fields, imageSizes } = source.splits[trainingSplit]
+  const varied = fields.filter(({ shape }) => !isFixedShape(shape))
   // Masks follow their photo by themselves.
   const photos = varied.filter((field) => field.kind === 'image' && !isMask(field, decode))
-  const pipelines = (ops: OpConfig[]): SettingsInput['transforms'] =>
-    Object.fromEntries(photos.map((field) => [field.name, [...ops, normalizeFor(field)]]))
+  const sizes = photos.map(({ name }) => smallSize(imageSizes?.get(name)))
+  const geometryFor = (at: number): object[] => {
+    // Only a few were looked at, and the resize leaves those of that size as they are.
+    if (!sizes.includes(undefined)) return [{ op: 'resize', size: sizes[at] }]
+    // Random crops of two photos in one sample would not line up unless one follows the other, which only the user knows.
+    return photos.length === 1 ? RANDOM_CROP : CENTRE_CROP
+  }
   const needsPadding = ({ kind }: Field): boolean =>
     kind === 'audio' || kind === 'tensor' || (kind === 'image' && photos.length === 0)
   const config = parseConfig({
     version: CONFIG_VERSION,
     dataset,
-    // Random crops of two photos in one sample would not line up unless one follows the other, which only the user knows.
-    transforms: pipelines(photos.length === 1 ? RANDOM_CROP : CENTRE_CROP),
+    transforms: Object.fromEntries(photos.map((field, at) => [field.name, [...geometryFor(at), normalizeFor(field)]])),
     sampler: { kind: 'shuffle' },
     collate: { kind: varied.some(needsPadding) ? 'pad' : 'stack' },
   })
@@ -42,6 +61,6 @@ export function suggestedConfig({ dataset, decode }: Config, source: Source, tra
     (split) => split !== trainingSplit && !/train/i.test(split) && !isEvaluation(config, split, source),
   )
   const { sampler, transforms } = evaluationSettings(config)
-  const inOrder = { sampler, ...(photos.length === 1 && { transforms }) }
+  const inOrder = { sampler, ...(!sameJson(transforms, config.transforms) && { transforms }) }
   return parseConfig({ ...config, splits: Object.fromEntries(unnamed.map((split) => [split, inOrder])) })
 }
