@@ -105,7 +105,7 @@ test('lets an ambiguous table be settled from its error', async () => {
   await app.panel.getByRole('button', { name: 'Add to types' }).click()
   await app.enter('Field name', 'price')
   await app.choose('price', 'text')
-  await expect(app.sidebar.getByRole('listitem').filter({ hasText: 'price' })).toContainText('string')
+  await expect(app.sidebar.getByRole('listitem').filter({ hasText: 'price' })).toContainText('text')
 })
 
 test('offers a way on when an excluded row is gone, or an override names no split', async () => {

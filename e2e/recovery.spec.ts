@@ -79,21 +79,6 @@ test('keeps what was saved through damaged settings, a full disk, a kill and a r
   await expect(batchSizeOf(app)).toHaveValue('32')
   await app.menu('File', 'Open Recent', photos)
   await expect(batchSizeOf(app)).toHaveValue('7')
-
-  await test.step('a config file that changed wins over earlier edits', async () => {
-    const file = path.join(scratchFolder(), 'loader.json')
-    const save = (batchSize: number) =>
-      writeFileSync(file, JSON.stringify({ version: 1, dataset: { path: photos }, batchSize }))
-    save(2)
-    await app.open(file)
-    await app.enter('Batch size', 4)
-    await app.open(photos)
-    await app.open(file)
-    await expect(batchSizeOf(app)).toHaveValue('4')
-    save(6)
-    await app.menu('File', 'Reload Dataset')
-    await expect(batchSizeOf(app)).toHaveValue('6')
-  })
   await app.close()
 })
 

@@ -67,15 +67,24 @@ it('refuses an override for a split that does not exist', async () => {
   })
 })
 
-it("keeps an evaluation split's edits from training, and edits another's keys where they are set", () => {
+it("keeps any other split's edits from training, and edits training's keys where they are set", () => {
   const edited = withSettings(config, 'val', source, { dropLast: true, batchSize: 9, workers: 0 })
   expect(edited).toEqual({ ...config, splits: { val: { dropLast: true, batchSize: 9 } } })
-  const overridden = { ...config, splits: { extra: { batchSize: 4 } } }
-  expect(withSettings(overridden, 'extra', source, { batchSize: 3, seed: 6 })).toEqual({
+  expect(withSettings(config, 'extra', source, { seed: 6 })).toEqual({ ...config, splits: { extra: { seed: 6 } } })
+  const overridden = { ...config, splits: { train: { batchSize: 4 } } }
+  expect(withSettings(overridden, 'train', source, { batchSize: 3, seed: 6 })).toEqual({
     ...config,
     seed: 6,
-    splits: { extra: { batchSize: 3 } },
+    splits: { train: { batchSize: 3 } },
   })
+})
+
+it('drops an override that is edited back to the derived value', () => {
+  const { transforms, sampler, batchSize } = settingsFor(config, 'val', source)
+  const changes = { transforms: {}, sampler: config.sampler, batchSize: 9 }
+  const edited = withSettings(config, 'val', source, changes)
+  expect(edited.splits.val).toEqual(changes)
+  expect(withSettings(edited, 'val', source, { transforms, sampler, batchSize })).toEqual(config)
 })
 
 it('keeps the settings of a field named __proto__', () => {

@@ -63,25 +63,46 @@ export function derivedKeys(config: Config, split: string, source: WithSplits): 
   )
 }
 
+/** Whether the top-level settings are this split's own. Any other split only starts from them. */
+export function isMainSplit(config: Config, split: string, source: WithSplits): boolean {
+  const names = Object.keys(source.splits)
+  const main = config.dataset.split ?? (names.includes('train') ? 'train' : (names.at(0) ?? split))
+  return split === main && !isEvaluation(config, split, source)
+}
+
+/** Sets one of a split's overrides, or with undefined removes it. */
+export function withOverride(config: Config, split: string, key: keyof Settings, value: unknown): Config {
+  const override: Record<string, unknown> = { ...overrideOf(config, split), [key]: value }
+  if (value === undefined) delete override[key]
+  const splits = { ...config.splits, [split]: override }
+  if (Object.keys(override).length === 0) delete splits[split]
+  return { ...config, splits }
+}
+
+/** Removes an override that says what the split would get without it, so that the split follows training again. */
+export function withoutNeedless(config: Config, split: string, source: WithSplits, key: keyof Settings): Config {
+  const valueIn = (candidate: Config): unknown => {
+    const settings = settingsFor(candidate, split, source)
+    return key === 'transforms'
+      ? Object.entries(settings.transforms).filter(([, ops]) => ops.length > 0)
+      : settings[key]
+  }
+  const without = withOverride(config, split, key, undefined)
+  return sameJson(valueIn(without), valueIn(config)) ? without : config
+}
+
 /**
- * Changes settings for one split. An evaluation split's changes become its overrides, so that training stays as it is.
- * Another's go to its override where it has one for that key, and otherwise to the top level.
+ * Changes settings for one split. The main split's go to the top level, unless it has an override for that key.
+ * Any other's become its overrides, so that training stays as it is.
  */
 export function withSettings(config: Config, split: string, source: WithSplits, changes: Partial<Settings>): Config {
-  const evaluates = isEvaluation(config, split, source)
+  const isMain = isMainSplit(config, split, source)
   const current = settingsFor(config, split, source)
-  const next = { ...config }
-  for (const [key, value] of Object.entries(changes)) {
-    if (sameJson(value, current[key as keyof Settings])) continue
-    const override = overrideOf(next, split)
-    if (!evaluates && !(key in override)) Object.assign(next, { [key]: value })
-    else {
-      const changed: Record<string, unknown> = { ...override, [key]: value }
-      if (value === undefined) delete changed[key]
-      next.splits = { ...next.splits, [split]: changed }
-    }
-  }
-  return next
+  return (Object.keys(changes) as (keyof Settings)[]).reduce((next, key) => {
+    if (sameJson(changes[key], current[key])) return next
+    if (isMain && !(key in overrideOf(next, split))) return { ...next, [key]: changes[key] }
+    return withoutNeedless(withOverride(next, split, key, changes[key]), split, source, key)
+  }, config)
 }
 
 /**

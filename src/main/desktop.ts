@@ -2,6 +2,7 @@ import { clipboard, shell } from 'electron'
 import { listOf, type Handlers, type Service } from '../../engine/service/index.js'
 import type { desktopCalls } from '../preload/calls.js'
 import type { Dialogs } from './dialogs.js'
+import { saveConfig } from './save-config.js'
 import type { MainWindow } from './window.js'
 
 export interface Desktop {
@@ -39,6 +40,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<typeof desktopCalls>
     'app.copyText': (text) => clipboard.writeText(text),
     'app.editText': (action) => window.browserWindow.webContents[action](),
     'workspace.choose': (kind) => chooseDataset(desktop, kind),
+    'workspace.save': (how) => saveConfig(desktop, how),
     'browse.reveal': async (sample) => shell.showItemInFolder(await call('browse.file', sample)),
     'health.save': (format) =>
       dialogs.saveAs('Save the health report', `health.${format}`, format.toUpperCase(), (file) =>

@@ -39,7 +39,7 @@ async function start(): Promise<void> {
 
   openFile = (file) => window.report(service.call('workspace.open', file))
   if (firstPath) openFile(firstPath)
-  else window.report(service.call('workspace.openDemo'))
+  else window.report(service.call('workspace.openLast'))
   await window.load()
 }
 

@@ -22,6 +22,8 @@ export const desktopCalls = {
   'app.copyText': takes(z.string()).returns(),
   'app.editText': takes(z.enum(['undo', 'redo'])).returns(),
   'workspace.choose': takes(z.enum(['folder', 'file'])).returns(),
+  /** To the config's own file, or to one that the user chooses. */
+  'workspace.save': takes(z.enum(['save', 'saveAs'])).returns<Chosen>(),
   'browse.reveal': takes(z.strictObject({ split: z.string(), index: z.int().min(0) })).returns(),
   'health.save': takes(reportFormat).returns<Chosen>(),
   'batches.save': takes(position).returns<Chosen>(),

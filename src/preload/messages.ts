@@ -7,7 +7,7 @@ export const VIEW_NAMES = ['Browse', 'Health', 'Batches', 'Tune', 'Export'] as c
 export type ViewName = (typeof VIEW_NAMES)[number]
 
 /** What the native menu asks the window to do. */
-export type Command = 'undo' | 'redo' | 'togglePanel' | 'toggleSidebar' | 'shortcuts' | ViewName
+export type Command = 'save' | 'saveAs' | 'undo' | 'redo' | 'togglePanel' | 'toggleSidebar' | 'shortcuts' | ViewName
 
 /** Everything that the main process sends unasked, and the updates of calls that are running. */
 export type AppEvent =

@@ -8,6 +8,8 @@ import { location } from './workspace.js'
 /** Each names a file to write or to show, a program to run, or code to trust. The sandboxed page may make none of them. */
 export const trustedCalls = {
   'workspace.answerConsent': takes(z.strictObject({ question: z.string(), allowed: z.boolean() })).returns(),
+  /** Saves the config, which then belongs to that file. Gives false, having written nothing, if another text is in the way. */
+  'workspace.writeConfig': takes(z.strictObject({ file: location, overwrite: z.boolean() })).returns<boolean>(),
   /** The file that holds a sample. */
   'browse.file': takes(z.strictObject({ split: z.string(), index: z.int().min(0) })).returns<string>(),
   /** Writes the latest report. */

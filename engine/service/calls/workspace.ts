@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { configSchema, type Config } from '../../config/schema.js'
 import type { Field } from '../../dataset/sample.js'
 import type { SerialisedError } from '../../errors/errors.js'
+import { opSchema } from '../../ops/schemas.js'
 import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
 
@@ -23,6 +24,14 @@ export type Status =
   | { phase: 'failed'; error: SerialisedError }
   | { phase: 'ready'; dataset: DatasetSummary }
 
+/** A config that the user may want in place of the one in force. */
+export interface Offer {
+  /** The config file has changed on disk, or the dataset has edits under the path that it had before. */
+  kind: 'changed' | 'moved'
+  from: string
+  config: Config
+}
+
 export interface WorkspaceState {
   /** The dataset or config file that the user chose. */
   path?: string
@@ -34,6 +43,11 @@ export interface WorkspaceState {
   config?: Config
   /** What the config was before any edit in the app. */
   startingConfig?: Config
+  /** Whether `path` is a config file, which a save then writes to. */
+  hasFile?: boolean
+  /** How often a reload has replaced the config with its changed file. */
+  fileLoads?: number
+  offer?: Offer
   /** The split that the user chose to look at, which is no part of the config. */
   viewedSplit?: string
   /** The number of the session's last edit or choice of split that this state includes. */
@@ -60,6 +74,8 @@ export const workspaceCalls = {
   'workspace.state': nothing.returns<WorkspaceState>(),
   'workspace.open': takes(location).returns(),
   'workspace.openDemo': nothing.returns(),
+  /** What was open when the app last ran, or else the demo. */
+  'workspace.openLast': nothing.returns(),
   'workspace.reload': nothing.returns(),
   'workspace.cancelOpening': nothing.returns(),
   'workspace.close': nothing.returns(),
@@ -68,6 +84,14 @@ export const workspaceCalls = {
   'workspace.leaveViews': nothing.returns(),
   'workspace.setConfig': takes(z.strictObject({ ...edit, config: configSchema })).returns(),
   'workspace.viewSplit': takes(z.strictObject({ ...edit, split: z.string() })).returns(),
+  /** Ends the state's offer. To take it, set its config first. */
+  'workspace.settleOffer': takes(z.strictObject({ sessionId: z.int() })).returns(),
+  /** How many samples of a split each of the dataset's classes has. Undefined where no field holds them. */
+  'workspace.classCounts': takes(z.string()).returns<number[] | undefined>(),
+  /** For each list of ops, whether the field of the split on view takes it. */
+  'workspace.fitOps': takes(z.strictObject({ field: z.string(), lists: z.array(z.array(opSchema)) })).returns<
+    boolean[]
+  >(),
   /** Asks again about modules that were refused. */
   'workspace.reviewModules': nothing.returns(),
   'app.formats': nothing.returns<string[]>(),

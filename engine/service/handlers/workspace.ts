@@ -1,12 +1,18 @@
+import { selectSplit } from '../../formats/open.js'
 import { FORMATS } from '../../formats/registry.js'
+import { runTask } from '../../runtime/task.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
+import { fitsOps } from '../workspace/fit-ops.js'
+
+const COUNT_TASK = new URL('../workspace/class-count-task.js', import.meta.url)
 
 export function workspaceHandlers({ workspace, consent }: ServiceContext): HandlersOf<'workspace' | 'app'> {
   return {
     'workspace.state': () => workspace.state(),
     'workspace.open': (path) => workspace.open(path),
     'workspace.openDemo': () => workspace.openDemo(),
+    'workspace.openLast': () => workspace.openLast(),
     'workspace.reload': () => workspace.reload(),
     'workspace.cancelOpening': () => workspace.cancelOpening(),
     'workspace.close': () => workspace.close(),
@@ -14,6 +20,11 @@ export function workspaceHandlers({ workspace, consent }: ServiceContext): Handl
     'workspace.leaveViews': () => workspace.leaveViews(),
     'workspace.setConfig': ({ sessionId, edit, config }) => workspace.setConfig(sessionId, edit, config),
     'workspace.viewSplit': ({ sessionId, edit, split }) => workspace.viewSplit(sessionId, edit, split),
+    'workspace.settleOffer': ({ sessionId }) => workspace.settleOffer(sessionId),
+    'workspace.writeConfig': ({ file, overwrite }) => workspace.writeConfig(file, overwrite),
+    'workspace.classCounts': (split, { signal }) =>
+      runTask(COUNT_TASK, selectSplit(workspace.current().source, split).description, { signal }),
+    'workspace.fitOps': ({ field, lists }) => lists.map((ops) => fitsOps(workspace.current(), field, ops)),
     'workspace.reviewModules': () => consent.forgetRefusals(),
     'workspace.answerConsent': ({ question, allowed }) => consent.answer(question, allowed),
     'app.formats': () => [...new Set([...FORMATS.map(({ name }) => name), 'module'])],

@@ -61,6 +61,12 @@ export class JsonStore<Data> {
     })
   }
 
+  /** What is on disk, if it can be read. A file that cannot is left alone, and not reported. */
+  async peek(): Promise<Data | undefined> {
+    const found = await this.inspect().catch(() => undefined)
+    return found && 'data' in found ? found.data : undefined
+  }
+
   /** `change` is applied to what is on disk, to keep what another copy of the app has saved. It may run many times. */
   async update(change: (data: Data) => Data): Promise<void> {
     try {

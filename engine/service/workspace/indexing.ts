@@ -47,6 +47,11 @@ export function stillServes({ source, options }: Indexed, dataset: DatasetConfig
   return hasSplit && isDeepStrictEqual(options, indexOptions(dataset, byName))
 }
 
+/** The same source, for a config that only writes out what was found in it, as an export's does. */
+export function describedBy({ source, options }: Indexed, dataset: DatasetConfig): Indexed {
+  return { source, options: indexOptions(dataset, 'fields' in options) }
+}
+
 export function summarise(source: Source, sourceId: number): DatasetSummary {
   const { format, root, classes, warnings } = source
   const splits = Object.entries(source.splits).map(([name, { length, fields }]) => [name, { length, fields }] as const)

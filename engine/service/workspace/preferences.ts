@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto'
+import { readdir, stat } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { configSchema } from '../../config/schema.js'
 import type { JsonStore, StoreOpener } from '../stores/json-store.js'
@@ -7,6 +9,8 @@ const MOST_RECENT = 10
 
 const settingsSchema = z.object({
   recent: z.array(z.string()),
+  /** The demo is no recent path, but may be what was open last. */
+  demoWasLast: z.boolean().optional(),
   /** The digest of each module's text when the user allowed it. */
   allowedModules: z.record(z.string(), z.string()),
 })
@@ -16,12 +20,21 @@ const editsSchema = z.object({
   /** The digest of the config file that the edits started from, or '' for a dataset. */
   origin: z.string(),
   config: configSchema,
-  /** Absent in what Batchscope 0.1 saved. */
+  /** This and the rest are absent in what Batchscope 0.1 saved. */
   view: z.object({ split: z.string().optional() }).optional(),
+  /** Whether the config differs from the one that it started as. */
+  edited: z.boolean().optional(),
+  /** What the dataset is known by in another place. */
+  identities: z.array(z.string()).optional(),
+  /** The user has yet to say whether edits from another place should be carried here. */
+  isNewcomer: z.boolean().optional(),
 })
 
 type AppSettings = z.output<typeof settingsSchema>
-type Edits = z.output<typeof editsSchema>
+export type Edits = z.output<typeof editsSchema>
+export type EditsStore = JsonStore<Edits | null>
+
+const EDITS_FORMAT = { title: 'Your config', version: 1, schema: editsSchema.nullable(), initial: null }
 
 export function digestOf(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex')
@@ -32,7 +45,7 @@ export class Preferences {
   settings: AppSettings = { recent: [], allowedModules: {} }
   private readonly store: JsonStore<AppSettings>
   /** A store holds the edits that it could not save, so each dataset keeps its own. */
-  private readonly edits = new Map<string, JsonStore<Edits | null>>()
+  private readonly edits = new Map<string, EditsStore>()
 
   constructor(private readonly openStore: StoreOpener) {
     const format = { title: 'Your settings', version: 1, schema: settingsSchema, initial: this.settings }
@@ -44,11 +57,20 @@ export class Preferences {
   }
 
   addRecent(path: string): void {
-    if (this.settings.recent[0] === path) return
-    this.change((settings) => ({
+    if (this.lastOpened() === path) return
+    this.change(({ demoWasLast, ...settings }) => ({
       ...settings,
       recent: [path, ...settings.recent.filter((other) => other !== path)].slice(0, MOST_RECENT),
     }))
+  }
+
+  noteDemo(): void {
+    if (this.lastOpened() !== undefined) this.change((settings) => ({ ...settings, demoWasLast: true }))
+  }
+
+  /** Undefined for the demo. */
+  lastOpened(): string | undefined {
+    return this.settings.demoWasLast ? undefined : this.settings.recent.at(0)
   }
 
   clearRecent(): void {
@@ -59,11 +81,22 @@ export class Preferences {
     this.change((settings) => ({ ...settings, allowedModules: { ...settings.allowedModules, ...digests } }))
   }
 
-  editsOf(path: string): JsonStore<Edits | null> {
-    const format = { title: 'Your config', version: 1, schema: editsSchema.nullable(), initial: null }
-    const store = this.edits.get(path) ?? this.openStore(`configs/${digestOf(path).slice(0, 32)}.json`, format)
+  editsOf(path: string): EditsStore {
+    const store = this.edits.get(path) ?? this.openStore(`configs/${digestOf(path).slice(0, 32)}.json`, EDITS_FORMAT)
     this.edits.set(path, store)
     return store
+  }
+
+  /** Of every other path, newest first. */
+  async editsBesides(own?: EditsStore): Promise<Edits[]> {
+    const names = await readdir(join(dirname(this.store.file), 'configs')).catch(() => [])
+    const found: { edits: Edits; savedAt: number }[] = []
+    for (const name of names.filter((name) => name.endsWith('.json'))) {
+      const store = this.openStore(`configs/${name}`, EDITS_FORMAT)
+      const edits = store.file !== own?.file && (await store.peek())
+      if (edits) found.push({ edits, savedAt: (await stat(store.file)).mtimeMs })
+    }
+    return found.sort((a, b) => b.savedAt - a.savedAt).map(({ edits }) => edits)
   }
 
   private change(change: (settings: AppSettings) => AppSettings): void {

@@ -1,36 +1,39 @@
-import { readFile, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
+import path from 'node:path'
 import { parseConfig } from '../../config/parse.js'
-import type { Config } from '../../config/schema.js'
-import { decodeText } from '../../storage/text.js'
-import { digestOf, type Preferences } from './preferences.js'
+import { realLocation } from '../../runtime/paths.js'
+import type { ConfigFile } from './config-file.js'
+import { relocated } from './moves.js'
+import type { Edits, EditsStore, Preferences } from './preferences.js'
 
-/** A config file, as it was read. */
-export interface Origin {
-  config: Config
-  /** Of its JSON alone, so that a change in Batchscope's defaults is not taken for a change in the file. */
-  digest: string
+/** Every way to one place shares its edits, but for those that Batchscope 0.1 saved under a link's own path. */
+export async function editsStoreOf(preferences: Preferences, location: string, isConfig: boolean): Promise<EditsStore> {
+  const own = preferences.editsOf(location)
+  // A config's paths start from the folder that it is opened in, so a link to the file alone is another config.
+  const real = isConfig
+    ? path.join(await realLocation(path.dirname(location)), path.basename(location))
+    : await realLocation(location)
+  return real === location || (await own.read()) ? own : preferences.editsOf(real)
 }
 
-export async function originOf(file: string, config: Config): Promise<Origin> {
-  return { config, digest: digestOf(JSON.stringify(JSON.parse(await decodeText(await readFile(file))))) }
+/** Batchscope 0.1 kept the split on view in `dataset.split`. */
+export function withViewApart(edits: Edits, file: ConfigFile | undefined): Edits {
+  if (edits.view) return edits
+  const { config } = edits
+  const dataset = { ...config.dataset, split: file?.config.dataset.split }
+  return { ...edits, config: parseConfig({ ...config, dataset }), view: { split: config.dataset.split } }
 }
 
-/** The edits that were saved for `path`. Those made to an earlier text of a config file give way to the file. */
+/** The edits that were saved for `location`. Their `origin` is the file's digest unless the file has changed since. */
 export async function savedEdits(
-  preferences: Preferences,
-  path: string,
-  origin: Origin | undefined,
-): Promise<{ config: Config; viewedSplit?: string } | undefined> {
-  const store = preferences.editsOf(path)
-  const edits = await store.read()
-  if (!edits) return undefined
-  const { config, view } = edits
-  if (view) return edits.origin === (origin?.digest ?? '') ? { config, viewedSplit: view.split } : undefined
-
+  store: EditsStore,
+  location: string,
+  file: ConfigFile | undefined,
+): Promise<Edits | undefined> {
+  const stored = await store.read()
+  if (!stored || (!file && stored.origin !== '')) return undefined
   // Batchscope 0.1 digested a file with that version's defaults filled in, so only the times can tell if it changed.
-  if (origin && (await stat(path)).mtimeMs > (await stat(store.file)).mtimeMs) return undefined
-  if (!origin && edits.origin !== '') return undefined
-  // It also kept the split on view in `dataset.split`.
-  const dataset = { ...config.dataset, split: origin?.config.dataset.split }
-  return { config: parseConfig({ ...config, dataset }), viewedSplit: config.dataset.split }
+  const stillFits = file && !stored.view && (await stat(location)).mtimeMs <= (await stat(store.file)).mtimeMs
+  const edits = withViewApart(stored, file)
+  return { ...edits, config: relocated(edits, location), origin: stillFits ? file.digest : edits.origin }
 }

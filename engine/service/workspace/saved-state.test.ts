@@ -83,12 +83,12 @@ describe('what Batchscope 0.1 saved', () => {
     }
   })
 
-  it('lets a config file that changed since win', async () => {
+  it('offers a config file that changed since', async () => {
     const { data, file } = tables()
     const client = await startClient({ dataFolder: folderWithEdits(file, data) })
     const later = new Date(Date.now() + 60_000)
     utimesSync(file, later, later)
-    expect((await client.open(file)).config?.batchSize).toBe(32)
+    expect(await client.open(file)).toMatchObject({ config: { batchSize: 2 }, offer: { config: { batchSize: 32 } } })
   })
 
   it('keeps the recent paths, the allowed modules, the goal and the runs', async () => {

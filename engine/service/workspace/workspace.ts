@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { absolutePath } from '../../config/file.js'
 import { settingsFor } from '../../config/split-settings.js'
@@ -7,12 +8,15 @@ import { BatchscopeError, serialiseError } from '../../errors/errors.js'
 import { refuseInsideDataset } from '../../export/dataset-guard.js'
 import { selectSplit } from '../../formats/open.js'
 import type { Source } from '../../formats/source.js'
+import { realLocation } from '../../runtime/paths.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { splitOf, type Status, type WorkspaceState } from '../calls/workspace.js'
 import { demoFolder, ensureDemo } from '../demo/demo.js'
 import type { ServiceEvent } from '../events.js'
-import { indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
+import { writeConfigAt } from './config-file.js'
+import { FileWatch } from './file-watch.js'
+import { describedBy, indexDataset, stillServes, summarise, type Indexed } from './indexing.js'
 import type { ModuleConsent } from './module-consent.js'
 import type { Preferences } from './preferences.js'
 import { Session } from './session.js'
@@ -49,6 +53,7 @@ export class Workspace {
   private lastId = Date.now()
   private readonly changeListeners = new Set<(dataset: OpenDataset | undefined) => void>()
   private readonly leaveListeners: (() => void)[] = []
+  private readonly fileWatch = new FileWatch(() => void this.session?.checkFile().then(() => this.publish()))
 
   constructor(
     private readonly preferences: Preferences,
@@ -83,7 +88,9 @@ export class Workspace {
 
   async refuseInsideDataset(target: string): Promise<void> {
     const config = this.session?.config
-    if (config && this.indexed) await refuseInsideDataset(target, config.dataset.path, this.indexed.source.root)
+    if (!config) return
+    const { path: dataset } = config.dataset
+    await refuseInsideDataset(target, dataset, this.indexed?.source.root ?? dataset)
   }
 
   /** Never rejects: a failure becomes the workspace's state. */
@@ -95,6 +102,10 @@ export class Workspace {
 
   openDemo(): Promise<void> {
     return this.open(demoFolder())
+  }
+
+  openLast(): Promise<void> {
+    return this.open(this.preferences.lastOpened() ?? demoFolder())
   }
 
   /** Reads the config file and indexes the dataset again. */
@@ -129,6 +140,33 @@ export class Workspace {
     this.setStatus(this.status)
   }
 
+  settleOffer(sessionId: number): void {
+    if (this.session?.id === sessionId) this.session.settleOffer()
+    this.publish()
+  }
+
+  /** Gives false, having written nothing, if that would replace a text that the user has not seen. */
+  async writeConfig(file: string, overwrite: boolean): Promise<boolean> {
+    const { session } = this
+    if (!session?.config) throw new BatchscopeError('USAGE', 'There is no config to save.\nOpen a dataset first.')
+    await this.refuseInsideDataset(file)
+    const isOwn = file === session.path
+    if (!overwrite && existsSync(file) && !(isOwn && (await session.checkFile()))) return false
+    if (this.indexed) await session.pin(this.indexed.source)
+    const { config } = session
+    await writeConfigAt(file, config, isOwn ? session.file?.spellings : undefined)
+    await this.takeSaved(session, file, config)
+    return true
+  }
+
+  /** Says that the app has written `file` from `config`, which is then no outside change if that file is the open one. */
+  async noteWritten(file: string, config: Config): Promise<void> {
+    const { session } = this
+    if (session && (await realLocation(file)) === (await realLocation(session.path))) {
+      await this.takeSaved(session, session.path, config)
+    }
+  }
+
   clearRecent(): void {
     this.preferences.clearRecent()
     this.publish()
@@ -149,7 +187,17 @@ export class Workspace {
   }
 
   state(): WorkspaceState {
-    const { id = 0, path: location, config, startingConfig, viewedSplit, lastEdit = 0 } = this.session ?? {}
+    const {
+      id = 0,
+      path: location,
+      config,
+      startingConfig,
+      viewedSplit,
+      lastEdit = 0,
+      file,
+      fileLoads,
+      offer,
+    } = this.session ?? {}
     const name = location === demoFolder() ? 'Demo dataset' : path.basename(location ?? '')
     return {
       sessionId: id,
@@ -158,13 +206,25 @@ export class Workspace {
       status: this.status,
       config,
       startingConfig,
+      hasFile: file !== undefined,
+      fileLoads,
+      offer,
       viewedSplit,
       lastEdit,
       recent: this.preferences.settings.recent,
     }
   }
 
+  private async takeSaved(session: Session, file: string, written: Config): Promise<void> {
+    const isLatest = await session.savedAs(file, written)
+    if (session !== this.session) return
+    if (isLatest && this.indexed) this.indexed = describedBy(this.indexed, session.config!.dataset)
+    this.preferences.addRecent(file)
+    this.setStatus(this.status)
+  }
+
   private publish(): void {
+    this.fileWatch.follow(this.session?.file && this.session.path)
     this.onEvent({ kind: 'workspace', state: this.state() })
   }
 
@@ -190,7 +250,8 @@ export class Workspace {
 
   /** Runs one attempt at opening, in place of any that is under way. */
   private async attempt(work: (session: Session, options: WorkOptions) => Promise<void>): Promise<void> {
-    if (!this.session) return
+    const { session } = this
+    if (!session) return
     this.opening?.abort()
     const { signal } = (this.opening = new AbortController())
     this.setStatus({ phase: 'opening' })
@@ -199,9 +260,10 @@ export class Workspace {
       this.status = { phase: 'opening', progress }
       this.publish()
     }
-    await work(this.session, { signal, onProgress }).catch((error: unknown) => {
+    await work(session, { signal, onProgress }).catch((error: unknown) => {
       if (!signal.aborted) this.setStatus({ phase: 'failed', error: serialiseError(error) })
     })
+    if (!signal.aborted && (await session.lookElsewhere(this.indexed?.source))) this.publish()
   }
 
   private async index(session: Session, config: Config, options: WorkOptions): Promise<void> {
@@ -212,7 +274,8 @@ export class Workspace {
     session.fitTo(source, config)
     await session.pin(source, options)
     if (options.signal?.aborted) return
-    if (session.path !== demoFolder()) this.preferences.addRecent(session.path)
+    if (session.path === demoFolder()) this.preferences.noteDemo()
+    else this.preferences.addRecent(session.path)
     this.indexed = indexed
     this.setStatus({ phase: 'ready', dataset: summarise(source, ++this.lastId) })
   }

@@ -6,7 +6,7 @@ import type { Field } from '../../../engine/dataset/sample.js'
 import { tableOptions } from '../../../engine/dataset/table-options.js'
 import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
 import { SourceContext } from '../store/dataset.js'
-import { editConfig, editSettings } from '../store/index.js'
+import { editSettings } from '../store/index.js'
 import { sameJson } from '../../../engine/config/same-json.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Badge, IconButton, NumberField } from '../ui/index.js'
@@ -14,8 +14,10 @@ import { CollateForm, SamplerForm } from './BatchingForms.js'
 import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
 import { JsonDialog } from './JsonDialog.js'
 import { OverridesForm } from './OverridesForm.js'
-import { labelOf, unwrap, valueAt, type KeyPath } from './schema-tools.js'
+import { canReset, reset } from './reset.js'
+import { labelOf, unwrap, type KeyPath } from './schema-tools.js'
 import { ObjectRows, SchemaForm } from './SchemaForm.js'
+import { ScopeNote } from './ScopeNote.js'
 import { OverrideMark } from './SettingRow.js'
 import { TransformsForm } from './TransformsForm.js'
 import { viewedSplit } from './viewed-split.js'
@@ -63,10 +65,11 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
   const failed = useWorkspace((state) => state.failed)
   const startingConfig = useWorkspace((state) => state.startingConfig) ?? config
   const [editingJson, setEditingJson] = useState(false)
-  const { name: split, evaluates, settings, derived } = useWorkspace(viewedSplit)!
+  const viewed = useWorkspace(viewedSplit)!
+  const { name: split, isMain, own, settings } = viewed
   const fields = source?.fields ?? []
-  const pathOf = (key: Key): KeyPath =>
-    evaluates || valueAt(config.splits, [split, key]) !== undefined ? ['splits', split, key] : [key]
+  const chosen = config.dataset.fields && new Set(config.dataset.fields)
+  const pathOf = (key: Key): KeyPath => (!isMain || own.includes(key) ? ['splits', split, key] : [key])
   const rows = (...keys: Key[]): ReactNode =>
     keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
   const tableOptionsSet = Object.keys(tableOptions).filter((key) => key in config.dataset)
@@ -82,10 +85,11 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
         <IconButton
           icon={RotateCcw}
           label="Reset the config"
-          isDisabled={!edited}
-          onPress={() => editConfig(() => startingConfig)}
+          isDisabled={!canReset(config, startingConfig)}
+          onPress={() => reset(startingConfig)}
         />
       </div>
+      {!failed && <ScopeNote split={viewed} />}
       {!failed && (
         <div className="config-essentials">
           {ESSENTIALS.map((key) => {
@@ -103,22 +107,12 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
                   max={maxValue}
                   value={settings[key]}
                   onChange={(value) => editSettings({ [key]: value })}
+                  onClear={() => editSettings({ [key]: undefined })}
                 />
                 <OverrideMark path={pathOf(key)} />
               </div>
             )
           })}
-        </div>
-      )}
-      {!failed && evaluates && (
-        <div className="config-evaluation" role="note">
-          <p>Edits to batching apply to {split} only.</p>
-          {derived.length > 0 && (
-            <p>
-              <span className="override-mark" data-origin="derived" /> Derived:{' '}
-              {derived.map((key) => labelOf(key).toLowerCase()).join(', ')}
-            </p>
-          )}
         </div>
       )}
       <div className="config-folds">
@@ -129,7 +123,10 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
               summary={plural(Object.values(settings.transforms).flat().length, 'op')}
               startsOpen
             >
-              <TransformsForm path={pathOf('transforms')} fields={fields} />
+              <TransformsForm
+                path={pathOf('transforms')}
+                fields={fields.filter(({ name }) => chosen?.has(name) ?? true)}
+              />
               {(fields.filter(mayHoldPixels).length > 1 || Object.keys(settings.follow).length > 0) && rows('follow')}
             </Fold>
             <Fold title="Sampling" summary={settings.sampler.kind}>

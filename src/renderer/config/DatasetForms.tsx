@@ -3,9 +3,10 @@ import type { ReactNode } from 'react'
 import { datasetSchema, type DatasetConfig } from '../../../engine/dataset/options.js'
 import { tableOptions } from '../../../engine/dataset/table-options.js'
 import type { Field } from '../../../engine/dataset/sample.js'
+import { plural } from '../../../engine/errors/wording.js'
 import { openPath } from '../frame/opening.js'
 import { call } from '../ipc.js'
-import { excludeSamples, restoreSamples } from '../store/index.js'
+import { editWithUndo, excludeSamples, restoreSamples } from '../store/index.js'
 import { useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
 import { Button, Checkbox, IconButton, useQuery } from '../ui/index.js'
@@ -72,7 +73,7 @@ export function ExclusionsForm({ exclude }: { exclude: string[] }): ReactNode {
         label="Exclude a sample"
         placeholder="A sample's key, then Enter"
         text=""
-        onCommit={(key) => (excludeSamples([key]), true)}
+        onCommit={(key) => excludeSamples([key])}
       />
       <GrowingList
         items={exclude}
@@ -87,7 +88,10 @@ export function ExclusionsForm({ exclude }: { exclude: string[] }): ReactNode {
         )}
       />
       {exclude.length > 1 && (
-        <Button size="small" onPress={() => restoreSamples(exclude)}>
+        <Button
+          size="small"
+          onPress={() => editWithUndo(`Restored ${plural(exclude.length, 'sample')}`, () => restoreSamples(exclude))}
+        >
           Restore all
         </Button>
       )}

@@ -1,20 +1,31 @@
-import { useState, type ReactNode } from 'react'
+import { useEffect, useState, type ReactNode } from 'react'
+import { parseConfig } from '../../../engine/config/parse.js'
 import type { Config } from '../../../engine/config/schema.js'
 import { messageOf } from '../../../engine/errors/errors.js'
+import { useLayout } from '../store/layout.js'
 import { changeConfig } from '../store/workspace.js'
 import { Button, Callout, Dialog } from '../ui/index.js'
+import { withNewFieldsLoaded } from './new-fields.js'
 
 export function JsonDialog({ config, onClose }: { config: Config; onClose: () => void }): ReactNode {
-  const [text, setText] = useState(() => JSON.stringify(config, null, 2))
+  const [opened] = useState(() => JSON.stringify(config, null, 2))
+  const [text, setText] = useState(opened)
   const [problem, setProblem] = useState<string>()
-  const apply = (): void => {
+  const apply = (): boolean => {
     try {
-      changeConfig((): unknown => JSON.parse(text))
+      changeConfig((before) => withNewFieldsLoaded(before, parseConfig(JSON.parse(text), 'setting')))
       onClose()
+      return true
     } catch (error) {
       setProblem(messageOf(error))
+      return false
     }
   }
+  useEffect(() => {
+    useLayout.setState({ applyEditor: apply })
+    return () => useLayout.setState({ applyEditor: undefined })
+  })
+  const edited = text !== opened
   const actions = (
     <>
       <Button onPress={onClose}>Cancel</Button>
@@ -24,12 +35,15 @@ export function JsonDialog({ config, onClose }: { config: Config; onClose: () =>
     </>
   )
   return (
-    <Dialog title="Edit the config as JSON" width={640} onClose={onClose} actions={actions}>
+    <Dialog title="Edit the config as JSON" width={640} holdsWork={edited} onClose={onClose} actions={actions}>
       <textarea
         className="config-json mono"
         aria-label="Config JSON"
         value={text}
-        onChange={({ target }) => setText(target.value)}
+        onChange={({ target }) => {
+          setText(target.value)
+          setProblem(undefined)
+        }}
       />
       <div role="alert">{problem && <Callout tone="danger">{problem}</Callout>}</div>
     </Dialog>

@@ -1,10 +1,10 @@
 import { Plus, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { settingsSchema, type Config, type Settings } from '../../../engine/config/schema.js'
-import { settingsFor, type WithSplits } from '../../../engine/config/split-settings.js'
+import { settingsFor, withOverride, type WithSplits } from '../../../engine/config/split-settings.js'
+import { editConfig } from '../store/index.js'
 import { Button, IconButton, Menu } from '../ui/index.js'
-import { setValue } from './editing.js'
-import { labelOf, starterValue, valueAt } from './schema-tools.js'
+import { labelOf, starterValue, valueAt, withValue } from './schema-tools.js'
 import { Group } from './SchemaForm.js'
 
 const KEYS = Object.keys(settingsSchema.shape) as (keyof Settings)[]
@@ -14,13 +14,9 @@ export function OverridesForm({ config, source }: { config: Config; source?: Wit
   const splits = Object.keys(source?.splits ?? {})
   const groups = [...new Set([...splits, ...Object.keys(config.splits)])].map((split) => {
     const own = KEYS.filter((key) => valueAt(config.splits, [split, key]) !== undefined)
+    const set = (key: keyof Settings, value: unknown): void => editConfig((now) => withOverride(now, split, key, value))
     const add = (key: keyof Settings): void =>
-      setValue(
-        ['splits', split, key],
-        settingsFor(config, split, source ?? { splits: {} })[key] ?? starterValue(settingsSchema.shape[key]),
-      )
-    const remove = (key: string): void =>
-      setValue(own.length > 1 ? ['splits', split, key] : ['splits', split], undefined)
+      set(key, settingsFor(config, split, source ?? { splits: {} })[key] ?? starterValue(settingsSchema.shape[key]))
     const addMenu = (
       <Menu
         actions={KEYS.filter((key) => !own.includes(key)).map((key) => ({ label: labelOf(key), run: () => add(key) }))}
@@ -36,7 +32,7 @@ export function OverridesForm({ config, source }: { config: Config; source?: Wit
         size="small"
         icon={X}
         aria-label={`Remove the overrides for ${split}`}
-        onPress={() => setValue(['splits', split], undefined)}
+        onPress={() => editConfig((now) => withValue(now, ['splits', split], undefined) as Config)}
       >
         Remove
       </Button>
@@ -53,7 +49,7 @@ export function OverridesForm({ config, source }: { config: Config; source?: Wit
               size="small"
               icon={X}
               label={`Remove the ${labelOf(key)} override for ${split}`}
-              onPress={() => remove(key)}
+              onPress={() => set(key, undefined)}
             />
           </div>
         ))}

@@ -46,6 +46,9 @@ export function ObjectRows({ path, shape, omit = [] }: { path: KeyPath; shape: S
     .map(([key, schema]) => <SchemaForm key={key} path={[...path, key]} schema={schema} />)
 }
 
+/** Written by the tuner, and nothing to edit. */
+const HIDDEN_KEYS = ['measured']
+
 function ObjectForm({ path, schema }: FormProps): ReactNode {
   const { inner, optional, description } = unwrap(schema)
   const isSet = useValue(path) !== undefined
@@ -56,7 +59,7 @@ function ObjectForm({ path, schema }: FormProps): ReactNode {
   )
   return (
     <Group title={labelOf(String(path.at(-1)))} hint={description} path={path} actions={optional && toggle}>
-      {isSet && <ObjectRows path={path} shape={(inner as z.ZodObject<Shape>).shape} />}
+      {isSet && <ObjectRows path={path} shape={(inner as z.ZodObject<Shape>).shape} omit={HIDDEN_KEYS} />}
     </Group>
   )
 }
@@ -102,7 +105,7 @@ function RecordForm({ path, schema }: FormProps): ReactNode {
           label="Field name"
           placeholder="Field name, then Enter"
           text=""
-          onCommit={(name) => (setAdding({ name }), true)}
+          onCommit={(name) => setAdding({ name })}
         />
       )}
     </Group>

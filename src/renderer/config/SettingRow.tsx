@@ -1,10 +1,10 @@
-import { useId, type ReactNode } from 'react'
+import { type ReactNode } from 'react'
 import { z } from 'zod'
 import { useWorkspace } from '../store/workspace.js'
 import { Select, Switch } from '../ui/index.js'
 import { DraftInput } from './DraftInput.js'
-import { useSetting } from './editing.js'
-import { choicesOf, labelOf, unwrap, valueAt, type KeyPath, type Schema } from './schema-tools.js'
+import { NEEDS_VALUE, setValue, tryValue, useValue } from './editing.js'
+import { choicesOf, labelOf, unitOf, unwrap, valueAt, type KeyPath, type Schema } from './schema-tools.js'
 import { formatValue, parseValue } from './value-text.js'
 import { viewedSplit } from './viewed-split.js'
 
@@ -42,10 +42,13 @@ export function SettingRow({
   onChange,
   children,
 }: SettingRowProps): ReactNode {
-  const setting = useSetting(path)
-  const problemId = useId()
-  const { value, problem } = setting
-  const set = (next: unknown): boolean => (onChange ? (onChange(next), true) : setting.set(next))
+  const value = useValue(path)
+  const set = onChange ?? ((next: unknown): void => setValue(path, next))
+  const commit = (text: string): string | void => {
+    const typed = parseValue(text, schema, unitOf(path))
+    if (!onChange) return tryValue(path, typed)
+    return typed === undefined ? NEEDS_VALUE : onChange(typed)
+  }
   const unwrapped = unwrap(schema)
   const offered = choices ?? choicesOf(unwrapped)
   const field = { label, labelPosition: 'hidden' } as const
@@ -69,9 +72,7 @@ export function SettingRow({
         label={label}
         text={formatValue(value, schema)}
         placeholder={unwrapped.optional ? 'not set' : undefined}
-        problemId={problem && problemId}
-        onCommit={(text) => set(parseValue(text, schema))}
-        onRevert={setting.clearProblem}
+        onCommit={commit}
       />
     )
   }
@@ -86,11 +87,6 @@ export function SettingRow({
         {control()}
         {children}
       </div>
-      {problem && (
-        <p className="setting-problem" id={problemId} role="alert">
-          {problem}
-        </p>
-      )}
     </div>
   )
 }

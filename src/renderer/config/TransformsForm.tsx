@@ -1,12 +1,12 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
-import { opFor, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
+import type { OpConfig } from '../../../engine/ops/registry.js'
 import { opSchemas } from '../../../engine/ops/schemas.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { sameJson } from '../../../engine/config/same-json.js'
-import { Button, IconButton, Menu, type MenuAction } from '../ui/index.js'
-import { setValue, useValue, withChosenFile } from './editing.js'
-import { opsFor, withOp } from './op-catalogue.js'
+import { Button, IconButton, Menu } from '../ui/index.js'
+import { AddOpMenu } from './AddOpMenu.js'
+import { setValue, useValue } from './editing.js'
 import type { KeyPath } from './schema-tools.js'
 import { Group, ObjectRows } from './SchemaForm.js'
 
@@ -25,23 +25,8 @@ const Pipeline = memo(function Pipeline({
   const ops = useValue<OpConfig[]>(path) ?? NO_OPS
   const save = (next: unknown[]): void => setValue(path, next.length > 0 ? next : undefined)
   const move = (from: number, to: number): void => save(ops.toSpliced(from, 1).toSpliced(to, 0, ops[from]))
-  const adder = (op: OpName): MenuAction => {
-    const add = (paths?: Record<string, string>): void => save(withOp(ops, op, field, paths))
-    const [key, role] = Object.entries(opFor({ op }).paths ?? {}).at(0) ?? []
-    return key && role
-      ? { label: `${op}…`, run: () => withChosenFile(role, (file) => add({ [key]: file })) }
-      : { label: op, run: () => add() }
-  }
-  const { suited, others } = opsFor(ops, field)
-  const addMenu = (
-    <Menu actions={[...suited.map(adder), ...(others.length > 0 ? ['separator' as const] : []), ...others.map(adder)]}>
-      <Button variant="quiet" size="small" icon={Plus} aria-label={`Add a transform to ${name}`}>
-        Add
-      </Button>
-    </Menu>
-  )
   return (
-    <Group title={name} path={path} actions={addMenu}>
+    <Group title={name} path={path} actions={field && <AddOpMenu field={field} ops={ops} onChange={save} />}>
       {field?.mask === true && ops.length === 0 && <p className="muted">Follows its image.</p>}
       <ol className="ops">
         {ops.map(({ op }, position) => (

@@ -1,13 +1,15 @@
-import { useState } from 'react'
 import { parseConfig } from '../../../engine/config/parse.js'
-import type { Config } from '../../../engine/config/schema.js'
-import { withScaleKept } from '../../../engine/config/split-settings.js'
+import type { Config, Settings } from '../../../engine/config/schema.js'
+import { withOverride, withoutNeedless, withScaleKept } from '../../../engine/config/split-settings.js'
 import { messageOf } from '../../../engine/errors/errors.js'
 import { call } from '../ipc.js'
 import { showError } from '../store/toasts.js'
 import { changeConfig, editConfig, useWorkspace } from '../store/workspace.js'
+import { withNewFieldsLoaded } from './new-fields.js'
 import { valueAt, withValue, type KeyPath } from './schema-tools.js'
 import { viewedSplit } from './viewed-split.js'
+
+export const NEEDS_VALUE = 'This needs a value. Escape brings back the last one.'
 
 /** Under `splits`, a path gives the value in force for the split on show, whether or not the config writes it. */
 export function useValue<Value = unknown>(path: KeyPath): Value | undefined {
@@ -17,43 +19,33 @@ export function useValue<Value = unknown>(path: KeyPath): Value | undefined {
 }
 
 /** An override replaces a key whole, so an edit inside one starts from the value in force. */
-function edited(config: Config, path: KeyPath, value: unknown): unknown {
-  if (path[0] === 'transforms') return withScaleKept(config, parseConfig(withValue(config, path, value), 'setting'))
-  if (path[0] !== 'splits' || path.length <= 3) return withValue(config, path, value)
-  const inForce = valueAt(viewedSplit(useWorkspace.getState())?.settings, [path[2]])
-  return withValue(config, path.slice(0, 3), withValue(inForce, path.slice(3), value))
+function overridden(config: Config, [key, ...within]: KeyPath, value: unknown): Config {
+  const { name, settings, source } = viewedSplit(useWorkspace.getState())!
+  const setting = key as keyof Settings
+  const whole = within.length > 0 ? withValue(settings[setting], within, value) : value
+  return withoutNeedless(parseConfig(withOverride(config, name, setting, whole), 'setting'), name, source, setting)
 }
 
-/** For edits that the panel itself composes. What the user types goes through `useSetting`. */
+function edited(config: Config, path: KeyPath, value: unknown): Config {
+  if (path[0] === 'splits') return overridden(config, path.slice(2), value)
+  const next = withNewFieldsLoaded(config, parseConfig(withValue(config, path, value), 'setting'))
+  return path[0] === 'transforms' ? withScaleKept(config, next) : next
+}
+
+/** For edits that the panel itself composes. What the user types goes through `tryValue`. */
 export function setValue(path: KeyPath, value: unknown): void {
-  editConfig((config) => edited(config, path, value) as Config)
+  editConfig((config) => edited(config, path, value))
 }
 
-export interface Setting {
-  value: unknown
-  /** Returns false, and sets `problem`, when the config would not be valid. */
-  set: (value: unknown) => boolean
-  problem?: string
-  clearProblem: () => void
-}
-
-export function useSetting(path: KeyPath): Setting {
-  const value = useValue(path)
-  const [refusal, setRefusal] = useState<{ over: unknown; problem: string }>()
-  const set = (next: unknown): boolean => {
-    try {
-      changeConfig((config) => edited(config, path, next))
-      setRefusal(undefined)
-      return true
-    } catch (error) {
-      // The message appears under its control, so it need not name the key.
-      const problem = messageOf(error).replace(/^Invalid setting: "[^"]*"/, 'This')
-      setRefusal({ over: JSON.stringify(value), problem })
-      return false
-    }
+/** Gives the reason, and changes nothing, when the config would not be valid. */
+export function tryValue(path: KeyPath, value: unknown): string | undefined {
+  try {
+    changeConfig((config) => edited(config, path, value))
+    return undefined
+  } catch (error) {
+    // The message appears under its control, so it need not name the key.
+    return value === undefined ? NEEDS_VALUE : messageOf(error).replace(/^Invalid setting: "[^"]*"/, 'This')
   }
-  const problem = refusal?.over === JSON.stringify(value) ? refusal?.problem : undefined
-  return { value, set, problem, clearProblem: () => setRefusal(undefined) }
 }
 
 /** Runs `use` unless the dialog is cancelled. */

@@ -1,7 +1,7 @@
 import type { Field } from '../../../engine/dataset/sample.js'
-import type { OutputField } from '../../../engine/ops/pipeline/op.js'
-import { opFor, takesKind, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
-import { opSchemas } from '../../../engine/ops/schemas.js'
+import { opFor, type OpConfig, type OpName } from '../../../engine/ops/registry.js'
+import { opSchema, opSchemas } from '../../../engine/ops/schemas.js'
+import { call } from '../ipc.js'
 import { starterValue } from './schema-tools.js'
 
 /** Where a new op goes in a list. */
@@ -10,30 +10,18 @@ function placeFor(name: OpName, ops: OpConfig[]): number {
   return firstFinishing < 0 ? ops.length : firstFinishing
 }
 
-function afterOps(field: Field, ops: OpConfig[]): OutputField {
-  try {
-    return ops.reduce((input: OutputField, config) => opFor(config).output?.(config, input) ?? input, field)
-  } catch {
-    // The loader reports a list that does not fit its field.
-    return field
-  }
-}
-
-function suits(name: OpName, ops: OpConfig[], field: Field): boolean {
+/** Adds an op with usable parameters, where it usually goes. `file` is for an op that names one. */
+export function withOp(ops: OpConfig[], name: OpName, field: Field, file: string): OpConfig[] {
   const op = opFor({ op: name })
-  return takesKind(op, afterOps(field, ops.slice(0, placeFor(name, ops)))) && !(field.mask === true && op.spoilsMasks)
+  const paths = Object.fromEntries(Object.keys(op.paths ?? {}).map((key) => [key, file]))
+  const added = opSchema.parse({ ...(starterValue(opSchemas[name]) as object), ...op.start?.(field), ...paths })
+  return ops.toSpliced(placeFor(name, ops), 0, added)
 }
 
-/** Every op, split into those that suit the field and the rest, which a module earlier in the list may make usable. */
-export function opsFor(ops: OpConfig[], field?: Field): { suited: OpName[]; others: OpName[] } {
+/** The ops that the loader would take on a field. Where it refuses the list already, those that it would take alone. */
+export async function suitedOps(ops: OpConfig[], field: Field): Promise<OpName[]> {
   const names = Object.keys(opSchemas) as OpName[]
-  const suited = names.filter((name) => !field || suits(name, ops, field))
-  return { suited, others: names.filter((name) => !suited.includes(name)) }
-}
-
-/** Adds an op with usable parameters, where it usually goes. */
-export function withOp(ops: OpConfig[], name: OpName, field?: Field, paths?: Record<string, string>): unknown[] {
-  const op = opFor({ op: name })
-  const added = { ...(starterValue(opSchemas[name]) as object), ...op.start?.(field), ...paths }
-  return (ops as unknown[]).toSpliced(placeFor(name, ops), 0, added)
+  const lists = [ops, ...names.map((name) => withOp(ops, name, field, 'unread'))]
+  const [sound, ...fits] = await call('workspace.fitOps', { field: field.name, lists })
+  return sound || ops.length === 0 ? names.filter((_name, at) => fits[at]) : suitedOps([], field)
 }

@@ -55,6 +55,13 @@ export function withValue(root: unknown, [key, ...rest]: KeyPath, value: unknown
   return copy
 }
 
+const UNITS: Partial<Record<string, string>> = { cacheBytes: 'B', timeoutMs: 'ms' }
+
+/** The unit of a loader's setting, which may then be typed in another. */
+export function unitOf(path: KeyPath): string | undefined {
+  return path.length === (path[0] === 'splits' ? 3 : 1) ? UNITS[String(path.at(-1))] : undefined
+}
+
 const LABELS: Partial<Record<string, string>> = {
   p: 'Probability',
   jpeg: 'JPEG',

@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest'
 import { datasetSchema } from '../../../engine/dataset/options.js'
 import { opSchemas } from '../../../engine/ops/schemas.js'
+import type { Schema } from './schema-tools.js'
 import { formatValue, parseValue } from './value-text.js'
 
 const { size, scale } = opSchemas.randomResizedCrop.shape
+const { mean } = opSchemas.normalize.shape
 const { classes, delimiter, header, missing } = datasetSchema.shape
 
 describe('values typed into the config panel', () => {
@@ -29,6 +31,24 @@ describe('values typed into the config panel', () => {
 
   it('takes numbers that JSON would not', () => {
     expect(parseValue('.5, 1.', scale)).toEqual([0.5, 1])
+  })
+
+  it.each([
+    ...['224x224', '224 × 224', '(224, 224)', '[224, 224,]', '224 224', '224,224'].map((text) => [
+      text,
+      size,
+      [224, 224],
+    ]),
+    ['(224,)', size, 224],
+    ['0,5', mean, 0.5],
+    ['0,25; 0,5', scale, [0.25, 0.5]],
+    ['0,5, 0,4, 0,3', mean, [0.5, 0.4, 0.3]],
+    ['0.5,0.4,0.3', mean, [0.5, 0.4, 0.3]],
+    ['0,0,0', mean, [0, 0, 0]],
+    ['1,000', opSchemas.padOrTrim.shape.length, 1000],
+    [' ', size, undefined],
+  ] as [string, Schema, unknown][])('reads %j as people mean it', (text, schema, value) => {
+    expect(parseValue(text, schema)).toEqual(value)
   })
 
   it('leaves a value that does not fit for validation to explain', () => {

@@ -1,3 +1,4 @@
+import { parseNumber } from '../ui/number-text.js'
 import { unwrap, type Schema } from './schema-tools.js'
 
 function asJson(text: string): unknown[] {
@@ -8,9 +9,12 @@ function asJson(text: string): unknown[] {
   }
 }
 
-function readNumber(word: string): number {
-  const fraction = /^(\d+)\/(\d+)$/.exec(word)
-  return fraction ? Number(fraction[1]) / Number(fraction[2]) : word === '' ? NaN : Number(word)
+/** The numbers of `224, 320`, `(224, 320)`, `224x320`, `224 320` or `0,5; 0,25`. */
+function numberLists(text: string): number[][] {
+  const inner = text.trim().replace(/^[([](.*?),?\s*[)\]]$/s, '$1')
+  return [/;|,\s+/, /,/, /[x×*]/i, /\s+/]
+    .map((between) => inner.split(between).map((word) => parseNumber(word)))
+    .filter((numbers) => numbers.every((number) => number !== undefined))
 }
 
 /** A repeating decimal does not fit its box, so it is shown as the fraction that it is. */
@@ -24,18 +28,24 @@ function shortened(item: unknown): unknown {
  * Reads what was typed as the first thing that the schema accepts: JSON, a list without its brackets, or plain text.
  * When it accepts none, the likeliest reading is returned, so that validation can say what is wrong with it.
  */
-export function parseValue(text: string, schema: Schema): unknown {
-  if (text === '') return undefined
+export function parseValue(text: string, schema: Schema, unit?: string): unknown {
+  const { inner } = unwrap(schema)
+  if (text === '' || (text.trim() === '' && !inner.safeParse(text).success)) return undefined
   const words = text.split(',').map((word) => word.trim())
-  const numbers = words.map(readNumber).every(Number.isFinite) ? words.map(readNumber) : undefined
+  const number = parseNumber(text, unit)
+  const lists = numberLists(text)
+  // In `224,224` the comma parts two numbers wherever two are taken. In `0,5` it does so only if one is not.
+  const pairs = /^\s*0,/.test(text) ? [] : lists.filter((list) => list.length > 1 && inner.safeParse(list).success)
   const readings = [
     ...asJson(text),
-    ...(numbers?.length === 1 ? numbers : []),
-    ...(numbers ? [numbers] : asJson(`[${text}]`)),
+    ...pairs,
+    ...(number === undefined ? [] : [number]),
+    ...lists.flatMap((list) => (list.length === 1 ? list : [])),
+    ...(lists.length > 0 ? lists : asJson(`[${text}]`)),
     text === '\\t' ? '\t' : text,
     words,
   ]
-  const accepted = readings.findIndex((reading) => unwrap(schema).inner.safeParse(reading).success)
+  const accepted = readings.findIndex((reading) => inner.safeParse(reading).success)
   return readings[Math.max(accepted, 0)]
 }
 

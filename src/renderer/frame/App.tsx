@@ -1,14 +1,17 @@
 import { memo, useContext, useEffect, type ReactNode } from 'react'
 import { TabPanel, Tabs } from 'react-aria-components'
+import { useShallow } from 'zustand/react/shallow'
 import { VIEW_NAMES, type ViewName } from '../../preload/messages.js'
 import { ConfigPanel } from '../config/ConfigPanel.js'
 import { DatasetProvider, SourceContext } from '../store/dataset.js'
 import { showView, useLayout } from '../store/layout.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Toasts } from '../ui/overlays.js'
+import { ErrorSplit } from '../ui/states.js'
 import { DropTarget } from './DropTarget.js'
 import { ErrorBoundary } from './ErrorBoundary.js'
 import { NoDataset } from './NoDataset.js'
+import { OfferBar } from './OfferBar.js'
 import { ShortcutsDialog } from './ShortcutsDialog.js'
 import { Sidebar } from './Sidebar.js'
 import { TopBar } from './TopBar.js'
@@ -19,13 +22,15 @@ const ViewContent = memo(function ViewContent({ name }: { name: ViewName }): Rea
   const source = useContext(SourceContext)
   const visited = useLayout((layout) => layout.visited.includes(name))
   const missing = useLayout(({ view }) => view === name && !source)
-  const { View } = VIEWS[name]
+  const { View, ofSplit } = VIEWS[name]
   if (missing) return <NoDataset />
   return (
     source &&
     visited && (
       <ErrorBoundary key={source.sourceId}>
-        <View />
+        <ErrorSplit value={ofSplit && Object.keys(source.splits).length > 1 ? source.split : undefined}>
+          <View />
+        </ErrorSplit>
       </ErrorBoundary>
     )
   )
@@ -39,7 +44,9 @@ function Panel(): ReactNode {
 
 /** An edit of the config must not render this: each tab panel would search all its elements for one to focus. */
 export function App(): ReactNode {
-  const { view, sidebarOpen, panelOpen, shortcutsOpen } = useLayout()
+  const { view, sidebarOpen, panelOpen, shortcutsOpen } = useLayout(
+    useShallow(({ view, sidebarOpen, panelOpen, shortcutsOpen }) => ({ view, sidebarOpen, panelOpen, shortcutsOpen })),
+  )
   const name = useWorkspace((state) => state.name)
   // A dataset that did not open may only need its options set.
   const hasPanel = useWorkspace(
@@ -59,6 +66,7 @@ export function App(): ReactNode {
           <h1 className="visually-hidden">Batchscope</h1>
           <Tabs className="tabs" selectedKey={view} onSelectionChange={(key) => showView(key as ViewName)}>
             <TopBar hasPanel={hasPanel} />
+            <OfferBar />
             <div className="workbench">
               <div className="views">
                 {VIEW_NAMES.map((name) => (

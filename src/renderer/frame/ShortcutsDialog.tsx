@@ -7,6 +7,8 @@ const MOD = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'
 const SHORTCUTS = [
   ['Open a folder', `${MOD} O`],
   ['Open a file or a config', `${MOD} Shift O`],
+  ['Save the config', `${MOD} S`],
+  ['Save it as another file', `${MOD} Shift S`],
   ['Reload the dataset', `${MOD} R`],
   ['Browse, Health, Batches, Tune, Export', `${MOD} 1 to 5`],
   ['Undo a config edit', `${MOD} Z`],

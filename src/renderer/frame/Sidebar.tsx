@@ -25,7 +25,8 @@ import { formatCount, formatShape, plural } from '../../../engine/errors/wording
 import { SourceContext, type CurrentSource } from '../store/dataset.js'
 import { setSplit, useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
-import { Callout, Menu, ScrollArea, Section, seriesColour, type MenuAction } from '../ui/index.js'
+import { Callout, Menu, ScrollArea, Section, type MenuAction } from '../ui/index.js'
+import { ClassList } from './ClassList.js'
 import { chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
 import './Sidebar.css'
 
@@ -77,6 +78,7 @@ function DatasetMenu(): ReactNode {
 
 function typeOf({ kind, dtype, shape, mask, sampleRate }: Field): string {
   if (sampleRate) return `${dtype} ${sampleRate / 1000} kHz`
+  if (kind === 'text') return kind
   if (mask === true) return `${dtype ?? kind} mask`
   return [dtype ?? kind, shape.length > 0 ? formatShape(shape) : ''].join(' ')
 }
@@ -135,23 +137,7 @@ function Description({ source }: { source: CurrentSource }): ReactNode {
           }}
         />
       </Section>
-      {classes.length > 0 && (
-        <Section title="Classes" detail={formatCount(classes.length)}>
-          <GrowingList
-            rowClassName="sidebar-row"
-            items={classes}
-            row={(name, label) => (
-              <>
-                <span className="swatch" style={{ background: seriesColour(label) }} />
-                <span className="truncate" title={name}>
-                  {name}
-                </span>
-                <span className="sidebar-value">{label}</span>
-              </>
-            )}
-          />
-        </Section>
-      )}
+      {classes.length > 0 && <ClassList source={source} />}
     </ScrollArea>
   )
 }

@@ -7,10 +7,18 @@ import { ExportView } from '../export/ExportView.js'
 import { HealthView } from '../health/HealthView.js'
 import { TuneView } from '../tune/TuneView.js'
 
-export const VIEWS: Record<ViewName, { View: ComponentType; Icon: LucideIcon; usesConfig: boolean }> = {
-  Browse: { View: BrowseView, Icon: LayoutGrid, usesConfig: false },
+interface ViewEntry {
+  View: ComponentType
+  Icon: LucideIcon
+  usesConfig: boolean
+  /** It shows the split chosen in the sidebar, and not the whole dataset. */
+  ofSplit?: true
+}
+
+export const VIEWS: Record<ViewName, ViewEntry> = {
+  Browse: { View: BrowseView, Icon: LayoutGrid, usesConfig: false, ofSplit: true },
   Health: { View: HealthView, Icon: HeartPulse, usesConfig: false },
-  Batches: { View: BatchesView, Icon: Layers, usesConfig: true },
-  Tune: { View: TuneView, Icon: Gauge, usesConfig: true },
+  Batches: { View: BatchesView, Icon: Layers, usesConfig: true, ofSplit: true },
+  Tune: { View: TuneView, Icon: Gauge, usesConfig: true, ofSplit: true },
   Export: { View: ExportView, Icon: FileOutput, usesConfig: true },
 }

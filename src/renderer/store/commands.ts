@@ -1,22 +1,41 @@
+import { flushSync } from 'react-dom'
 import type { Command } from '../../preload/messages.js'
 import { call } from '../ipc.js'
-import { showView, toggle } from './layout.js'
-import { showError } from './toasts.js'
-import { redo, undo } from './workspace.js'
+import { showView, toggle, useLayout } from './layout.js'
+import { showError, showToast } from './toasts.js'
+import { redo, undo, useWorkspace } from './workspace.js'
 
-/** The text box that holds typing which has not been applied yet. Undo belongs to it, and otherwise to the config. */
-let typingIn: EventTarget | null = null
+/** Undo belongs to the text box in focus, unless that only shows a value which has been applied. */
+function isTyping(): boolean {
+  return document.activeElement?.matches('textarea, input:read-write:not([data-applied])') ?? false
+}
 
-document.addEventListener('input', (event) => (typingIn = event instanceof InputEvent ? event.target : null))
-document.addEventListener('focusout', () => (typingIn = null))
-document.addEventListener('keydown', ({ key }) => (typingIn = key === 'Enter' ? null : typingIn), { capture: true })
+/** What is typed but not yet applied is saved too. If it is refused, nothing is. */
+function save(how: 'save' | 'saveAs'): void {
+  const { activeElement } = document
+  if (activeElement instanceof HTMLInputElement && isTyping()) {
+    flushSync(() => activeElement.blur())
+    activeElement.focus()
+    if (activeElement.ariaInvalid === 'true') return
+  }
+  if (useLayout.getState().applyEditor?.() === false) return
+  if (!useWorkspace.getState().config) return showToast({ tone: 'info', message: 'There is no config to save.' })
+  call('workspace.save', how).then(
+    (file) => file && showToast({ tone: 'success', message: `Saved ${file}` }),
+    showError,
+  )
+}
 
 export function runCommand(command: Command): void {
+  const editing = useLayout.getState().applyEditor !== undefined
+  if (command === 'save' || command === 'saveAs') return save(command)
+  if (command === 'undo' || command === 'redo') {
+    if (editing || isTyping()) return void call('app.editText', command).catch(showError)
+    return command === 'undo' ? undo() : redo()
+  }
+  // Each of the rest could close the editor, and its text would go with it.
+  if (editing) return
   switch (command) {
-    case 'undo':
-    case 'redo':
-      if (typingIn === document.activeElement) return void call('app.editText', command).catch(showError)
-      return command === 'undo' ? undo() : redo()
     case 'togglePanel':
       return toggle('panelOpen')
     case 'toggleSidebar':

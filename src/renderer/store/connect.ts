@@ -5,6 +5,8 @@ import { showToast } from './toasts.js'
 import { receiveState } from './workspace.js'
 
 const SHORTCUTS: Partial<Record<string, Command>> = {
+  s: 'save',
+  'shift+s': 'saveAs',
   z: 'undo',
   'shift+z': 'redo',
   y: 'redo',

@@ -8,6 +8,8 @@ interface Layout {
   sidebarOpen: boolean
   panelOpen: boolean
   shortcutsOpen: boolean
+  /** Present while the JSON editor is open. It applies the text, and says whether it could. */
+  applyEditor?: () => boolean
 }
 
 export const useLayout = create<Layout>(() => ({

@@ -1,6 +1,7 @@
 import { create } from 'zustand'
 import { toBatchscopeError } from '../../../engine/errors/errors.js'
 import type { Notice } from '../../../engine/service/events.js'
+import { withOpsNumbered } from './error-wording.js'
 
 const MOST_TOASTS = 3
 
@@ -25,5 +26,5 @@ export function showToast(toast: Toast): void {
 /** Shows anything but a cancellation. */
 export function showError(error: unknown): void {
   const { code, message } = toBatchscopeError(error)
-  if (code !== 'ABORTED') showToast({ tone: 'danger', message })
+  if (code !== 'ABORTED') showToast({ tone: 'danger', message: withOpsNumbered(message) })
 }

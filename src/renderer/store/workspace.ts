@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { parseConfig } from '../../../engine/config/parse.js'
 import type { Config, Settings } from '../../../engine/config/schema.js'
-import { withSettings } from '../../../engine/config/split-settings.js'
+import { withSettings, type WithSplits } from '../../../engine/config/split-settings.js'
 import { splitOf, type WorkspaceState } from '../../../engine/service/calls/workspace.js'
 import { call } from '../ipc.js'
 import { keepUnchanged } from './json.js'
@@ -34,6 +34,14 @@ export const useWorkspace = create<Store>(() => ({
   future: [],
 }))
 
+/** The undo history, once the main process has replaced the config. Pinning and saving only complete the last step. */
+function historyAfter(old: Store, state: WorkspaceState): Pick<Store, 'past' | 'future'> {
+  const suggested = !state.hasFile && !sameJson(state.startingConfig, old.startingConfig)
+  if (state.sessionId !== old.sessionId || suggested || !old.config) return { past: [], future: [] }
+  if (state.fileLoads === old.fileLoads) return { past: old.past, future: old.future }
+  return { past: [...old.past, old.config], future: [] }
+}
+
 /** Takes in the main process's state, but keeps edits that are still on their way there. */
 export function receiveState(state: WorkspaceState): void {
   // They speak of the dataset that was open, and their buttons would act on the new one.
@@ -50,12 +58,14 @@ export function receiveState(state: WorkspaceState): void {
       status: keepStatus ? old.status : state.status,
       recent: keepUnchanged(old.recent, state.recent),
       startingConfig: keepUnchanged(old.startingConfig, state.startingConfig),
+      // A state that has come through JSON lacks the keys that are undefined.
+      offer: keepUnchanged(old.offer, state.offer),
+      hasFile: state.hasFile,
       viewedSplit,
       lastEdit: behind ? old.lastEdit : state.lastEdit,
       failed: state.status.phase === 'failed' || (state.status.phase === 'opening' && sameSession && old.failed),
       revision: old.revision + (keepConfig && keepStatus && viewedSplit === old.viewedSplit ? 0 : 1),
-      // A config that the main process made, from a file or as a suggestion, starts a new history.
-      ...(sameSession && (keepConfig || keepStatus) ? {} : { past: [], future: [] }),
+      ...(!(sameSession && keepConfig) && historyAfter(old, state)),
     }
   })
 }
@@ -84,11 +94,17 @@ export function editConfig(change: (config: Config) => Config): void {
   }
 }
 
-/** Edits the settings in force for the current split. */
-export function editSettings(changes: Partial<Settings>): void {
+/** The dataset's splits. While it is indexed again they are unknown, and an edit on another must still not reach train. */
+export function splitsOf(state: WorkspaceState): WithSplits {
+  const { status } = state
+  const names = status.phase === 'ready' ? Object.keys(status.dataset.splits) : ['train', splitOf(state)]
+  return { splits: Object.fromEntries(names.map((name) => [name, {}])) }
+}
+
+/** Edits the settings in force for one split, by default the one on show. Undefined restores a default. */
+export function editSettings(changes: Partial<Settings>, split?: string): void {
   const state = useWorkspace.getState()
-  const source = state.status.phase === 'ready' ? state.status.dataset : { splits: {} }
-  editConfig((config) => withSettings(config, splitOf(state), source, changes))
+  editConfig((config) => withSettings(config, split ?? splitOf(state), splitsOf(state), changes))
 }
 
 /** Runs `edit`, and says `message` with an Undo that reverts that edit alone, whatever has been edited since. */
@@ -108,6 +124,12 @@ export function setSplit(split: string): void {
   const { sessionId, lastEdit, revision } = state
   call('workspace.viewSplit', { sessionId, edit: lastEdit + 1, split }).catch(showError)
   useWorkspace.setState({ viewedSplit: split, lastEdit: lastEdit + 1, revision: revision + 1 })
+}
+
+export function answerOffer(take: boolean): void {
+  const { sessionId, offer } = useWorkspace.getState()
+  if (take && offer) editConfig(() => offer.config)
+  call('workspace.settleOffer', { sessionId }).catch(showError)
 }
 
 export function undo(): void {

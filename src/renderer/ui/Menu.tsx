@@ -12,10 +12,15 @@ export interface MenuAction {
   run: () => void
 }
 
+interface MenuProps extends Pick<Aria.MenuTriggerProps, 'isOpen' | 'onOpenChange'> {
+  actions: (MenuAction | 'separator')[]
+  children: ReactNode
+}
+
 /** A menu that opens from `children`, which is one button. */
-export function Menu({ actions, children }: { actions: (MenuAction | 'separator')[]; children: ReactNode }): ReactNode {
+export function Menu({ actions, children, ...props }: MenuProps): ReactNode {
   return (
-    <Aria.MenuTrigger>
+    <Aria.MenuTrigger {...props}>
       {children}
       <Aria.Popover className="popover" offset={4}>
         <Aria.Menu className="menu">

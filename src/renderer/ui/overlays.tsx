@@ -12,13 +12,21 @@ interface DialogProps {
   /** The buttons at its foot. */
   actions?: ReactNode
   width?: number
+  /** Closing would lose something, so only its own buttons do that: not Escape, nor a click outside. */
+  holdsWork?: boolean
   children: ReactNode
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, onClose, actions, width = 480, children }: DialogProps): ReactNode {
+export function Dialog({ title, onClose, actions, width = 480, holdsWork, children }: DialogProps): ReactNode {
   return (
-    <Aria.ModalOverlay className="dialog-backdrop" isOpen isDismissable onOpenChange={onClose}>
+    <Aria.ModalOverlay
+      className="dialog-backdrop"
+      isOpen
+      isDismissable={!holdsWork}
+      isKeyboardDismissDisabled={holdsWork}
+      onOpenChange={onClose}
+    >
       <Aria.Modal className="dialog-frame" style={{ width }}>
         <Aria.Dialog className="dialog">
           <div className="dialog-header">

@@ -1,9 +1,10 @@
 import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { createContext, useContext, type ReactNode } from 'react'
 import { ProgressBar as AriaProgressBar } from 'react-aria-components'
 import type { SerialisedError } from '../../../engine/errors/errors.js'
 import { formatCount } from '../../../engine/errors/wording.js'
 import type { Progress } from '../../../engine/runtime/task.js'
+import { withOpsNumbered } from '../store/error-wording.js'
 import { Button } from './Button.js'
 import { Remedy } from './Remedy.js'
 import './states.css'
@@ -72,6 +73,9 @@ export function LoadingState({
   )
 }
 
+/** The split that the errors below it are about, where the dataset has others. */
+export const ErrorSplit = createContext<string | undefined>(undefined)
+
 interface ErrorStateProps {
   error: SerialisedError
   title?: string
@@ -82,13 +86,14 @@ interface ErrorStateProps {
 
 /** Shows the cause and the fix, with a button for the fix where the app can apply it. */
 export function ErrorState({ error, title = 'That did not work', onRetry, actions }: ErrorStateProps): ReactNode {
-  const [cause, ...fix] = error.message.split('\n')
+  const [cause, ...fix] = withOpsNumbered(error.message).split('\n')
+  const split = useContext(ErrorSplit)
   return (
     <div className="state" role="alert">
       <span className="state-icon tone-danger">
         <CircleAlert aria-hidden />
       </span>
-      <h2>{title}</h2>
+      <h2>{split === undefined ? title : `${title} in ${split}`}</h2>
       <p className="state-text state-cause">{cause}</p>
       {fix.length > 0 && <p className="state-text">{fix.join('\n')}</p>}
       <div className="state-actions">

@@ -1,4 +1,5 @@
 import { useId, useState, type InputHTMLAttributes } from 'react'
+import { splitOf, useWorkspace } from '../store/workspace.js'
 
 /** Applies what was typed, or says why it cannot. */
 export type Commit = (text: string) => string | undefined | void
@@ -6,7 +7,7 @@ export type Commit = (text: string) => string | undefined | void
 interface Draft {
   shown: string
   problem?: { id: string; role: 'alert'; children: string }
-  inputProps: InputHTMLAttributes<HTMLInputElement>
+  inputProps: InputHTMLAttributes<HTMLInputElement> & { 'data-applied'?: true }
   revert: () => void
 }
 
@@ -14,13 +15,14 @@ interface Draft {
 export function useDraft(text: string, onCommit: Commit): Draft {
   const id = useId()
   const [draft, setDraft] = useState<{ over: string; typed: string; problem?: string }>()
-  // An undo changes `text`, and that ends the draft.
-  if (draft && draft.over !== text) setDraft(undefined)
+  // An undo ends the draft, and so does another split, whose value it was not typed for.
+  const over = `${useWorkspace(splitOf)}\n${text}`
+  if (draft && draft.over !== over) setDraft(undefined)
   const shown = draft?.typed ?? text
   const revert = (): void => setDraft(undefined)
   const commit = (): void => {
     const problem = shown === text ? undefined : onCommit(shown)
-    setDraft(problem ? { over: text, typed: shown, problem } : undefined)
+    setDraft(problem ? { over, typed: shown, problem } : undefined)
   }
   return {
     shown,
@@ -28,9 +30,10 @@ export function useDraft(text: string, onCommit: Commit): Draft {
     problem: draft?.problem ? { id, role: 'alert', children: draft.problem } : undefined,
     inputProps: {
       value: shown,
+      'data-applied': shown === text || undefined,
       'aria-invalid': draft?.problem !== undefined,
       'aria-describedby': draft?.problem && id,
-      onChange: ({ target }) => setDraft({ over: text, typed: target.value }),
+      onChange: ({ target }) => setDraft({ over, typed: target.value }),
       onBlur: commit,
       onKeyDown: ({ key, nativeEvent }) => {
         if (key === 'Enter' && !nativeEvent.isComposing) commit()

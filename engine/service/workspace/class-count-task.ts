@@ -1,0 +1,10 @@
+import type { DatasetDescription } from '../../dataset/description.js'
+import { classBalance } from '../../inspect/statistics/class-balance.js'
+
+export default async function countClasses(description: DatasetDescription): Promise<number[] | undefined> {
+  const field = description.fields.find(({ kind, classes }) => kind === 'label' && classes)
+  if (!field?.classes) return undefined
+  const { classes } = await classBalance({ description }, field, () => undefined)
+  const counts = new Map(classes.map(({ label, counts: [count] }) => [label, count]))
+  return Array.from(field.classes, (_name, label) => counts.get(label) ?? 0)
+}

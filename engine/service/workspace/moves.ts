@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs'
+import path from 'node:path'
+import { mapConfigPaths } from '../../config/paths.js'
+import type { Config } from '../../config/schema.js'
+import type { Source } from '../../formats/source.js'
+import { isWithin, realLocation } from '../../runtime/paths.js'
+import { digestOf, type Edits } from './preferences.js'
+
+/** The same wherever the dataset lies. */
+export function identityOf({ splits }: Source): string {
+  return digestOf(JSON.stringify(Object.values(splits).map(({ digest, fingerprint }) => digest ?? fingerprint)))
+}
+
+/** The rows of a dataset that is one file have its name in their keys. */
+function withKeysRenamed(config: Config, from: string, to: string): Config {
+  const renamed = (key: string): string => (key.startsWith(`${from}#`) ? to + key.slice(from.length) : key)
+  const { exclude, excludeDigests } = config.dataset
+  const digests = excludeDigests && Object.entries(excludeDigests).map(([key, pin]) => [renamed(key), pin] as const)
+  const pins = digests && { excludeDigests: Object.fromEntries(digests) }
+  return { ...config, dataset: { ...config.dataset, exclude: exclude.map(renamed), ...pins } }
+}
+
+/** A saved config, for its dataset or config file as that is now reached. Files that went along with it are followed. */
+export function relocated({ config, path: from }: Edits, to: string): Config {
+  if (from === to) return config
+  const [oldFolder, newFolder] = [path.dirname(from), path.dirname(to)]
+  const follow = (location: string): string => {
+    if (isWithin(from, location)) return path.join(to, path.relative(from, location))
+    const wentAlong = isWithin(oldFolder, location) && !existsSync(location)
+    return wentAlong ? path.join(newFolder, path.relative(oldFolder, location)) : location
+  }
+  return withKeysRenamed(mapConfigPaths(config, follow), path.basename(from), path.basename(to))
+}
+
+export interface Newcomer {
+  path: string
+  /** The digest of a config file, or '' for a dataset. */
+  origin: string
+  /** Absent when it did not open, as it may not without the options that it had. */
+  identity?: string
+}
+
+/** Of `known`, newest first, the edits that were made to the same thing in another place. */
+export async function editsElsewhere(known: Edits[], newcomer: Newcomer): Promise<Edits | undefined> {
+  const real = await realLocation(newcomer.path)
+  const copies: Edits[] = []
+  for (const edits of known) {
+    const sameText = edits.origin === newcomer.origin
+    // Batchscope 0.1 digested config files in another way.
+    const sameKind = sameText || (!edits.view && edits.origin !== '' && newcomer.origin !== '')
+    if (edits.edited === false || !sameKind) continue
+    const sameData = edits.identities?.some((identity) => identity === newcomer.identity)
+    const sameName = path.basename(edits.path) === path.basename(newcomer.path)
+    if (existsSync(edits.path) ? (await realLocation(edits.path)) === real : sameData || sameName) return edits
+    if (sameData) copies.push(edits)
+  }
+  return copies.at(0)
+}
