@@ -11,7 +11,7 @@ const LAYERS = [
   ['engine/cli'],
   ['engine'],
   ['engine/service'],
-  ['engine/tune'],
+  ['engine/adopt', 'engine/tune'],
   ['engine/export', 'engine/inspect'],
   ['engine/loader'],
   ['engine/config'],
@@ -31,6 +31,7 @@ const LAYERS = [
 
 /** What the sandboxed renderer may import at run time. From anywhere else it takes only types. */
 const RENDERER_VALUES = [
+  /^engine\/adopt\/wording/,
   /^src\/preload\//,
   /^engine\/(errors\/|hosted\/reference|service\/(calls\/|contract|events))/,
   /^engine\/(config\/(?!file|probe)|ops\/schemas|(ops|sampling)\/registry|\w+\/(table-)?options)/,
