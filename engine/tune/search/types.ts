@@ -6,6 +6,8 @@ import type { DeviceTimes } from '../measure/types.js'
 /** The settings that a search varies. On PyTorch, `workers` is num_workers and `prefetch` is prefetch_factor. */
 export interface Candidate extends Pick<Settings, 'batchSize' | 'workers' | 'prefetch' | 'cache' | 'cacheBytes'> {
   device: CollateConfig['device']
+  /** persistent_workers, for the user's own DataLoader. */
+  persistent?: boolean
 }
 
 /** One short flat-out run. Running flat out shows the headroom, which a paced run would hide. */
@@ -39,6 +41,8 @@ export interface Goal {
   cores: number
   memoryBudget: number
   maxWorkers: number
+  /** What the user's own DataLoader has, which is kept unless the other is better. */
+  persistent?: boolean
 }
 
 /** All that was measured for one candidate. Figures are medians over the repeats. */
@@ -81,4 +85,7 @@ export interface TuneResult {
   seconds: number
   /** On PyTorch: Batchscope's own loader on the same pipeline, to compare with. */
   engineTrials?: Trial[]
+  /** For the user's own DataLoader: the choice as its keyword arguments, and as the text to paste. */
+  arguments?: Record<string, number | boolean>
+  paste?: string
 }
