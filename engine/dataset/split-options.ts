@@ -26,11 +26,17 @@ const splitBySchema = z.strictObject({
     .describe('Each split, with the values that go to it. The rest stay in train. Unset, each value names a split.'),
 })
 
+const indicesSchema = z.strictObject({
+  of: z.int().min(1).describe('How many samples the split had when they were listed.'),
+  keep: z.string().describe('Indices and ranges, in order, such as "0-99 104 7".'),
+})
+
 export type Holdout = z.output<typeof holdoutSchema>
 export type SplitBy = z.output<typeof splitBySchema>
 
-/** The `dataset` keys that make more splits out of train. */
+/** The `dataset` keys that choose each split's samples. */
 export const splitOptions = {
+  indices: namedRecord(indicesSchema).optional().describe('For each split, the only samples to keep, as in a Subset.'),
   splitBy: splitBySchema.optional().describe('Divides train by a split or fold column.'),
   holdout: holdoutSchema.optional().describe('Carves splits out of train at random.'),
 }
