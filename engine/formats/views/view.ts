@@ -39,6 +39,7 @@ export function describeView({ splits }: Source, of: string, chosen: Uint32Array
     state: { whole, split, indices },
     length: indices.length,
     fields: whole.fields,
+    imageSizes: whole.imageSizes,
     fingerprint,
     digest: whole.digest && fingerprintOf([whole.digest, fingerprint], []),
     blocks: whole.blocks && blocksOf(whole.blocks, indices),
