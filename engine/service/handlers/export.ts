@@ -1,3 +1,4 @@
+import path from 'node:path'
 import { buildExport } from '../../export/build.js'
 import { saveExport } from '../../export/save.js'
 import type { ServiceContext } from '../context.js'
@@ -26,6 +27,7 @@ export function exportHandlers({ workspace }: ServiceContext): HandlersOf<'expor
       await saveExport(files, folder, { dataset, overwrite: overwrite || refuse }).catch((error: unknown) => {
         if (inTheWay.length === 0) throw error
       })
+      if (inTheWay.length === 0) await workspace.noteWritten(path.join(folder, 'loader.json'), config)
       return inTheWay
     },
   }
