@@ -84,10 +84,11 @@ export const tableOptions = {
     .describe('The CSV line that names the columns, counted from 1, or false when none does.'),
   skipRows: z.int().min(0).optional().describe('CSV rows to leave out below the header, such as a row of units.'),
   skipFooter: z.int().min(0).max(1000).optional().describe('CSV rows to leave out at the end, such as totals.'),
+  repeatedHeaders: z.enum(['skip', 'keep']).optional().describe('What to do with CSV rows that repeat the header.'),
   missing: z
-    .array(z.string())
+    .union([z.array(z.string()), namedRecord(z.array(z.string()))])
     .optional()
-    .describe('More CSV cells and JSON Lines strings that mean a missing value, in text columns too.'),
+    .describe('More CSV cells and JSON strings that mean a missing value: for all columns, or for each by name.'),
   quotes: z.boolean().optional().describe('False when double quotes in a CSV file are ordinary characters.'),
   trim: z
     .boolean()

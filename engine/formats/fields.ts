@@ -3,7 +3,7 @@ import type { Field } from '../dataset/sample.js'
 export type Media = 'image' | 'audio'
 
 export const MEDIA_FILES: Record<Media, RegExp> = {
-  image: /\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp)$/i,
+  image: /\.(jpe?g|jfif|gif|png|ppm|bmp|pgm|tiff?|webp)$/i,
   audio: /\.wav$/i,
 }
 

@@ -1,7 +1,7 @@
 import { MEDIA_FILES } from './fields.js'
 import type { Format } from './format.js'
 
-const TAR = /\.(tar|tar\.gz|tgz)$/i
+const TAR = /\.(tar(\.gz|\.zstd?)?|tgz|tzst)$/i
 
 /** A file belongs to the first format that claims its name. */
 export const FORMATS: readonly Format[] = [
@@ -19,14 +19,21 @@ export const FORMATS: readonly Format[] = [
   },
   { name: 'webdataset', claims: TAR, signature: /^.{257}ustar/s, load: () => import('./tar/tar.js') },
   { name: 'tar-folder', claims: TAR, load: () => import('./tar/tar.js') },
-  { name: 'npy', claims: /\.npy(\.gz)?$/i, signature: /^\x93NUMPY/, load: () => import('./arrays/npy.js') },
+  { name: 'npy', claims: /\.npy(\.gz|\.zstd?)?$/i, signature: /^\x93NUMPY/, load: () => import('./arrays/npy.js') },
+  { name: 'npy-folder', claims: /\.npy$/i, load: () => import('./arrays/npy-folder.js') },
+  {
+    name: 'hdf5',
+    claims: /\.(h5|hdf5?|he5)$/i,
+    signature: /^\x89HDF\r\n/,
+    load: () => import('./arrays/hdf5/hdf5.js'),
+  },
   { name: 'npz', claims: /\.npz$/i, load: () => import('./arrays/npz.js') },
   { name: 'safetensors', claims: /\.safetensors$/i, load: () => import('./arrays/safetensors.js') },
-  { name: 'idx', claims: /[-._](idx\d-\w+|idx\d|ubyte)(\.gz)?$/i, load: () => import('./arrays/idx.js') },
-  { name: 'csv', claims: /\.(csv|tsv|tab)(\.gz)?$/i, load: () => import('./text/csv.js') },
+  { name: 'idx', claims: /[-._](idx\d-\w+|idx\d|ubyte)(\.gz|\.zstd?)?$/i, load: () => import('./arrays/idx.js') },
+  { name: 'csv', claims: /\.(csv|tsv|tab)(\.gz|\.zstd?)?$/i, load: () => import('./text/csv.js') },
   {
     name: 'jsonl',
-    claims: /\.((jsonl|ndjson|jsonlines)(\.gz)?|json\.gz)$/i,
+    claims: /\.((jsonl|ndjson|jsonlines)(\.gz|\.zstd?)?|json\.(gz|zstd?))$/i,
     signature: /^\{.*\}\r?\n\{/,
     load: () => import('./text/jsonl.js'),
   },
@@ -38,7 +45,7 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: 'arrow',
-    claims: /\.(arrows?|feather|ipc)(\.gz)?$/i,
+    claims: /\.(arrows?|feather|ipc)(\.gz|\.zstd?)?$/i,
     signature: /^(ARROW1|\xff{4}[^]{3}\0)/,
     load: () => import('./columnar/arrow/arrow.js'),
   },

@@ -1,6 +1,6 @@
 import type { DecodedImage, ImageDecodeOptions } from './raster.js'
 
-export type ImageFormat = 'JPEG' | 'PNG' | 'WebP' | 'BMP' | 'TIFF' | 'PNM'
+export type ImageFormat = 'JPEG' | 'PNG' | 'WebP' | 'GIF' | 'BMP' | 'TIFF' | 'PNM'
 
 export type ColourMode = 'RGB' | 'RGBA' | 'grey' | 'grey with alpha' | 'palette' | 'CMYK'
 

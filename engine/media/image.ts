@@ -5,6 +5,7 @@ import { asBuffer, threadMemory } from '../runtime/memory.js'
 import { collectGarbage } from '../runtime/reclaim.js'
 import { hasText } from './bytes.js'
 import { SAMPLES_A_PIXEL, type ImageCodec, type ImageFormat, type ImageHeader } from './codec.js'
+import { gif } from './gif.js'
 import { decodesInRegions, jpeg } from './jpeg/codec.js'
 import { turnUpright, uprightSize } from './orientation.js'
 import { png } from './png/codec.js'
@@ -23,13 +24,12 @@ const ALWAYS_AFFORDABLE_BYTES = 16 * 2 ** 20
 /** The rest of a thread's memory is for the thread itself, and its part of the process. */
 const IMAGE_SHARE = 2 / 3
 
-const CODECS: readonly ImageCodec[] = [jpeg, png, webp, bmp, tiff, pnm]
+const CODECS: readonly ImageCodec[] = [jpeg, png, webp, bmp, tiff, pnm, gif]
 
 export const IMAGE_EXTENSIONS = CODECS.flatMap(({ extensions }) => extensions)
 
 /** Formats that are refused by name: the name, a signature and its offset. */
 const FOREIGN_FORMATS: readonly [string, string, number][] = [
-  ['GIF', 'GIF8', 0],
   ['AVIF', 'ftypavi', 4],
   ['HEIC', 'ftyphei', 4],
   ['HEIF', 'ftypmif1', 4],
@@ -63,7 +63,7 @@ function codecOf(bytes: Buffer): ImageCodec {
   const foreign = FOREIGN_FORMATS.find(([, signature, offset]) => hasText(bytes, signature, offset))
   throw foreign
     ? unsupported(`The ${foreign[0]} format`)
-    : unrecognised(bytes, 'a JPEG, PNG, WebP, BMP, TIFF or PPM image')
+    : unrecognised(bytes, 'a JPEG, PNG, WebP, GIF, BMP, TIFF or PPM image')
 }
 
 function checkedHeader<Header extends ImageHeader>(codec: ImageCodec<Header>, bytes: Buffer): Header {

@@ -1,4 +1,5 @@
 import { BatchscopeError } from '../errors/errors.js'
+import { isPointer, POINTER_CAUSE, POINTER_FIX } from '../storage/lfs.js'
 import type { Size } from './raster.js'
 
 // Decoders see only bytes, so whoever calls them adds the sample's key to these messages.
@@ -24,6 +25,8 @@ export function corrupt(format: string, cause: string): BatchscopeError {
 }
 
 export function unrecognised(bytes: Uint8Array, expected: string): BatchscopeError {
+  if (isPointer(bytes))
+    return new BatchscopeError('FORMAT_UNSUPPORTED', `The file is ${POINTER_CAUSE}.\n${POINTER_FIX}`)
   return bytes.length === 0
     ? new BatchscopeError('DATA_TRUNCATED', `The file is empty.\n${REPLACE}`)
     : new BatchscopeError('DATA_CORRUPT', `The file is not ${expected}.\n${REPLACE}`)

@@ -55,7 +55,7 @@ function splitByArrayNames(found: Found[], context: IndexContext): (Found & { fi
   leftOut(names, 'array with no split in its name', 'arrays with no split in their names').forEach(context.warn)
   return found.flatMap((one, at) => {
     const mention = mentions[at]
-    return mention ? { ...one, split: mention.split, field: mention.rest || UNNAMED_FIELD } : []
+    return mention ? { ...one, split: mention.split, field: mention.rest.replace(/^\/|\/$/g, '') || UNNAMED_FIELD } : []
   })
 }
 
@@ -115,7 +115,7 @@ function alignedColumns(columns: Column[], { root, options, warn }: IndexContext
 /** Sorts arrays into splits and fields. */
 export function arrange(found: Found[], context: IndexContext): Map<string, Column[]> {
   const { root, options, warn } = context
-  const filesNameSplits = new Set(found.map(({ split }) => split)).size > 1
+  const filesNameSplits = context.stated !== undefined || new Set(found.map(({ split }) => split)).size > 1
   const asTheyAre = (): (Found & { field: string })[] => found.map((one) => ({ ...one, field: one.name }))
   const withFields = found.every(({ name }) => name === '')
     ? nameByFiles(found, context)

@@ -31,10 +31,9 @@ describe('folders of npy files', () => {
   })
 
   it.each([
-    [{ 'cat/1.npy': npyFile([1], [1]), 'dog/1.npy': npyFile([1], [1]) }, /each file is a field, not a sample/],
     [
       { '1.npy': npyFile([1, 1], [1]), '2.npy': npyFile([1, 2], [1, 2]) },
-      /1\.npy is uint8 1×1, but 2\.npy is uint8 1×2/,
+      /1\.npy is uint8 1×1, but x_2\.npy is uint8 1×2/,
     ],
     [{ 'x.npy': npyFile([], [1]) }, /single value/],
     [{ 'x.npy': npyFile([2 ** 40, 3], [1]) }, /^DATA_TRUNCATED .*claims 1099511627776×3 values/],

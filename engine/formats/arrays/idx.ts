@@ -27,12 +27,13 @@ function holdsLabels(key: string): boolean {
 
 /** The other half of a pair, so that either file opens the dataset. */
 async function findPartner(key: string, { sidecar }: IndexContext): Promise<DataFile | undefined> {
-  const name = path.posix.basename(key).replace(/\.gz$/i, '')
+  const name = path.posix.basename(key).replace(/\.(gz|zstd?)$/i, '')
   const other = holdsLabels(key)
     ? name.replace('label', 'image').replace('idx1', 'idx3')
     : name.replace('image', 'label').replace(/idx[2-4]/, 'idx1')
   const partner = path.posix.join(path.posix.dirname(key), other)
-  return other === name ? undefined : ((await sidecar(partner)) ?? sidecar(`${partner}.gz`))
+  if (other === name) return undefined
+  return (await Promise.all(['', '.gz', '.zst', '.zstd'].map((ending) => sidecar(partner + ending)))).find(Boolean)
 }
 
 /** A split's files, the images before the labels. */
@@ -94,9 +95,7 @@ async function describePair(files: DataFile[], context: IndexContext): Promise<D
 }
 
 export async function index(context: IndexContext): Promise<IndexedData> {
-  // torchvision leaves each download beside its unpacked copy.
-  const keys = context.keys.filter((key) => !(/\.gz$/i.test(key) && context.keys.includes(key.slice(0, -3))))
-  const groups = groupBySplit({ ...context, keys })
+  const groups = groupBySplit(context)
   const pairs = new Map<string, DataFile[]>()
   for (const [split, own] of groups) pairs.set(split, await pairOf(own.map(context.file), context))
   const splits: IndexedData['splits'] = {}

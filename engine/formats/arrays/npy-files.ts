@@ -9,7 +9,7 @@ import { UNNAMED_FIELD, type Found } from './named-array.js'
 
 /* An npy file is a field, named by its stem without the split. Stems that differ only in a number are its shards. */
 
-export const NPY_ENDING = /\.npy(\.gz)?$/i
+export const NPY_ENDING = /\.npy(\.gz|\.zstd?)?$/i
 const SHARD_NUMBER = /[-_.]?(\d+)(-of-\d+)?$/
 /** Counted from zero, padded, or called so. `x1` and `x2` may as well be the two inputs of one sample. */
 const PLAINLY_A_SHARD = /(?<!\d)0\d*$|-of-\d+$|(^|part|shard|chunk|batch)[-_.]?\d+$/i
@@ -23,6 +23,11 @@ function withoutSplit(stem: string): string {
   return splitInName(stem)?.rest ?? stem
 }
 
+/** The field that a file is, or is a shard of. */
+export function baseOf(stem: string): string {
+  return withoutSplit(stem).replace(SHARD_NUMBER, '')
+}
+
 function checkOneFolder(found: Found[], root: string): void {
   const folders = [...new Set(found.map(({ key }) => path.posix.dirname(key)))]
   if (folders.length === 1) return
@@ -30,7 +35,7 @@ function checkOneFolder(found: Found[], root: string): void {
   throw ambiguousError(
     root,
     cause,
-    'Open one file or folder. To make each file a sample, pack them in a WebDataset tar.',
+    'Open one file or folder. To make each file a sample, set "dataset.format" to "npy-folder".',
   )
 }
 
@@ -59,18 +64,18 @@ function areShards(base: string, own: Found[], others: Found[], context: IndexCo
 
 export function nameByFiles(found: Found[], context: IndexContext): (Found & { field: string })[] {
   const stem = ({ key }: Found): string => (found.length > 1 ? withoutSplit(stemOf(key)) : stemOf(key))
-  const baseOf = (one: Found): string => stem(one).replace(SHARD_NUMBER, '')
+  const baseFor = (one: Found): string => stem(one).replace(SHARD_NUMBER, '')
   const bySplit = new Map<string, Found[]>()
   const stemsByBase = new Map<string, Set<string>>()
   for (const one of found) {
     appendTo(bySplit, one.split, one)
-    stemsByBase.set(baseOf(one), (stemsByBase.get(baseOf(one)) ?? new Set<string>()).add(stem(one)))
+    stemsByBase.set(baseFor(one), (stemsByBase.get(baseFor(one)) ?? new Set<string>()).add(stem(one)))
   }
   const fields = new Map<Found, string>()
   for (const all of bySplit.values()) {
-    checkOneFolder(all, context.root)
+    if (!context.stated) checkOneFolder(all, context.root)
     const byBase = new Map<string, Found[]>()
-    for (const one of all) appendTo(byBase, baseOf(one), one)
+    for (const one of all) appendTo(byBase, baseFor(one), one)
     for (const [base, own] of byBase) {
       const keys = own.map(({ key }) => key)
       const repeated = own.length > new Set(own.map(stem)).size

@@ -8,6 +8,7 @@ import { unpacked } from '../../storage/cache/unpack.js'
 import { indexArrays } from './index-arrays.js'
 import { arraysForm } from './python.js'
 import { readNpyHeader } from './npy-header.js'
+import { holdsOneSampleEach } from './npy-layout.js'
 import { rowBytesOf, type ArrayLayout } from './stored-array.js'
 
 /** NumPy reads no further than the header says. That loses samples where more rows or arrays were appended. */
@@ -21,12 +22,14 @@ async function checkSpare(file: DataFile, layout: ArrayLayout, spare: number, { 
   warn(`${file.key} holds ${formatBytes(spare)} after its array. As in NumPy, they are not read.`)
 }
 
-export const index: Indexer = (context) =>
-  indexArrays(context, async (packed) => {
+export const index: Indexer = async (context) => {
+  if (holdsOneSampleEach(context)) return (await import('./npy-folder.js')).index(context)
+  return indexArrays(context, async (packed) => {
     const file = await unpacked(packed, context.report)
     const { spare, ...layout } = await withBytes(file, readNpyHeader)
     if (spare > 0) await checkSpare(file, layout, spare, context)
     return [{ name: '', array: { ...layout, file } }]
   })
+}
 
 export const python = arraysForm('arrays.read_npy')

@@ -14,8 +14,8 @@ import { createChunkStore, type ChunkStore } from './chunk-store.js'
 import { resolveColumn, type ColumnarContext, type ColumnCopy } from './column-fields.js'
 import { openRows, type ColumnarState, type ColumnOrigin } from './columnar-reader.js'
 import { placeFault } from './faults.js'
-import { featuresOf, withoutWorkFiles } from './hugging-face.js'
-import { partitionField, partitionsOf, partitionValue } from './partitions.js'
+import { featuresOf } from './hugging-face.js'
+import { partitionField, partitionsOf, partitionValue } from '../table/partitions.js'
 import { pieceCounts, wholeGroupLimit } from './pieces.js'
 import type { Container, DecoderModule, ShardIndex } from './shard.js'
 
@@ -124,7 +124,7 @@ export async function indexColumnar<Detail>(container: Container<Detail>, contex
   const opened = new Map<string, OpenShard[]>()
   const everywhere = new Map<string, ColumnCopy[]>()
   let done = 0
-  for (const [split, files] of filesBySplit(withoutWorkFiles(context))) {
+  for (const [split, files] of filesBySplit(context)) {
     for (const file of files) {
       context.report({ label: 'Indexing shards', done: done++, total: context.keys.length })
       const shard = await openShard(file, container, context)

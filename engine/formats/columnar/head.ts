@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib'
 import { asBuffer } from '../../runtime/memory.js'
 import type { ByteSource } from '../../storage/byte-source.js'
-import { truncatedError, unsupportedError } from '../../storage/data-errors.js'
+import { truncatedError } from '../../storage/data-errors.js'
 
 const HEAD_BYTES = 65_536
 
@@ -9,7 +9,5 @@ const HEAD_BYTES = 65_536
 export async function readHead(source: ByteSource): Promise<{ text: string; checksum: number }> {
   if (source.size < 12) throw truncatedError(source.name, `it has only ${source.size} bytes`)
   const bytes = asBuffer(await source.read(0, Math.min(source.size, HEAD_BYTES)))
-  const text = bytes.toString('latin1', 0, 64)
-  if (!text.startsWith('version https://git-lfs')) return { text, checksum: crc32(bytes) }
-  throw unsupportedError(source.name, 'it is a Git LFS pointer, not the data', 'Run "git lfs pull" in its repository.')
+  return { text: bytes.toString('latin1', 0, 64), checksum: crc32(bytes) }
 }

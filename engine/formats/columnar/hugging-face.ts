@@ -16,9 +16,6 @@ export interface Feature {
   shape?: (number | null)[]
 }
 
-/** What `map` and `filter` leave beside a saved dataset. */
-const WORK_FILE = /(^|\/)cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow$/
-
 function featureOf(description: unknown): Feature {
   const {
     _type: type,
@@ -61,11 +58,4 @@ export async function featuresOf(
     context.warn(`The Hugging Face metadata of ${key} is damaged, so class names and media columns may not be known.`)
     return () => ({})
   }
-}
-
-export function withoutWorkFiles(context: IndexContext): IndexContext {
-  const keys = context.keys.filter((key) => !WORK_FILE.test(key))
-  if (context.origin !== 'folder' || keys.length === 0 || keys.length === context.keys.length) return context
-  context.warn('Left out the cache-*.arrow files, which Hugging Face writes as it transforms a dataset.')
-  return { ...context, keys }
 }

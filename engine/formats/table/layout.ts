@@ -17,6 +17,8 @@ export interface CsvDialect {
   skipFooter: number
   /** The column that each cell of a row belongs to, or null for a cell that is always empty. */
   names: (string | null)[]
+  /** The header's cells, where rows that repeat them were left out. */
+  skippedHeader?: string[]
 }
 
 export interface TableFile extends DataFile {
@@ -39,6 +41,8 @@ export interface StoredColumn {
   trimmed?: boolean
   /** For CSV numbers. The other mark groups thousands. */
   decimal?: DecimalMark
+  /** For text files: its values are in the names of folders, such as `year=2024`. */
+  inFolders?: boolean
 }
 
 export interface TableColumn extends StoredColumn {

@@ -38,6 +38,11 @@ export function settingFor<T>(settings: Record<string, T> | undefined, name: str
   return settings && Object.hasOwn(settings, name) ? settings[name] : undefined
 }
 
+/** The config's own markers of a missing value in one column. */
+export function missingIn({ missing = [] }: Pick<DatasetConfig, 'missing'>, column: string): string[] {
+  return Array.isArray(missing) ? missing : (settingFor(missing, column) ?? [])
+}
+
 /** Tells whether the config loads a column, as a field or inside a feature field. */
 export function columnsInUse({ fields, features }: DatasetConfig): (name: string) => boolean {
   const used = new Set(fields?.flatMap((name) => settingFor(features, name) ?? name))
@@ -73,7 +78,7 @@ export function uniqueNames(names: string[], warn?: IndexContext['warn']): strin
   })
 }
 
-function checkNames({ types = {}, fill = {}, features = {} }: DatasetConfig, columns: string[]): void {
+function checkNames({ types = {}, fill = {}, features = {}, missing = [] }: DatasetConfig, columns: string[]): void {
   const check = (key: string, names: string[], known: string[]): void => {
     const lookup = new Set(known)
     const unknown = names.find((name) => !lookup.has(name))
@@ -81,6 +86,7 @@ function checkNames({ types = {}, fill = {}, features = {} }: DatasetConfig, col
     throw invalidSetting(key, `names "${unknown}", and there is no such column.\n${suggest(unknown, known)}`)
   }
   check('types', Object.keys(types), columns)
+  check('missing', Array.isArray(missing) ? [] : Object.keys(missing), columns)
   check('fill', Object.keys(fill), [...columns, ...Object.keys(features)])
   for (const [name, sources] of Object.entries(features)) {
     check(`features.${name}`, sources, columns)

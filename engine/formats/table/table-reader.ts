@@ -137,7 +137,8 @@ export function tableReader(table: TableLayout, rows: StoredRows): SampleReader 
     },
     readStored(index) {
       const file = runAt(starts, index)
-      return rows.read(file, index - starts[file], [...table.columns.keys()])
+      const inFile = [...table.columns.keys()].filter((column) => !table.columns[column].inFolders)
+      return rows.read(file, index - starts[file], inFile)
     },
     key(index) {
       const file = runAt(starts, index)

@@ -9,12 +9,13 @@ import { quoteValue } from '../table/cast.js'
 import { invalidSetting } from '../table/plan.js'
 import { Cell, classifyText, isNumeric } from './csv-cell.js'
 import { CsvRow, INCOMPLETE } from './csv-row.js'
+import { headerQuestion, recurringCell } from './header-doubts.js'
 import { unclearError } from './text-file.js'
 import { longRecordError, MAX_COLUMNS } from './records.js'
 
 export type CsvOptions = Pick<
   DatasetConfig,
-  'delimiter' | 'header' | 'skipRows' | 'skipFooter' | 'missing' | 'quotes' | 'trim'
+  'delimiter' | 'header' | 'skipRows' | 'skipFooter' | 'missing' | 'quotes' | 'trim' | 'repeatedHeaders'
 >
 
 /** A file's bytes, and where its text starts. */
@@ -90,7 +91,7 @@ function usualWidth(rows: SampledRow[]): { width: number; share: number } {
 }
 
 async function chooseDelimiter(source: CsvSource, quotes: boolean, firstLine: number): Promise<string> {
-  const usual = /\.(tsv|tab)(\.gz)?$/i.test(source.name) ? '\t' : ','
+  const usual = /\.(tsv|tab)(\.gz|\.zstd?)?$/i.test(source.name) ? '\t' : ','
   const candidates = []
   for (const delimiter of DELIMITERS) {
     // Stray quotes are common in TSV, and swallow whole rows.
@@ -166,6 +167,9 @@ function startsWithData(file: string, [first, ...rest]: SampledRow[]): boolean {
   const numeric = numericPositions(rest, first.cells.length)
   const cells = numeric.map((at) => first.cells[at])
   const numbers = cells.filter((cell) => isNumeric(classifyText(cell)))
+  // With no numbers to go by, a name that is also a value is the only sign of data.
+  const recurring = cells.some(Boolean) ? undefined : recurringCell([first, ...rest].map((row) => row.cells))
+  if (recurring) throw headerQuestion(file, first.start.line, `its ${quoteValue(recurring)} recurs in its column`)
   if (numbers.length === 0 || cells.some((cell) => classifyText(cell) >= Cell.decorated)) return false
   const all = first.cells.filter((cell) => isNumeric(classifyText(cell))).map(Number)
   const counting = all.every((value, at) => value === at) && all.length === first.cells.filter(Boolean).length
@@ -176,11 +180,7 @@ function startsWithData(file: string, [first, ...rest]: SampledRow[]): boolean {
     numeric.every((cell, at) => at === 0 || parseFloat(cells[cell]) > parseFloat(cells[numeric[at - 1]]))
   const scale = numeric.length > 2 && rises(first) && !rest.some(rises)
   if (!scale && (numbers.some((cell) => /[.,]/.test(cell)) || new Set(numbers).size < numbers.length)) return true
-  throw unclearError(
-    file,
-    `line ${first.start.line} could be data or column names, as it has numbers such as ${quoteValue(numbers[0])}`,
-    `Set "dataset.header" to false if it is data, or to ${first.start.line} if it names the columns.`,
-  )
+  throw headerQuestion(file, first.start.line, `it has numbers such as ${quoteValue(numbers[0])}`)
 }
 
 /** Works out from the first rows whatever `options` leave open. The scan then holds every row to it. */

@@ -2,12 +2,14 @@ import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { plural } from '../../errors/wording.js'
 import { corruptError } from '../../storage/data-errors.js'
 import type { IndexContext } from '../format.js'
+import { questionError } from '../question.js'
 import { quoteValue } from '../table/cast.js'
 import type { CsvDialect } from '../table/layout.js'
-import { uniqueNames } from '../table/plan.js'
+import { missingIn, uniqueNames } from '../table/plan.js'
 import { Cell, CELL_KINDS, classifyBytes, classifyText, classifyWord, isNumeric, type CellKind } from './csv-cell.js'
 import { readHeader, type CsvHeader, type CsvOptions, type CsvSource } from './csv-header.js'
 import { CsvRow, INCOMPLETE } from './csv-row.js'
+import { headerMatcher, repeatedHeaderQuestion } from './header-doubts.js'
 import { unclearError } from './text-file.js'
 import { OffsetList, scanRecords, type RowOffsets } from './records.js'
 
@@ -89,9 +91,14 @@ function checkEdges(file: string, { tallies, dialect }: CsvIndex, [first, last]:
     return fractions > 0 && !/[#\d]/.test(first.cells[tallies.indexOf(tally)])
   })
   if (options.skipRows === undefined && (spoiled.length > 1 || measured) && !kinds.some(isNumeric)) {
-    throw unclearError(
+    throw questionError(
       file,
       `line ${first.line} has text above columns of numbers, like a second header or a row of units`,
+      [
+        { title: `Leave out line ${first.line}`, dataset: { skipRows: 1 } },
+        { title: `Line ${first.line} names the columns`, dataset: { header: first.line } },
+        { title: `Line ${first.line} is data`, dataset: { skipRows: 0 } },
+      ],
       `Set "dataset.skipRows" to 1 to leave it out or 0 to keep it, or "dataset.header" to ${first.line} if it names the columns.`,
     )
   }
@@ -99,16 +106,22 @@ function checkEdges(file: string, { tallies, dialect }: CsvIndex, [first, last]:
   const sums = rest.length > 0 && rest.every((cell) => isNumeric(classifyText(cell)))
   if (options.skipFooter === undefined && last.line > dialect.dataLine && TOTALS.test(title) && sums) {
     const cause = `its last row, on line ${last.line}, starts with ${quoteValue(title)} like a row of totals`
-    throw unclearError(file, cause, 'Set "dataset.skipFooter" to 1 to leave it out, or 0 to keep it.')
+    const offers = [
+      { title: 'Leave out the last row', dataset: { skipFooter: 1 } },
+      { title: 'The last row is data', dataset: { skipFooter: 0 } },
+    ]
+    throw questionError(file, cause, offers, 'Set "dataset.skipFooter" to 1 to leave it out, or 0 to keep it.')
   }
 }
 
+function numberedNames({ names }: CsvHeader): string[] {
+  return names.map((name, at) => name || `column_${at + 1}`)
+}
+
 /** An unnamed column is numbered, or dropped when it is empty too. */
-function columnNames({ names }: CsvHeader, tallies: CellTally[], warnings: string[]): (string | null)[] {
-  const unique = uniqueNames(
-    names.map((name, at) => name || `column_${at + 1}`),
-    (warning) => warnings.push(warning),
-  )
+function columnNames(header: CsvHeader, tallies: CellTally[], warnings: string[]): (string | null)[] {
+  const { names } = header
+  const unique = uniqueNames(numberedNames(header), (warning) => warnings.push(warning))
   return unique.map((name, at) => (names[at] || tallies[at].counts.slice(1).some(Boolean) ? name : null))
 }
 
@@ -132,12 +145,14 @@ async function scan(
     })
   }
   const end = footer[0] ?? source.size
-  const missing = new Set(options.missing)
-  const longestMissing = Math.max(0, ...[...missing].map((text) => Buffer.byteLength(text) + 2))
+  const missing = uniqueNames(numberedNames(header)).map((name) => new Set(missingIn(options, name)))
+  const longestMissing = missing.map((own) => Math.max(-1, ...[...own].map((text) => Buffer.byteLength(text) + 2)))
+  const repeatsHeader = headerMatcher(options.repeatedHeaders === 'keep' ? [] : header.names)
+  let skippedHeader: string[] | undefined
   const tallies = header.names.map((): CellTally => ({ counts: new Array<number>(CELL_KINDS).fill(0), examples: [] }))
   const classify = (cell: number, settled: boolean): CellKind => {
     const [start, stop] = [row.starts[cell], row.ends[cell]]
-    if (stop - start <= longestMissing && missing.has(row.text(cell))) return Cell.empty
+    if (stop - start <= longestMissing[cell] && missing[cell].has(row.text(cell))) return Cell.empty
     if (settled) return classifyWord(row.bytes, start, stop)
     return classifyBytes(row.bytes, start, stop) ?? classifyText(row.text(cell))
   }
@@ -147,6 +162,10 @@ async function scan(
   let dataLine = header.data.line
   await walkRows(source, row, header, end, report, (offset, line, length) => {
     if (toSkip-- > 0) return void (dataLine = line + row.lines)
+    if (repeatsHeader(row)) {
+      if (!options.repeatedHeaders) throw repeatedHeaderQuestion(source.name, line)
+      return void (skippedHeader = header.names.slice(0, required))
+    }
     checkRow(source.name, row, width, line)
     inspect?.(row)
     if (row.count < required) {
@@ -164,7 +183,15 @@ async function scan(
     edges[Math.min(offsets.length, 1)] = [offset, length, line]
     offsets.push(offset)
   })
-  const dialect = { delimiter, quotes, trim, dataLine, skipFooter, names: columnNames(header, tallies, warnings) }
+  const dialect = {
+    delimiter,
+    quotes,
+    trim,
+    dataLine,
+    skipFooter,
+    skippedHeader,
+    names: columnNames(header, tallies, warnings),
+  }
   const index = { dialect, offsets: offsets.finish(end), tallies, warnings }
   const edgeRows = []
   for (const [offset, length, line] of edges) {

@@ -4,7 +4,7 @@ import { plural } from '../../errors/wording.js'
 import { isDType, isFloat } from '../../tensor/dtype.js'
 import type { IndexContext } from '../format.js'
 import { scalarField, type DecimalMark, type StoredColumn } from '../table/layout.js'
-import { columnsInUse, settingFor } from '../table/plan.js'
+import { columnsInUse, missingIn, settingFor } from '../table/plan.js'
 import { Cell, isNumeric, MISSING_MARKERS, type CellKind } from './csv-cell.js'
 import type { CellTally, CsvIndex } from './csv-scan.js'
 
@@ -118,7 +118,8 @@ function resolveColumn(
   context: IndexContext,
   used: boolean,
 ): StoredColumn {
-  const { types, classes, missing = [] } = context.options
+  const { types, classes } = context.options
+  const missing = missingIn(context.options, name)
   const asked = settingFor(types, name)
   const warn = used ? context.warn : (): void => undefined
   const trimmed = asked === 'label' || asked === 'image' || asked === 'audio'

@@ -6,16 +6,17 @@ import { checkSameColumns, describeTable, type StoredSplit } from '../table/plan
 import { openRows } from './csv-reader.js'
 import { scanCsv, type CsvIndex } from './csv-scan.js'
 import { resolveColumns } from './csv-types.js'
+import { withPartitionColumns } from './partitioned.js'
 import { openText, type TextFile } from './text-file.js'
 import { indexSplits, type TextState } from './records.js'
 
 type IndexedFile = CsvIndex & { file: TextFile }
 
 async function indexFile(saved: DataFile, context: IndexContext): Promise<IndexedFile> {
-  const { delimiter, header, skipRows, skipFooter, missing, quotes, trim } = context.options
-  const options = { delimiter, header, skipRows, skipFooter, missing, quotes, trim }
+  const { delimiter, header, skipRows, skipFooter, missing, quotes, trim, repeatedHeaders } = context.options
+  const options = { delimiter, header, skipRows, skipFooter, missing, quotes, trim, repeatedHeaders }
   const file = await openText(saved, context)
-  const index = await cachedIndex({ kind: 'csv-3', files: [file], options: [file.key, file.encoding, options] }, () =>
+  const index = await cachedIndex({ kind: 'csv-4', files: [file], options: [file.key, file.encoding, options] }, () =>
     withBytes(file, (source) => scanCsv({ ...source, start: file.start }, file.key, options, context.report)),
   )
   for (const warning of index.warnings) context.warn(warning)
@@ -36,7 +37,11 @@ export async function index(context: IndexContext): Promise<IndexedData> {
     split,
     {
       files: shards.map(({ file, dialect, offsets }) => ({ ...file, dialect, rows: offsets.length - 1 })),
-      columns: namesOf(shards[0]).map((name) => columns.get(name)!),
+      columns: withPartitionColumns(
+        namesOf(shards[0]).map((name) => columns.get(name)!),
+        shards.map(({ file }) => file),
+        context.keys,
+      ),
       state: { offsets: shards.map(({ offsets }) => offsets) },
       checksums: shards.map(({ file }) => file.checksum),
     },

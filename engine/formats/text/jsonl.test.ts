@@ -59,7 +59,7 @@ test('numbers written as text, or mixed with it, come with a warning and can be 
 test.each<[string, string, RegExp]>([
   ['{"a":1}\n\n{"a":', 'DATA_CORRUPT', /line 3 has invalid JSON/],
   ['{"a":1}{"a":2}\n', 'DATA_CORRUPT', /line 1 .* expected the end/],
-  ['[{"a":1}]', 'FORMAT_UNSUPPORTED', /JSON array/],
+  ['[1,2]\n[3,4]', 'FORMAT_UNSUPPORTED', /one object on each line/],
   ['{\n "a": 1\n}', 'FORMAT_UNSUPPORTED', /many lines/],
   [`{"a":${'['.repeat(200)}`, 'LIMIT_EXCEEDED', /128 levels/],
   ['', 'DATASET_EMPTY', /is empty/],

@@ -10,7 +10,16 @@ import { cachedIndex } from '../../storage/cache/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
 import { JsonParser } from '../table/json.js'
 import type { StoredColumn } from '../table/layout.js'
-import { checkSameColumns, columnsInUse, describeTable, settingFor, type StoredSplit } from '../table/plan.js'
+import {
+  checkSameColumns,
+  columnsInUse,
+  describeTable,
+  missingIn,
+  settingFor,
+  type StoredSplit,
+} from '../table/plan.js'
+import { arrayAsLines, HOW_TO_SAVE_RECORDS } from './json-array.js'
+import { withPartitionColumns } from './partitioned.js'
 import { openText, type TextFile } from './text-file.js'
 import { openRows } from './jsonl-reader.js'
 import { mergeTallies, resolveKey, tallyValue, type KeyTally } from './jsonl-types.js'
@@ -24,41 +33,40 @@ interface JsonlIndex {
 
 type IndexedFile = JsonlIndex & { file: TextFile }
 
-const ONE_A_LINE = 'Write one JSON object on each line, as pandas does with to_json(orient="records", lines=True).'
-
-function lineError(error: unknown, file: string, line: number, text: string, first: boolean): BatchscopeError {
+/** `place` is a line, or a record of an array. */
+function lineError(error: unknown, file: string, place: string, text: string, first: boolean): BatchscopeError {
   rethrowUnlessSampleFault(error)
   const { code, message, details } = toBatchscopeError(error)
   if (details.path) return error as BatchscopeError
-  if (code === 'LIMIT_EXCEEDED') return limitError(file, `line ${line} has ${message}`, 'Split the line, or remove it.')
-  if (first && /^\s*(\[|\{\s*$)/.test(text)) {
-    const shape = text.includes('[') ? 'a JSON array' : 'a JSON document spread over many lines'
-    return unsupportedError(file, `it starts with ${shape}, and so is not JSON Lines`, ONE_A_LINE)
+  if (code === 'LIMIT_EXCEEDED') return limitError(file, `${place} has ${message}`, 'Split it, or remove it.')
+  if (first && /^\s*\{\s*$/.test(text)) {
+    return unsupportedError(file, 'it is one JSON object spread over many lines', HOW_TO_SAVE_RECORDS)
   }
-  return corruptError(file, `line ${line} has ${message}`, 'Mend or remove the line: each must be one JSON object.')
+  return corruptError(file, `${place} has ${message}`, 'Mend or remove it: each must be one JSON object.')
 }
 
 async function scan(
   source: ByteSource,
   { key, start }: TextFile,
+  unit: 'line' | 'record',
   { options, report }: IndexContext,
 ): Promise<JsonlIndex> {
-  const missing = new Set<Value>(options.missing)
   const offsets = new OffsetList(source)
   const tallies = new Map<string, KeyTally>()
   const parser = new JsonParser()
   let line = 0
-  const place = (): string => `line ${line} of ${key}`
+  const place = (): string => `${unit} ${line} of ${key}`
   const visit = (name: string, value: Value): void => {
     let tally = tallies.get(name)
     if (!tally && tallies.set(name, (tally = { seen: 0 })).size > MAX_COLUMNS) {
       throw limitError(
         source.name,
         `it has more than the limit of ${formatCount(MAX_COLUMNS)} different keys`,
-        ONE_A_LINE,
+        HOW_TO_SAVE_RECORDS,
       )
     }
-    if (missing.size === 0 || !missing.has(value)) tallyValue(tally, value, parser.sawFraction, place)
+    const isMissing = options.missing && typeof value === 'string' && missingIn(options, name).includes(value)
+    if (!isMissing) tallyValue(tally, value, parser.sawFraction, place)
   }
   await scanRecords(source, [start, source.size], report, (bytes, offset, final) => {
     const lineEnd = bytes.includes(LINE_FEED) ? LINE_FEED : CARRIAGE_RETURN
@@ -73,7 +81,7 @@ async function scan(
         try {
           parser.members(text, visit)
         } catch (error) {
-          throw lineError(error, source.name, line, text, offsets.length === 0)
+          throw lineError(error, source.name, `${unit} ${line}`, text, offsets.length === 0)
         }
         offsets.push(offset + at)
       }
@@ -85,9 +93,14 @@ async function scan(
 }
 
 async function indexFile(saved: DataFile, context: IndexContext): Promise<IndexedFile> {
-  const file = await openText(saved, context)
+  const text = await openText(saved, context)
+  const lines = await arrayAsLines(text)
+  const [file, unit] = lines ? ([lines, 'record'] as const) : ([text, 'line'] as const)
   const identity = { kind: 'jsonl-2', files: [file], options: [file.key, file.encoding, context.options.missing] }
-  return { file, ...(await cachedIndex(identity, () => withBytes(file, (source) => scan(source, file, context)))) }
+  return {
+    file,
+    ...(await cachedIndex(identity, () => withBytes(file, (source) => scan(source, file, unit, context)))),
+  }
 }
 
 function resolveColumns(shards: IndexedFile[], { options, warn }: IndexContext): Map<string, StoredColumn> {
@@ -101,7 +114,7 @@ function resolveColumns(shards: IndexedFile[], { options, warn }: IndexContext):
     [...merged].map(([name, tally]) => {
       const [field, warning] = resolveKey(name, tally, settingFor(options.types, name))
       if (warning && inUse(name)) warn(warning)
-      return [name, { field, missing: options.missing ?? [] }]
+      return [name, { field, missing: missingIn(options, name) }]
     }),
   )
 }
@@ -127,7 +140,11 @@ export async function index(context: IndexContext): Promise<IndexedData> {
     split,
     {
       files: shards.map(({ file, offsets }) => ({ ...file, rows: offsets.length - 1 })),
-      columns: [...columns.values()].filter(({ field }) => shards.some(({ tallies }) => tallies.has(field.name))),
+      columns: withPartitionColumns(
+        [...columns.values()].filter(({ field }) => shards.some(({ tallies }) => tallies.has(field.name))),
+        shards.map(({ file }) => file),
+        context.keys,
+      ),
       state: { offsets: shards.map(({ offsets }) => offsets) },
       checksums: shards.map(({ file }) => file.checksum),
     },

@@ -1,8 +1,9 @@
-import { Code } from '../../codegen/literals.js'
+import { Code, dictionary, type PythonValue } from '../../codegen/literals.js'
 import { bound, unless } from '../../codegen/python-code.js'
 import type { TextEncoding } from '../../dataset/table-options.js'
 import type { PythonForm } from '../python-form.js'
 import { tableLayoutOf, type TableColumn, type TableFile } from '../table/layout.js'
+import { partitionValue } from '../table/partitions.js'
 import { neededColumns, pythonTable } from '../table/python.js'
 import { MISSING_MARKERS } from './csv-cell.js'
 
@@ -20,6 +21,7 @@ function fileReader({ encoding: name = 'utf-8', dialect }: TableFile): Code {
     footer: unless(dialect.skipFooter, 0),
     quotes: unless(dialect.quotes, true),
     trim: unless(dialect.trim, false),
+    skip_like: dialect.skippedHeader,
   })
 }
 
@@ -44,6 +46,21 @@ function jsonlSteps({ missing = [] }: TableColumn): Code[] {
 
 export const python: PythonForm = ({ description, fields }) => {
   const table = tableLayoutOf(description)!
-  const storedSteps = table.files[0].dialect ? csvSteps : jsonlSteps
-  return pythonTable(table, neededColumns(table, fields), fields, { fileReader, storedSteps })
+  const cellSteps = table.files[0].dialect ? csvSteps : jsonlSteps
+  const columns = neededColumns(
+    table,
+    fields,
+    table.columns.filter(({ inFolders }) => !inFolders),
+  )
+  const partitions = columns.filter(({ inFolders }) => inFolders)
+  return pythonTable(table, columns, fields, {
+    storedSteps: (column) => (column.inFolders ? [] : cellSteps(column)),
+    fileReader(file) {
+      if (partitions.length === 0) return fileReader(file)
+      const constants = partitions.map(
+        ({ field }) => [field.name, partitionValue(file.key, field) as PythonValue] as const,
+      )
+      return bound('text_tables.read_partition', { read: fileReader(file), constants: dictionary(constants) })
+    },
+  })
 }

@@ -10,6 +10,7 @@ import { limitError, LIMITS } from '../../storage/limits.js'
 import { openBytes } from '../../storage/storage.js'
 import { checkRowCount, lineLimit } from '../table/budget.js'
 import type { StoredRows, TableLayout } from '../table/layout.js'
+import { withPartitionValues } from './partitioned.js'
 
 /** Where each row starts, then where the last one ends. A row's range takes in any blank lines after it. */
 export type RowOffsets = Uint32Array | Float64Array
@@ -109,7 +110,7 @@ export function textRows({ table, offsets }: TextState & { table: TableLayout },
   let buffer = Buffer.alloc(0)
   const window = { file: -1, start: 0, length: 0 }
   let streak = 0
-  return {
+  const rows: StoredRows = {
     read(file, row, columns) {
       const start = offsets[file][row]
       const length = Math.min(offsets[file][row + 1] - start, LIMITS.lineBytes)
@@ -131,4 +132,5 @@ export function textRows({ table, offsets }: TextState & { table: TableLayout },
       for (const source of sources) source.close()
     },
   }
+  return withPartitionValues(rows, table)
 }

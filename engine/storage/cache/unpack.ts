@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises'
 import { createGunzip, type Gunzip, type InflateRaw } from 'node:zlib'
 import { BatchscopeError, messageOf, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
-import { memoryLimit, sharedBytes } from '../../runtime/memory.js'
+import { asBuffer, memoryLimit, sharedBytes } from '../../runtime/memory.js'
 import type { Progress } from '../../runtime/task.js'
 import type { ByteSource } from '../byte-source.js'
 import { corruptError, truncatedError } from '../data-errors.js'
@@ -13,6 +13,7 @@ import type { FileRef } from '../file-ref.js'
 import { openBytes, readChunks, withBytes } from '../storage.js'
 import { claimCopy, writeCopy } from './copies.js'
 import { digestOf } from './index-cache.js'
+import { zstdChunks } from './zstd.js'
 
 const MEMORY_SEGMENT_BYTES = 2 ** 20
 
@@ -109,18 +110,24 @@ export async function derivedFile<File extends FileRef>(
   }
 }
 
-export async function isGzip(source: ByteSource): Promise<boolean> {
-  if (source.size < 3) return false
-  const [first, second, method] = await source.read(0, 3)
-  return first === 0x1f && second === 0x8b && method === 8
+async function* unzstd(source: ByteSource, report?: (update: Progress) => void): AsyncGenerator<Uint8Array> {
+  const label = `Unpacking ${path.basename(source.name)}`
+  let size = 0
+  for await (const [chunk, read] of zstdChunks(source)) {
+    checkUnpackedSize(source.name, read, (size += chunk.length))
+    report?.({ label, done: read, total: source.size })
+    yield chunk
+  }
 }
 
-export function gunzipChunks(source: ByteSource, report?: (update: Progress) => void): AsyncGenerator<Uint8Array> {
-  return inflateChunks(source, [0, source.size], createGunzip(INFLATE_OPTIONS), report)
-}
-
-/** The file itself or, where its content is gzip whatever its name, an unpacked copy. */
+/** The file itself or, where its content is gzip or zstd whatever its name, an unpacked copy. */
 export async function unpacked<File extends FileRef>(file: File, report?: (update: Progress) => void): Promise<File> {
-  if (!(await withBytes(file, isGzip))) return file
-  return derivedFile(file, 'gunzip', (source) => gunzipChunks(source, report))
+  const head = await withBytes(file, (source) => source.read(0, Math.min(source.size, 4)))
+  const signature = asBuffer(head).toString('hex')
+  // zstd may start with a frame to skip, as pzstd writes.
+  if (/^(28b52ffd|5.2a4d18)/.test(signature)) return derivedFile(file, 'unzstd', (source) => unzstd(source, report))
+  if (!signature.startsWith('1f8b08')) return file
+  return derivedFile(file, 'gunzip', (source) =>
+    inflateChunks(source, [0, source.size], createGunzip(INFLATE_OPTIONS), report),
+  )
 }

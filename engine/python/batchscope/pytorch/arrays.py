@@ -1,6 +1,9 @@
 import bisect
-import gzip
+import functools
+import io
 import itertools
+import json
+import os
 import struct
 from pathlib import Path
 from typing import Any
@@ -8,15 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .files import data_file, read_range
-from .unpacked import is_gzip
+from .files import data_file, read_file, read_range
+from .unpacked import is_packed, read_unpacked
 
 LARGEST_LOADED_BYTES = 2**26
 
 
 def read_idx(file: Path) -> NDArray[Any]:
-    data = file.read_bytes()
-    data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    data = read_unpacked(file)
     dtype = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}[data[2]]
     shape = struct.unpack_from(f">{data[3]}I", data, 4)
     return np.frombuffer(data, dtype, np.prod(shape), 4 + 4 * len(shape)).reshape(shape)
@@ -42,9 +44,8 @@ class NpyRows:
 
 
 def read_npy(file: Path) -> Any:
-    if is_gzip(file):
-        with gzip.open(file) as stream:
-            return np.load(stream)
+    if is_packed(file):
+        return np.load(io.BytesIO(read_unpacked(file)))
     mapped = np.load(file, mmap_mode="r")
     if mapped.flags.c_contiguous:
         return NpyRows(file, mapped)
@@ -62,6 +63,50 @@ def read_safetensors(file: Path, name: str) -> Any:
 
     with safe_open(file, "pt") as tensors:
         return tensors.get_tensor(name)
+
+
+class Hdf5Rows:
+    """Opens its file in each process that reads it, since HDF5's handles survive neither a fork nor pickling."""
+
+    def __init__(self, file: Path, name: str) -> None:
+        import h5py
+
+        self.file, self.name = file, name
+        with h5py.File(file, "r") as root:
+            self.length = len(root[name])
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, row: int) -> Any:
+        array = _open_hdf5(self.file, os.getpid())[self.name]
+        return array.asstr()[row] if array.dtype.kind == "O" else array[row]
+
+
+@functools.lru_cache(maxsize=32)
+def _open_hdf5(file: Path, _process: int) -> Any:
+    import h5py
+
+    return h5py.File(file, "r")
+
+
+class NpyFiles:
+    """One npy file a sample. `listing` has their keys and labels."""
+
+    def __init__(self, root: Path, listing: Path) -> None:
+        listed = json.loads(listing.read_text("utf-8"))
+        self.root, self.keys, self.labels = root, listed["keys"], listed.get("labels")
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def key(self, index: int) -> str:
+        return str(self.keys[index])
+
+    def read(self, index: int, field: str) -> Any:
+        if field == "label":
+            return self.labels[index]
+        return np.load(io.BytesIO(read_file(self.root / self.keys[index], self.root)))[()]
 
 
 class Arrays:

@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from .casts import as_whole
+from .unpacked import is_packed, read_unpacked
 
 
 def read_arrow(file: Path, columns: Iterable[str]) -> dict[str, Any]:
-    source = pa.memory_map(str(file))
+    source = pa.BufferReader(read_unpacked(file)) if is_packed(file) else pa.memory_map(str(file))
     is_stream = source.read_at(6, 0) != b"ARROW1"
     table = (pa.ipc.open_stream if is_stream else pa.ipc.open_file)(source).read_all()
     return {name: table[name] for name in columns}
@@ -38,12 +39,20 @@ class Int96Times:
         return None if micro is None else 1000 * micro + (nano - 1000 * micro) % 2**64
 
 
+@functools.lru_cache(maxsize=1)
+def _parquet_source(file: Path) -> Any:
+    """A file that was compressed whole is held unpacked."""
+    return pa.py_buffer(read_unpacked(file)) if is_packed(file) else file
+
+
 def parquet_columns(file: Path, names: list[str], group: int | None = None) -> dict[str, Any]:
     def read(wanted: list[str], unit: str) -> Any:
-        source = pq.ParquetFile(file, coerce_int96_timestamp_unit=unit)
+        source = pq.ParquetFile(_parquet_source(file), coerce_int96_timestamp_unit=unit)
         return source.read(wanted) if group is None else source.read_row_group(group, wanted, use_threads=False)
 
-    int96 = {leaf.path for leaf in pq.read_metadata(file).schema if leaf.physical_type == "INT96"}.intersection(names)
+    int96 = {
+        leaf.path for leaf in pq.read_metadata(_parquet_source(file)).schema if leaf.physical_type == "INT96"
+    }.intersection(names)
     times = {name: Int96Times([read([name], unit)[name] for unit in ("ms", "us", "ns")]) for name in int96}
     table = read(names, "ns")
     return {name: table[name] for name in names} | times
@@ -62,7 +71,7 @@ class RowGroups:
     """A column too large to load. Each worker keeps a few row groups, so it suits the blockShuffle sampler."""
 
     def __init__(self, file: Path, name: str) -> None:
-        self.file, self.name, metadata = file, name, pq.read_metadata(file)
+        self.file, self.name, metadata = file, name, pq.read_metadata(_parquet_source(file))
         sizes = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         self.starts: list[int] = [0, *itertools.accumulate(sizes)]
 

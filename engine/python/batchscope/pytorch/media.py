@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 from .._errors import BatchscopeError
 
 # Pillow reads more than the engine does. A file that only one of them loads would make their batches differ.
-FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "PPM")
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM")
 TIFF_COMPRESSIONS = ("raw", "tiff_lzw", "tiff_deflate", "tiff_adobe_deflate", "packbits", "jpeg")
 
 

@@ -1,10 +1,11 @@
 import codecs
-import gzip
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
+
+from .unpacked import read_unpacked
 
 # What JavaScript's trim() removes, which is not quite what strip() does.
 SPACES = " \t\n\v\f\r\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -25,12 +26,14 @@ codecs.register_error("as-windows", control_character)
 
 
 def read_text(file: Path, encoding: str) -> str:
-    data = file.read_bytes()
-    data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    text = data.decode(encoding, "as-windows" if encoding.startswith("windows") else "strict")
+    text = read_unpacked(file).decode(encoding, "as-windows" if encoding.startswith("windows") else "strict")
     if encoding in DISPUTED and DISPUTED[encoding].search(text):
         raise ValueError(f"{file} has characters on which {encoding} decoders disagree. Save it as UTF-8.")
     return text.removeprefix("\ufeff")
+
+
+def _plain(cell: str) -> str:
+    return re.sub(r'^"(.*)"$', r"\1", cell.strip(SPACES))
 
 
 def read_csv(
@@ -43,6 +46,7 @@ def read_csv(
     footer: int = 0,
     quotes: bool = True,
     trim: bool = False,
+    skip_like: list[str] | None = None,
 ) -> dict[str, Any]:
     """The csv module cannot say which cells were quoted, and only the others may lose their spaces."""
     text = re.sub(rf"\A(?:.*?(?:\r\n?|\n|\Z)){{{skip_lines}}}", "", read_text(file, encoding), count=1)
@@ -54,15 +58,29 @@ def read_csv(
         row.append((bare.strip(spaces) if trim else bare) if quoted is None else quoted.replace('""', '"'))
         filled = filled or bool(quoted or (bare or "").strip(spaces))
         if end != delimiter:
-            if filled or (len(row) == 1 and quoted is not None):
+            is_header = skip_like and [_plain(each) for each in row[: len(skip_like)]] == skip_like
+            if (filled or (len(row) == 1 and quoted is not None)) and not is_header:
                 rows.append(dict(zip(names, row, strict=False)))
             row, filled = [], False
     return {name: [row.get(name) or None for row in rows[: len(rows) - footer]] for name in columns}
 
 
 def read_jsonl(file: Path, columns: Iterable[str], encoding: str = "utf-8") -> dict[str, Any]:
-    rows = [json.loads(line, strict=False) for line in re.split(r"[\r\n]", read_text(file, encoding)) if line.strip()]
+    text = read_text(file, encoding)
+    if re.match(r"\s*\[", text):
+        rows = json.loads(text, strict=False)
+    else:
+        rows = [json.loads(line, strict=False) for line in re.split(r"[\r\n]", text) if line.strip()]
     return {name: [row.get(name) for row in rows] for name in columns}
+
+
+def read_partition(
+    file: Path, columns: Iterable[str], read: Callable[..., Any], constants: dict[str, Any]
+) -> dict[str, Any]:
+    """Adds the columns that folders such as year=2024/ give to each row of a file."""
+    stored: dict[str, Any] = read(file, [name for name in columns if name not in constants])
+    rows = len(next(iter(stored.values())))
+    return stored | {name: [value] * rows for name, value in constants.items()}
 
 
 MISSING = "NA|N/A|n/a|NaN|nan|-NaN|-nan|NULL|null|None|<NA>|#N/A|#N/A N/A|#NA|1.#IND|-1.#IND|1.#QNAN|-1.#QNAN"

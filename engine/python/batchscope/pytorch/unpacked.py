@@ -1,8 +1,9 @@
-"""Gzip cannot be read out of order, so gzipped shards are unpacked first."""
+"""Gzip and zstd cannot be read out of order, so such shards are unpacked first."""
 
 import gzip
 import mmap
 import os
+import re
 import shutil
 import tempfile
 from multiprocessing import context, reduction
@@ -10,9 +11,32 @@ from pathlib import Path
 from typing import IO, Any
 
 
-def is_gzip(file: Path) -> bool:
+def _signature(file: Path) -> str:
     with file.open("rb") as stream:
-        return stream.read(2) == b"\x1f\x8b"
+        return stream.read(4).hex()
+
+
+def is_packed(file: Path) -> bool:
+    return re.match("1f8b|28b52ffd|5.2a4d18", _signature(file)) is not None
+
+
+is_gzip = is_packed
+
+
+def open_unpacked(file: Path) -> Any:
+    """A stream of the file's contents, whether it is gzip, zstd or plain."""
+    if not is_packed(file):
+        return file.open("rb")
+    if _signature(file).startswith("1f8b"):
+        return gzip.open(file)
+    import pyarrow as pa  # Python itself has zstd only from 3.14 on.
+
+    return pa.input_stream(str(file), compression="zstd")
+
+
+def read_unpacked(file: Path) -> bytes:
+    with open_unpacked(file) as stream:
+        return bytes(stream.read())
 
 
 class Unpacked:
@@ -24,7 +48,7 @@ class Unpacked:
         with tempfile.TemporaryFile() as plain:
             for file in files:
                 start = plain.tell()
-                with gzip.open(file) as packed:
+                with open_unpacked(file) as packed:
                     shutil.copyfileobj(packed, plain)
                 self.ranges[file] = range(start, plain.tell())
             plain.flush()

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring'
 import type { Field, Value } from '../../dataset/sample.js'
-import { scalarField } from '../table/layout.js'
+import { scalarField } from './layout.js'
 
 const HIVE_NULL = '__HIVE_DEFAULT_PARTITION__'
 
