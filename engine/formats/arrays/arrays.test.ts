@@ -32,7 +32,7 @@ describe('folders of npy files', () => {
 
   it.each([
     [
-      { '1.npy': npyFile([1, 1], [1]), '2.npy': npyFile([1, 2], [1, 2]) },
+      { 'x_1.npy': npyFile([1, 1], [1]), 'x_2.npy': npyFile([1, 2], [1, 2]) },
       /1\.npy is uint8 1×1, but x_2\.npy is uint8 1×2/,
     ],
     [{ 'x.npy': npyFile([], [1]) }, /single value/],
