@@ -35,13 +35,12 @@ await main(async () => {
   process.env.BATCHSCOPE_TEST_BUILT = '1'
   const swiftShader = path.join(await useElectron(), 'vk_swiftshader_icd.json')
   if (existsSync(swiftShader)) process.env.VK_ICD_FILENAMES ??= swiftShader
-  let status = 0
-  for (const [name, runner] of RUNNERS) {
-    // The second runner goes ahead after a failure, so that one run shows everything that is wrong.
-    if (!chosen || chosen === name)
-      status = (await runNode([...runner, ...args], { cwd: root, needsDisplay: true })) || status
-    if (status > 128) break
-  }
+  // Side by side, since the app's tests leave a core idle for much of their time.
+  const statuses = await Promise.all(
+    [...RUNNERS]
+      .filter(([name]) => !chosen || chosen === name)
+      .map(([name, runner]) => runNode([...runner, ...args], { cwd: root, needsDisplay: name === 'e2e' })),
+  )
   reportSkipped()
-  return status
+  return Math.max(...statuses)
 })
