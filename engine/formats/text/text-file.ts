@@ -49,13 +49,14 @@ const GARBLED: Partial<Record<TextEncoding, RegExp>> = {
   'utf-16be': /\u0a00/,
 }
 
-async function* asUtf8(source: ByteSource, encoding: TextEncoding, garbled?: RegExp): AsyncGenerator<Uint8Array> {
+/** Turns one chunk after another into UTF-8, and ends when called with none. */
+function converter(file: string, encoding: TextEncoding, garbled?: RegExp): (chunk?: Uint8Array) => Buffer {
   const decoder = textDecoder(encoding)
   const refusal = (cause: string): BatchscopeError => {
     const fix = 'Set "dataset.encoding" to what it was saved as, or save it again as UTF-8.'
-    return unclearError(source.name, cause, fix)
+    return unclearError(file, cause, fix)
   }
-  const decode = (chunk?: Uint8Array): Buffer => {
+  return (chunk) => {
     let text: string
     try {
       text = decoder.decode(chunk, { stream: chunk !== undefined })
@@ -66,8 +67,12 @@ async function* asUtf8(source: ByteSource, encoding: TextEncoding, garbled?: Reg
     if (found) throw refusal(`read as ${encoding}, it holds ${JSON.stringify(found[0])}, which looks garbled`)
     return Buffer.from(text)
   }
-  for await (const chunk of readChunks(source)) yield decode(chunk)
-  yield decode()
+}
+
+async function* asUtf8(source: ByteSource, encoding: TextEncoding): AsyncGenerator<Uint8Array> {
+  const convert = converter(source.name, encoding)
+  for await (const chunk of readChunks(source)) yield convert(chunk)
+  yield convert()
 }
 
 async function survey(source: ByteSource, chosen: TextEncoding | undefined): Promise<Survey> {
@@ -76,8 +81,12 @@ async function survey(source: ByteSource, chosen: TextEncoding | undefined): Pro
   if (other) throw unsupportedError(source.name, `it is ${other}`, 'Save the table as text in UTF-8.')
   const encoding = chosen ?? (await encodingOf(readChunks(source)))
   let [checksum, textBytes] = [0, 0]
-  for await (const chunk of readChunks(source)) checksum = crc32(chunk, checksum)
-  for await (const chunk of asUtf8(source, encoding, chosen ? undefined : GARBLED[encoding])) textBytes += chunk.length
+  const convert = converter(source.name, encoding, chosen ? undefined : GARBLED[encoding])
+  for await (const chunk of readChunks(source)) {
+    checksum = crc32(chunk, checksum)
+    textBytes += convert(chunk).length
+  }
+  textBytes += convert().length
   return { encoding, start: encoding === 'utf-8' ? source.size - textBytes : 0, checksum }
 }
 
