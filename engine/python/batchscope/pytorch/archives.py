@@ -13,7 +13,7 @@ import torch
 
 from .files import data_file, read_range
 from .folders import MediaFiles
-from .unpacked import Unpacked, is_gzip
+from .unpacked import Unpacked, is_packed
 
 Place = tuple[Path, int, int]
 """A member's tar file, offset and size."""
@@ -23,7 +23,7 @@ class Members:
     """The members of some tar files."""
 
     def __init__(self, files: list[Path]) -> None:
-        packed = [file for file in files if is_gzip(file)]
+        packed = [file for file in files if is_packed(file)]
         self.unpacked = Unpacked(packed) if packed else None
 
     def headers(self, file: Path) -> list[tarfile.TarInfo]:
