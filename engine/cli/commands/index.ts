@@ -1,4 +1,5 @@
 import type { CommandDefinition } from '../command.js'
+import { adoptCommand } from './adopt.js'
 import { checkCommand } from './check.js'
 import { dumpCommand } from './dump.js'
 import { exportCommand } from './export.js'
@@ -18,6 +19,7 @@ export const commands: CommandDefinition[] = [
   checkCommand,
   runCommand,
   tuneCommand,
+  adoptCommand,
   exportCommand,
   serveCommand,
   openCommand,

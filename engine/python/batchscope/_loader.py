@@ -17,8 +17,8 @@ from ._session import Session
 class Samples:
     """The split's samples that are not excluded, each as epoch 0 would give it."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, as_tuple: bool) -> None:
+        self._session, self._as_tuple = session, as_tuple
         self.classes: list[str] = session.opened["classes"]
         #: In hertz, for each audio field.
         self.sample_rates: dict[str, int] = session.opened["sampleRates"]
@@ -27,9 +27,14 @@ class Samples:
         samples: int = self._session.opened["keptSamples"]
         return samples
 
-    def __getitem__(self, position: int) -> dict[str, Any]:
+    def __getitem__(self, position: int) -> Any:
         reply = self._session.request("sample", position=range(len(self))[operator.index(position)])
-        return {field: _first_row(rows) for field, rows in self._session.read(reply).items()}
+        sample = {field: _first_row(rows) for field, rows in self._session.read(reply).items()}
+        return _fields_of(sample) if self._as_tuple else sample
+
+
+def _fields_of(batch: Batch) -> tuple[Any, ...]:
+    return tuple(value for name, value in batch.items() if name != "__index__")
 
 
 def _first_row(rows: Any) -> Any:
@@ -68,6 +73,7 @@ class Loader(BaseLoader):
         world_size: Likewise. 1 gives this process every sample.
         tensors: "auto" gives torch tensors where torch is installed, and otherwise NumPy arrays.
         pin_memory: Copies tensors to page-locked memory, where there is a CUDA device.
+        as_tuple: Gives the fields as a tuple, with no `__index__`, for a loop such as `for images, labels in loader`.
         batch_transform: Maps each batch before it is yielded, for MixUp and the like.
         exported_by: An install's folder and the program that ran it, tried when no other install is found.
     """
@@ -84,7 +90,8 @@ class Loader(BaseLoader):
         world_size: int | None = None,
         tensors: Literal["auto", "torch", "numpy"] = "auto",
         pin_memory: bool = False,
-        batch_transform: Callable[[Batch], Any] | None = None,
+        as_tuple: bool = False,
+        batch_transform: Callable[[Any], Any] | None = None,
         exported_by: Sequence[str] | None = None,
     ) -> None:
         if tensors not in ("auto", "torch", "numpy"):
@@ -97,7 +104,8 @@ class Loader(BaseLoader):
             engine_command(near, exported_by), {"config": given, "split": split, "root": root}, tensors, pin_memory
         )
         opened = self._session.opened
-        self.dataset, self.sampler = Samples(self._session), _EngineSampler(self._session, rank, world_size)
+        self.dataset, self.sampler = Samples(self._session, as_tuple), _EngineSampler(self._session, rank, world_size)
+        self._as_tuple = as_tuple
         self.batch_size, self.drop_last = opened["state"]["batchSize"], opened["dropLast"]
         self.batch_transform, self.skipped = batch_transform, []
         for warning in opened["warnings"]:
@@ -128,5 +136,9 @@ class Loader(BaseLoader):
         self.sampler.share()
         reply = self._session.request("next", restart=True, start=start)
         while "lease" in reply:
-            yield Step(self._session.read(reply), reply["skipped"], reply["state"])
+            yield Step(self._read(reply), reply["skipped"], reply["state"])
             reply = self._session.request("next", restart=False)
+
+    def _read(self, reply: dict[str, Any]) -> Any:
+        batch = self._session.read(reply)
+        return _fields_of(batch) if self._as_tuple else batch

@@ -1,0 +1,1 @@
+"""The side of `batchscope adopt` that holds the user's own objects."""
