@@ -113,6 +113,7 @@ export default async function indexSource(options: DatasetConfig, send: (update:
     options.format === 'module'
       ? await openModule(location, options.classes)
       : await openOrAsk({ ...options, path: location }, (each) => openData(each, report)).finally(tidyCache)
-  if (!options.holdout && !options.splitBy) return source
-  return (await import('./views/divide.js')).divideTrain(source, options, report)
+  const kept = options.indices ? (await import('./views/indices.js')).keepIndices(source, options.indices) : source
+  if (!options.holdout && !options.splitBy) return kept
+  return (await import('./views/divide.js')).divideTrain(kept, options, report)
 }
