@@ -15,6 +15,12 @@ export type Sample = Record<string, Value>
  */
 export type FieldKind = 'image' | 'audio' | 'tensor' | 'label' | 'number' | 'text' | 'bytes' | 'json' | 'any'
 
+/** Each channel's value is (level − mean) / std, with levels from 0 to 1. */
+export interface Normalisation {
+  mean: number[]
+  std: number[]
+}
+
 export interface Field {
   name: string
   kind: FieldKind
@@ -28,6 +34,8 @@ export interface Field {
   mask?: boolean | 'unsure'
   /** For images: its format turns them as their EXIF asks. */
   upright?: true
+  /** For images from the user's Python, which may have any dtype, no channel axis, or that axis last. */
+  view?: { channelsLast?: boolean; normalisation?: Normalisation }
   /** For audio: the frames in a second. */
   sampleRate?: number
 }

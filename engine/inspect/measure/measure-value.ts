@@ -27,6 +27,7 @@ export function measureValue(value: RawValue, field: Field, decode: DecodeConfig
     return { length: frames, seconds: frames / sampleRate }
   }
   if (value instanceof Tensor) {
+    if (field.view?.channelsLast) return { width: value.shape[1], height: value.shape[0] }
     if (field.kind === 'image') return { width: value.shape.at(-1), height: value.shape.at(-2) }
     return { length: value.shape.at(field.kind === 'audio' ? -1 : Math.max(0, field.shape.indexOf(null))) }
   }

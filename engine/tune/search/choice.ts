@@ -33,6 +33,7 @@ export function byCost(goal: Goal): (a: Trial, b: Trial) => number {
     Number(trial.device !== 'cpu'),
     Number(trial.cache !== 'none'),
     trial.workers,
+    Number(trial.persistent !== goal.persistent),
     trial.memoryBytes,
     trial.prefetch,
   ]

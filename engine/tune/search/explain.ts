@@ -9,10 +9,14 @@ import type { Candidate, Goal, Trial, TuneResult } from './types.js'
 type Engine = TuneResult['engine']
 
 export function describeCandidate(candidate: Candidate, goal: Pick<Goal, 'batchSize'>, engine: Engine): string {
-  const { workers, prefetch, cache, device, batchSize } = candidate
+  const { workers, prefetch, cache, device, batchSize, persistent } = candidate
   const parts =
     engine === 'pytorch'
-      ? [`num_workers=${workers}`, workers > 0 && `prefetch_factor=${prefetch}`]
+      ? [
+          `num_workers=${workers}`,
+          workers > 0 && `prefetch_factor=${prefetch}`,
+          persistent && 'persistent_workers=True',
+        ]
       : [plural(workers, 'worker'), `prefetch ${prefetch}`, `${cache === 'none' ? 'no' : cache} cache`]
   return [...parts, device === 'webgpu' && 'WebGPU', batchSize !== goal.batchSize && `batches of ${batchSize}`]
     .filter(Boolean)

@@ -6,8 +6,8 @@ import type { Candidate, Goal, Measurement, Trial, TrialRunner } from './types.j
 const REPEATS = 3
 const MOST_WAITING = 0.03
 
-function keyOf({ batchSize, workers, prefetch, cache, device }: Candidate): string {
-  return [batchSize, workers, prefetch, cache, device].join()
+function keyOf({ batchSize, workers, prefetch, cache, device, persistent }: Candidate): string {
+  return [batchSize, workers, prefetch, cache, device, persistent].join()
 }
 
 export interface LedgerOptions {
@@ -136,8 +136,9 @@ export class Ledger {
 
   /** Gives a candidate's cache what room there is, or refuses a candidate that does not fit. */
   private admit(wanted: Candidate): { candidate: Candidate; bytes: number; measurements: Measurement[] } | undefined {
-    const { batchSize, workers, prefetch, cache, device } = wanted
+    const { batchSize, workers, prefetch, cache, device, persistent } = wanted
     const candidate: Candidate = { batchSize, workers, prefetch, cache, device }
+    if (persistent !== undefined) candidate.persistent = persistent
     const spare = this.spareBytes(candidate)
     const full = Math.min(this.cacheBytes, this.runner.fullCacheBytes(cache))
     if (spare < full) this.memoryBound = true
