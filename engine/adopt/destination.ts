@@ -37,7 +37,7 @@ export class Destination {
     const taken = files.filter((file) => existsSync(file))
     if (taken.length === 0 || (typeof overwrite === 'boolean' ? overwrite : await overwrite(taken))) return
     const message = `Did not overwrite ${listOf(taken)}.\nChoose another file, or add --force.`
-    throw new BatchscopeError('FILE_EXISTS', message, { path: taken[0] })
+    throw new BatchscopeError('FILE_EXISTS', message, { path: taken.at(-1) })
   }
 
   async write(config: Config): Promise<string[]> {

@@ -5,6 +5,7 @@ import { exportCalls } from './calls/export.js'
 import { healthCalls } from './calls/health.js'
 import { trustedCalls } from './calls/trusted.js'
 import { tuneCalls } from './calls/tune.js'
+import { adoptCalls, watchCalls } from './calls/watch.js'
 import { workspaceCalls } from './calls/workspace.js'
 
 /** The calls that a client may pass on from a page that it does not trust. */
@@ -15,9 +16,10 @@ export const viewCalls = {
   ...batchesCalls,
   ...tuneCalls,
   ...exportCalls,
+  ...watchCalls,
 }
 
-export const calls = { ...viewCalls, ...trustedCalls }
+export const calls = { ...viewCalls, ...trustedCalls, ...adoptCalls }
 
 export type Calls = typeof calls
 

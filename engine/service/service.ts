@@ -9,6 +9,7 @@ import { dispatcher } from './dispatch.js'
 import type { ServiceEvent } from './events.js'
 import { allHandlers } from './handlers/index.js'
 import { flushStores, JsonStore, type StoreOpener } from './stores/json-store.js'
+import { WatchedRuns } from './watch/watched-runs.js'
 import { loaderOpener } from './workspace/loaders.js'
 import { ModuleConsent } from './workspace/module-consent.js'
 import { Preferences } from './workspace/preferences.js'
@@ -44,6 +45,7 @@ export async function openService({ dataFolder, onEvent, openDevice }: ServiceOp
   const context: ServiceContext = {
     workspace,
     consent,
+    watched: new WatchedRuns(dataFolder),
     openStore,
     notify,
     openLoader: loaderOpener(consent, openDevice),

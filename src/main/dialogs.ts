@@ -20,7 +20,7 @@ export class Dialogs {
     return folder && (await write(folder)) ? (this.lastFolder = folder) : undefined
   }
 
-  /** Asks for a file of the type of `defaultName`, and gives it back once it is written. */
+  /** Asks for a file of the type of `defaultName`, which may be a whole path, and gives it back once it is written. */
   async saveAs(
     title: string,
     defaultName: string,
@@ -30,7 +30,7 @@ export class Dialogs {
     const { canceled, filePath } = await dialog.showSaveDialog(this.parent, {
       title,
       filters: [{ name: typeName, extensions: [path.extname(defaultName).slice(1)] }],
-      defaultPath: path.join(this.lastFolder ?? app.getPath('home'), defaultName),
+      defaultPath: path.resolve(this.lastFolder ?? app.getPath('home'), defaultName),
       properties: ['createDirectory', 'showOverwriteConfirmation'],
     })
     if (canceled || !filePath) return undefined

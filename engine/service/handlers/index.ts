@@ -6,6 +6,7 @@ import { browseHandlers } from './browse.js'
 import { exportHandlers } from './export.js'
 import { healthHandlers } from './health.js'
 import { tuneHandlers } from './tune.js'
+import { watchHandlers } from './watch.js'
 import { workspaceHandlers } from './workspace.js'
 
 export function allHandlers(context: ServiceContext): Handlers<Calls> {
@@ -16,5 +17,6 @@ export function allHandlers(context: ServiceContext): Handlers<Calls> {
     ...batchesHandlers(context),
     ...tuneHandlers(context),
     ...exportHandlers(context),
+    ...watchHandlers(context),
   }
 }

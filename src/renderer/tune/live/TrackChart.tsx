@@ -36,6 +36,12 @@ interface PlotProps {
   onPoint: (seconds: number) => void
 }
 
+interface ChartProps extends PlotProps {
+  marks: Mark[]
+  /** The seconds between ticks. */
+  step: number
+}
+
 const MARGIN = { top: 7, right: 14, bottom: 7, left: 0 }
 const FIRST_MARGIN = { ...MARGIN, top: 16 }
 const LAST_MARGIN = { ...MARGIN, bottom: 0 }
@@ -73,10 +79,9 @@ function Plot({ spec, from, to, top, onPoint }: PlotProps): ReactNode {
 }
 
 /** It renders again only when an axis moves or a mark is added. */
-export const TrackChart = memo(function TrackChart({ marks, ...plot }: PlotProps & { marks: Mark[] }): ReactNode {
+export const TrackChart = memo(function TrackChart({ marks, step, ...plot }: ChartProps): ReactNode {
   const { spec, from, to, top } = plot
   const [first, last] = [spec === TRACKS[0], spec === TRACKS.at(-1)]
-  const step = to - from > 60 ? 15 : to - from > 30 ? 10 : 5
   const ticks = Array.from({ length: (to - from) / step + 1 }, (_, at) => from + at * step)
   const shown = marks.filter(({ seconds }) => seconds >= from)
   const hasRoom = (at: number): boolean =>

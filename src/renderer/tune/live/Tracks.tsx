@@ -2,11 +2,11 @@ import { useState, type ReactNode } from 'react'
 import type { LivePoint, Mark } from '../../../../engine/tune/live/types.js'
 import { seriesColour } from '../../ui/index.js'
 import { roundUp } from '../figures.js'
-import { useTune, VISIBLE_SECONDS } from '../store.js'
+import { VISIBLE_SECONDS } from '../store.js'
 import { TRACKS, type TrackSpec } from './track-specs.js'
 import { PlottedContext, TrackChart } from './TrackChart.js'
 
-function TrackHead({ spec, point, cores }: { spec: TrackSpec; point?: LivePoint; cores: number }): ReactNode {
+function TrackHead({ spec, point, cores }: { spec: TrackSpec; point?: LivePoint; cores?: number }): ReactNode {
   const [value, detail] = point ? spec.describe(point, cores) : ['–', '']
   return (
     <div className="tune-track-head">
@@ -34,13 +34,23 @@ function pointNearest(points: LivePoint[], seconds: number): LivePoint | undefin
   return points.toSorted((a, b) => distance(a) - distance(b)).at(0)
 }
 
+interface TracksProps {
+  points: LivePoint[]
+  marks: Mark[]
+  /** The machine's, where they are known. */
+  cores?: number
+  /** Shows all of the run, and not only its end. */
+  whole?: boolean
+}
+
 /** Five charts on one time axis. Their figures are the latest, or those under the pointer. */
-export function Tracks({ points: all, marks }: { points: LivePoint[]; marks: Mark[] }): ReactNode {
-  const cores = useTune((state) => state.cores)
+export function Tracks({ points: all, marks, cores, whole }: TracksProps): ReactNode {
   const [pointerSeconds, setPointerSeconds] = useState<number>()
   const last = all.at(-1)
-  const to = 30 * Math.ceil(Math.max(1, last?.seconds ?? 0, marks.at(-1)?.seconds ?? 0) / 30)
-  const from = Math.max(0, to - VISIBLE_SECONDS)
+  const end = Math.max(1, last?.seconds ?? 0, marks.at(-1)?.seconds ?? 0)
+  const to = whole ? 5 * Math.ceil(roundUp(end / 5)) : 30 * Math.ceil(end / 30)
+  const from = whole ? 0 : Math.max(0, to - VISIBLE_SECONDS)
+  const step = (to - from) / (whole ? 5 : 6)
   const points = all.filter(({ seconds }) => seconds >= from)
   const pointed = pointerSeconds === undefined ? undefined : pointNearest(points, pointerSeconds)
   return (
@@ -53,7 +63,7 @@ export function Tracks({ points: all, marks }: { points: LivePoint[]; marks: Mar
             <div key={spec.title} className="tune-track" role="group" aria-label={spec.title}>
               <TrackHead spec={spec} point={pointed ?? last} cores={cores} />
               <div className="tune-chart">
-                <TrackChart {...{ spec, from, to, top, marks }} onPoint={setPointerSeconds} />
+                <TrackChart {...{ spec, from, to, step, top, marks }} onPoint={setPointerSeconds} />
               </div>
             </div>
           )

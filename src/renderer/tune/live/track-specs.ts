@@ -12,9 +12,9 @@ export interface TrackSpec {
   main: Series
   /** Drawn dashed. */
   second?: Series
-  describe: (point: LivePoint, cores: number) => [value: string, detail: string]
+  describe: (point: LivePoint, cores?: number) => [value: string, detail: string]
   /** The least that the axis shows. */
-  least?: (cores: number) => number
+  least?: (cores?: number) => number
 }
 
 const waitText = (ms: number): string => ms.toFixed(ms < 10 ? 1 : 0)
@@ -51,8 +51,8 @@ export const TRACKS: TrackSpec[] = [
     unit: 'cores',
     colour: 2,
     main: (point) => point.cpuCores,
-    describe: ({ cpuCores }, cores) => [cpuCores.toFixed(1), `of ${plural(cores, 'core')}`],
-    least: (cores) => cores / 1.05,
+    describe: ({ cpuCores }, cores) => [cpuCores.toFixed(1), cores ? `of ${plural(cores, 'core')}` : ''],
+    least: (cores = 1) => cores / 1.05,
   },
   {
     title: 'Memory',
