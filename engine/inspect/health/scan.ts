@@ -11,6 +11,7 @@ import { flagOfError } from './checks/unreadable.js'
 import { addFlag } from './report/flags.js'
 import type { ReportInput } from './report/report-task.js'
 import type { HealthReport } from './report/report.js'
+import { findContent } from './survey/content.js'
 import type { Chunk, ScanOutput, ScanSetup } from './survey/scan-task.js'
 import { createSurvey, UNREADABLE, UNSCANNED, type ScannedSplit } from './survey/survey.js'
 
@@ -31,12 +32,13 @@ export interface HealthOptions extends WorkOptions {
 }
 
 function splitsToScan(source: Source, { config, split }: HealthOptions): ScannedSplit[] {
+  const chosen = config?.dataset.fields && new Set(config.dataset.fields)
   return Object.entries(source.splits)
     .filter(([name]) => name === (split ?? name))
     .map(([name, description]) => ({
       name,
       description,
-      fields: description.fields.filter((field) => config?.dataset.fields?.includes(field.name) ?? true),
+      fields: description.fields.filter((field) => chosen?.has(field.name) ?? true),
       decode: config ? settingsFor(config, name, source).decode : decodeSchema.parse({}),
     }))
 }
@@ -117,7 +119,11 @@ class Scanner {
 export async function scanHealth(source: Source, options: HealthOptions = {}): Promise<HealthReport> {
   const { exclude = new Set<string>(), signal, onProgress } = options
   const splits = splitsToScan(source, options)
-  const survey = createSurvey(splits)
+  const contents = await findContent(splits, { signal }).catch((error: unknown) => {
+    if (signal?.aborted) return []
+    throw error
+  })
+  const survey = createSurvey(splits, contents)
   const total = survey.states.length
   let done = 0
   const showProgress = (count: number): void => onProgress?.({ label: 'Scanning', done: count, total })

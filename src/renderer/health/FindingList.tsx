@@ -11,8 +11,16 @@ const THUMBNAIL_SIZE = 64
 const ROW_HEIGHT = THUMBNAIL_SIZE + 12
 
 /** A finding about a class has no sample to exclude, and comes without `excluded`. */
-function Row({ finding, excluded }: { finding: Finding; excluded?: ReadonlySet<string> }): ReactNode {
-  const { split, index, key, message, keep, related, field } = finding
+function Row({
+  finding,
+  excluded,
+  stays,
+}: {
+  finding: Finding
+  excluded?: ReadonlySet<string>
+  stays: boolean
+}): ReactNode {
+  const { split, index, key, message, related, field } = finding
   const pictured = index === null ? related : { split, index }
   const isExcluded = excluded?.has(key)
   const action = isExcluded ? 'Restore' : 'Exclude'
@@ -34,7 +42,11 @@ function Row({ finding, excluded }: { finding: Finding; excluded?: ReadonlySet<s
             {key || message}
           </span>
           <Badge>{split}</Badge>
-          {isExcluded ? <Badge tone="warning">Excluded</Badge> : keep && <Badge tone="success">Stays</Badge>}
+          {isExcluded ? (
+            <Badge tone="warning">Excluded</Badge>
+          ) : (
+            excluded && stays && <Badge tone="success">Stays</Badge>
+          )}
         </div>
         <p className="health-message muted" title={message}>
           {key ? message : related && `Shown: ${related.key}, from ${related.split}.`}
@@ -63,7 +75,14 @@ function Row({ finding, excluded }: { finding: Finding; excluded?: ReadonlySet<s
   )
 }
 
-export function FindingList({ summary, findings }: { summary: KindSummary; findings: Finding[] }): ReactNode {
+interface FindingListProps {
+  summary: KindSummary
+  findings: Finding[]
+  /** What excluding the whole group would add. */
+  surplus: ReadonlySet<string>
+}
+
+export function FindingList({ summary, findings, surplus }: FindingListProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const excluded = useExcluded()
   const rows = useVirtualizer({
@@ -76,7 +95,7 @@ export function FindingList({ summary, findings }: { summary: KindSummary; findi
     <div ref={scroller} className="health-scroller" role="group" aria-label={summary.title} tabIndex={0}>
       <ul style={{ height: rows.getTotalSize() }}>
         {rows.getVirtualItems().map(({ index, start, size }) => {
-          const { set } = findings[index]
+          const { set, key } = findings[index]
           return (
             <li
               key={index}
@@ -86,7 +105,11 @@ export function FindingList({ summary, findings }: { summary: KindSummary; findi
               data-set-continues={(set !== undefined && findings[index + 1]?.set === set) || undefined}
               style={{ top: start, height: size }}
             >
-              <Row finding={findings[index]} excluded={summary.aboutClass ? undefined : excluded} />
+              <Row
+                finding={findings[index]}
+                excluded={summary.aboutClass ? undefined : excluded}
+                stays={!surplus.has(key)}
+              />
             </li>
           )
         })}

@@ -3,24 +3,27 @@ import { useMemo, type ReactNode } from 'react'
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
 import type { HealthReport, KindSummary } from '../../../engine/inspect/health/report/report.js'
-import { excludeSamples, restoreSamples, showToast, useExcluded } from '../store/index.js'
+import { editWithUndo, excludeSamples, restoreSamples, showToast, useExcluded } from '../store/index.js'
 import { Button, EmptyState } from '../ui/index.js'
 import { FindingList } from './FindingList.js'
-import { surplusKeys } from './surplus.js'
+import { Groups } from './groups.js'
 
 const SEVERITY_ICONS = { error: CircleAlert, warning: TriangleAlert, note: Info }
 
-function Group({ summary, report }: { summary: KindSummary; report: HealthReport }): ReactNode {
+function Group({ summary, groups }: { summary: KindSummary; groups: Groups }): ReactNode {
   const { kind, title, advice, count, listed, aboutClass } = summary
   const excluded = useExcluded()
-  const findings = useMemo(() => report.findings.filter((finding) => finding.kind === kind), [report, kind])
-  const surplus = useMemo(() => surplusKeys(findings, excluded), [findings, excluded])
+  const surplus = useMemo(() => groups.surplus(kind, excluded), [groups, kind, excluded])
   const excludeGroup = (): void => {
-    excludeSamples(surplus)
-    const action = { label: 'Undo', run: () => restoreSamples(surplus) }
-    showToast({ tone: 'success', message: `Excluded ${plural(surplus.length, 'sample')}`, action })
+    groups.noteExcluded(kind, surplus)
+    editWithUndo(`Excluded ${plural(surplus.length, 'sample')}`, () => excludeSamples(surplus))
   }
-  const restoreGroup = (): void => restoreSamples(findings.map(({ key }) => key))
+  const restoreGroup = (): void => {
+    const keys = groups.restorable(kind, excluded)
+    if (keys.length > 0) editWithUndo(`Restored ${plural(keys.length, 'sample')}`, () => restoreSamples(keys))
+    else showToast({ tone: 'info', message: 'Other groups exclude these samples too.\nRestore them one by one.' })
+  }
+  const spared = surplus.length === 0 && !groups.findings(kind).some(({ key }) => excluded.has(key))
   return (
     <>
       <div className="health-group">
@@ -31,19 +34,20 @@ function Group({ summary, report }: { summary: KindSummary; report: HealthReport
             {listed < count && ` Only ${formatCount(listed)} of the ${formatCount(count)} are listed.`}
           </p>
         </div>
-        {!aboutClass && (
+        {!aboutClass && !spared && (
           <Button onPress={surplus.length > 0 ? excludeGroup : restoreGroup}>
             {surplus.length > 0 ? `Exclude ${plural(surplus.length, 'sample')}` : 'Restore group'}
           </Button>
         )}
       </div>
-      <FindingList summary={summary} findings={findings} />
+      <FindingList summary={summary} findings={groups.findings(kind)} surplus={new Set(surplus)} />
     </>
   )
 }
 
 export function Findings({ report }: { report: HealthReport }): ReactNode {
   const { kinds, complete } = report
+  const groups = useMemo(() => new Groups(report.findings), [report])
   if (kinds.length === 0) {
     return complete ? (
       <EmptyState icon={CircleCheck} title="No problems found">
@@ -71,7 +75,7 @@ export function Findings({ report }: { report: HealthReport }): ReactNode {
       </TabList>
       {kinds.map((summary) => (
         <TabPanel key={summary.kind} id={summary.kind} className="health-panel">
-          <Group summary={summary} report={report} />
+          <Group summary={summary} groups={groups} />
         </TabPanel>
       ))}
     </Tabs>

@@ -3,11 +3,13 @@ import type { ReactNode } from 'react'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
 import type { HealthReport } from '../../../engine/inspect/health/report/report.js'
 import { call } from '../ipc.js'
-import { restoreSamples, showError, showToast, useExcluded, useSource } from '../store/index.js'
+import { editWithUndo, restoreSamples, showError, showToast, useExcluded, useSource } from '../store/index.js'
 import { Badge, Button, EmptyState, ErrorState, LoadingState, Menu, Toolbar } from '../ui/index.js'
 import { Findings } from './Findings.js'
-import { useScan, type ScanState } from './use-scan.js'
+import { cancelScan, startScan, useScan, type ScanState } from './use-scan.js'
 import './HealthView.css'
+
+const SCAN_TIME = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
 
 function save(format: 'json' | 'csv'): void {
   call('health.save', format).then(
@@ -16,7 +18,13 @@ function save(format: 'json' | 'csv'): void {
   )
 }
 
-function Coverage({ report: { complete, scanned, total, kinds } }: { report: HealthReport }): ReactNode {
+function Coverage({
+  report: { complete, scanned, total, kinds },
+  at,
+}: {
+  report: HealthReport
+  at?: string
+}): ReactNode {
   const findings = kinds.reduce((sum, { count }) => sum + count, 0)
   const covered = complete ? `all ${plural(total, 'sample')}` : `${formatCount(scanned)} of ${plural(total, 'sample')}`
   return (
@@ -26,6 +34,7 @@ function Coverage({ report: { complete, scanned, total, kinds } }: { report: Hea
         Scanned {covered}
         {findings > 0 && `: ${plural(findings, 'finding')}`}
       </span>
+      {at && <span className="muted">{SCAN_TIME.format(new Date(at))}</span>}
       {!complete && <span className="muted">Near duplicates and classes were not checked</span>}
     </>
   )
@@ -52,11 +61,14 @@ function Body({ state }: { state: ScanState }): ReactNode {
 export function HealthView(): ReactNode {
   const splits = Object.values(useSource().splits)
   const excluded = useExcluded()
-  const { state, start, cancel } = useScan()
+  const state = useScan()
+  const start = (): void => void startScan()
+  const restoreAll = (): void =>
+    editWithUndo(`Restored ${plural(excluded.size, 'sample')}`, () => restoreSamples([...excluded]))
   const total = splits.reduce((sum, { length }) => sum + length, 0)
   const action = {
     idle: { icon: ScanSearch, children: 'Scan dataset', onPress: start },
-    scanning: { icon: Square, children: 'Cancel', onPress: cancel },
+    scanning: { icon: Square, children: 'Cancel', onPress: cancelScan },
     failed: { icon: RefreshCw, children: 'Scan again', onPress: start },
     done: { icon: RefreshCw, children: 'Scan again', onPress: start },
   }[state.phase]
@@ -67,7 +79,7 @@ export function HealthView(): ReactNode {
         <Button variant={state.phase === 'idle' ? 'primary' : 'secondary'} {...action} />
         <div className="health-status" role="status">
           {state.phase === 'done' ? (
-            <Coverage report={state.report} />
+            <Coverage report={state.report} at={state.at} />
           ) : (
             <span className="muted">
               {plural(total, 'sample')} in {plural(splits.length, 'split')}
@@ -76,7 +88,7 @@ export function HealthView(): ReactNode {
         </div>
         <span className="spacer" />
         {excluded.size > 0 && (
-          <Menu actions={[{ label: 'Restore every excluded sample', run: () => restoreSamples([...excluded]) }]}>
+          <Menu actions={[{ label: 'Restore every excluded sample', run: restoreAll }]}>
             <Button variant="quiet">{formatCount(excluded.size)} excluded</Button>
           </Menu>
         )}

@@ -32,6 +32,7 @@ export interface Flag {
   field?: string
   set?: number
   keep?: boolean
+  label?: string
   related?: number
 }
 

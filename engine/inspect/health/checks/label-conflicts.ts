@@ -16,12 +16,13 @@ export const labelConflicts: Check = {
     for (const family of families) {
       // Hugging Face writes −1 for a label that is withheld.
       const copies = family.flat().filter((position) => !Number.isNaN(labels[position]) && labels[position] !== -1)
-      yield* flagCopies(copies, {
+      const flags = flagCopies(copies, {
         kind: KIND,
         stays: (position) => labels[position] === labels[copies[0]],
         describe: (position, other) =>
           `Labelled "${className(labels[position])}", but its duplicate ${locate(other).key} is labelled "${className(labels[other])}".`,
       })
+      for (const flag of flags) yield { ...flag, label: className(labels[Number(flag.at)]) }
     }
   },
 }

@@ -31,6 +31,8 @@ export interface Finding {
   set?: number
   /** The copy that stays when the others of its set are excluded. */
   keep?: boolean
+  /** This copy's label, where the copies' labels conflict. */
+  label?: string
   /** Another copy, or a sample of the missing class. */
   related?: SampleRef
 }

@@ -44,9 +44,9 @@ export function recordSample(
   sample: ScannedField[],
   labelNames: Map<number, string>,
 ): void {
-  const named = (name?: string): ScannedField | undefined => sample.find(({ field }) => field.name === name)
-  survey.labels[position] = labelNumber(named(split.label?.name)?.value, labelNames)
-  const content = split.content.map((name) => named(name)!)
+  const named = new Map(sample.map((scanned) => [scanned.field.name, scanned]))
+  survey.labels[position] = labelNumber(split.label && named.get(split.label.name)?.value, labelNames)
+  const content = split.content.map((name) => named.get(name)!)
   if (content.some(({ value }) => value !== null)) {
     const digest = digestOf(content)
     for (let at = 0; at < DIGEST_WORDS; at++) survey.digests[position * DIGEST_WORDS + at] = digest.readUInt32LE(4 * at)

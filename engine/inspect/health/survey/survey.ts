@@ -14,7 +14,6 @@ export const READ = 3
 
 export const DIGEST_WORDS = 3
 const SKETCHES_A_SEGMENT = 2 ** 19
-const ROW_NUMBER_NAME = /^(id|idx|index|unnamed: 0|__\w+__)$/i
 const PHOTO_NAME = /^(image|img|jpe?g)$/i
 
 export interface ScannedSplit {
@@ -56,25 +55,23 @@ export interface Survey {
   hashes: Uint32Array
 }
 
-function rolesOf({ fields, decode }: ScannedSplit): Pick<SurveySplit, 'label' | 'content' | 'picture'> {
-  const label = labelOf(fields)
-  const inputs = fields.filter((field) => field !== label && !isMask(field, decode))
-  const media = inputs.filter(({ kind }) => kind === 'image' || kind === 'audio')
-  const content = media.length > 0 ? media : inputs.filter(({ name }) => !ROW_NUMBER_NAME.test(name))
-  const images = media.filter(({ kind }) => kind === 'image').map(({ name }) => name)
-  return {
-    label,
-    content: content.map(({ name }) => name).sort(),
-    picture: images.find((name) => PHOTO_NAME.test(name)) ?? images[0],
-  }
+function rolesOf({ fields, decode }: ScannedSplit): Pick<SurveySplit, 'label' | 'picture'> {
+  const images = fields.filter((field) => field.kind === 'image' && !isMask(field, decode)).map(({ name }) => name)
+  return { label: labelOf(fields), picture: images.find((name) => PHOTO_NAME.test(name)) ?? images[0] }
 }
 
-export function createSurvey(scanned: ScannedSplit[]): Survey {
+export function createSurvey(scanned: ScannedSplit[], contents: string[][]): Survey {
   let total = 0
-  const splits = scanned.map((split): SurveySplit => {
+  const splits = scanned.map((split, at): SurveySplit => {
     const { length } = split.description
     total += length
-    return { name: split.name, start: total - length, length, ...rolesOf(split) }
+    return {
+      name: split.name,
+      start: total - length,
+      length,
+      content: contents[at]?.toSorted() ?? [],
+      ...rolesOf(split),
+    }
   })
   const pictures = splits.some(({ picture }) => picture) ? total : 0
   if (4 * Math.max(total * DIGEST_WORDS, pictures * HASH_TABLES) > MAX_BUFFER_BYTES) {
