@@ -36,6 +36,8 @@ export interface Field {
   upright?: true
   /** For images from the user's Python, which may have any dtype, no channel axis, or that axis last. */
   view?: { channelsLast?: boolean; normalisation?: Normalisation }
+  /** For text that spells out a stored decimal or date, and so has that order. */
+  spells?: 'decimal' | 'date'
   /** For audio: the frames in a second. */
   sampleRate?: number
 }

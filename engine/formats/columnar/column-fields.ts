@@ -32,6 +32,12 @@ export type ColumnarContext = IndexContext & DecoderModule
 const IMAGE_START = /^(\xff\xd8\xff|\x89PNG|RIFF[^]{4}WEBP)/
 const AUDIO_START = /^RIFF[^]{4}WAVE/
 
+const SPELLED: Partial<Record<ColumnType['kind'], Field['spells']>> = {
+  decimal: 'decimal',
+  date: 'date',
+  timestamp: 'date',
+}
+
 function storedDType(type: ColumnType, asCount: boolean): NonNullable<Field['dtype']> | 'json' {
   if (type.kind === 'number') return type.dtype
   if ('digits' in type) return asCount ? 'int64' : 'string'
@@ -158,6 +164,8 @@ export async function resolveColumn(
   const { declared, classNames, decoding } = (named[0] ?? copies[0]).feature
   if (declared === 'label') return field.kind === 'number' ? { field, declared, classNames } : { field }
   if (tensor || field.kind === 'number') return { field }
+  const spells = SPELLED[copies[0].column.type.kind]
+  if (spells) return { field: { ...field, spells } }
   const media = declared ?? (asked ? undefined : await sniffMedia(copies[0], context))
   return { field: { ...field, ...(decoding ?? (media === 'image' && { upright: true })) }, declared: media }
 }

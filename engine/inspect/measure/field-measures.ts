@@ -11,8 +11,9 @@ export function fieldNamed(fields: readonly Field[], name: string): Field {
 }
 
 /** What can differ between a field's samples, and so is worth a histogram, a filter or a sort. */
-export function measuresOf({ kind, shape }: Field): Measure[] {
-  if (kind === 'label' || kind === 'number') return ['value']
+export function measuresOf({ kind, shape, spells }: Field): Measure[] {
+  if (kind === 'label' || kind === 'number' || spells === 'decimal') return ['value']
+  if (spells) return []
   if (kind === 'audio') return ['seconds', 'length']
   if (kind === 'any') return ['value', 'length']
   if (kind === 'image') return shape.includes(null) ? ['width', 'height'] : []

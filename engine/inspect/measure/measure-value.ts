@@ -17,7 +17,8 @@ function codePointCount(text: string): number {
 export function measureValue(value: RawValue, field: Field, decode: DecodeConfig): Measured {
   if (value === null) return {}
   if (isScalar(value)) return { value: typeof value === 'boolean' ? Number(value) : value }
-  if (typeof value === 'string') return { length: codePointCount(value) }
+  if (typeof value === 'string')
+    return field.spells === 'decimal' ? { value: Number(value) } : { length: codePointCount(value) }
   if (value instanceof Encoded) {
     if (value.media === 'image') {
       const { width, height } = probeImage(value.bytes, imageOptions(field, decode).exif)

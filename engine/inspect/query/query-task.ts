@@ -12,6 +12,7 @@ import { compareValues, emptyColumn, exactValue, findColumn, setValue, type Meas
 import { measureValue } from '../measure/measure-value.js'
 import type { Filter, Measure, Query, Sort } from './query-types.js'
 import { scanSamples, type Visitor } from '../measure/scan-samples.js'
+import { orderKey } from './text-order.js'
 import { valueText } from '../preview/value-text.js'
 
 export interface QueryInput {
@@ -79,7 +80,7 @@ class QueryRun {
     const texts = new Array<string | null>(length).fill(null)
     await this.scan('Sorting', [field], indices, (index, [value]) => {
       if (value === null || value instanceof BatchscopeError) return
-      const text = valueText(value, field, SORTED_CHARACTERS)
+      const text = orderKey(valueText(value, field, SORTED_CHARACTERS), field)
       // A slice alone would keep the whole text alive.
       texts[index] = text.length > SORTED_CHARACTERS ? structuredClone(text.slice(0, SORTED_CHARACTERS)) : text
     })

@@ -14,15 +14,27 @@ export interface RangeFilter {
 
 export interface TextFilter {
   kind: 'text'
-  /** When absent: the file's path, and every field of text, labels or nested values. */
+  /** When absent: the file's path, and every field of text, numbers, labels or nested values. */
   field?: string
   text: string
   /** Matches the whole value. Otherwise any part of it, in either case. */
   exact?: boolean
 }
 
+/** A range of text, in the order that its field sorts in. It is exact for decimals and dates. */
+export interface BetweenFilter {
+  kind: 'between'
+  field: string
+  from?: string
+  to?: string
+}
+
 export type Filter =
-  RangeFilter | TextFilter | { kind: 'class'; field: string; labels: number[] } | { kind: 'missing'; field: string }
+  | RangeFilter
+  | TextFilter
+  | BetweenFilter
+  | { kind: 'class'; field: string; labels: number[] }
+  | { kind: 'missing'; field: string }
 
 export interface Sort {
   field: string

@@ -37,22 +37,25 @@ function histogramOf(values: Float64Array, edges: number[]): Histogram {
 
 /** Describes a column's finite values, if it has any. */
 export function distributionOf(column: MeasureColumn): Distribution | undefined {
-  const { values, measure } = column
+  const { values, remainders, measure } = column
   let [count, offsetSum, lowest, highest, whole] = [0, 0, -1, -1, true]
   // Summing offsets from one of the values keeps the digits of large numbers that lie close together.
   const origin = values.find(Number.isFinite)
   if (origin === undefined) return undefined
+  const offsetAt = (index: number): number => values[index] - origin + (remainders?.[index] ?? 0)
   for (let index = 0; index < values.length; index++) {
     if (!Number.isFinite(values[index])) continue
     count++
-    offsetSum += values[index] - origin
+    offsetSum += offsetAt(index)
     whole &&= Number.isInteger(values[index])
     if (lowest < 0 || compareValues(column, index, lowest) < 0) lowest = index
     if (highest < 0 || compareValues(column, index, highest) > 0) highest = index
   }
   const mean = origin + offsetSum / count
   let squares = 0
-  for (const value of values) if (Number.isFinite(value)) squares += (value - mean) ** 2
+  for (let index = 0; index < values.length; index++) {
+    if (Number.isFinite(values[index])) squares += (offsetAt(index) - offsetSum / count) ** 2
+  }
   const histogram = histogramOf(values, roundEdges(values[lowest], values[highest], whole))
   const [min, max] = [exactValue(column, lowest), exactValue(column, highest)]
   return { measure, count, min, max, mean, std: Math.sqrt(squares / count), whole, histogram }

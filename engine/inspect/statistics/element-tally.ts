@@ -16,9 +16,10 @@ class Moments {
   private sum = 0
   private squares = 0
 
-  add(value: number, times: number): void {
+  /** `remainder` is what rounding took from a 64-bit integer. */
+  add(value: number, times: number, remainder: number): void {
     if (this.count === 0) this.origin = value
-    const offset = value - this.origin
+    const offset = value - this.origin + remainder
     this.count += times
     this.sum += offset * times
     this.squares += offset * offset * times
@@ -64,11 +65,16 @@ export class ElementTally {
     const plane = tensor.size / channelCount
     while (this.channels.length < channelCount) this.channels.push(new Moments())
     const values = numbersOf(tensor)
+    const isWide = tensor.dtype === 'int64' || tensor.dtype === 'uint64'
+    const remainderAt = (at: number): number =>
+      Number.isSafeInteger(values[at]) ? 0 : Number(BigInt(tensor.data[at]) - BigInt(values[at]))
     for (let channel = 0, start = 0; channel < channelCount; channel++, start += plane) {
       const moments = this.channels[channel]
       if (tensor.dtype === 'uint8' && plane >= COUNT_LEVELS_FROM) {
         this.addLevels(tensor.bytes.subarray(start, start + plane), moments)
-      } else for (let at = start; at < start + plane; at++) this.addValue(values[at], 1, moments)
+      } else
+        for (let at = start; at < start + plane; at++)
+          this.addValue(values[at], 1, moments, isWide ? remainderAt(at) : 0)
     }
   }
 
@@ -94,15 +100,15 @@ export class ElementTally {
     for (let level = 0; level < 256; level++) if (levels[level] > 0) this.addValue(level, levels[level], channel)
   }
 
-  private addValue(value: number, times: number, channel: Moments): void {
+  private addValue(value: number, times: number, channel: Moments, remainder = 0): void {
     if (!Number.isFinite(value)) {
       this.nonFinite += times
       return
     }
     if (value < this.min || value > this.max) this.cover(value)
     this.counts[Math.floor(value / this.barWidth) - this.firstBar] += times
-    this.overall.add(value, times)
-    channel.add(value, times)
+    this.overall.add(value, times, remainder)
+    channel.add(value, times, remainder)
   }
 
   private cover(value: number): void {

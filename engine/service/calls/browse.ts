@@ -32,6 +32,7 @@ const filter = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('class'), field, labels: z.array(z.number()) }),
   z.strictObject({ kind: z.literal('missing'), field }),
   z.strictObject({ kind: z.literal('text'), field: field.optional(), text, exact: z.boolean().optional() }),
+  z.strictObject({ kind: z.literal('between'), field, from: text.optional(), to: text.optional() }),
   z.strictObject({
     kind: z.literal('range'),
     field,

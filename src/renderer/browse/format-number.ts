@@ -19,3 +19,8 @@ export function formatNumber(value: number | bigint, digits = 4): string {
   if (size < 1e-4 || size >= 1e15) return Number(value.toPrecision(digits)).toExponential()
   return format(value, useGrouping, Math.max(digits, Math.ceil(Math.log10(size))))
 }
+
+/** For figures that share a line, which long numbers would overflow. */
+export function brief(value: number, digits = 4): string {
+  return Math.abs(value) < 10 ** (2 * digits - 1) ? formatNumber(value, digits) : value.toExponential(digits - 1)
+}

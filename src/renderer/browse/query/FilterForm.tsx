@@ -3,14 +3,16 @@ import type { Filter, Measure } from '../../../../engine/inspect/query/query-typ
 import { Button, Checkbox, Select, TextField, type Option } from '../../ui/index.js'
 import { isTextual, type BrowseField } from '../fields.js'
 import { useStatistics } from '../statistics/StatisticsProvider.js'
+import { rangeFilter } from './range-filter.js'
 
-type Condition = Measure | 'elements' | 'class' | 'contains' | 'is' | 'missing'
+type Condition = Measure | 'elements' | 'between' | 'class' | 'contains' | 'is' | 'missing'
 
 const CONDITION_NAMES: Record<Condition, string> = {
   class: 'is one of',
   contains: 'contains',
   is: 'is exactly',
   value: 'is between',
+  between: 'is between',
   width: 'width is between',
   height: 'height is between',
   length: 'length is between',
@@ -24,21 +26,15 @@ const FORM_WIDTH = 248
 function conditionsOf(field: BrowseField): Option<Condition>[] {
   const conditions: Condition[] = [
     ...(field.kind === 'label' ? (['class'] as const) : []),
+    ...(field.spells ? (['between'] as const) : []),
     ...(isTextual(field) ? (['contains', 'is'] as const) : []),
-    ...field.measures,
+    ...(field.spells ? [] : field.measures),
+    // Dates that a file holds as text are in order too.
+    ...(field.kind === 'text' && !field.spells ? (['between'] as const) : []),
     ...(['image', 'audio', 'tensor'].includes(field.kind) ? (['elements'] as const) : []),
     'missing',
   ]
   return conditions.map((value) => ({ value, label: CONDITION_NAMES[value] }))
-}
-
-/** Undefined when empty, and NaN when it is no number. Long integers stay exact. */
-function parseBound(typed: string): number | bigint | undefined {
-  const text = typed.trim()
-  if (text === '') return undefined
-  const value = Number(text)
-  if (!Number.isFinite(value)) return NaN
-  return /^-?\d+$/.test(text) && !Number.isSafeInteger(value) ? BigInt(text) : value
 }
 
 interface ClassPickerProps {
@@ -96,21 +92,15 @@ export function FilterForm({ fields, onSubmit }: FilterFormProps): ReactNode {
   const [to, setTo] = useState('')
   const conditions = conditionsOf(field)
   const condition = chosen ?? conditions[0].value
-  const [min, max] = [parseBound(from), parseBound(to)]
   const isText = condition === 'contains' || condition === 'is'
   const isRange = !isText && condition !== 'class' && condition !== 'missing'
-  const problem = [min, max].includes(NaN)
-    ? 'Give numbers, such as 12 or 0.5.'
-    : (min ?? -Infinity) > (max ?? Infinity)
-      ? 'The first number is above the second.'
-      : ''
+  const range = isRange ? rangeFilter(field, condition, [from, to]) : {}
 
   function build(): Filter | false {
     const { name } = field
     if (isText)
       return (text !== '' || condition === 'is') && { kind: 'text', field: name, text, exact: condition === 'is' }
-    if (isRange)
-      return !problem && (min ?? max) !== undefined && { kind: 'range', field: name, measure: condition, min, max }
+    if (isRange) return range.filter ?? false
     return condition === 'missing'
       ? { kind: 'missing', field: name }
       : labels.length > 0 && { kind: 'class', field: name, labels }
@@ -157,9 +147,9 @@ export function FilterForm({ fields, onSubmit }: FilterFormProps): ReactNode {
           <TextField label="To" labelPosition="top" placeholder="any" width={120} value={to} onChange={setTo} />
         </div>
       )}
-      {isRange && problem && (
+      {range.problem && (
         <p className="value-error" role="alert">
-          {problem}
+          {range.problem}
         </p>
       )}
       <Button type="submit" variant="primary" isDisabled={!filter}>

@@ -55,6 +55,10 @@ export function describeFilter(filter: Filter, field: Field): [subject: string, 
       return [field.name, 'is missing']
     case 'text':
       return [field.name, `${filter.exact ? 'is' : 'contains'} “${filter.text}”`]
+    case 'between': {
+      const { from, to } = filter
+      return [field.name, from === undefined ? `≤ ${to}` : to === undefined ? `≥ ${from}` : `${from} to ${to}`]
+    }
     case 'range':
       return [
         measureName(field.name, filter.measure),

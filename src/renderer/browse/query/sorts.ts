@@ -3,6 +3,7 @@ import type { BrowseField } from '../fields.js'
 
 /** The ways to sort by a field, the most natural first. */
 export function sortsOf(field: BrowseField): Omit<Sort, 'descending'>[] {
+  if (field.spells) return [{ field: field.name }]
   const byMeasure = field.measures.map((measure) => ({ field: field.name, measure }))
   return field.kind === 'text' || field.kind === 'json' ? [{ field: field.name }, ...byMeasure] : byMeasure
 }

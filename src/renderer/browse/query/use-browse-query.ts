@@ -4,6 +4,7 @@ import type { Filter, Query, Sort } from '../../../../engine/inspect/query/query
 import type { Selection } from '../../../../engine/service/calls/browse.js'
 import { call } from '../../ipc.js'
 import { useSource } from '../../store/index.js'
+import { useSessionState } from '../../store/session-state.js'
 import { useQuery, type Query as Loading } from '../../ui/index.js'
 import { fingerprint } from './filter-list.js'
 
@@ -25,10 +26,10 @@ export interface BrowseQuery {
 /** The filters, search and sort. They outlast a change of split, for the fields that the new split has. */
 export function useBrowseQuery(): BrowseQuery {
   const { split, fields, decode } = useSource()
-  const [allFilters, setFilters] = useState<Filter[]>([])
-  const [anySort, setSort] = useState<Sort>()
-  const [search, setSearch] = useState('')
-  const [settledSearch, settleSearch] = useState('')
+  const [allFilters, setFilters] = useSessionState<Filter[]>('filters', [])
+  const [anySort, setSort] = useSessionState<Sort | undefined>('sort', undefined)
+  const [search, setSearch] = useSessionState('search', '')
+  const [settledSearch, settleSearch] = useState(search.trim())
   useEffect(() => {
     const timer = setTimeout(() => settleSearch(search.trim()), TYPING_PAUSE_MS)
     return () => clearTimeout(timer)

@@ -3,9 +3,9 @@ import type { ReactNode } from 'react'
 import type { Field } from '../../../../engine/dataset/sample.js'
 import { formatCount } from '../../../../engine/errors/wording.js'
 import type { ChannelStatistics } from '../../../../engine/inspect/statistics/statistics-types.js'
-import { editConfig, showToast, undo, useDataset } from '../../store/index.js'
+import { editConfig, editWithUndo, useDataset } from '../../store/index.js'
 import { Button } from '../../ui/index.js'
-import { formatNumber } from '../format-number.js'
+import { brief } from '../format-number.js'
 import { fingerprint } from '../query/filter-list.js'
 import { withNormalize } from './with-normalize.js'
 
@@ -29,9 +29,8 @@ export function ChannelTable({ field, channels, partial }: ChannelTableProps): R
 
   function apply(): void {
     if (applied) return
-    editConfig((current) => withNormalize(current, field, channels))
-    const message = `Set normalize for "${field.name}" in every split.`
-    showToast({ tone: 'success', message, action: { label: 'Undo', run: undo } })
+    const edit = (): void => editConfig((current) => withNormalize(current, field, channels))
+    editWithUndo(`Set normalize for "${field.name}" in every split.`, edit)
   }
 
   return (
@@ -52,7 +51,7 @@ export function ChannelTable({ field, channels, partial }: ChannelTableProps): R
             <tr key={row}>
               <th scope="row">{row}</th>
               {channels[row].slice(0, MOST_SHOWN).map((value, channel) => (
-                <td key={channel}>{isImage ? value.toFixed(4) : formatNumber(value, 3)}</td>
+                <td key={channel}>{isImage ? value.toFixed(4) : brief(value, 3)}</td>
               ))}
             </tr>
           ))}

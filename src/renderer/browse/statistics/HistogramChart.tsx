@@ -5,17 +5,12 @@ import { plural } from '../../../../engine/errors/wording.js'
 import type { Filter, RangeFilter } from '../../../../engine/inspect/query/query-types.js'
 import type { Distribution } from '../../../../engine/inspect/statistics/statistics-types.js'
 import { measureName, measureUnit } from '../fields.js'
-import { formatNumber } from '../format-number.js'
+import { brief, formatNumber } from '../format-number.js'
 import { describeRange, hasFilter } from '../query/filter-list.js'
 
 export interface Filtering {
   filters: readonly Filter[]
   onToggle: (filter: Filter) => void
-}
-
-/** The mean and the spread share one line, which two long numbers would overflow. */
-function brief(value: number): string {
-  return Math.abs(value) < 1e7 ? formatNumber(value) : value.toExponential(3)
 }
 
 function titleOf({ kind }: Field, { measure }: Distribution): string {
