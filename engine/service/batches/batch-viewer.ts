@@ -1,24 +1,25 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Config } from '../../config/schema.js'
-import { abortedError } from '../../errors/errors.js'
+import { abortedError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
 import type { HostOptions, LentBatch, BatchLoader } from '../../loader/types.js'
 import { ThreadPool, type Progress } from '../../runtime/task.js'
 import { batchRange } from '../../sampling/shard.js'
 import type { Tensor } from '../../tensor/tensor.js'
-import type {
-  BatchSample,
-  BatchSummary,
-  ClassMix,
-  Position,
-  RankShare,
-  SampleCell,
-  ShownBatch,
+import {
+  COLUMNS_PER_PAGE,
+  type BatchSample,
+  type BatchSummary,
+  type ClassMix,
+  type Position,
+  type RankShare,
+  type SampleCell,
+  type ShownBatch,
 } from '../calls/batches.js'
 import type { CallContext } from '../calls/call.js'
 import { Turns } from '../turns.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'
-import { packBatch } from './entries.js'
+import { isColumn, packBatch } from './entries.js'
 import type { SamplesRequest } from './samples-task.js'
 import type { SaveRequest } from './save-task.js'
 
@@ -32,6 +33,19 @@ const task = (name: string): URL => new URL(`./${name}-task.js`, import.meta.url
 function windowAround(place: number, size: number, total: number): number[] {
   const first = Math.floor(Math.max(0, Math.min(place, total - 1)) / size) * size
   return Array.from({ length: Math.min(size, total - first) }, (_, offset) => first + offset)
+}
+
+/** Which samples a batch skips is known only by building it. One that cannot be built has none. */
+async function delivered(loader: BatchLoader, epoch: number, number: number): Promise<Uint32Array> {
+  try {
+    const batch = await loader.peek(epoch, number)
+    const indices = Uint32Array.from((batch.values.__index__ as Tensor<'int64'>).data, Number)
+    batch.release()
+    return indices
+  } catch (error) {
+    if (toBatchscopeError(error).code !== 'SKIP_BUDGET') rethrowUnlessSampleFault(error)
+    return new Uint32Array()
+  }
 }
 
 /** One loader, for one config and rank, and the batch of it that is on show. */
@@ -56,7 +70,7 @@ export class BatchViewer {
 
   show(
     position: Position,
-    page: { first: number; count: number; side: number },
+    page: { first: number; firstColumn?: number; count: number; side: number },
     { signal, onProgress }: CallContext<Progress>,
   ): Promise<ShownBatch | null> {
     this.onProgress = onProgress
@@ -66,12 +80,22 @@ export class BatchViewer {
       if (signal.aborted) throw abortedError()
       const { number, size, skipped } = held.batch
       const rows = windowAround(page.first, page.count, size)
-      const samples = await this.draw(loader, held.batch, rows, page.side)
       const summary = (held.summary ??= await this.drawing.run<unknown, BatchSummary>(
         task('summary'),
         packBatch(held.batch),
       ))
-      return { ...summary, number, batches: loader.length, size, samples, skipped, warnings: loader.warnings }
+      const names = summary.entries.map(({ name }) => name).filter(isColumn)
+      const shown =
+        page.firstColumn === undefined ? undefined : windowAround(page.firstColumn, COLUMNS_PER_PAGE, names.length)
+      const samples = await this.draw(
+        loader,
+        held.batch,
+        rows,
+        page.side,
+        shown?.map((at) => names[at]),
+      )
+      const columns = { first: shown?.[0] ?? 0, total: names.length }
+      return { ...summary, number, batches: loader.length, size, samples, columns, skipped, warnings: loader.warnings }
     })
   }
 
@@ -109,15 +133,22 @@ export class BatchViewer {
   }
 
   async classMix({ epoch, batch }: Position, field: string, signal: AbortSignal): Promise<ClassMix> {
-    const { batchSize } = this.config
-    const plan = await (await this.open()).plan(epoch)
+    const { batchSize, onError } = this.config
+    const loader = await this.open()
+    const plan = await loader.plan(epoch)
     const numbers = windowAround(
       batch,
       Math.max(1, Math.min(MIX_BATCHES, Math.floor(MIX_SAMPLES / batchSize))),
       plan.batches,
     )
     const [first = 0] = numbers
-    const batches = numbers.map((number) => plan.indices.slice(...batchRange(plan, number)))
+    const batches: Uint32Array[] = []
+    for (const number of numbers) {
+      if (signal.aborted) throw abortedError()
+      batches.push(
+        onError === 'skip' ? await delivered(loader, epoch, number) : plan.indices.slice(...batchRange(plan, number)),
+      )
+    }
     const request: ClassMixRequest = { description: this.dataset.description, field, batches }
     return { field, first, counts: await this.counting.run(task('class-mix'), request, { signal }) }
   }
@@ -167,7 +198,13 @@ export class BatchViewer {
     return (this.held = { batch: await loader.peek(epoch, number) })
   }
 
-  private async draw(loader: BatchLoader, batch: LentBatch, rows: number[], side: number): Promise<BatchSample[]> {
+  private async draw(
+    loader: BatchLoader,
+    batch: LentBatch,
+    rows: number[],
+    side: number,
+    names?: string[],
+  ): Promise<BatchSample[]> {
     const { values, size, crops } = batch
     const { transforms, decode } = this.config
     const { fields } = this.dataset.description
@@ -175,6 +212,7 @@ export class BatchViewer {
       batch: packBatch(batch),
       size,
       rows,
+      names,
       fields,
       settings: { transforms, decode },
       side,

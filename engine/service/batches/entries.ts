@@ -36,3 +36,8 @@ export function realShare({ data }: Tensor): number {
   for (let at = 0; at < data.length; at++) if (data[at]) real++
   return data.length > 0 ? real / data.length : 1
 }
+
+/** Whether an entry is a value of the samples, and not a record of their indices or padding. */
+export function isColumn(name: string): boolean {
+  return !/^__index__$|__(mask|lengths)$/.test(name)
+}

@@ -5,16 +5,15 @@ import type { Packed } from '../../loader/memory/packing.js'
 import { configuredField } from '../../media/field.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { MaskExtent, SampleCell } from '../calls/batches.js'
-import { entriesOf, maskOf, realShare, unpackBatch } from './entries.js'
+import { entriesOf, isColumn, maskOf, realShare, unpackBatch } from './entries.js'
 import { toLevels } from './levels.js'
-
-/** A row of a wider table would not be read, and the summary still lists every entry. */
-const MOST_CELLS = 40
 
 export interface SamplesRequest {
   batch: Packed
   size: number
   rows: number[]
+  /** The columns to draw. All of them by default. */
+  names?: string[]
   fields: Field[]
   settings: Pick<Settings, 'transforms' | 'decode'>
   side: number
@@ -41,12 +40,21 @@ function sampleOf(entry: Value, row: number, size: number): Value {
 }
 
 /** Draws samples from the batch's own tensors, so that the window shows what the model would get. */
-export default function drawSamples({ batch, size, rows, fields, settings, side }: SamplesRequest): SampleCell[][] {
+export default function drawSamples({
+  batch,
+  size,
+  rows,
+  names,
+  fields,
+  settings,
+  side,
+}: SamplesRequest): SampleCell[][] {
   const entries = entriesOf(unpackBatch(batch))
-  const shown = [...entries].filter(([name]) => !/^__index__$|__(mask|lengths)$/.test(name)).slice(0, MOST_CELLS)
+  const shown = [...entries].filter(([name]) => names?.includes(name) ?? isColumn(name))
+  const byName = new Map(fields.map((field) => [field.name, field]))
   return rows.map((row) =>
     shown.map(([name, entry]) => {
-      const declared = fields.find((field) => field.name === name)
+      const declared = byName.get(name)
       const dtype = entry instanceof Tensor ? entry.dtype : null
       let value = sampleOf(entry, row, size)
       let kind = declared?.kind ?? 'any'

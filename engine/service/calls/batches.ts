@@ -7,6 +7,7 @@ import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
 
 export const SAMPLES_PER_PAGE = 64
+export const COLUMNS_PER_PAGE = 128
 export const MOST_RANKS = 4096
 
 /**
@@ -77,6 +78,8 @@ export interface ShownBatch extends BatchSummary {
   batches: number
   size: number
   samples: BatchSample[]
+  /** Which of the batch's columns the samples' cells start at, and how many columns there are. */
+  columns: { first: number; total: number }
   skipped: SkippedSample[]
   warnings: readonly string[]
 }
@@ -104,11 +107,10 @@ export const position = z.strictObject({ ...stream, batch: count })
 export type Position = z.output<typeof position>
 
 export const batchesCalls = {
-  /** Null when the epoch has no batches. */
-  'batches.show': takes(z.strictObject({ position, side, first: count, count: count.max(SAMPLES_PER_PAGE) })).returns<
-    ShownBatch | null,
-    Progress
-  >(),
+  /** Null when the epoch has no batches. With `firstColumn`, samples have only that page of the columns. */
+  'batches.show': takes(
+    z.strictObject({ position, side, first: count, firstColumn: count.optional(), count: count.max(SAMPLES_PER_PAGE) }),
+  ).returns<ShownBatch | null, Progress>(),
   /** One sample as each of several epochs transforms it, from the position's epoch on. */
   'batches.epochs': takes(z.strictObject({ position, side, index: count, epochs: count.max(16) })).returns<
     BatchSample[]

@@ -10,6 +10,7 @@ import {
 import { sideFor } from '../browse/preview/index.js'
 import { call } from '../ipc.js'
 import { showError, useDataset, useViewActive } from '../store/index.js'
+import { useSessionState } from '../store/session-state.js'
 import { Callout, EmptyState, ErrorState, LoadingState, ScrollArea, useQuery } from '../ui/index.js'
 import { BatchToolbar } from './BatchToolbar.js'
 import { ClassMixCard } from './ClassMixCard.js'
@@ -47,16 +48,17 @@ function Notes({ batch: { warnings, skipped } }: { batch: ShownBatch }): ReactNo
 export function BatchesView(): ReactNode {
   const { config, split, splits, fields } = useDataset()
   const active = useViewActive('Batches')
-  const [wanted, setWanted] = useState<Position>({ epoch: 0, batch: 0, rank: 0, worldSize: 1 })
-  const [first, setFirst] = useState(0)
+  const [wanted, setWanted] = useSessionState<Position>('batch', { epoch: 0, batch: 0, rank: 0, worldSize: 1 })
+  const [first, setFirst] = useSessionState('first sample', 0)
+  const [firstColumn, setFirstColumn] = useSessionState('first column', 0)
   const [openRow, setOpenRow] = useState<number>()
   const recipe = useMemo(
     () => JSON.stringify(previewConfig({ config, split, source: { splits } })),
     [config, split, splits],
   )
 
-  const query = useQuery(active ? [recipe, wanted, first] : null, async (options) => {
-    const request = { position: wanted, first, count: SAMPLES_PER_PAGE, side: sideFor(TILE_PIXELS) }
+  const query = useQuery(active ? [recipe, wanted, first, firstColumn] : null, async (options) => {
+    const request = { position: wanted, first, firstColumn, count: SAMPLES_PER_PAGE, side: sideFor(TILE_PIXELS) }
     return { recipe, wanted, batch: await call('batches.show', request, options) }
   })
   useEffect(() => {
@@ -97,7 +99,7 @@ export function BatchesView(): ReactNode {
           {label && <ClassMixCard {...context} field={label} onPick={(number) => move({ batch: number })} />}
           <RanksCard {...context} onPick={(rank) => move({ rank })} />
         </div>
-        <Samples batch={batch} busy={query.loading} onPage={setFirst} onOpen={setOpenRow} />
+        <Samples batch={batch} busy={query.loading} onPage={setFirst} onColumns={setFirstColumn} onOpen={setOpenRow} />
       </ScrollArea>
     )
   }

@@ -48,7 +48,10 @@ export function ClassMixCard({ recipe, position, active, field, onPick }: CardPr
   const series = useMemo(() => (mix ? seriesOf(mix, field) : []), [mix, field])
   const rows = useMemo(() => mix?.counts.map((_counts, place) => ({ batch: mix.first + place, place })), [mix])
 
-  const fullest = series.reduce((sum, { counts }) => sum + counts[0], 0)
+  const fullest = Math.max(
+    0,
+    ...(rows ?? []).map(({ place }) => series.reduce((sum, { counts }) => sum + counts[place], 0)),
+  )
 
   return (
     <Section

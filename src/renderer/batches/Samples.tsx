@@ -2,7 +2,12 @@ import { ChevronLeft, ChevronRight } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { ListBox, ListBoxItem } from 'react-aria-components'
 import { formatCount } from '../../../engine/errors/wording.js'
-import { SAMPLES_PER_PAGE, type BatchSample, type ShownBatch } from '../../../engine/service/calls/batches.js'
+import {
+  COLUMNS_PER_PAGE,
+  SAMPLES_PER_PAGE,
+  type BatchSample,
+  type ShownBatch,
+} from '../../../engine/service/calls/batches.js'
 import { useSource } from '../store/index.js'
 import { Button, IconButton, Section, Switch } from '../ui/index.js'
 import { CellValue, Original, Transformed } from './pictures.js'
@@ -96,36 +101,63 @@ interface SamplesProps extends Pick<ListProps, 'onOpen'> {
   batch: ShownBatch
   busy: boolean
   onPage: (first: number) => void
+  onColumns: (first: number) => void
+}
+
+interface PagerProps {
+  noun: string
+  first: number
+  total: number
+  perPage: number
+  onPage: (first: number) => void
+}
+
+function Pager({ noun, first, total, perPage, onPage }: PagerProps): ReactNode {
+  if (total <= perPage) return null
+  return (
+    <>
+      <IconButton
+        size="small"
+        icon={ChevronLeft}
+        label={`Earlier ${noun}`}
+        repeats
+        isDisabled={first === 0}
+        onPress={() => onPage(first - perPage)}
+      />
+      <IconButton
+        size="small"
+        icon={ChevronRight}
+        label={`Later ${noun}`}
+        repeats
+        isDisabled={first + perPage >= total}
+        onPress={() => onPage(first + perPage)}
+      />
+    </>
+  )
 }
 
 /** A page of the batch: pictures where it has images, and otherwise a table. */
-export function Samples({ batch: { samples, size }, busy, onPage, onOpen }: SamplesProps): ReactNode {
+export function Samples({
+  batch: { samples, size, columns },
+  busy,
+  onPage,
+  onColumns,
+  onOpen,
+}: SamplesProps): ReactNode {
   const [originals, setOriginals] = useState(true)
   const [{ row: first, cells }] = samples
   const hasImages = cells.some(({ preview }) => preview.kind === 'image')
   const paged = size > samples.length
   const actions = (
     <>
-      {paged && (
-        <IconButton
-          size="small"
-          icon={ChevronLeft}
-          label="Earlier samples"
-          repeats
-          isDisabled={first === 0}
-          onPress={() => onPage(first - SAMPLES_PER_PAGE)}
-        />
+      <Pager noun="samples" first={first} total={size} perPage={SAMPLES_PER_PAGE} onPage={onPage} />
+      {columns.total > cells.length && (
+        <span className="muted">
+          Columns {formatCount(columns.first + 1)} to {formatCount(columns.first + cells.length)} of{' '}
+          {formatCount(columns.total)}
+        </span>
       )}
-      {paged && (
-        <IconButton
-          size="small"
-          icon={ChevronRight}
-          label="Later samples"
-          repeats
-          isDisabled={first + samples.length >= size}
-          onPress={() => onPage(first + SAMPLES_PER_PAGE)}
-        />
-      )}
+      <Pager noun="columns" {...columns} perPage={COLUMNS_PER_PAGE} onPage={onColumns} />
       {hasImages && <Switch label="Originals" value={originals} onChange={setOriginals} />}
     </>
   )
