@@ -1,9 +1,12 @@
 import { Copy, FolderDown } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { ExportFile, ExportTarget } from '../../../engine/export/types.js'
+import type { ExportPreview } from '../../../engine/service/calls/export.js'
 import { call } from '../ipc.js'
 import { showError, showToast, showView, useDataset, useViewActive } from '../store/index.js'
 import { useWorkspace } from '../store/workspace.js'
+import { withOpsNumbered } from '../store/error-wording.js'
+import { useSessionState } from '../store/session-state.js'
 import { Button, Callout, ErrorState, LoadingState, Segmented, Toolbar, useQuery } from '../ui/index.js'
 import { CodePreview } from './CodePreview.js'
 import './ExportView.css'
@@ -37,7 +40,13 @@ function Summary({ promise, needs, usage }: TargetSummary): ReactNode {
   )
 }
 
-function NotMeasured(): ReactNode {
+function NotMeasured({ tuning, tunedStepMs, stepMs }: ExportPreview & { stepMs: number }): ReactNode {
+  if (tuning === 'given' || (tuning === 'measured' && tunedStepMs === stepMs)) return null
+  const state = {
+    none: 'are not measured on PyTorch yet',
+    outdated: 'are not measured for this batch size and pipeline',
+    measured: 'were measured for another step time',
+  }[tuning]
   const toTune = (
     <Button size="small" onPress={() => showView('Tune')}>
       Open Tune
@@ -45,7 +54,7 @@ function NotMeasured(): ReactNode {
   )
   return (
     <Callout tone="info" actions={toTune}>
-      num_workers and prefetch_factor are not measured on PyTorch yet.
+      num_workers and prefetch_factor {state}.
     </Callout>
   )
 }
@@ -69,13 +78,13 @@ function Files({ files, stale }: { files: ExportFile[]; stale: boolean }): React
 }
 
 export function ExportView(): ReactNode {
-  const { revision, settings } = useDataset()
+  const { revision } = useDataset()
   const active = useViewActive('Export')
-  const [target, setTarget] = useState<ExportTarget>('node')
-  const preview = useQuery(active ? [revision, target] : null, async (options) => ({
-    target,
-    ...(await call('export.preview', target, options)),
-  }))
+  const [target, setTarget] = useSessionState<ExportTarget>('export target', 'node')
+  const preview = useQuery(active ? [revision, target] : null, async (options) => {
+    const { goal } = await call('tune.load')
+    return { target, stepMs: goal.flatOut ? 0 : goal.stepMs, ...(await call('export.preview', target, options)) }
+  })
   const shown = preview.error || preview.latest?.target !== target ? undefined : preview.latest
   const refused = preview.error?.code === 'EXPORT_UNSUPPORTED'
   return (
@@ -94,10 +103,10 @@ export function ExportView(): ReactNode {
       </Toolbar>
       <div className="export-body">
         <Summary {...TARGETS.find(({ value }) => value === target)!} />
-        {shown && target === 'pytorch' && !settings.pytorch && <NotMeasured />}
+        {shown && target === 'pytorch' && <NotMeasured {...shown} />}
         {shown?.warnings.map((warning) => (
           <Callout key={warning} tone="warning">
-            {warning}
+            {withOpsNumbered(warning)}
           </Callout>
         ))}
         {shown && <Files files={shown.files} stale={preview.loading} />}
