@@ -3,6 +3,7 @@ import path from 'node:path'
 import { scratchFolder } from '../engine/testing/environment.js'
 import { workload } from '../engine/tune/testing/workloads.js'
 import { expect, sharedApp, test } from './support/app.js'
+import { photoFolder } from './support/datasets.js'
 
 test.describe.configure({ mode: 'serial' })
 
@@ -16,7 +17,7 @@ const hang = path.join(scratchFolder(), 'hang')
 const HANGS = `(value) => process.getBuiltinModule('fs').existsSync(${JSON.stringify(hang)}) ? new Promise(() => {}) : value`
 
 const app = sharedApp(() => ({
-  path: workload(64, { cache: 'decoded', cacheBytes: 123_456_789 }),
+  path: workload(64),
   userData: scratchFolder({ 'runs.json': JSON.stringify({ version: 1, data: [RELEASED_RUN] }) }),
 }))
 
@@ -67,12 +68,19 @@ test('a result changes only what was searched, on its own split, and says when i
   await showSplit('train')
   await expect(setting('Workers')).toHaveValue('2')
   await expect(button('Apply')).toHaveCount(0)
+})
 
+test('a sweep recommends only from its grid, and leaves the cache alone', async () => {
+  const transforms = { image: [{ op: 'centerCrop', size: 8 }] }
+  const config = { version: 1, dataset: { path: photoFolder() }, transforms, cache: 'decoded', cacheBytes: 123_456_789 }
+  await app.open(path.join(scratchFolder({ 'sweep.json': JSON.stringify(config) }), 'sweep.json'))
+  await app.show('Tune')
   await showTool('Sweep')
   await app.enter('Workers to try', 2, app.view)
   await app.enter('Prefetch to try', 3, app.view)
   await button('Sweep').click()
-  await expect(recommendation()).toContainText('2 workers, prefetch 3, decoded cache', searched)
+  await expect(recommendation()).toBeVisible(searched)
+  await expect(recommendation()).toContainText('is 2 workers, prefetch 3, decoded cache')
   await section('Workers by prefetch').getByRole('button').click()
   await expect(button('Applied')).toBeVisible()
   await app.show('Export')

@@ -5,7 +5,7 @@ import { hasEightBits, type DecodedImage } from './raster.js'
 
 // A field's bit depth and sample rate come from a few of its files, so the loader holds every other file to them.
 
-const LISTED = '"batchscope check" lists them'
+const LISTED = 'a health check lists them'
 
 function mixed(message: string): BatchscopeError {
   return new BatchscopeError('MEDIA_MIXED', message)

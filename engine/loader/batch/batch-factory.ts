@@ -222,7 +222,7 @@ function nothingReadable({ code, message, details }: SerialisedError): Batchscop
   return new BatchscopeError(
     code,
     `No sample in a batch could be loaded, and leaving the batch out would change this rank's number of steps. ${cause}\n` +
-      'Fix or exclude the samples: "batchscope check" lists them.',
+      'Fix or exclude the samples: a health check lists them.',
     details,
   )
 }

@@ -8,7 +8,16 @@ import { LivePanel, SaveTraceButton } from './live/LivePanel.js'
 import { RunsPanel } from './runs/RunsPanel.js'
 import { requestFor } from './search/request.js'
 import { SearchPanel } from './search/SearchPanel.js'
-import { followLive, forgetResults, startLive, startSearch, stopJob, useTune, type JobKind } from './store.js'
+import {
+  followLive,
+  forgetErrors,
+  forgetResults,
+  startLive,
+  startSearch,
+  stopJob,
+  useTune,
+  type JobKind,
+} from './store.js'
 import './TuneView.css'
 
 const PANELS = [
@@ -58,6 +67,8 @@ export function TuneView(): ReactNode {
   useEffect(() => {
     if (running === 'live' && goal) followLive({ ...dataset, goal })
   }, [running, dataset, goal])
+
+  useEffect(forgetErrors, [dataset.revision])
 
   if (!goal) return <LoadingState label="Loading" />
   const request = panel === 'live' || panel === 'runs' ? undefined : requestFor(panel, lists)

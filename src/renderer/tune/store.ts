@@ -82,6 +82,14 @@ export function stopJob(): void {
   useTune.getState().job?.controller.abort()
 }
 
+/** An error is about the config and the split that it was met with. */
+export function forgetErrors(): void {
+  useTune.setState(({ live, searches }) => ({
+    live: live?.error ? undefined : live,
+    searches: Object.fromEntries(Object.entries(searches).filter(([, search]) => !search.error)),
+  }))
+}
+
 /** For when the dataset closes. */
 export function forgetResults(): void {
   stopJob()
@@ -148,7 +156,8 @@ export async function startSearch(request: SearchRequest, dataset: CurrentDatase
       )
       change({ result })
       // These touch only the PyTorch export, which should carry them from now on.
-      if (kind === 'pytorch' && !signal.aborted) editSettings(changesFor(kind, result, measured, dataset))
+      if (kind === 'pytorch' && !signal.aborted)
+        editSettings(changesFor(kind, result, measured, dataset), dataset.split)
     },
     (error) => change({ error }),
   )
