@@ -1,6 +1,7 @@
 import { Dataset, Group, type Metadata } from 'h5wasm'
 import { formatCount, listOf } from '../../../errors/wording.js'
-import { checkUnpackedSize, derivedFile } from '../../../storage/cache/unpack.js'
+import { derivedFile } from '../../../storage/cache/unpack.js'
+import { checkUnpackedSize } from '../../../storage/inflate.js'
 import { ambiguousError, unsupportedError } from '../../../storage/data-errors.js'
 import type { DataFile } from '../../../storage/file-ref.js'
 import { limitError } from '../../../storage/limits.js'
