@@ -54,6 +54,15 @@ const SUBJECTS: Subject[] = [
     },
   },
   {
+    title: 'JSON array',
+    rows: 1_000_000,
+    write(_, stem, rows) {
+      const records = Array.from({ length: rows }, (_, id) => ({ id, label: id % 10, text: `row ${id}` }))
+      writeFileSync(`${stem}.json`, JSON.stringify(records))
+      return `${stem}.json`
+    },
+  },
+  {
     title: 'Parquet, in one row group as pyarrow writes it',
     rows: 1_000_000,
     write(context, stem, rows) {

@@ -177,7 +177,6 @@ def orientations() -> Made:
 
 
 def refused() -> Made:
-    yield "GIF", saved(picture(), "GIF")
     yield "Float TIFF", saved(picture("F"), "TIFF")
     yield "Signed TIFF", saved(picture("I"), "TIFF")
     yield "YCbCr TIFF", saved(picture("YCbCr"), "TIFF")

@@ -20,9 +20,6 @@ def is_packed(file: Path) -> bool:
     return re.match("1f8b|28b52ffd|5.2a4d18", _signature(file)) is not None
 
 
-is_gzip = is_packed
-
-
 def open_unpacked(file: Path) -> Any:
     """A stream of the file's contents, whether it is gzip, zstd or plain."""
     if not is_packed(file):
