@@ -3,6 +3,7 @@ import { BatchscopeError } from '../errors/errors.js'
 import { formatCount, listOf } from '../errors/wording.js'
 import { LIMITS } from '../storage/limits.js'
 import { sortByCodePoint } from '../storage/listing/order.js'
+import { questionError } from './question.js'
 
 export interface ClassMap {
   /** The name of each label. A label that a map leaves unused is named by its number. */
@@ -44,20 +45,51 @@ export function warnOfNumericNames(names: string[], warn: (message: string) => v
   )
 }
 
+/** Names that differ only in Unicode form are one name. One that has a single spelling keeps it, and so its order. */
+function oneSpellingEach(found: Iterable<string>): string[] {
+  const spellings = new Map<string, string>()
+  for (const name of new Set(found))
+    spellings.set(name.normalize(), spellings.has(name.normalize()) ? name.normalize() : name)
+  return sortByCodePoint([...spellings.values()])
+}
+
+/** Asks about classes whose names differ only in case, unless the config lists the classes. */
+export function checkCase(found: Iterable<string>, { root, options }: { root: string; options: DatasetConfig }): void {
+  if (options.classes) return
+  const names = oneSpellingEach(found)
+  const folded = (name: string): string => name.normalize().toLowerCase()
+  const merged = new Map(sortByCodePoint([...new Set(names.map(folded))]).map((name, label) => [name, label]))
+  if (merged.size === names.length) return
+  const last = new Map(names.map((name) => [folded(name), name]))
+  const twin = names.find((name) => last.get(folded(name)) !== name)!
+  const offers = [
+    {
+      title: 'They are one class',
+      dataset: { classes: Object.fromEntries(names.map((name) => [name, merged.get(folded(name))!])) },
+    },
+    { title: 'They are separate classes', dataset: { classes: names } },
+  ]
+  const cause = `the classes "${twin}" and "${last.get(folded(twin))}" differ only in case`
+  throw questionError(root, cause, offers, 'List the classes in "dataset.classes", or map them to labels there.')
+}
+
 /** One map for the class names found in all splits: the config's, or else the names in code point order. */
 export function resolveClasses(
   found: Iterable<string>,
   pinned: DatasetConfig['classes'],
   warn: (message: string) => void,
 ): ClassMap {
-  const names = sortByCodePoint([...new Set(found)])
-  if (pinned === undefined) {
-    warnOfNumericNames(names, warn)
-    return pinnedClasses(names)
+  const spellings = sortByCodePoint([...new Set(found)])
+  const { names, labels } = pinnedClasses(pinned ?? oneSpellingEach(spellings))
+  if (pinned === undefined) warnOfNumericNames(names, warn)
+  const byForm = new Map([...labels].map(([name, label]) => [name.normalize(), label]))
+  const unknown: string[] = []
+  for (const name of spellings) {
+    const label = labels.get(name) ?? byForm.get(name.normalize())
+    if (label === undefined) unknown.push(`"${name}"`)
+    else labels.set(name, label)
   }
-  const map = pinnedClasses(pinned)
-  const unknown = names.filter((name) => !map.labels.has(name)).map((name) => `"${name}"`)
-  if (unknown.length === 0) return map
+  if (unknown.length === 0) return { names, labels }
   throw invalidClasses(
     `lacks ${listOf(unknown)}, which the data holds.\nAdd each at the end, so that the other labels stay as they are.`,
   )

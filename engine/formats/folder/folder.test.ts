@@ -24,8 +24,8 @@ describe('splits and classes', () => {
     [['train/1.jpg', 'test/2.jpg'], { train: 1, test: 1 }, []],
     [['bus/1.jpg', 'train/2.jpg'], { train: 2 }, ['bus', 'train']],
     [['freight_train/1.jpg', 'steam_train/2.jpg'], { train: 2 }, ['freight_train', 'steam_train']],
-    [['seg_train/a/1.jpg', 'seg_test/a/2.jpg'], { train: 1, test: 1 }, ['a']],
-    [['Training/a/1.jpg', 'validation/a/2.jpg', 'docs/img/3.png'], { train: 1, validation: 1 }, ['a']],
+    [['seg_train/a/1.jpg', 'seg_test/b/2.jpg'], { train: 1, test: 1 }, ['a', 'b']],
+    [['Training/a/1.jpg', 'validation/b/2.jpg', 'docs/img/3.png'], { train: 1, validation: 1 }, ['a', 'b']],
     [['wrapper/train/a/1.jpg', 'wrapper/valid/b/2.jpg'], { train: 1, valid: 1 }, ['a', 'b']],
     [['seg_train/seg_train/a/1.jpg', 'seg_test/seg_test/b/2.jpg'], { train: 1, test: 1 }, ['a', 'b']],
     [['train/n1/images/1.jpg', 'train/n2/images/2.jpg', 'val/images/3.jpg'], { train: 2, val: 1 }, ['n1', 'n2']],
@@ -38,7 +38,9 @@ describe('splits and classes', () => {
   })
 
   it('says when it looks through a folder', async () => {
-    const { warnings } = await open(folderOf('train/train/a/1.jpg', 'test/a/2.jpg'))
+    const { warnings } = await open(
+      folderOf('train/train/a/1.jpg', 'train/train/b/1.jpg', 'test/a/2.jpg', 'test/b/2.jpg'),
+    )
     expect(warnings).toEqual([expect.stringContaining('"train" holds all of split "train"')])
   })
 
@@ -59,7 +61,7 @@ describe('splits and classes', () => {
 
   it('refuses splits inside classes until a pattern chooses', async () => {
     const folder = folderOf('a/train/1.jpg', 'a/test/2.jpg', 'b/train/3.jpg')
-    await expect(open(folder)).rejects.toThrow(/class "a" has folders named like splits/)
+    await expect(open(folder)).rejects.toThrow(/would be mixed into train: a.test.2/)
     expect(await samplesOf(await open(`${folder}/*/train`))).toEqual([
       { image: 'a/train/1.jpg', label: 0 },
       { image: 'b/train/3.jpg', label: 1 },
@@ -73,18 +75,27 @@ describe('splits and classes', () => {
   })
 
   it('gives a flat split no label', async () => {
-    const source = await open(folderOf('train/a/1.jpg', 'test/2.jpg'))
+    const source = await open(folderOf('train/a/1.jpg', 'train/b/1.jpg', 'test/2.jpg'))
     expect(await samplesOf(source, 'test')).toEqual([{ image: 'test/2.jpg' }])
     expect(source.warnings).toEqual([expect.stringContaining('"test" has no class folders')])
   })
 
   it('leaves out and counts what is hidden or loose, and keeps the label of an empty class', async () => {
-    const folder = folderOf('.ipynb_checkpoints/1.jpg', '__MACOSX/b/2.jpg', 'b/._3.jpg', 'b/.4.jpg', 'b/5.jpg', '6.jpg')
+    const folder = folderOf(
+      '.ipynb_checkpoints/1.jpg',
+      '__MACOSX/b/2.jpg',
+      'b/._3.jpg',
+      'b/.4.jpg',
+      'b/5.jpg',
+      'c/7.jpg',
+      '6.jpg',
+    )
     mkdirSync(path.join(folder, 'a'))
     const source = await open(folder)
     expect(await samplesOf(source)).toEqual([
       { image: 'b/.4.jpg', label: 1 },
       { image: 'b/5.jpg', label: 1 },
+      { image: 'c/7.jpg', label: 2 },
     ])
     expect(source.warnings).toEqual([
       'Left out 3 hidden files and folders: .ipynb_checkpoints, __MACOSX, b/._3.jpg.',
@@ -118,7 +129,7 @@ describe('numeric class folders', () => {
 })
 
 it('names a photo that vanished', async () => {
-  const folder = folderOf('a/1.jpg', 'a/2.jpg')
+  const folder = folderOf('a/1.jpg', 'a/2.jpg', 'b/3.jpg')
   const source = await open(folder)
   rmSync(path.join(folder, 'a/1.jpg'))
   expect(await failureOf(samplesOf(source))).toMatch(/^PATH_NOT_FOUND Cannot find .*a\/1\.jpg/)

@@ -5,12 +5,19 @@ import type { IndexContext, IndexedData } from '../format.js'
 import { runAt, runStarts } from '../runs.js'
 import { tableLayoutOf } from '../table/layout.js'
 
-export const NAME_COLUMN = /^(?:(.+)_)?file_name$/
+const EXACT_NAME_COLUMN = /^(?:(.+)_)?file_name$/
+const NAME_COLUMN = /^(?:(.+)[_ ])?file[_ ]name$/i
+
+/** The field that a column of paths gives. Undefined for the sample's own file. */
+export function fieldNamedBy(column: string): string | undefined {
+  return NAME_COLUMN.exec(column)![1]
+}
 
 export interface MetadataTables extends IndexedData {
   format: string
   /** The columns that name files, the sample's own first. */
   nameColumns: string[]
+  labelColumn: string
 }
 
 export interface MetadataRow {
@@ -34,23 +41,29 @@ export async function openMetadata(context: IndexContext): Promise<MetadataTable
   const { types, classes } = context.options
   const plain = { ...context.options, fields: undefined, classes: undefined }
   const fields = Object.values((await open(plain, () => undefined)).splits).flatMap((table) => table.fields)
-  const names = [...new Set(fields.map(({ name }) => name))].filter((name) => NAME_COLUMN.test(name))
+  const all = [...new Set(fields.map(({ name }) => name))]
+  // In a table that writes `file_name` so, an "Original File Name" or a "Label" is a column like any other.
+  const exact = all.includes('file_name')
+  const names = all.filter((name) => (exact ? EXACT_NAME_COLUMN : NAME_COLUMN).test(name))
+  const labelColumn =
+    (exact || all.includes('label') ? undefined : all.find((name) => /^label$/i.test(name))) ?? 'label'
   if (names.length === 0) {
     context.warn(`${keys[0]} has no "file_name" column, so it is not read.`)
     return undefined
   }
-  const hasClassNames = fields.some(({ name, kind }) => name === 'label' && kind === 'text') && !types?.label
+  const hasClassNames =
+    fields.some(({ name, kind }) => name === labelColumn && kind === 'text') && !types?.[labelColumn]
   const options: IndexContext['options'] = {
     ...plain,
     classes: hasClassNames || fields.some(({ kind }) => kind === 'label') ? classes : undefined,
     types: {
-      ...(hasClassNames && { label: 'label' }),
+      ...(hasClassNames && { [labelColumn]: 'label' }),
       ...types,
       ...Object.fromEntries(names.map((name) => [name, 'text'])),
     },
   }
-  const nameColumns = names.sort((a, b) => Number(b === 'file_name') - Number(a === 'file_name'))
-  return { ...(await open(options, context.warn)), format: format.name, nameColumns }
+  const nameColumns = names.sort((a, b) => Number(!fieldNamedBy(b)) - Number(!fieldNamedBy(a)))
+  return { ...(await open(options, context.warn)), format: format.name, nameColumns, labelColumn }
 }
 
 /** Reads the paths that each row gives, which are relative to its metadata file. */

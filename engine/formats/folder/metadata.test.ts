@@ -72,9 +72,19 @@ it.each([
 })
 
 it('passes over metadata with no file_name column, saying so', async () => {
-  const source = await open(scratchFolder({ ...selfNamed('a/1.jpg'), 'metadata.csv': 'id,n\n1,2\n' }))
+  const source = await open(scratchFolder({ ...selfNamed('a/1.jpg', 'b/2.jpg'), 'metadata.csv': 'id,n\n1,2\n' }))
   expect([source.classes, source.warnings]).toEqual([
-    ['a'],
+    ['a', 'b'],
     ['metadata.csv has no "file_name" column, so it is not read.'],
+  ])
+})
+
+it.each(['File_Name,Label', 'File Name,LABEL'])('takes the heading %s', async (heading) => {
+  const metadata = `${heading}\nimages/2.jpg,dog\nimages/1.jpg,cat\n`
+  const source = await open(scratchFolder({ ...selfNamed('images/1.jpg', 'images/2.jpg'), 'metadata.csv': metadata }))
+  expect(source.classes).toEqual(['cat', 'dog'])
+  expect((await samplesOf(source)).map(Object.values)).toEqual([
+    ['images/2.jpg', 1],
+    ['images/1.jpg', 0],
   ])
 })

@@ -2,15 +2,18 @@ import type { DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
 import { listOf, plural } from '../../errors/wording.js'
 import { sharedArray } from '../../runtime/memory.js'
-import { resolveClasses } from '../classes.js'
+import { checkCase, resolveClasses } from '../classes.js'
+import { spellingsOf } from '../derived/template.js'
 import { labelField, mediaField, mediaOf, type Media } from '../fields.js'
 import type { IndexContext, IndexedData } from '../format.js'
 import { leftOut } from '../../storage/listing/walk.js'
 import { appendTo, inSplitOrder } from '../splits.js'
 import { packStrings } from '../string-table.js'
 import { describeFolder } from './describe.js'
-import { folderOf, splitFolders } from './layout.js'
-import { NAME_COLUMN, readMetadataRows, type MetadataRow, type MetadataTables } from './metadata-rows.js'
+import { splitFolders } from './find-splits.js'
+import { fieldNamedBy, readMetadataRows, type MetadataRow, type MetadataTables } from './metadata-rows.js'
+import { withLists } from './split-lists.js'
+import { folderOf } from './tree.js'
 
 /** A column whose paths become an image or audio field. */
 interface FileColumn {
@@ -48,10 +51,7 @@ async function matchFiles(
     for (const { position } of columns) {
       const key = row.keys[position]
       if (!key) continue
-      // macOS may spell an accent in a file's name otherwise than the table does.
-      const found = listed.has(key)
-        ? key
-        : [key.normalize('NFC'), key.normalize('NFD')].find((form) => listed.has(form))
+      const found = listed.has(key) ? key : spellingsOf(key).find((form) => listed.has(form))
       named.add((row.keys[position] = found ?? key))
       if (!found && !(await sidecar(key))) missing.add(key)
     }
@@ -69,7 +69,7 @@ function fileColumns(media: Media, nameColumns: string[], rows: MetadataRow[]): 
   return nameColumns.flatMap((column, position) => {
     const first = rows.find(({ keys }) => keys[position])?.keys[position] ?? ''
     const own = mediaOf(first) ?? (position === 0 ? media : undefined)
-    return own ? { column, position, field: NAME_COLUMN.exec(column)![1] ?? own, media: own } : []
+    return own ? { column, position, field: fieldNamedBy(column) ?? own, media: own } : []
   })
 }
 
@@ -85,12 +85,17 @@ function classFolders(splits: Map<string, MetadataRow[]>): Map<MetadataRow, stri
   return names.size > 1 && !names.has('') ? folders : undefined
 }
 
-function otherFields({ fields }: DatasetDescription, columns: FileColumn[], warn: IndexContext['warn']): Field[] {
+function otherFields(
+  { fields }: DatasetDescription,
+  columns: FileColumn[],
+  labelColumn: string,
+  warn: IndexContext['warn'],
+): Field[] {
   return fields.flatMap((field) => {
     const { name, kind, dtype } = field
     if (columns.some(({ column }) => column === name)) return []
     const rival = columns.find((column) => column.field === name)
-    if (!rival) return name === 'label' && kind === 'number' && dtype === 'int64' ? labelField(name) : field
+    if (!rival) return name === labelColumn && kind === 'number' && dtype === 'int64' ? labelField(name) : field
     warn(`The metadata column "${name}" is left out, since the files of "${rival.column}" take that name.`)
     return []
   })
@@ -110,12 +115,19 @@ export async function indexWithMetadata(
   const all = [...groups.values()].flat()
   const columns = fileColumns(media, metadata.nameColumns, all)
   await matchFiles(all, columns, context)
-  const splits = new Map([...splitByFolders(groups)].filter(([, rows]) => rows.length > 0))
+  const found = new Map([...(context.stated ? groups : splitByFolders(groups))].filter(([, rows]) => rows.length > 0))
   const hasLabel = Object.values(metadata.splits).some(({ fields }) =>
-    fields.some(({ name, kind }) => name === 'label' || kind === 'label'),
+    fields.some(({ name, kind }) => name === metadata.labelColumn || kind === 'label'),
   )
-  const folders = hasLabel ? undefined : classFolders(splits)
+  const folders = hasLabel ? undefined : classFolders(found)
+  if (folders) checkCase(folders.values(), context)
   const classes = folders && resolveClasses(folders.values(), options.classes, warn)
+  const splits = await withLists(
+    found,
+    context,
+    (rows) => rows.map(({ keys }) => keys[0]),
+    (rows, part) => part.map((at) => rows[at]),
+  )
 
   function describe(rows: MetadataRow[]): DatasetDescription {
     const { table } = rows[0]
@@ -136,6 +148,8 @@ export async function indexWithMetadata(
       metadata: {
         table,
         format: metadata.format,
+        nameColumns: own.map(({ column }) => column),
+        listed: options.splitLists !== undefined,
         rows: sharedArray(
           Uint32Array,
           rows.map(({ row }) => row),
@@ -145,7 +159,7 @@ export async function indexWithMetadata(
     return describeFolder(state, [
       ...own.map(({ field, media }) => mediaField(field, media)),
       ...(classes ? [labelField('label', classes.names)] : []),
-      ...otherFields(table, own, warn),
+      ...otherFields(table, own, metadata.labelColumn, warn),
     ])
   }
 

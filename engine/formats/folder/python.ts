@@ -1,5 +1,5 @@
 import { dictionary } from '../../codegen/literals.js'
-import { bound, CLASSES, pythonPath } from '../../codegen/python-code.js'
+import { bound, CLASSES, pythonPath, unsupported } from '../../codegen/python-code.js'
 import { openReader } from '../../dataset/description.js'
 import { MEDIA_FILES } from '../fields.js'
 import type { PythonContext, PythonReader } from '../python-form.js'
@@ -19,11 +19,13 @@ export async function listSamples(
 }
 
 async function withMetadata(context: PythonContext, { columns, labels, metadata }: FolderState): Promise<PythonReader> {
-  const { table, format, rows } = metadata!
-  const media = columns.map(({ field }) => {
-    const own = `${field}_file_name`
-    return [field, table.fields.some(({ name }) => name === own) ? own : 'file_name'] as const
-  })
+  const { table, format, rows, nameColumns, listed } = metadata!
+  if (listed)
+    throw unsupported(
+      '"dataset.splitLists" over a metadata table',
+      'Read the table with "dataset.media" and "dataset.splitBy"',
+    )
+  const media = columns.map(({ field }, at) => [field, nameColumns[at]] as const)
   const fields = [...context.fields, ...media.map(([, column]) => column)]
   const tableForm = await context.formOf(format)
   const topFolder = (index: number): string => stringAt(columns[0].keys, index).split('/')[0]

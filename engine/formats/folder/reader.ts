@@ -19,7 +19,15 @@ export interface FolderState {
   /** From class folders. */
   labels?: Int32Array
   /** The table that holds all other fields, and each sample's row in it. */
-  metadata?: { table: DatasetDescription; format: string; rows: Uint32Array }
+  metadata?: {
+    table: DatasetDescription
+    format: string
+    rows: Uint32Array
+    /** The table's name for each of `columns`. */
+    nameColumns: string[]
+    /** Whether split lists chose the rows. */
+    listed: boolean
+  }
 }
 
 export const FOLDER_READER = import.meta.url

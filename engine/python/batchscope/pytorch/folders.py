@@ -52,6 +52,18 @@ def list_files(top: Path, pattern: str) -> Iterator[tuple[Path, list[str]]]:
     return visit(top, (top.resolve(),), 0)
 
 
+def existing_spelling(root: Path, name: str) -> str:
+    """macOS may spell an accent in a file's name otherwise than a table does."""
+    forms = [] if name.isascii() else [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
+    return next((form for form in forms if (root / form).exists()), name)
+
+
+def _in_any_form(classes: dict[str, int]) -> dict[str, int]:
+    """Names that differ only in Unicode form are one name."""
+    composed = {unicodedata.normalize("NFC", name): label for name, label in classes.items()}
+    return composed | {unicodedata.normalize("NFD", name): label for name, label in classes.items()} | classes
+
+
 class MediaFiles:
     def __init__(self, root: Path, keys: list[str], labels: Any = None) -> None:
         self.root, self.keys, self.labels = root, keys, labels
@@ -67,6 +79,7 @@ class MediaFiles:
 
 
 def class_folders(root: Path, folder: str, pattern: str, classes: dict[str, int]) -> MediaFiles:
+    classes = _in_any_form(classes)
     files = sorted(
         (inner.relative_to(root / folder).parts[0], inner.relative_to(root).as_posix(), names)
         for inner, names in list_files(root / folder, pattern)
@@ -101,7 +114,7 @@ class MetadataFolder:
         class_depth: int | None = None,
         classes: dict[str, int] | None = None,
     ) -> None:
-        self.classes = classes or {}
+        self.classes = _in_any_form(classes or {})
         self.root, self.table, self.media, self.class_depth = root, table(root), media, class_depth
         keys = [self.path(row, next(iter(media))) for row in range(len(self.table))]
         self.rows = [(row, key) for row, key in enumerate(keys) if key.startswith(folder)]
@@ -112,9 +125,7 @@ class MetadataFolder:
     def path(self, row: int, field: str) -> str:
         name = self.table.read(row, self.media[field])
         key: str = posixpath.normpath(posixpath.join(posixpath.dirname(self.table.key(row)), name.replace("\\", "/")))
-        # macOS may spell an accent in a file's name otherwise than the table does.
-        forms = [] if key.isascii() else [key, unicodedata.normalize("NFC", key), unicodedata.normalize("NFD", key)]
-        return next((form for form in forms if (self.root / form).exists()), key)
+        return existing_spelling(self.root, key)
 
     def key(self, index: int) -> str:
         return self.rows[index][1]
