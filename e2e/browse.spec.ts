@@ -121,7 +121,9 @@ test.describe('photos', () => {
   })
 
   test('an unreadable image shows its error in place', async () => {
-    await app.open(scratchFolder({ 'cats/broken.jpg': Uint8Array.of(0xff, 0xd8, 0xff, 0xe0, 0, 16) }))
+    await app.open(
+      scratchFolder({ 'cats/broken.jpg': Uint8Array.of(0xff, 0xd8, 0xff, 0xe0, 0, 16), 'dogs/1.pgm': 'P5 1 1 255 a' }),
+    )
     await expect(sample(0).getByRole('img', { name: 'Unreadable' })).toBeVisible()
     await expect(sample(0)).toContainText('cats')
     await expect(panel()).toContainText('1 unreadable')

@@ -65,7 +65,7 @@ describe('storage that is truly asynchronous gives what a disk does', () => {
   it.each<[string, Files, string?, object?]>([
     ['image-folder', photos],
     ['image-folder', photos, '*/*.jpg'],
-    ['audio-folder', selfNamed('yes/1.wav')],
+    ['audio-folder', selfNamed('no/1.wav', 'yes/2.wav')],
     ['image-folder', { ...photos, 'metadata.csv': 'file_name,caption\ndog/2.jpg,A dog\n' }],
     ['webdataset', { 's-0.tar': shard, 's-1.tar': gzipSync(shard) }, 's-{0..1}.tar'],
     ['npy', { 'x.npy': npyFile([2, 2], [1, 3, 2, 4], '|u1', true), 'y.npy': npyFile([2], [5, 6]) }],

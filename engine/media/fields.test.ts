@@ -88,8 +88,8 @@ describe.skipIf(!python)('media fields', () => {
   })
 
   it.each([
-    ['mostly-deep', 'a/3.png'],
-    ['mostly-shallow', 'a/0.png'],
+    ['mostly-deep', '3.png'],
+    ['mostly-shallow', '0.png'],
   ])('refuses the mixed depths of %s, unless told to scale', async (name, key) => {
     await expect(batches(name, { onError: 'skip' })).rejects.toMatchObject({ code: 'MEDIA_MIXED', details: { key } })
     const [{ image }] = await batches(name, { decode: { grey16: 'scale' } })
@@ -102,7 +102,7 @@ describe.skipIf(!python)('media fields', () => {
       await expect(batches('rates', options)).rejects.toMatchObject({
         code: 'MEDIA_MIXED',
         message: expect.stringMatching(/44,100 Hz.*8,000 Hz/),
-        details: { key: 'a/1.wav', field: 'audio', stage: 'decode' },
+        details: { key: '1.wav', field: 'audio', stage: 'decode' },
       })
     },
   )
@@ -114,14 +114,14 @@ describe.skipIf(!python)('media fields', () => {
   })
 
   it('takes the rate from the clips that are not excluded', async () => {
-    const dataset = await open('rates', { exclude: ['a/0.wav', 'a/2.wav'] })
+    const dataset = await open('rates', { exclude: ['0.wav', '2.wav'] })
     expect(dataset.fields[0].sampleRate).toBe(44_100)
     expect(await collect(loaderOf(dataset, { workers: 0 }))).toHaveLength(1)
   })
 
   it('lists a clip of another rate in the health check', () => {
     const { status, stdout } = runCli(['check', path.join(root, 'rates')])
-    expect([status, stdout]).toEqual([1, expect.stringMatching(/a\/1\.wav.*44,100 Hz/)])
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/1\.wav.*44,100 Hz/)])
   })
 
   it('gives the same values and refusals in the PyTorch export', async () => {
@@ -130,7 +130,7 @@ describe.skipIf(!python)('media fields', () => {
       ['deep', { transforms: { image: [{ op: 'centerCrop', size: 3 }] } }],
       ['deep-masks.tar', { transforms: { jpg: [{ op: 'randomHorizontalFlip', p: 1 }] } }],
       ['mostly-deep', { decode: { grey16: 'scale' } }],
-      ['rates', {}, ['a/1.wav']],
+      ['rates', {}, ['1.wav']],
       ['rates', { onError: 'skip' }],
       ['mostly-shallow', { onError: 'skip' }],
     ]
@@ -178,7 +178,7 @@ it('refuses from its header an image that the workers have no memory for, and do
   const dump = (workers: number) => {
     const transforms = { image: [{ op: 'centerCrop', size: 4 }] }
     const config = { version: 1, dataset: { path: 'data' }, transforms, workers, onError: 'skip' }
-    const cwd = scratchFolder({ 'data/a/0.png': picture, 'config.json': JSON.stringify(config) })
+    const cwd = scratchFolder({ 'data/0.png': picture, 'config.json': JSON.stringify(config) })
     const env = { ...process.env, BATCHSCOPE_MEMORY_LIMIT: '300000000' }
     return runCli(['dump', 'config.json', '--out', 'out'], { cwd, env })
   }

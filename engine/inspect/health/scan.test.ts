@@ -75,8 +75,8 @@ describe('scanHealth', () => {
   })
 
   it('leaves out excluded samples, and counts it', async () => {
-    const source = await open({ 'a/good.png': encodePng(blobs(1)), 'a/bad.png': 'not a picture' })
-    const exclude = new Set(['a/bad.png'])
+    const source = await open({ 'good.png': encodePng(blobs(1)), 'bad.png': 'not a picture' })
+    const exclude = new Set(['bad.png'])
     expect(await scanHealth(source, { exclude })).toMatchObject({ scanned: 1, excluded: 1, total: 2, findings: [] })
   })
 

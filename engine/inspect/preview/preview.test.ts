@@ -96,7 +96,7 @@ describe('Inspector.previews', () => {
   })
 
   test('leaves the rest of a long request undone', async () => {
-    const inspector = await inspectPath(scratchFolder({ 'a/1.png': greyPng(1000, 1000, 1) }))
+    const inspector = await inspectPath(scratchFolder({ '1.png': greyPng(1000, 1000, 1) }))
     const samples = await inspector.previews('train', new Array(10_000).fill(0), ['image'], 8)
     expect(samples.length).toBeGreaterThan(0)
     expect(samples.length).toBeLessThan(10_000)

@@ -75,24 +75,24 @@ shard(
 )
 shard("pictures", [{"jpg": photo(), "png": photo(kind="PNG"), "ir.png": grey(np.arange(24).reshape(4, 6))}])
 shard("unsure", [{"jpg": photo((10, 10)), "png": palette(np.arange(100).reshape(10, 10))}])
-folder("alone", {"a/0.png": palette()})
+folder("alone", {"0.png": palette()})
 
 DEEP = np.arange(24).reshape(4, 6) * 10
 deep = {
-    f"a/{name}": grey(DEEP, np.uint16, kind) for name, kind in (("0.png", "PNG"), ("1.tif", "TIFF"), ("2.pgm", "PPM"))
+    f"{name}": grey(DEEP, np.uint16, kind) for name, kind in (("0.png", "PNG"), ("1.tif", "TIFF"), ("2.pgm", "PPM"))
 }
 folder("deep", deep)
-folder("mostly-deep", {**deep, "a/3.png": grey(DEEP)})
-folder("mostly-shallow", {"a/0.png": deep["a/0.png"], "a/1.png": grey(DEEP), "a/2.png": grey(DEEP)})
+folder("mostly-deep", {**deep, "3.png": grey(DEEP)})
+folder("mostly-shallow", {"0.png": deep["0.png"], "1.png": grey(DEEP), "2.png": grey(DEEP)})
 
 unfinished = clip(8000)[:40] + bytes(4) + clip(8000)[44:]
-folder("rates", {"a/0.wav": clip(8000), "a/1.wav": clip(44100), "a/2.wav": unfinished})
-folder("split-rates", {"train/a/0.wav": clip(8000), "test/a/0.wav": clip(44100)})
+folder("rates", {"0.wav": clip(8000), "1.wav": clip(44100), "2.wav": unfinished})
+folder("split-rates", {"train/0.wav": clip(8000), "test/0.wav": clip(44100)})
 
 exif = Image.Exif()
 exif[274] = 6
 turned = photo((6, 4), exif=exif)
-folder("turned", {"a/0.jpg": turned})
+folder("turned", {"0.jpg": turned})
 columns = {"image": [{"bytes": turned, "path": None}], "annotation": [{"bytes": palette(), "path": None}]}
 table = datasets.Dataset.from_dict(columns, datasets.Features({name: datasets.Image() for name in columns}))
 table.to_parquet(root / "hub.parquet")

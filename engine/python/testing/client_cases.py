@@ -181,7 +181,7 @@ def test_raises_engine_errors_and_lists_skipped_samples(tmp_path):
     (tmp_path / "cats").mkdir()
     Image.fromarray(PIXELS[0]).save(tmp_path / "cats/a.png")
     (tmp_path / "cats/b.png").write_bytes((tmp_path / "cats/a.png").read_bytes()[:200])
-    config = {"version": 1, "dataset": {"path": tmp_path}, "workers": 0}
+    config = {"version": 1, "dataset": {"path": tmp_path, "labels": "none"}, "workers": 0}
     with pytest.raises(BatchscopeError, match='Did you mean "batchSize"'):
         Loader({**config, "batchsize": 2})
     with Loader(config) as loader, pytest.raises(BatchscopeError, match=r"cats/b\.png") as raised:

@@ -60,7 +60,7 @@ describe('a lost drive', () => {
   describe.each([gone, emptied])('that leaves its folder $name', (lose) => {
     it.each(['photos', 'shards'])('is no fault of the %s', async (name) => {
       const shard = await tarFile([['a.txt', 'text']])
-      const root = path.join(scratchFolder({ 'photos/cat/1.jpg': '', 'shards/a.tar': shard }), name)
+      const root = path.join(scratchFolder({ 'photos/1.jpg': '', 'shards/a.tar': shard }), name)
       const source = await open(root)
       lose(root)
       expect(await failureOf(samplesOf(source))).toMatch(/^MACHINE_FAULT .*gone or empty/)
