@@ -1,0 +1,113 @@
+"""What one worker notes in one epoch for the findings. All of it is bounded, by a count or by a share of the time."""
+
+from time import thread_time
+from typing import Any
+
+from ..events import Event, clock, harmless
+from . import contents, usage
+from .generators import Read, find_generators
+
+_EPOCHS_COMPARED = 8
+_FIRST_SAMPLES = 12
+_FIRST_BATCHES = 3
+_FIRST_KEYS = 64
+#: The same samples are looked at in every epoch and on every rank, wherever they come in the order.
+_FIXED_SAMPLES = 32
+_STREAMED_SAMPLES = 1024
+_LABELLED_SAMPLES = 32_768
+
+
+class Allowance:
+    """Lets a check take its first seconds freely, and then a share of the time."""
+
+    def __init__(self, seconds: float, share: float) -> None:
+        self._share = share
+        self._next = clock() - seconds / share
+
+    def is_left(self) -> bool:
+        return clock() >= self._next
+
+    def spend(self, seconds: float) -> None:
+        self._next += seconds / self._share
+
+
+class Evidence:
+    def __init__(self, epoch: int, in_worker: bool) -> None:
+        self._epoch, self._in_worker = epoch, in_worker
+        self._generators: dict[str, Read] = {}
+        self._stride = 1
+        self._samples = self._batches = 0
+        self._iterable = False
+        self._found: Event = {}
+        self._values = Allowance(0.02 if epoch == 0 else 0.002, 0.004)
+        self._digests = Allowance(0.05, 0.002)
+        self._allocated_at = self._owned_at = 0.0
+
+    @harmless
+    def prepare(self, dataset: Any, collate: Any, iterable: bool) -> None:
+        self._iterable = iterable
+        if self._epoch < _EPOCHS_COMPARED:
+            self._generators = find_generators(dataset, collate) or {}
+            if not iterable and hasattr(type(dataset), "__len__"):
+                self._stride = max(1, len(dataset) // _FIXED_SAMPLES)
+
+    def wants(self, key: Any, position: int) -> bool:
+        if self._epoch >= _EPOCHS_COMPARED:
+            return False
+        if self._iterable:
+            return position < _STREAMED_SAMPLES and (position < _FIRST_KEYS or self._digests.is_left())
+        return position < _FIRST_SAMPLES or (type(key) is int and key % self._stride == 0)
+
+    @harmless
+    def states(self, position: int) -> dict[str, int] | None:
+        if self._iterable and position >= _FIRST_SAMPLES:
+            return None
+        return {name: read() for name, read in self._generators.items()}
+
+    def states_for_collate(self) -> dict[str, int] | None:
+        return self.states(0) if self._batches < _FIRST_BATCHES else None
+
+    @harmless
+    def note_draws(self, before: dict[str, int], position: int | None, key: Any = None) -> None:
+        """Collation has no position."""
+        after = self.states(0) or {}
+        changed = {name: [state, after[name]] for name, state in before.items() if after[name] != state}
+        place = f"collate {self._batches}" if position is None else position
+        self._found.setdefault("draws", []).append([place, key if type(key) is int else None, changed])
+
+    @harmless
+    def note_sample(self, key: Any, sample: Any) -> None:
+        began = thread_time()
+        self._found.setdefault("digests", []).append([key if type(key) is int else None, contents.digests_of(sample)])
+        self._digests.spend(thread_time() - began)
+
+    @harmless
+    def note_batch(self, keys: list[Any], batch: Any) -> None:
+        found = self._found
+        if self._epoch < _EPOCHS_COMPARED and self._samples < _FIRST_KEYS and not self._iterable:
+            found["keys"] = [int(key) for key in keys[: _FIRST_KEYS - self._samples] if hasattr(key, "__index__")]
+        if self._epoch < 3 and self._samples < _LABELLED_SAMPLES:
+            found["labels"] = contents.labels_of(batch)
+        if self._epoch < 2 and self._batches < _FIRST_BATCHES:
+            found["range"] = contents.picture_range(batch)
+        if self._values.is_left():
+            began = thread_time()
+            found["notFinite"] = contents.first_not_finite(batch)
+            self._values.spend(thread_time() - began)
+            found["checked"] = True
+        self._note_memory()
+        self._samples += len(keys)
+        self._batches += 1
+
+    def _note_memory(self) -> None:
+        now = clock()
+        if now >= self._allocated_at:
+            self._found["allocated"], self._allocated_at = usage.allocated(), now + 0.01
+        if self._in_worker and now >= self._owned_at:
+            began = thread_time()
+            self._found["owned"] = usage.owned()
+            self._owned_at = now + max(0.25, 400 * (thread_time() - began))
+
+    def take(self) -> Event:
+        found, self._found = self._found, {}
+        return {name: value for name, value in found.items() if value}
