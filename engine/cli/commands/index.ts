@@ -10,6 +10,7 @@ import { openCommand } from './open.js'
 import { runCommand } from './run.js'
 import { serveCommand } from './serve.js'
 import { tuneCommand } from './tune.js'
+import { watchCommand } from './watch.js'
 
 export const commands: CommandDefinition[] = [
   inspectCommand,
@@ -19,6 +20,7 @@ export const commands: CommandDefinition[] = [
   checkCommand,
   runCommand,
   tuneCommand,
+  watchCommand,
   adoptCommand,
   exportCommand,
   serveCommand,
