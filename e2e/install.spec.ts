@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { projectRoot, scratchFolder } from '../engine/testing/environment.js'
+import { projectRoot, python, scratchFolder } from '../engine/testing/environment.js'
 import { expect, test } from './support/app.js'
 import { firstBatchInApp, freshClone, projectWith, shell } from './support/installed.js'
 
@@ -14,6 +14,21 @@ for await (const batch of loader) batches.push(batch)
 await loader.close()
 const indices: BigInt64Array = batches[0].__index__.data
 console.log(indices.join())
+`
+const TWO_RANKS = `
+import torch, torch.distributed as ranks
+from exported.loader import make_loader
+
+ranks.init_process_group("gloo")
+model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(3, 2))
+optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
+with make_loader() as loader:
+    for batch in loader:
+        torch.nn.functional.cross_entropy(model(batch["image"].float().mean((2, 3))), batch["label"]).backward()
+        optimizer.step()
+        with open(f"rank-{ranks.get_rank()}.txt", "a") as log:
+            print(batch["__index__"].tolist(), file=log)
+ranks.destroy_process_group()
 `
 const FIRST_BATCH = { indices: [0, 1, 2], status: 0 }
 const { DISPLAY, WAYLAND_DISPLAY, ELECTRON_OVERRIDE_DIST_PATH, ...headless } = process.env
@@ -99,6 +114,28 @@ test('the packaged app loads a batch, and plain Node can run its engine', async 
     process.execPath,
     path.join(moved, 'linux-unpacked/resources/app/dist/engine/cli/main.js'),
   )
+})
+
+test('the wheel gives the command, and trains on two ranks with no Node', async () => {
+  test.skip(!python)
+  const folder = scratchFolder({ 'train.py': TWO_RANKS })
+  await shell(clone, ['npm', 'run', 'wheel', '--', '--out', folder])
+  const wheel = readdirSync(folder).find((name) => /-py3-none-manylinux_2_\d+_\w+\.whl$/.test(name))!
+  // Only torch and NumPy come from the Python that the tests were given.
+  await shell(folder, [python, '-m', 'venv', '--without-pip', '--system-site-packages', 'env'])
+  const clean = { PATH: path.join(folder, 'env/bin'), HOME: folder, OMP_NUM_THREADS: '1', GLOO_SOCKET_IFNAME: 'lo' }
+  await shell(folder, ['python', '-m', 'pip', 'install', '--no-index', '--no-compile', wheel], clean)
+  await expect(shell(folder, ['batchscope'], { ...clean, DISPLAY: ':0' })).rejects.toThrow('and not the app')
+
+  await shell(folder, ['batchscope', 'export', config, '--to', 'python', '--out', 'exported'], clean)
+  const loopback = ['--rdzv-backend', 'c10d', '--rdzv-endpoint', '127.0.0.1:0', '--local-addr', '127.0.0.1']
+  await shell(
+    folder,
+    ['python', '-m', 'torch.distributed.run', '--nproc-per-node', '2', ...loopback, 'train.py'],
+    clean,
+  )
+  const seen = [0, 1].map((rank) => readFileSync(path.join(folder, `rank-${rank}.txt`), 'utf8'))
+  expect(seen).toEqual(['[0, 2]\n', '[1, 0]\n'])
 })
 
 test('a git URL gives the same', async () => {

@@ -32,8 +32,13 @@ export const builderConfig = {
     resetAdHocDarwinSignature: true,
   },
   afterPack: addLinuxCommand,
-  // The tokenizers package holds a binary for every platform.
-  files: ['**', '!**/tokenizers.*.node', '**/tokenizers.${platform}-{${arch},universal}*.node'],
+  // The tokenizers package holds a binary for every platform, and h5wasm three builds.
+  files: [
+    '**',
+    '!**/h5wasm/dist/{iife,node}',
+    '!**/tokenizers.*.node',
+    '**/tokenizers.${platform}-{${arch},universal}*.node',
+  ],
   publish: null,
   icon: 'assets/icon.png',
   linux: { target: ['AppImage', 'tar.gz'], executableName: 'batchscope-app', category: 'Development' },

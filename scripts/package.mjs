@@ -2,17 +2,18 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { builderConfig } from './builder-config.mjs'
-import { buildPackageIfStale, installDependencies, main, readJson, root, runNpm, useElectron } from './setup.mjs'
+import {
+  buildPackageIfStale,
+  installDependencies,
+  main,
+  readJson,
+  root,
+  runNpm,
+  shippedFiles,
+  useElectron,
+} from './setup.mjs'
 
 const release = path.join(root, 'release')
-
-/** The app holds the same files as the npm package. */
-function shippedFiles() {
-  /** @type {unknown} */
-  const listing = JSON.parse(runNpm(['pack', '--dry-run', '--json'], { stdio: ['ignore', 'pipe', 2] }))
-  const [{ files }] = Object.values(/** @type {Record<string, { files: { path: string }[] }>} */ (listing))
-  return files.map((file) => file.path)
-}
 
 /**
  * electron-builder refuses `electron` as a dependency, which the npm package needs. So it gets a copy without it.

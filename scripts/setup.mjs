@@ -99,6 +99,14 @@ export function buildPackageIfStale() {
   runStep(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'])
 }
 
+/** The npm package's files, from which the app and the wheel are made too. */
+export function shippedFiles() {
+  /** @type {unknown} */
+  const listing = JSON.parse(runNpm(['pack', '--dry-run', '--json'], { stdio: ['ignore', 'pipe', 2] }))
+  const [{ files }] = Object.values(/** @type {Record<string, { files: { path: string }[] }>} */ (listing))
+  return files.map((file) => file.path)
+}
+
 /** The product's own way to find and start Electron, once it is built. */
 export async function launcher() {
   /** @type {object[]} */

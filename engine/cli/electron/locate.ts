@@ -41,8 +41,19 @@ function download(packageFolder: string): Runtime | undefined {
   return undefined
 }
 
+function electronPackage(): string {
+  try {
+    return path.dirname(createRequire(import.meta.url).resolve('electron/package.json'))
+  } catch {
+    throw setupError(
+      'This install of Batchscope has the commands, and not the app.\n' +
+        'Run "batchscope --help" to see them. The app comes with the desktop installer and the npm package.',
+    )
+  }
+}
+
 /** Finds Electron's binary, and fetches it where there is none. `packageFolder` is the `electron` npm package. */
-export function findElectron(packageFolder?: string): Runtime {
+export function findElectron(packageFolder = electronPackage()): Runtime {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH
   if (override) {
     const chosen = runtimeIn(path.resolve(override))
@@ -51,7 +62,6 @@ export function findElectron(packageFolder?: string): Runtime {
       `ELECTRON_OVERRIDE_DIST_PATH names ${override}, which holds no Electron.\nCorrect that variable, or unset it.`,
     )
   }
-  packageFolder ??= path.dirname(createRequire(import.meta.url).resolve('electron/package.json'))
   // A fallback is there only if the download failed before, and waiting for that again would slow every start.
   const found = downloaded(packageFolder) ?? runtimeIn(fallbackFolder()) ?? download(packageFolder)
   if (found) return found

@@ -4,16 +4,17 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from importlib import metadata
+from importlib import metadata, util
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 from ._errors import BatchscopeError
 
 _CLI = "dist/engine/cli/main.js"
+_WHEEL_NODE = "node.exe" if os.name == "nt" else "node"
 _RUN_IN_APPIMAGE = "import(path.join(process.env.APPDIR, process.argv[1]))"
 _HOW_TO_INSTALL = (
-    'Install Batchscope with "npm install PATH_OR_GIT_URL" in this project, '
+    'Install the Batchscope wheel with pip, run "npm install PATH_OR_GIT_URL" in this project, '
     'or set BATCHSCOPE_ENGINE to a clone in which "npm install" and "npm run build" have run.'
 )
 
@@ -34,6 +35,9 @@ def _installed_from() -> Path | None:
 
 
 def _candidates(near: Path, exported_by: str | None) -> Iterator[Path | None]:
+    wheel = util.find_spec("batchscope_engine")
+    if wheel and wheel.origin and os.path.isfile(Path(wheel.origin).parent / _CLI):
+        yield Path(wheel.origin).parent
     for start in (near, Path.cwd()):
         for folder in (start, *start.parents):
             if os.path.isfile(folder / "node_modules/batchscope" / _CLI):
@@ -68,6 +72,8 @@ def engine_command(near: Path, exported_by: Sequence[str] | None) -> list[str]:
         raise BatchscopeError(f"Cannot find the Batchscope engine.\n{_HOW_TO_INSTALL}", "PATH_NOT_FOUND")
     if chosen := os.environ.get("BATCHSCOPE_NODE"):
         programs = [chosen]
+    elif os.path.isfile(install / _WHEEL_NODE):
+        programs = [str(install / _WHEEL_NODE)]
     elif runtime:
         # What ran the exporting install is known to be new enough for it, and may be the app itself.
         programs = [runtime, "node"] if str(install) == folder else ["node", runtime]
