@@ -59,7 +59,7 @@ export async function packageFiles(): Promise<ExportFile[]> {
   const folder = path.join(packageRoot, 'engine/python/batchscope')
   const names = (await readdir(folder, { recursive: true }))
     .map((name) => name.replaceAll(path.sep, '/'))
-    .filter((name) => /\.(py|typed)$/.test(name) && !/^(hosting|adopting)\//.test(name))
+    .filter((name) => /\.(py|typed)$/.test(name) && !/^(hosting|adopting|watching)\//.test(name))
     .sort()
   return Promise.all(
     names.map(async (name) => ({ name: `batchscope/${name}`, text: await readFile(path.join(folder, name), 'utf8') })),
