@@ -2,11 +2,15 @@ import { readFile } from 'node:fs/promises'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { BatchscopeError, messageOf, toBatchscopeError } from '../errors/errors.js'
+import { isPointer, pointerError } from '../storage/lfs.js'
+import { BACKSLASH_ADVICE, ESCAPED } from '../storage/location.js'
 import { parseConfig } from './parse.js'
 import { mapConfigPaths } from './paths.js'
 import type { Config } from './schema.js'
 
 const URL_START = /^[a-z][a-z\d+.-]+:\/\//i
+/** One that starts no escape, or that takes the closing quote of a folder's name. */
+const LONE_BACKSLASH = /\\([^"/bfnrtu]|u(?![\da-fA-F]{4})|"\s*[,}\]])/
 
 /** A URL of another scheme is left for storage to open or refuse. */
 export function absolutePath(location: string | URL, folder = '.'): string {
@@ -32,6 +36,17 @@ function describeSyntaxError(error: unknown, text: string): string {
   return position ? `${reason}, on line ${text.slice(0, Number(position[1])).split('\n').length}` : reason
 }
 
+function textsIn(value: unknown): string[] {
+  return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(textsIn)
+}
+
+function pathsIn(config: Config): string[] {
+  const { files, media, splitLists } = config.dataset
+  const paths = textsIn([files, media, splitLists])
+  mapConfigPaths(config, (each) => (paths.push(each), each))
+  return paths
+}
+
 /** Reads and validates a config file, and makes its paths absolute. */
 export async function readConfigFile(file: string | URL): Promise<Config> {
   const location = absolutePath(file)
@@ -48,7 +63,13 @@ export async function readConfigFile(file: string | URL): Promise<Config> {
     text = await (await import('../storage/text.js')).decodeText(bytes)
     json = JSON.parse(text)
   } catch (error) {
-    throw invalid(`${describeSyntaxError(error, text)}.\nSave it as UTF-8 JSON, with no comments or trailing commas.`)
+    if (isPointer(bytes)) throw pointerError(location)
+    const hasWindowsPath = LONE_BACKSLASH.test(text.replaceAll('\\\\', ''))
+    const fix = hasWindowsPath ? BACKSLASH_ADVICE : 'Save it as UTF-8 JSON, with no comments or trailing commas.'
+    throw invalid(`${describeSyntaxError(error, text)}.\n${fix}`)
   }
-  return resolvePaths(parseConfig(json, `config ${location}`), path.dirname(location))
+  const config = parseConfig(json, `config ${location}`)
+  const escaped = pathsIn(config).find((each) => ESCAPED.test(each))
+  if (escaped) throw invalid(`the path ${JSON.stringify(escaped)} holds a control character.\n${BACKSLASH_ADVICE}`)
+  return resolvePaths(config, path.dirname(location))
 }

@@ -6,6 +6,8 @@ import { fileURLToPath } from 'node:url'
 /** One letter would be a Windows drive. */
 const ORIGIN = /^([a-z][a-z\d+.-]+):\/\/[^/]*/i
 
+/** What JSON makes of a Windows path such as `data\train\new`. */
+export const ESCAPED = /[\b\f\n\r\t]/
 export const BACKSLASH_ADVICE =
   'In JSON a backslash starts an escape, such as \\t for a tab. Write a Windows path with / ("C:/data/train"), ' +
   'or double each backslash ("C:\\\\data\\\\train").'

@@ -4,7 +4,7 @@ import { nearest } from '../../errors/wording.js'
 import type { Flaw } from '../backends/backend.js'
 import { backendOf } from '../backends/registry.js'
 import { unsupportedError } from '../data-errors.js'
-import { BACKSLASH_ADVICE, joinLocation, parentOf } from '../location.js'
+import { BACKSLASH_ADVICE, ESCAPED, joinLocation, parentOf } from '../location.js'
 import { walk, type Walked, type WalkOptions } from './walk.js'
 
 export interface Listing extends Walked {
@@ -31,9 +31,8 @@ async function spelledAsStored(location: string): Promise<string> {
   return joinLocation(folder, siblings.find((entry) => entry.name.normalize() === name.normalize())?.name ?? name)
 }
 
-/** JSON reads the `\t` of `data\train` as a tab, and only Windows takes a backslash for a separator. */
 function windowsAdvice(location: string): string | undefined {
-  if (/[\b\f\n\r\t]/.test(location)) return BACKSLASH_ADVICE
+  if (ESCAPED.test(location)) return BACKSLASH_ADVICE
   const isForeign = path.sep === '/' && /\\|\/[A-Z]:\//.test(location)
   return isForeign
     ? 'It looks like a Windows path. Give the path on this machine, with / in place of backslashes.'
