@@ -20,6 +20,11 @@ export function memberAt({ names, offsets, sizes }: Shard, at: number): Member {
   return { name: stringAt(names, at), offset: offsets[at], size: sizes[at] }
 }
 
+/** A tar file's own name, with no folder or ending. */
+export function archiveName(key: string): string {
+  return key.replace(/^.*\/|\.(tar(\.\w+)?|tgz|tzst)$/gi, '')
+}
+
 /** A key ends at the first dot of the base name: `22.0/1.1.png` is key `22.0/1`, field `1.png`. */
 export function splitMemberName(name: string): { key: string; field: string } | undefined {
   const base = name.lastIndexOf('/') + 1

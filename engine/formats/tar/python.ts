@@ -6,7 +6,7 @@ import type { TarFolderState } from './tar-folder-reader.js'
 import type { WebDatasetState } from './webdataset-reader.js'
 
 function webDataset({ source, split, description, fields }: PythonContext): PythonReader {
-  const { labels } = description.state as WebDatasetState
+  const { labels, joined } = description.state as WebDatasetState
   const decoders = description.fields.flatMap(({ name, kind }): [string, Code][] => {
     if (!fields.includes(name)) return []
     if (kind === 'text' || kind === 'json') return [[name, bound(`archives.member_${kind}`)]]
@@ -14,7 +14,10 @@ function webDataset({ source, split, description, fields }: PythonContext): Pyth
     const classes = labels.has(name) ? dictionary([...labels.get(name)!]) : undefined
     return kind === 'label' ? [[name, bound('archives.member_label', { classes })]] : []
   })
-  return { open: bound('archives.TarShards', { files: source.files[split], decoders: dictionary(decoders) }) }
+  const keywords = { files: source.files[split], decoders: dictionary(decoders) }
+  return {
+    open: bound('archives.TarShards', { ...keywords, joined: joined.size > 0 ? dictionary([...joined]) : undefined }),
+  }
 }
 
 async function tarFolders(context: PythonContext): Promise<PythonReader> {

@@ -4,12 +4,13 @@ import type { DatasetDescription } from '../../dataset/description.js'
 import { sharedArray } from '../../runtime/memory.js'
 import { labelField, mediaField, mediaOf, type Media } from '../fields.js'
 import { folderOf, layOut } from '../folder/layout.js'
-import type { IndexContext, IndexedData } from '../format.js'
+import type { IndexContext, IndexedData, StatedPart } from '../format.js'
 import { compareCodePoints } from '../../storage/listing/order.js'
 import { leftOut } from '../../storage/listing/walk.js'
+import { keptByExtension, noteBeyondTorchvision } from '../skipped-kinds.js'
 import { DEFAULT_SPLIT, splitNamed } from '../splits.js'
 import { stringAt } from '../string-table.js'
-import { splitMemberName, toShard } from './member-table.js'
+import { archiveName, splitMemberName, toShard } from './member-table.js'
 import type { IndexedShard } from './shard.js'
 import { TAR_FOLDER_READER, type TarFolderState } from './tar-folder-reader.js'
 
@@ -63,16 +64,22 @@ function wrapperOf(names: string[], keepsSplits: boolean): string {
 /** Reads the members as the same folders on disk would be read. */
 export function describeTarFolders(
   groups: Map<string, IndexedShard[]>,
-  { root, options, warn }: IndexContext,
+  { root, options, stated, warn }: IndexContext,
 ): Omit<IndexedData, 'files'> {
   const shards = [...groups.values()].flat()
-  const all = mediaMembers(shards)
+  const isKept = keptByExtension(options)
+  const all = mediaMembers(shards).filter(({ name }) => isKept(name))
+  noteBeyondTorchvision(
+    all.map(({ name }) => name),
+    options,
+    warn,
+  )
   const media: Media = all.filter(({ name }) => mediaOf(name) === 'audio').length > all.length / 2 ? 'audio' : 'image'
   const others = all.filter(({ name }) => mediaOf(name) !== media).map(({ name }) => name)
   leftOut(others, `file that is not ${media}`, `files that are not ${media}`).forEach(warn)
   const shardsNameSplits = groups.size > 1 || !groups.has(DEFAULT_SPLIT)
   // A name that a tar file repeats is its last version, as it would be when unpacked.
-  const placed = new Map<string, MediaMember & { key: string }>()
+  const placed = new Map<string, MediaMember & { key: string; split?: string }>()
   const folders: string[] = []
   for (const [split, own] of groups) {
     const isOwn = shards.map((shard) => own.includes(shard))
@@ -83,14 +90,22 @@ export function describeTarFolders(
     )
     const holdsSplits =
       groups.size === 1 && members.some(({ name }) => splitNamed(name.slice(wrapper.length).split('/')[0]))
-    const keyOf = (name: string): string =>
-      (shardsNameSplits && !holdsSplits ? `${split}/` : '') + name.slice(wrapper.length)
-    for (const member of members) placed.set(`${member.shard}/${member.name}`, { ...member, key: keyOf(member.name) })
+    const ownSplit = shardsNameSplits && !holdsSplits ? split : undefined
+    const keyOf = (name: string): string => (ownSplit ? `${split}/` : '') + name.slice(wrapper.length)
+    const areClasses = options.labels === 'folders' && own.length > 1 && !members.some(({ name }) => name.includes('/'))
+    for (const member of members) {
+      const folder = areClasses ? `${archiveName(shards[member.shard].file.key)}/` : ''
+      placed.set(`${member.shard}/${member.name}`, { ...member, key: keyOf(folder + member.name), split: ownSplit })
+    }
     for (const folder of own.flatMap((shard) => shard.folders))
       if (folder.startsWith(wrapper)) folders.push(keyOf(folder))
   }
   const sorted = [...placed.values()].sort((a, b) => compareCodePoints(a.key, b.key))
   if (sorted.length === 0) return { splits: {} }
+  const partOf = (split: string): StatedPart => {
+    const keys = sorted.filter((member) => member.split === split).map(({ key }) => key)
+    return { folder: split, keys, origin: 'folder' }
+  }
   const { splits, classes } = layOut(
     sorted.map(({ key }) => key),
     folders,
@@ -98,6 +113,8 @@ export function describeTarFolders(
       root,
       options,
       warn,
+      ...(stated &&
+        sorted[0].split && { stated: new Map([...groups.keys()].map((split) => [split, [partOf(split)]])) }),
       choice: { how: 'set "dataset.format" to "tar-folder"', made: options.format !== undefined },
     },
   )

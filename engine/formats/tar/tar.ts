@@ -1,10 +1,23 @@
 import type { IndexContext, IndexedData } from '../format.js'
 import { filesBySplit, keysBySplit } from '../splits.js'
+import { checkNotClasses, checkNoTables, checkWebDataset } from './doubts.js'
 import { indexShard, type IndexedShard } from './shard.js'
 import { describeTarFolders, holdsFolders } from './tar-folder.js'
 import { describeWebDataset } from './webdataset.js'
 
 export { python } from './python.js'
+
+function formatOf(groups: Map<string, IndexedShard[]>, context: IndexContext): string {
+  const { format, labels } = context.options
+  if (format) return format
+  const shards = [...groups.values()].flat()
+  if (labels && !shards.some(({ paired }) => paired)) return 'tar-folder'
+  checkNotClasses(groups, context)
+  const areFolders = holdsFolders(shards)
+  if (areFolders) checkNoTables(shards)
+  else checkWebDataset(shards)
+  return areFolders ? 'tar-folder' : 'webdataset'
+}
 
 /** Serves both `webdataset` and `tar-folder`, which only their members tell apart. */
 export async function index(context: IndexContext): Promise<IndexedData> {
@@ -21,7 +34,7 @@ export async function index(context: IndexContext): Promise<IndexedData> {
     groups.set(split, shards.slice(-own.length))
   }
   for (const { warnings } of shards) warnings.forEach(context.warn)
-  if (context.options.format ? context.options.format === 'webdataset' : !holdsFolders(shards)) {
+  if (formatOf(groups, context) === 'webdataset') {
     return { splits: describeWebDataset(groups, context), files: keysBySplit(files) }
   }
   const described = describeTarFolders(groups, context)

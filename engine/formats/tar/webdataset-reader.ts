@@ -10,12 +10,14 @@ export interface WebDatasetState {
   fields: Field[]
   /** The label of each class name, for the fields whose members hold names. */
   labels: Map<string, Map<string, number>>
+  /** The field of each extension that is not a field by itself. */
+  joined: Map<string, string>
 }
 
 export const WEBDATASET_READER = import.meta.url
 export const KEY_FIELD = '__key__'
 
-export function createReader({ shards, fields: declared, labels }: WebDatasetState): SampleReader {
+export function createReader({ shards, fields: declared, labels, joined }: WebDatasetState): SampleReader {
   const firsts = runStarts(shards.map(({ starts }) => starts.length - 1))
   const sources = shards.map(({ file }) => openBytes(file))
   const byName = new Map(declared.map((field) => [field.name, field]))
@@ -27,7 +29,8 @@ export function createReader({ shards, fields: declared, labels }: WebDatasetSta
       const values = new Map<string, RawValue>()
       for (let position = starts[row]; position < starts[row + 1]; position++) {
         const member = memberAt(shards[at], position)
-        const { key, field } = splitMemberName(member.name)!
+        const { key, field: extension } = splitMemberName(member.name)!
+        const field = joined.get(extension) ?? extension
         values.set(KEY_FIELD, key)
         if (fields.includes(field))
           values.set(field, await memberValue(sources[at], member, byName.get(field)!, labels.get(field)))

@@ -9,13 +9,17 @@ import { leftOut } from '../../storage/listing/walk.js'
 import { runStarts } from '../runs.js'
 import { appendTo } from '../splits.js'
 import { digestOf } from '../../storage/cache/index-cache.js'
+import { joinedImageFields } from './image-fields.js'
 import { memberAt, toShard } from './member-table.js'
 import { widen, type IndexedShard, type ShardField } from './shard.js'
 import { KEY_FIELD, WEBDATASET_READER, type WebDatasetState } from './webdataset-reader.js'
 
-function fieldsByName(shards: IndexedShard[]): Map<string, ShardField[]> {
+function fieldsByName(shards: IndexedShard[], joined?: Map<string, string>): Map<string, ShardField[]> {
   const groups = new Map<string, ShardField[]>()
-  for (const { fields } of shards) for (const entry of fields) appendTo(groups, entry.field.name, entry)
+  for (const entry of shards.flatMap(({ fields }) => fields)) {
+    const name = joined?.get(entry.field.name) ?? entry.field.name
+    appendTo(groups, name, { ...entry, field: { ...entry.field, name } })
+  }
   return groups
 }
 
@@ -59,11 +63,12 @@ function describeSplit(
   split: string,
   shards: IndexedShard[],
   classes: Map<string, ClassMap>,
+  joined: Map<string, string>,
   { root, options, warn }: IndexContext,
 ): DatasetDescription<WebDatasetState> {
   const lengths = shards.map(({ starts }) => starts.length - 1)
   const length = lengths.reduce((sum, count) => sum + count, 0)
-  const groups = fieldsByName(shards)
+  const groups = fieldsByName(shards, joined)
   if (groups.size > LIMITS.tarFields) {
     throw limitError(
       shards.length === 1 ? shards[0].file.path : root,
@@ -83,7 +88,7 @@ function describeSplit(
   const labels = new Map([...classes].map(([name, map]) => [name, map.labels]))
   return {
     reader: WEBDATASET_READER,
-    state: { shards: shards.map(toShard), fields, labels },
+    state: { shards: shards.map(toShard), fields, labels, joined },
     length,
     fields,
     fingerprint: digestOf([shards.map(({ digest }) => digest), [...labels.values()].map((map) => [...map])]).slice(
@@ -98,8 +103,9 @@ export function describeWebDataset(groups: Map<string, IndexedShard[]>, context:
   const all = [...groups.values()].flat()
   for (const shard of all) checkShard(shard, context.warn)
   const classes = classMaps(all, context)
+  const joined = joinedImageFields(all, context)
   if (all.every(({ starts }) => starts.length === 1)) return {}
   return Object.fromEntries(
-    [...groups].map(([split, shards]) => [split, describeSplit(split, shards, classes, context)]),
+    [...groups].map(([split, shards]) => [split, describeSplit(split, shards, classes, joined, context)]),
   )
 }

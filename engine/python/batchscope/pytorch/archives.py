@@ -77,7 +77,14 @@ def member_array(data: bytes) -> Any:
 class TarShards:
     """WebDataset shards, read by offset so that any order is possible. A key ends at its base name's first dot."""
 
-    def __init__(self, root: Path, files: list[str], decoders: dict[str, Callable[..., Any]]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        files: list[str],
+        decoders: dict[str, Callable[..., Any]],
+        joined: dict[str, str] | None = None,
+    ) -> None:
+        """`joined` gives the field of each extension that is not a field by itself."""
         self.decoders = decoders
         self.members = Members([data_file(root, file) for file in files])
         self.samples: list[tuple[str, str, dict[str, Place]]] = []
@@ -87,7 +94,7 @@ class TarShards:
                 parts = re.fullmatch(r"(?!__[^/]*__(?:/|$))((?:.*/)?[^./]+)\.([^/]+)", name, re.S)
                 if parts is None:
                     continue
-                stem, field = parts[1], parts[2].lower()
+                stem, field = parts[1], (joined or {}).get(parts[2].lower(), parts[2].lower())
                 if stem not in latest or field in latest[stem]:
                     latest[stem] = {}
                     self.samples.append((f"{file}#{len(self.samples) - first}", stem, latest[stem]))
