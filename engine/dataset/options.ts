@@ -13,6 +13,7 @@ export const datasetSchema = z.strictObject({
     .optional()
     .describe('For each split: a file, folder or pattern, or a list of them, from "path".'),
   subset: z.string().min(1).optional().describe('Which config of a Hugging Face dataset to read.'),
+  skipExtensions: z.array(z.string().min(1)).optional().describe('Kinds of file to leave out, such as ["gif"].'),
   split: z.string().optional().describe('Defaults to "train" where there is one.'),
   fields: z.array(z.string()).min(1).optional().describe('The fields to load. Defaults to all.'),
   exclude: z.array(z.string()).default([]).describe('Keys of samples to leave out.'),

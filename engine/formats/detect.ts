@@ -6,6 +6,8 @@ import { ambiguousError, unsupportedError } from '../storage/data-errors.js'
 import { baseName, formatClaiming } from './claims.js'
 import type { Format, SplitListing } from './format.js'
 import { checkNoneUnread, leftoversAmong, withoutTwins } from './manifests/leftovers.js'
+import { mediaOf } from './fields.js'
+import { jsonTables } from './text/json-files.js'
 import { pointersAmong } from './pointers.js'
 import { questionError } from './question.js'
 import { pointerError } from '../storage/lfs.js'
@@ -27,24 +29,25 @@ const HOW_TO_CHOOSE = 'open one file or a glob, or set "dataset.format" or --for
 export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
 /** Enough for the first line of a JSON Lines file. */
 const SIGNATURE_BYTES = 65_536
+const JSONL = FORMATS.find(({ name }) => name === 'jsonl')
 const TABLES = ['csv', 'jsonl', 'parquet', 'arrow']
 
 const OTHER_MEDIA: [RegExp, string][] = [
-  [/\.(gif|heic|heif|avif|jxl|jp2|jfif|exr|dcm)$/i, 'Save the images as .png or .jpg.'],
+  [/\.(heic|heif|avif|jxl|jp2|exr|dcm)$/i, 'Save the images as .png or .jpg.'],
   [/\.(mp3|flac|ogg|opus|m4a|aac|aiff?)$/i, 'Convert the audio to WAV.'],
 ]
 
 /** Kinds that people try, and what to do with each. */
 const ADVICE: [RegExp, string][] = [
   ...OTHER_MEDIA,
-  [/\.(zip|7z|rar|bz2|xz|zst)$/i, 'Unpack it, and open what it holds.'],
+  [/\.(7z|rar|bz2|xz)$/i, 'Unpack it, and open what it holds.'],
   [/\.(xlsx?|ods)$/i, 'Save the sheet as CSV.'],
   [
     /\.(pkl|pickle|pt|pth|joblib)$/i,
     'Pickles can run code, and are never read. Save the arrays as npz or safetensors.',
   ],
-  [/\.(h5|hdf5|mat|tfrecords?|mdb)$/i, 'Convert it to Parquet, npz or WebDataset.'],
-  [/\.json$/i, 'Save the records as JSON Lines, one a line, in a .jsonl file.'],
+  [/\.(mat|tfrecords?|mdb)$/i, 'Convert it to Parquet, npz or WebDataset.'],
+  [/\.json$/i, 'Save the records as one array of objects, or one object on each line.'],
 ]
 
 function formatNames(): string[] {
@@ -84,13 +87,20 @@ function namedSingly({ origin, keys, stated }: SplitListing): string[] {
   return parts.flatMap((part) => (part.origin === 'file' ? part.keys : []))
 }
 
-function chosen(name: string, location: string, listing: SplitListing): Detected {
+/** The `.json` files that are tables. One that a split names singly is taken for one, whatever it holds. */
+async function jsonAmong(listing: SplitListing): Promise<Set<string>> {
+  const named = listing.stated ? namedSingly(listing).filter((key) => /\.json$/i.test(key)) : []
+  return new Set([...(await jsonTables(listing)), ...named])
+}
+
+async function chosen(name: string, location: string, listing: SplitListing): Promise<Detected> {
   const format = FORMATS.find((candidate) => candidate.name === name)
   if (!format) {
     const message = `"dataset.format" cannot be "${name}".\n${suggest(name, [...formatNames(), 'module'])}`
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.format' })
   }
   const named = new Set(namedSingly(listing).filter((key) => !formatClaiming(key)))
+  if (format === JSONL) for (const key of await jsonAmong(listing)) named.add(key)
   const keys = listing.keys.filter((key) => format.claims.test(baseName(key)) || named.has(key))
   if (keys.length > 0) return { format, keys }
   if (listing.origin !== 'folder') return { format, keys: listing.keys }
@@ -133,9 +143,16 @@ function checkOtherMedia(
 }
 
 /** Sorts the files by the format that claims them. Those of none are under undefined. */
-function claimFiles({ keys }: Listing, asTables: boolean): { claimed: Claimed; hasMetadata: boolean } {
+async function claimFiles(
+  listing: SplitListing,
+  asTables: boolean,
+): Promise<{ claimed: Claimed; hasMetadata: boolean }> {
+  const { keys } = listing
+  // JSON is not looked for among many media files, unless it is known to describe them.
+  const json = await jsonAmong(asTables ? { ...listing, keys: keys.filter((key) => !mediaOf(key)) } : listing)
   const claimed: Claimed = new Map()
-  const claim = (key: string): void => appendTo(claimed, formatClaiming(key), key)
+  const claim = (key: string): void =>
+    appendTo(claimed, formatClaiming(key) ?? (json.has(key) ? JSONL : undefined), key)
   const data = asTables ? keys : keys.filter((key) => !METADATA.test(key))
   data.forEach(claim)
   const hasMetadata = data.length < keys.length
@@ -187,11 +204,11 @@ export async function detectFormat(
   warn: (message: string) => void,
 ): Promise<Detected> {
   if (options.format !== undefined) {
-    const [choice] = withoutLeftovers([chosen(options.format, location, listing)], listing, warn)
+    const [choice] = withoutLeftovers([await chosen(options.format, location, listing)], listing, warn)
     if (choice) return choice
     throw await nothingToRead(location, listing)
   }
-  const { claimed, hasMetadata } = claimFiles(listing, options.media !== undefined)
+  const { claimed, hasMetadata } = await claimFiles(listing, options.media !== undefined)
   const all = [...claimed].flatMap(([format, keys]) => (format ? [{ format, keys }] : []))
   const suited = all.filter(({ format }) => suits(format, options))
   const candidates = withoutLeftovers(suited.length > 0 ? suited : all, listing, warn)

@@ -12,6 +12,7 @@ import { followStates } from './manifests/saved.js'
 import { refuseLoggedTable } from './manifests/table-logs.js'
 import { inSplitOrder, keysOf, splitNamed } from './splits.js'
 import { listStated } from './stated.js'
+import { entering, holdsOnlyZips, splitsOfZips, withNeededZips, wrapperOf, zipsAmong } from './zips.js'
 
 type OnFiles = (count: number) => void
 
@@ -32,22 +33,43 @@ function narrowed(listing: Listing, folder: string): Listing {
 
 /** What a path holds, less what is no longer a part of it. */
 async function listCurrent(location: string, onFiles: OnFiles): Promise<Listing> {
-  const all = await listFiles(location, onFiles)
+  const wrapper = await wrapperOf(location)
+  const all = await listFiles(wrapper ? joinLocation(location, wrapper) : location, onFiles)
   if (all.origin !== 'folder') return all
   const listing = narrowed(all, (await snapshotOf(all.root)) ?? '')
   await refuseLoggedTable(listing)
   return listing
 }
 
-async function withStates(listing: Listing): Promise<Listing> {
-  return listing.origin === 'folder' ? { ...listing, keys: await followStates(listing) } : listing
+/** For files that no manifest sorts into splits. */
+async function completed(listing: Listing): Promise<Listing> {
+  const entered = await withNeededZips(listing)
+  return entered.origin === 'folder' ? { ...entered, keys: await followStates(entered) } : entered
+}
+
+/** A manifest may name zip files, and then means what they hold. */
+async function withZipsEntered(listing: Listing, part: StatedPart): Promise<StatedPart[]> {
+  const zips = zipsAmong(part.keys)
+  const parts =
+    zips.length < part.keys.length ? [{ ...part, keys: part.keys.filter((key) => !zips.includes(key)) }] : []
+  for (const zip of zips) {
+    const wrapper = await wrapperOf(joinLocation(listing.root, zip))
+    const { keys } = await entering({ ...listing, keys: [zip] }, [zip])
+    parts.push({ folder: wrapper ? `${zip}/${wrapper}` : zip, keys, origin: 'folder' })
+  }
+  return parts
 }
 
 /** A manifest's `training` is our `train`, which is what makes it the default split. */
-function statedBy(listing: Listing, splits: NonNullable<Manifest['splits']>): SplitListing {
+async function statedBy(listing: Listing, splits: NonNullable<Manifest['splits']>): Promise<SplitListing> {
   const nameOf = (name: string): string =>
     splits.filter(([other]) => splitNamed(other) === splitNamed(name)).length === 1 ? (splitNamed(name) ?? name) : name
-  const stated = new Map(inSplitOrder(splits.map(([name, parts]): [string, StatedPart[]] => [nameOf(name), parts])))
+  const stated = new Map<string, StatedPart[]>()
+  for (const [name, parts] of inSplitOrder(
+    splits.map(([name, parts]): [string, StatedPart[]] => [nameOf(name), parts]),
+  )) {
+    stated.set(name, (await Promise.all(parts.map((part) => withZipsEntered(listing, part)))).flat())
+  }
   const keys = keysOf([...stated.values()].flat())
   const flawed = new Map(keys.flatMap((key) => (listing.flawed.has(key) ? [[key, listing.flawed.get(key)!]] : [])))
   return { ...listing, origin: 'pattern', keys: keys.filter((key) => !flawed.has(key)), folders: [], flawed, stated }
@@ -65,8 +87,8 @@ async function listConfigured(
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.path' })
   }
   const from = (root: string): Promise<SplitListing> =>
-    listStated(root, files!, async (entry) => withStates(await listCurrent(entry, onFiles)))
-  const inner = await snapshotOf(location)
+    listStated(root, files!, async (entry) => completed(await listCurrent(entry, onFiles)))
+  const inner = (await wrapperOf(location)) ?? (await snapshotOf(location))
   if (!inner) return from(location)
   // The entries may start from where the data does, or from the path as it is written.
   return from(joinLocation(location, inner)).catch(() => from(location))
@@ -88,5 +110,11 @@ export async function gatherFiles(
     throw subsetError(`is "${subset}", but ${location} declares no subsets`, fix)
   }
   const { folder = '', splits, settings } = manifest ?? {}
-  return { listing: splits ? statedBy(listing, splits) : await withStates(narrowed(listing, folder)), settings }
+  if (splits) return { listing: await statedBy(listing, splits), settings }
+  const own = narrowed(listing, folder)
+  if (!holdsOnlyZips(own)) return { listing: await completed(own), settings }
+  const zips = zipsAmong(own.keys)
+  const inZips = { ...options, subset: manifest ? undefined : subset }
+  if (zips.length === 1) return gatherFiles(joinLocation(own.root, zips[0]), inZips, onFiles)
+  return gatherFiles(own.root, { ...inZips, files: splitsOfZips(own) }, onFiles)
 }

@@ -18,6 +18,7 @@ import { gatherFiles } from './gather.js'
 import { checkShardSets } from './manifests/shard-sets.js'
 import { pointersAmong } from './pointers.js'
 import { openOrAsk } from './question.js'
+import { keptByExtension, noteBeyondTorchvision } from './skipped-kinds.js'
 import type { Source } from './source.js'
 import { checkSplitNames } from './split-doubts.js'
 import { DEFAULT_SPLIT, groupBySplit, statedParts } from './splits.js'
@@ -72,8 +73,11 @@ async function checkFiles(listing: SplitListing, { format, keys }: Detected, opt
 async function openData(given: DatasetConfig, report: IndexContext['report']): Promise<Source> {
   const location = resolveLocation(given.path)
   report({ label: 'Listing files', done: 0 })
-  const { listing, settings } = await gatherFiles(location, given, (done) => report({ label: 'Listing files', done }))
+  const { listing: all, settings } = await gatherFiles(location, given, (done) =>
+    report({ label: 'Listing files', done }),
+  )
   const options = { ...settings, ...given }
+  const listing = options.skipExtensions ? { ...all, keys: all.keys.filter(keptByExtension(options)) } : all
   const { root, origin, folders, stated } = listing
   const warnings = new Set(listing.warnings)
   const warn = (message: string): void => void warnings.add(message)
@@ -84,13 +88,16 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
   const { format, keys } = detected
   checkFlawed(listing, format, warn)
   await checkFiles(listing, detected, options)
+  if (format.name === 'image-folder') noteBeyondTorchvision(keys, options, warn)
   const metadata = format.oneSampleEach ? detectMetadata(listing) : undefined
-  const files = new DataFiles(root)
+  const files = new DataFiles(root, report)
   await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
   const { index } = await format.load()
   const { file, sidecar } = files
   const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin }
   const indexed = await index({ ...found, options, file, sidecar, report, warn })
+  // The folders alone no longer tell which files are samples.
+  if (listing.keys.length < all.keys.length) delete indexed.folders
   if (Object.keys(indexed.splits).length === 0) {
     throw new BatchscopeError('DATASET_EMPTY', `${location} holds no samples.\nChoose other data.`, { path: location })
   }

@@ -41,11 +41,11 @@ describe('detection', () => {
   })
 
   it('warns of whatever it passes over', async () => {
-    const photos = await open(scratchFolder({ ...selfNamed('1.jpg', '2.jpg', '3.gif'), 'labels.csv': table }))
+    const photos = await open(scratchFolder({ ...selfNamed('1.jpg', '2.jpg', '3.heic'), 'labels.csv': table }))
     expect([photos.format, ...photos.warnings]).toEqual([
       'image-folder',
       expect.stringContaining('leaving out csv (labels.csv)'),
-      expect.stringContaining('1 file of an unsupported kind: 3.gif'),
+      expect.stringContaining('1 file of an unsupported kind: 3.heic'),
     ])
     const rows = await open(scratchFolder({ 'figure.png': '', 'train.csv': table, 'sample.csv': table }))
     expect([rows.files, ...rows.warnings]).toEqual([

@@ -44,7 +44,7 @@ export function splitInName(name: string): { split: string; rest: string } | und
 function splitInPath(key: string): string | undefined {
   const folders = key.split('/')
   const name = folders.pop()!
-  const fromFolder = folders.map((folder) => splitNamed(folder.replace(/^split=/, ''))).find(Boolean)
+  const fromFolder = folders.map((folder) => splitNamed(folder.replace(/^split=|\.zip$/g, ''))).find(Boolean)
   return fromFolder ?? splitInName(name)?.split
 }
 

@@ -11,6 +11,8 @@ export interface FileStamp {
 export interface FileRef extends FileStamp {
   /** The location of the user's file, which errors name. */
   path: string
+  /** Set where it is cheap to read only from start to end, as a large file in a zip is. */
+  sequential?: boolean
   /** Where the bytes are, for a file that was unpacked: in the cache folder, or in shared segments of one size. */
   content?: { path: string } | { segments: Uint8Array[] }
 }

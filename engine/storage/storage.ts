@@ -10,6 +10,8 @@ import { parentOf } from './location.js'
 
 /* With `listFiles`, the only ways from a location to bytes. */
 
+export { readChunks } from './byte-source.js'
+
 interface Content {
   fill(offset: number, into: Uint8Array): Awaitable<Uint8Array>
   close?(): void
@@ -79,7 +81,8 @@ export function openBytes(file: FileRef): ByteSource {
 export async function findFile(location: string): Promise<FileRef | undefined> {
   const stat = await backendOf(location).stat(location)
   if (stat?.kind !== 'file') return undefined
-  return { path: location, size: stat.size, modified: stat.modified, revision: stat.revision }
+  const { kind, ...stamp } = stat
+  return { path: location, ...stamp }
 }
 
 export async function isFolderAt(location: string): Promise<boolean> {
@@ -104,14 +107,4 @@ export async function withBytes<T>(file: FileRef, use: (source: ByteSource) => T
   } finally {
     source.close()
   }
-}
-
-/** A range in order, each chunk in memory of its own. */
-export async function* readChunks(
-  source: ByteSource,
-  start = 0,
-  end = source.size,
-  chunkBytes = 2 ** 20,
-): AsyncGenerator<Uint8Array> {
-  for (let at = start; at < end; at += chunkBytes) yield await source.read(at, Math.min(chunkBytes, end - at))
 }

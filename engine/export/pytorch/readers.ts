@@ -1,9 +1,12 @@
+import path from 'node:path'
 import { unsupported } from '../../codegen/python-code.js'
-import type { DatasetDescription } from '../../dataset/description.js'
+import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
 import type { PythonForm, PythonReader } from '../../formats/python-form.js'
 import { FORMATS } from '../../formats/registry.js'
 import { viewIn } from '../../formats/views/view.js'
+import { zipAt } from '../../storage/backends/registry.js'
+import { joinLocation } from '../../storage/location.js'
 import type { ExportInput } from '../types.js'
 
 export type { PythonReader }
@@ -21,6 +24,23 @@ async function formOf(format: string): Promise<PythonForm> {
   throw unsupported(`the dataset format "${format}"`, 'Save the data in another format')
 }
 
+async function refuseZips(
+  { config, source }: ExportInput,
+  split: string,
+  description: DatasetDescription,
+): Promise<void> {
+  const reader = await openReader(description)
+  const ends = description.length > 0 ? [0, description.length - 1].map((index) => reader.key(index)) : []
+  reader.close?.()
+  const media = Object.values(config.dataset.media ?? {}).flatMap((own) =>
+    typeof own === 'string' ? own : Object.values(own),
+  )
+  for (const key of ['', ...ends, ...source.files[split], ...media]) {
+    const zip = await zipAt(joinLocation(source.root, key))
+    if (zip) throw unsupported(`data inside the zip file ${path.basename(zip)}`, 'Unpack it')
+  }
+}
+
 /** Asks the dataset's format how Python opens one split. */
 export async function pythonReader(input: ReaderInput): Promise<PythonReader> {
   const { withinRoot, onWarning } = input
@@ -28,6 +48,7 @@ export async function pythonReader(input: ReaderInput): Promise<PythonReader> {
   const view = viewIn(input.description)
   const [split, description] = view ? [view.split, view.whole] : [input.split, input.description]
   const source = { ...input.source, splits: { ...input.source.splits, [split]: description } }
+  await refuseZips(input, input.split, input.description)
   const form = await formOf(source.format)
   const fields = input.fields.map(({ name }) => name)
   const warn = (message: string): void => onWarning?.(message)

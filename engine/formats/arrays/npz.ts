@@ -9,13 +9,14 @@ import { arraysForm } from './python.js'
 import { named, type NamedArray } from './named-array.js'
 import { readNpyHeader } from './npy-header.js'
 import type { StoredArray } from './stored-array.js'
-import { listZip, memberChunks, type ZipMember } from './zip-members.js'
+import { listZip } from '../../storage/zip/directory.js'
+import { memberChunks, memberStart, type ZipMember } from '../../storage/zip/member.js'
 
 /** An uncompressed array is read in place. Above this size, reading it all for its checksum would delay opening. */
 const MAX_CHECKED_BYTES = 2 ** 30
 
 function listChecked(file: DataFile, { report }: IndexContext): Promise<ZipMember[]> {
-  return cachedIndex({ kind: 'npz-1', files: [file] }, () =>
+  return cachedIndex({ kind: 'npz-2', files: [file] }, () =>
     withBytes(file, async (source) => {
       const members = await listZip(source)
       for (const member of members.filter(({ deflated, size }) => !deflated && size <= MAX_CHECKED_BYTES)) {
@@ -31,9 +32,9 @@ async function openMember(zip: DataFile, member: ZipMember, { report }: IndexCon
   const file = member.deflated
     ? await derivedFile(zip, member.name, (source) => memberChunks(source, member, report))
     : zip
-  const [start, end] = member.deflated ? [0, file.size] : [member.start, member.end]
+  const start = member.deflated ? 0 : await withBytes(zip, (source) => memberStart(source, member))
   const name = `${member.name} in ${zip.path}`
-  return { ...(await withBytes(file, (source) => readNpyHeader(source, name, start, end))), file }
+  return { ...(await withBytes(file, (source) => readNpyHeader(source, name, start, start + member.size))), file }
 }
 
 export const index: Indexer = (context) =>

@@ -6,7 +6,7 @@ import { readManifest, type Manifest } from './manifest.js'
 import { followDatasetDict } from './saved.js'
 
 const MANIFEST = /(^|\/)(README\.md|dataset_(dict|info)\.json)$/
-const FRONT_MATTER = /^\s*---[ \t]*\r?\n([^]*?)[\r\n]---[ \t]*(\r?\n|$)/
+const FRONT_MATTER = /^\s*---[ \t]*\r?\n([^]*?)\r?\n---[ \t]*(\r?\n|$)/
 
 async function followReadme(listing: Listing, key: string, subset?: string): Promise<Manifest | undefined> {
   // A README with no configs is only prose, whatever is wrong with it.

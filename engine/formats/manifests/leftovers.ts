@@ -25,7 +25,7 @@ export function leftoversAmong(keys: readonly string[], origin: Listing['origin'
 /** The name that a file has when unpacked, in one Unicode form. */
 export function unpackedName(key: string): string {
   return key
-    .replace(/\.tgz$/i, '.tar')
+    .replace(/\.t(gz|zst)$/i, '.tar')
     .replace(PACKED, '')
     .normalize()
 }

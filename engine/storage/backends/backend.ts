@@ -1,6 +1,6 @@
 import { formatBytes } from '../../errors/wording.js'
 import { uninitialisedBytes } from '../../runtime/memory.js'
-import type { FileStamp } from '../file-ref.js'
+import type { FileRef, FileStamp } from '../file-ref.js'
 import { limitError, LIMITS } from '../limits.js'
 
 /** Callers await every answer. A backend that has one at hand may skip the promise, which small reads notice. */
@@ -22,7 +22,8 @@ export interface Entry {
 }
 
 /** A folder's `real` location has no links in it. */
-export type Stat = ({ kind: 'file' } & FileStamp) | { kind: 'folder'; real: string } | { kind: 'other' }
+export type Stat =
+  ({ kind: 'file' } & FileStamp & Pick<FileRef, 'sequential'>) | { kind: 'folder'; real: string } | { kind: 'other' }
 
 export interface Range {
   offset: number
@@ -50,8 +51,13 @@ export interface Backend {
   checkMounted?(location: string, root: string): void
 }
 
+export function checkWholeSize(location: string, size: number): void {
+  if (size <= LIMITS.valueBytes) return
+  throw limitError(location, `it is ${formatBytes(size)}, and the limit is ${formatBytes(LIMITS.valueBytes)}`)
+}
+
 /** Memory for a file that is read whole. */
 export function bytesForFile(location: string, size: number): Uint8Array {
-  if (size <= LIMITS.valueBytes) return uninitialisedBytes(size)
-  throw limitError(location, `it is ${formatBytes(size)}, and the limit is ${formatBytes(LIMITS.valueBytes)}`)
+  checkWholeSize(location, size)
+  return uninitialisedBytes(size)
 }
