@@ -16,6 +16,7 @@ import type { Listing } from '../storage/listing/list.js'
 import { joinLocation } from '../storage/location.js'
 import { FORMATS } from './registry.js'
 import { appendTo } from './splits.js'
+import { isTable } from './table/is-table.js'
 import { findFile, withBytes } from '../storage/storage.js'
 
 export interface Detected {
@@ -30,7 +31,6 @@ export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
 /** Enough for the first line of a JSON Lines file. */
 const SIGNATURE_BYTES = 65_536
 const JSONL = FORMATS.find(({ name }) => name === 'jsonl')
-const TABLES = ['csv', 'jsonl', 'parquet', 'arrow']
 
 const OTHER_MEDIA: [RegExp, string][] = [
   [/\.(heic|heif|avif|jxl|jp2|exr|dcm)$/i, 'Save the images as .png or .jpg.'],
@@ -109,9 +109,9 @@ async function chosen(name: string, location: string, listing: SplitListing): Pr
 }
 
 /** Some settings describe only a table, or only a folder of images or clips. */
-function suits({ name, oneSampleEach }: Format, { media, labels, splitLists }: DatasetConfig): boolean {
-  if (media) return TABLES.includes(name)
-  return !(labels ?? splitLists) || Boolean(oneSampleEach) || name === 'webdataset'
+function suits(format: Format, { media, labels, splitLists }: DatasetConfig): boolean {
+  if (media) return isTable(format)
+  return !(labels ?? splitLists) || Boolean(format.oneSampleEach) || format.name === 'webdataset'
 }
 
 /** Photos often lie beside a stray table, and tables beside a figure or two. Any other mix is the user's to choose from. */

@@ -16,6 +16,7 @@ import { checkFlawed } from './flawed.js'
 import type { IndexContext, IndexedData, SplitListing } from './format.js'
 import { gatherFiles } from './gather.js'
 import { checkShardSets } from './manifests/shard-sets.js'
+import { indexWithMedia, setFoldersAside } from './media-beside.js'
 import { pointersAmong } from './pointers.js'
 import { openOrAsk } from './question.js'
 import { keptByExtension, noteBeyondTorchvision } from './skipped-kinds.js'
@@ -77,7 +78,8 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
     report({ label: 'Listing files', done }),
   )
   const options = { ...settings, ...given }
-  const listing = options.skipExtensions ? { ...all, keys: all.keys.filter(keptByExtension(options)) } : all
+  const kept = options.skipExtensions ? { ...all, keys: all.keys.filter(keptByExtension(options)) } : all
+  const { listing, aside } = setFoldersAside(kept, options)
   const { root, origin, folders, stated } = listing
   const warnings = new Set(listing.warnings)
   const warn = (message: string): void => void warnings.add(message)
@@ -92,12 +94,11 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
   const metadata = format.oneSampleEach ? detectMetadata(listing) : undefined
   const files = new DataFiles(root, report)
   await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
-  const { index } = await format.load()
   const { file, sidecar } = files
   const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin }
-  const indexed = await index({ ...found, options, file, sidecar, report, warn })
+  const indexed = await indexWithMedia(format, { ...found, options, file, sidecar, report, warn }, aside)
   // The folders alone no longer tell which files are samples.
-  if (listing.keys.length < all.keys.length) delete indexed.folders
+  if (kept.keys.length < all.keys.length) delete indexed.folders
   if (Object.keys(indexed.splits).length === 0) {
     throw new BatchscopeError('DATASET_EMPTY', `${location} holds no samples.\nChoose other data.`, { path: location })
   }
@@ -113,14 +114,14 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
 
 /** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
 export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
-  const location = resolveLocation(options.path)
   const report = throttled(PROGRESS_INTERVAL_MS, send, 0)
-  // Opening a module runs it, so it is never detected.
-  const source =
-    options.format === 'module'
-      ? await openModule(location, options.classes)
-      : await openOrAsk({ ...options, path: location }, (each) => openData(each, report)).finally(tidyCache)
-  const kept = options.indices ? (await import('./views/indices.js')).keepIndices(source, options.indices) : source
-  if (!options.holdout && !options.splitBy) return kept
-  return (await import('./views/divide.js')).divideTrain(kept, options, report)
+  const open = async (each: DatasetConfig): Promise<Source> => {
+    // Opening a module runs it, so it is never detected.
+    const source = each.format === 'module' ? await openModule(each.path, each.classes) : await openData(each, report)
+    const kept = each.indices ? (await import('./views/indices.js')).keepIndices(source, each.indices) : source
+    if (!each.holdout && !each.splitBy) return kept
+    return (await import('./views/divide.js')).divideTrain(kept, each, report)
+  }
+  const opening = openOrAsk({ ...options, path: resolveLocation(options.path) }, open)
+  return options.format === 'module' ? opening : opening.finally(tidyCache)
 }

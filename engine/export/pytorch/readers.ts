@@ -2,6 +2,8 @@ import path from 'node:path'
 import { unsupported } from '../../codegen/python-code.js'
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
+import { derivedPython } from '../../formats/derived/python.js'
+import { derivedIn } from '../../formats/derived/reader.js'
 import type { PythonForm, PythonReader } from '../../formats/python-form.js'
 import { FORMATS } from '../../formats/registry.js'
 import { viewIn } from '../../formats/views/view.js'
@@ -49,7 +51,8 @@ export async function pythonReader(input: ReaderInput): Promise<PythonReader> {
   const [split, description] = view ? [view.split, view.whole] : [input.split, input.description]
   const source = { ...input.source, splits: { ...input.source.splits, [split]: description } }
   await refuseZips(input, input.split, input.description)
-  const form = await formOf(source.format)
+  const derived = derivedIn(description)
+  const form: PythonForm = derived ? (context) => derivedPython(context, derived) : await formOf(source.format)
   const fields = input.fields.map(({ name }) => name)
   const warn = (message: string): void => onWarning?.(message)
   return form({ source, split, description, fields, wholeFolder: withinRoot === '', warn, formOf })
