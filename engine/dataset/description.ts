@@ -46,6 +46,8 @@ export interface SampleReader {
   key(index: number): string
   /** The absolute path of the file that holds the sample. */
   file?(index: number): string
+  /** The boxes to draw on the sample's picture: left, top, right and bottom, in pixels. */
+  boxes?(index: number): Promise<[number, number, number, number][]>
   denseColumn?(field: string): DenseColumn | undefined
   /** Set when sample i is sample `indices[i]` of another reader, unchanged. */
   viewOf?: { reader: SampleReader; indices: Uint32Array }
