@@ -12,6 +12,7 @@ import { useWorkspace } from '../store/workspace.js'
 import { Badge, IconButton, NumberField } from '../ui/index.js'
 import { CollateForm, SamplerForm } from './BatchingForms.js'
 import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
+import { HoldoutForm, holdoutSummary } from './HoldoutForm.js'
 import { JsonDialog } from './JsonDialog.js'
 import { OverridesForm } from './OverridesForm.js'
 import { canReset, reset } from './reset.js'
@@ -142,6 +143,9 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
             </Fold>
           </>
         )}
+        <Fold title="Validation split" summary={holdoutSummary(config.dataset)}>
+          <HoldoutForm dataset={config.dataset} fields={fields} />
+        </Fold>
         <Fold title="Split overrides" summary={listOf(Object.keys(config.splits), 2)}>
           <OverridesForm config={config} source={source} />
         </Fold>

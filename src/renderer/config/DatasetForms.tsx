@@ -55,7 +55,16 @@ export function DatasetForm({ dataset, fields }: { dataset: DatasetConfig; field
       <ObjectRows
         path={['dataset']}
         shape={shape}
-        omit={['path', 'format', 'fields', 'exclude', 'excludeDigests', ...Object.keys(tableOptions)]}
+        omit={[
+          'path',
+          'format',
+          'fields',
+          'exclude',
+          'excludeDigests',
+          'holdout',
+          'splitBy',
+          ...Object.keys(tableOptions),
+        ]}
       />
       {fields ? (
         <FieldChoice chosen={dataset.fields} fields={fields} />
