@@ -8,6 +8,8 @@ const LARGEST_CONFIG_BYTES = 64 << 20
 export async function configFileAt(path: string): Promise<Config | undefined> {
   const file = /\.json$/i.test(path) ? await stat(path).catch(() => undefined) : undefined
   if (!file?.isFile() || file.size > LARGEST_CONFIG_BYTES) return undefined
-  const isData = /^\s*(\[|\{.*\}\s*\n\s*\{)/.test((await readFile(path)).toString('utf8', 0, 1 << 20))
+  // Without its zeros and its byte-order mark, UTF-16 shows the same brackets.
+  const start = (await readFile(path)).toString('latin1', 0, 1 << 20).replaceAll('\0', '')
+  const isData = /^[\s\xbb-\xff]*(\[|\{.*\}[ \t]*[\r\n]\s*\{)/.test(start)
   return isData ? undefined : readConfigFile(path)
 }
