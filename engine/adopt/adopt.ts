@@ -14,6 +14,9 @@ import type { Adoption, LoaderParts, Unsupported } from './types.js'
 
 export const ADOPTING_MODULE = 'batchscope.adopting.adoption'
 
+/** For a DataLoader that has none. */
+const DEFAULT_WORKERS = 2
+
 const PILLOW_IMAGES: Unsupported = {
   name: 'transform',
   reason: 'It gives Pillow images, which a DataLoader cannot batch. End it with ToTensor.',
@@ -64,9 +67,9 @@ async function isUnseeded({ indices }: LoaderParts, drawAgain: () => Promise<num
   return !indices.every((index) => again.has(index))
 }
 
-function usage(config: Config, { pinMemory, hasClient, notes }: LoaderParts, file: string) {
+function usage(config: Config, { variable, pinMemory, hasClient, notes }: LoaderParts, file: string) {
   const draws = Object.values(config.transforms).some((ops) => ops.some((op) => opFor(op).fixed))
-  const line = `loader = Loader(${pythonString(file)}, as_tuple=True${pinMemory ? ', pin_memory=True' : ''})`
+  const line = `${variable} = Loader(${pythonString(file)}, as_tuple=True${pinMemory ? ', pin_memory=True' : ''})`
   return {
     lines: ['from batchscope import Loader', line],
     install: hasClient ? undefined : `pip install ${JSON.stringify(path.join(packageRoot, 'engine/python'))}`,
@@ -92,7 +95,7 @@ export function adopt(
     if (parts.steps && image.givesPillow) return failed([PILLOW_IMAGES])
     const dataset = await chooseSamples(parts, work)
     if ('reason' in dataset) return failed([dataset])
-    const workers = Math.max(2, parts.numWorkers)
+    const workers = parts.numWorkers || DEFAULT_WORKERS
     const transforms = image.ops.length > 0 ? { image: image.ops } : {}
     const config = parseConfig({ version: CONFIG_VERSION, dataset, transforms, workers, ...parts.settings })
     await destination.check(config, parts.folder, overwrite)

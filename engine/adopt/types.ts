@@ -28,6 +28,8 @@ export interface LoaderParts {
   /** Null for a dataset that has no transform. */
   steps: TorchStep[] | null
   settings: SettingsInput
+  /** What the script calls the loader. */
+  variable: string
   numWorkers: number
   pinMemory: boolean
   /** Whether pip has installed our package there. */

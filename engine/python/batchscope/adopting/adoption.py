@@ -1,6 +1,7 @@
 """Answers `engine/adopt`: first what a loader is made of, and then whether a config gives the same batches faster."""
 
 import os
+import sys
 from collections.abc import Mapping
 from importlib import metadata
 from typing import Any
@@ -25,6 +26,7 @@ class Adoption:
         if not isinstance(found, DataLoader):
             self.remarks.notes.append(f"{name} is a Dataset, so it is batched as DataLoader({name}) would batch it.")
         self.loader = found if isinstance(found, DataLoader) else DataLoader(found)
+        self.variable = name if getattr(sys.modules["__main__"], name, None) is self.loader else "loader"
         self.batching = read_batching(self.loader, self.remarks)
         self.dataset, self.indices = unwrap(self.loader.dataset, self.batching.chosen, self.remarks)
 
@@ -43,6 +45,7 @@ class Adoption:
             "indices": self.indices,
             "steps": steps,
             "settings": self.batching.settings,
+            "variable": self.variable,
             "numWorkers": self.loader.num_workers,
             "pinMemory": self.loader.pin_memory,
             "hasClient": any(metadata.distributions(name="batchscope")),
