@@ -1,6 +1,7 @@
 import { clipboard, shell } from 'electron'
 import { listOf, type Handlers, type Service } from '../../engine/service/index.js'
 import type { desktopCalls } from '../preload/calls.js'
+import { adoptHandler } from './adopt.js'
 import type { Dialogs } from './dialogs.js'
 import { saveConfig } from './save-config.js'
 import type { MainWindow } from './window.js'
@@ -67,6 +68,7 @@ export function desktopHandlers(desktop: Desktop): Handlers<typeof desktopCalls>
       }
       return call('tune.findPython', undefined, { signal })
     },
+    'watch.adopt': adoptHandler(service, dialogs),
     'export.save': (target, { signal }) =>
       dialogs.saveInFolder('Choose a folder for the export', async (folder) => {
         const inTheWay = await call('export.write', { target, folder, overwrite: false }, { signal })

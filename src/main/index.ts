@@ -41,6 +41,9 @@ async function start(): Promise<void> {
   if (firstPath) openFile(firstPath)
   else window.report(service.call('workspace.openLast'))
   await window.load()
+  // A report changes no workspace, and so no event would bring the menu.
+  const { recent } = await service.call('workspace.state')
+  if (!menuRecent) installMenu(desktop, (menuRecent = recent))
 }
 
 // macOS sends the file that started the app before the app is ready.

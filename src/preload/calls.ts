@@ -1,9 +1,12 @@
 import { z } from 'zod'
+import type { Adoption } from '../../engine/adopt/types.js'
+import type { Progress } from '../../engine/runtime/task.js'
 import { position } from '../../engine/service/calls/batches.js'
 import { takes } from '../../engine/service/calls/call.js'
 import { exportTarget } from '../../engine/service/calls/export.js'
 import { reportFormat } from '../../engine/service/calls/health.js'
 import type { PythonStatus } from '../../engine/service/calls/tune.js'
+import { adoptionRequest } from '../../engine/service/calls/watch.js'
 import type { WorkspaceState } from '../../engine/service/calls/workspace.js'
 import type { viewCalls } from '../../engine/service/contract.js'
 import type { Notice } from '../../engine/service/events.js'
@@ -29,6 +32,8 @@ export const desktopCalls = {
   'batches.save': takes(position).returns<Chosen>(),
   'tune.saveTrace': takes(z.undefined()).returns<Chosen>(),
   'tune.python': takes(z.enum(['show', 'choose', 'detect'])).returns<PythonStatus>(),
+  /** Undefined if the user cancelled one of its dialogs. */
+  'watch.adopt': takes(adoptionRequest).returns<Adoption | undefined, Progress>(),
   'export.save': takes(exportTarget).returns<Chosen>(),
 }
 

@@ -3,7 +3,7 @@ import type { ServiceEvent } from '../../engine/service/events.js'
 
 export const CHANNELS = { call: 'batchscope:call', cancel: 'batchscope:cancel', event: 'batchscope:event' } as const
 
-export const VIEW_NAMES = ['Browse', 'Health', 'Batches', 'Tune', 'Export'] as const
+export const VIEW_NAMES = ['Browse', 'Health', 'Batches', 'Tune', 'Export', 'Watch'] as const
 export type ViewName = (typeof VIEW_NAMES)[number]
 
 /** What the native menu asks the window to do. */

@@ -3,14 +3,15 @@ import { FORMATS } from '../../formats/registry.js'
 import { runTask } from '../../runtime/task.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
+import { isWatchReport } from '../watch/is-report.js'
 import { fitsOps } from '../workspace/fit-ops.js'
 
 const COUNT_TASK = new URL('../workspace/class-count-task.js', import.meta.url)
 
-export function workspaceHandlers({ workspace, consent }: ServiceContext): HandlersOf<'workspace' | 'app'> {
+export function workspaceHandlers({ workspace, consent, watched }: ServiceContext): HandlersOf<'workspace' | 'app'> {
   return {
     'workspace.state': () => workspace.state(),
-    'workspace.open': (path) => workspace.open(path),
+    'workspace.open': (path) => (isWatchReport(path) ? watched.open(path) : workspace.open(path)),
     'workspace.openDemo': () => workspace.openDemo(),
     'workspace.openLast': () => workspace.openLast(),
     'workspace.reload': () => workspace.reload(),

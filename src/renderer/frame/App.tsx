@@ -22,7 +22,8 @@ const ViewContent = memo(function ViewContent({ name }: { name: ViewName }): Rea
   const source = useContext(SourceContext)
   const visited = useLayout((layout) => layout.visited.includes(name))
   const missing = useLayout(({ view }) => view === name && !source)
-  const { View, ofSplit } = VIEWS[name]
+  const { View, ofSplit, standsAlone } = VIEWS[name]
+  if (standsAlone) return <ErrorBoundary>{visited && <View />}</ErrorBoundary>
   if (missing) return <NoDataset />
   return (
     source &&
@@ -51,7 +52,9 @@ export function App(): ReactNode {
   // A dataset that did not open may only need its options set.
   const hasPanel = useWorkspace(
     ({ config, failed, status }) =>
-      config !== undefined && (failed || (status.phase !== 'empty' && VIEWS[view].usesConfig)),
+      config !== undefined &&
+      !VIEWS[view].standsAlone &&
+      (failed || (status.phase !== 'empty' && VIEWS[view].usesConfig)),
   )
 
   useEffect(() => {

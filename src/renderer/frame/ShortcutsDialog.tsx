@@ -10,7 +10,7 @@ const SHORTCUTS = [
   ['Save the config', `${MOD} S`],
   ['Save it as another file', `${MOD} Shift S`],
   ['Reload the dataset', `${MOD} R`],
-  ['Browse, Health, Batches, Tune, Export', `${MOD} 1 to 5`],
+  ['Browse, Health, Batches, Tune, Export, Watch', `${MOD} 1 to 6`],
   ['Undo a config edit', `${MOD} Z`],
   ['Redo it', `${MOD} Shift Z`],
   ['Show or hide the sidebar', `${MOD} B`],

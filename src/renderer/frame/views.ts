@@ -1,4 +1,4 @@
-import { FileOutput, Gauge, HeartPulse, Layers, LayoutGrid, type LucideIcon } from 'lucide-react'
+import { FileOutput, Gauge, HeartPulse, Layers, LayoutGrid, Radar, type LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
 import type { ViewName } from '../../preload/messages.js'
 import { BatchesView } from '../batches/BatchesView.js'
@@ -6,6 +6,7 @@ import { BrowseView } from '../browse/BrowseView.js'
 import { ExportView } from '../export/ExportView.js'
 import { HealthView } from '../health/HealthView.js'
 import { TuneView } from '../tune/TuneView.js'
+import { WatchView } from '../watch/WatchView.js'
 
 interface ViewEntry {
   View: ComponentType
@@ -13,6 +14,8 @@ interface ViewEntry {
   usesConfig: boolean
   /** It shows the split chosen in the sidebar, and not the whole dataset. */
   ofSplit?: true
+  /** It has nothing to do with the dataset that is open, if any is. */
+  standsAlone?: true
 }
 
 export const VIEWS: Record<ViewName, ViewEntry> = {
@@ -21,4 +24,5 @@ export const VIEWS: Record<ViewName, ViewEntry> = {
   Batches: { View: BatchesView, Icon: Layers, usesConfig: true, ofSplit: true },
   Tune: { View: TuneView, Icon: Gauge, usesConfig: true, ofSplit: true },
   Export: { View: ExportView, Icon: FileOutput, usesConfig: true },
+  Watch: { View: WatchView, Icon: Radar, usesConfig: false, standsAlone: true },
 }
