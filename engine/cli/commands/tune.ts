@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander'
 import { ranksOnMachine } from '../../runtime/machine/local-ranks.js'
 import { nonNegativeNumber, terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
+import { CONSENT_FLAG } from '../named-code.js'
 import type { TuneFlags } from '../tuning/tune.js'
 
 /** `4GiB` and `4G` count in 1024s, `4GB` in 1000s, and a bare number is bytes. */
@@ -25,8 +26,13 @@ export const tuneCommand: CommandDefinition = (program) => {
   program
     .command('tune')
     .description('find the cheapest settings that keep up with a training step')
-    .argument('<path>', 'a loader.json, or a dataset as init would configure it')
-    .option('--step-ms <ms>', 'the time of one training step; 0 is flat out', nonNegativeNumber, 0)
+    .argument('<path>', 'a loader.json, a dataset as init would configure it, or FILE.py:NAME')
+    .option(
+      '--step-ms <ms>',
+      'the time of one training step (default: 0, flat out, or as FILE.py was last watched)',
+      nonNegativeNumber,
+    )
+    .option('--watched <file>', 'take the step time from a report of "batchscope watch"')
     .option('--memory <size>', "the memory budget of all ranks, such as 4GiB (default: half the machine's)", byteCount)
     .option('--budget <seconds>', 'the most time to take', seconds, 60)
     .option('--ranks <n>', 'how many ranks share this machine', wholeNumber(1), ranksOnMachine())
@@ -38,9 +44,10 @@ export const tuneCommand: CommandDefinition = (program) => {
     .addOption(
       new Option('--engine <name>', 'what to measure').choices(['batchscope', 'pytorch']).default('batchscope'),
     )
-    .option('--python <file>', 'a Python with torch, for --engine pytorch')
+    .option('--python <file>', 'a Python with torch, for FILE.py:NAME or --engine pytorch')
+    .option(...CONSENT_FLAG)
     .option('--split <name>', 'the split to tune')
-    .option('--out <file>', 'save the config with the chosen settings')
+    .option('--out <file>', "save the config with the chosen settings, or a DataLoader's arguments as JSON")
     .option('--json', 'print JSON')
     .action(async (file: string, flags: TuneFlags) => {
       const { tuneAndReport } = await import('../tuning/tune.js')
