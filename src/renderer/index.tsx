@@ -6,7 +6,9 @@ import { I18nProvider } from 'react-aria-components'
 import { createRoot } from 'react-dom/client'
 import { App } from './frame/App.js'
 import { connect } from './store/connect.js'
+import { followWatches } from './watch/store.js'
 
+followWatches()
 void connect().then(() =>
   createRoot(document.getElementById('root')!).render(
     // Numbers are typed as they are in the config file, whatever the system's locale.
