@@ -4,6 +4,7 @@ import { mapConfigPaths } from '../../config/paths.js'
 import type { Config } from '../../config/schema.js'
 import type { Source } from '../../formats/source.js'
 import { isWithin, realLocation } from '../../runtime/paths.js'
+import { followExclusions } from '../../sampling/exclusions.js'
 import { digestOf, type Edits } from './preferences.js'
 
 /** The same wherever the dataset lies. */
@@ -37,21 +38,31 @@ export interface Newcomer {
   /** The digest of a config file, or '' for a dataset. */
   origin: string
   /** Absent when it did not open, as it may not without the options that it had. */
-  identity?: string
+  source?: Source
+}
+
+/** Batchscope 0.1 stored no identity, so a dataset is known by having every sample that was excluded. */
+async function holdsExclusions(edits: Edits, { path: location, source }: Newcomer): Promise<boolean> {
+  if (edits.identities || !source || edits.config.dataset.exclude.length === 0) return false
+  const traced = await followExclusions(relocated(edits, location).dataset, source).catch(() => undefined)
+  return traced?.warnings.length === 0
 }
 
 /** Of `known`, newest first, the edits that were made to the same thing in another place. */
 export async function editsElsewhere(known: Edits[], newcomer: Newcomer): Promise<Edits | undefined> {
   const real = await realLocation(newcomer.path)
+  const identity = newcomer.source && identityOf(newcomer.source)
   const copies: Edits[] = []
   for (const edits of known) {
     const sameText = edits.origin === newcomer.origin
     // Batchscope 0.1 digested config files in another way.
     const sameKind = sameText || (!edits.view && edits.origin !== '' && newcomer.origin !== '')
     if (edits.edited === false || !sameKind) continue
-    const sameData = edits.identities?.some((identity) => identity === newcomer.identity)
+    const sameData = edits.identities?.some((other) => other === identity)
     const sameName = path.basename(edits.path) === path.basename(newcomer.path)
-    if (existsSync(edits.path) ? (await realLocation(edits.path)) === real : sameData || sameName) return edits
+    const isGone = !existsSync(edits.path)
+    if (isGone && (sameData || sameName || (await holdsExclusions(edits, newcomer)))) return edits
+    if (!isGone && (await realLocation(edits.path)) === real) return edits
     if (sameData) copies.push(edits)
   }
   return copies.at(0)

@@ -83,6 +83,13 @@ describe('what Batchscope 0.1 saved', () => {
     }
   })
 
+  it('offers the edits of a dataset that has been renamed since', async () => {
+    const { data } = tables()
+    const client = await startClient({ dataFolder: folderWithEdits(`${data}-before`, `${data}-before`) })
+    const dataset = { path: data, exclude: ['train.csv#1'] }
+    expect((await client.open(data)).offer).toMatchObject({ kind: 'moved', config: { batchSize: 2, dataset } })
+  })
+
   it('offers a config file that changed since', async () => {
     const { data, file } = tables()
     const client = await startClient({ dataFolder: folderWithEdits(file, data) })

@@ -109,7 +109,7 @@ export class Session {
   async lookElsewhere(source?: Source): Promise<boolean> {
     const { config, file, path: location } = this
     if (!config || !this.isNewcomer || this.moved || !existsSync(location)) return false
-    const newcomer = { path: location, origin: this.origin, identity: source && identityOf(source) }
+    const newcomer = { path: location, origin: this.origin, source }
     const edits = await editsElsewhere(await this.preferences.editsBesides(this.store), newcomer)
     this.isNewcomer &&= edits !== undefined || !source
     if (!edits || !this.isNewcomer) return false

@@ -5,20 +5,23 @@ import type { ViewedSplit } from './viewed-split.js'
 /** Says whose values the panel shows, where a dataset has several splits. */
 export function ScopeNote({ split: { name, isMain, derived, own, source } }: { split: ViewedSplit }): ReactNode {
   if (isMain && Object.keys(source.splits).length < 2) return null
-  const legend = (origin: string, title: string, keys: string[]): ReactNode =>
-    keys.length > 0 && (
-      <p>
-        <span className="override-mark" data-origin={origin} /> {title}:{' '}
-        {keys.map((key) => labelOf(key).toLowerCase()).join(', ')}
+  // Its lines neither come nor wrap with an edit, which would move the controls under the pointer.
+  const legend = (origin: string, title: string, keys: string[]): ReactNode => {
+    const text = `${title}: ${keys.map((key) => labelOf(key).toLowerCase()).join(', ') || 'nothing'}`
+    return (
+      <p className="truncate" title={text}>
+        <span className="override-mark" data-origin={origin} /> {text}
       </p>
     )
+  }
   return (
     <div className="config-scope" role="note">
       <p>
-        Settings of <strong>{name}</strong>. {isMain ? 'Other splits start from them.' : 'Edits apply to it alone.'}
+        Settings of <strong>{name}</strong>.{' '}
+        {isMain ? 'Other splits start from them.' : 'Edits to batching apply to it only.'}
       </p>
-      {legend('override', 'Its own', own)}
-      {legend('derived', 'Derived', derived)}
+      {(!isMain || own.length > 0) && legend('override', 'Its own', own)}
+      {!isMain && legend('derived', 'Derived', derived)}
     </div>
   )
 }

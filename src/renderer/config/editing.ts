@@ -27,6 +27,12 @@ function overridden(config: Config, [key, ...within]: KeyPath, value: unknown): 
 }
 
 function edited(config: Config, path: KeyPath, value: unknown): Config {
+  // What is typed over the tuner's values has not been measured.
+  const keyAt = path[0] === 'splits' ? 2 : 0
+  if (path[keyAt] === 'pytorch' && path.length > keyAt + 1) {
+    const { measured, ...values } = viewedSplit(useWorkspace.getState())!.settings.pytorch!
+    return edited(config, path.slice(0, keyAt + 1), withValue(values, path.slice(keyAt + 1), value))
+  }
   if (path[0] === 'splits') return overridden(config, path.slice(2), value)
   const next = withNewFieldsLoaded(config, parseConfig(withValue(config, path, value), 'setting'))
   return path[0] === 'transforms' ? withScaleKept(config, next) : next

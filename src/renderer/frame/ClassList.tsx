@@ -1,13 +1,23 @@
-import type { ReactNode } from 'react'
+import { useState, type ReactNode } from 'react'
 import { formatCount } from '../../../engine/errors/wording.js'
 import { call } from '../ipc.js'
 import type { CurrentSource } from '../store/dataset.js'
+import { useViewActive } from '../store/index.js'
 import { GrowingList } from '../ui/GrowingList.js'
 import { Section, seriesColour, useQuery } from '../ui/index.js'
 
+const QUICK_TO_COUNT = 10_000
+
 /** Each class with its samples in the split on show. */
-export function ClassList({ source: { sourceId, split, classes } }: { source: CurrentSource }): ReactNode {
-  const counts = useQuery([sourceId, split], (options) => call('workspace.classCounts', split, options)).data
+export function ClassList({ source: { split, length, classes } }: { source: CurrentSource }): ReactNode {
+  const [known, setKnown] = useState(new Map<string, number[] | undefined>())
+  // Counting may read every shard, which must not slow what Tune measures.
+  const waits = (useViewActive('Tune') && length > QUICK_TO_COUNT) || known.has(split)
+  useQuery(waits ? null : split, async (options) => {
+    const counted = await call('workspace.classCounts', split, options)
+    setKnown((before) => new Map(before).set(split, counted))
+  })
+  const counts = known.get(split)
   return (
     <Section title="Classes" detail={formatCount(classes.length)}>
       <GrowingList

@@ -11,9 +11,9 @@ function wordsFor({ kind, from, config }: Offer): { question: string; take: stri
     return { question, take: 'Load the file', leave: 'Keep my edits' }
   }
   const { length } = config.dataset.exclude
-  const what = length > 0 ? `config, with ${plural(length, 'exclusion')},` : 'config'
+  const what = length > 0 ? `its config and ${plural(length, 'exclusion')}` : 'its config'
   return {
-    question: `You edited this as ${from}. Carry its ${what} here?`,
+    question: `You have worked on this at ${from}. Bring ${what} here?`,
     take: 'Carry it over',
     leave: 'Start fresh',
   }
