@@ -5,7 +5,7 @@ import { Command, CommanderError } from 'commander'
 import { exitStatusOf, toBatchscopeError } from '../errors/errors.js'
 import { packageRoot } from '../runtime/locations.js'
 import { commands } from './commands/index.js'
-import { clearProgress, note } from './output.js'
+import { clearProgress, printError } from './output.js'
 
 // A reader such as `head` may close the pipe early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1))
@@ -28,7 +28,7 @@ try {
     process.exitCode = thrown.exitCode === 0 ? 0 : exitStatusOf('USAGE')
   } else {
     const error = toBatchscopeError(thrown)
-    note(`Error: ${error.message}`)
+    printError(error, process.argv)
     if (process.env.BATCHSCOPE_DEBUG) console.error(thrown)
     process.exitCode = exitStatusOf(error.code)
   }

@@ -1,3 +1,4 @@
+import type { BatchscopeError } from '../errors/errors.js'
 import { formatCount } from '../errors/wording.js'
 import type { Progress } from '../runtime/task.js'
 
@@ -57,6 +58,14 @@ export function toJson(value: unknown): string {
 
 export function printJson(value: unknown): void {
   print(toJson(value))
+}
+
+/** A question's readings are a result too, so `--json` prints them. */
+export function printError({ code, message, details: { readings } }: BatchscopeError, argv: readonly string[]): void {
+  note(`Error: ${message}`)
+  if (!readings) return
+  note('\nTo take one, save its line, or run: batchscope init PATH --reading N --out loader.json')
+  if (argv.includes('--json')) printJson({ error: { code, message }, readings })
 }
 
 /** Rows as aligned columns. */

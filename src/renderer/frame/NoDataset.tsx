@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { useWorkspace } from '../store/workspace.js'
 import { Button, EmptyState, ErrorState, LoadingState } from '../ui/index.js'
 import { cancelOpening, chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
+import { Question } from './Question.js'
 
 /** Stands in for every view until a dataset is open. */
 export function NoDataset(): ReactNode {
@@ -18,7 +19,12 @@ export function NoDataset(): ReactNode {
     </>
   )
   if (status.phase === 'failed') {
-    return <ErrorState title={`Cannot open ${name}`} error={status.error} onRetry={reloadDataset} actions={choices} />
+    const { error } = status
+    const { readings, path } = error.details
+    if (readings) return <Question name={name} message={error.message} readings={readings} />
+    // A lost exclusion has buttons of its own.
+    const actions = path === 'dataset.exclude' ? undefined : choices
+    return <ErrorState title={`Cannot open ${name}`} error={error} onRetry={reloadDataset} actions={actions} />
   }
   if (status.phase !== 'empty') {
     const progress = status.phase === 'opening' ? status.progress : undefined
