@@ -6,7 +6,7 @@ import type { Format, IndexContext } from '../format.js'
 import { questionError, type Offer } from '../question.js'
 import { splitListsAmong, tableOffers } from './list-offers.js'
 import { mayListMedia, readList, type MediaList } from './lists.js'
-import { unreadNotes } from './notes.js'
+import { foldersAlone, unreadNotes } from './notes.js'
 
 const FILES_READ = 24
 const FIX =
@@ -38,12 +38,7 @@ export async function checkNothingIgnored(context: IndexContext, outcome: boolea
         title,
         dataset: { labels: 'folders', ...dataset },
       }))
-    : [
-        {
-          title: outcome ? 'The folders are the classes' : 'The files alone, with no labels',
-          dataset: { labels: outcome ? 'folders' : 'none' },
-        },
-      ]
+    : [foldersAlone(outcome === true)]
   const splitLists = splitListsAmong(lists)
   const byLists = ofFolders.slice(0, splitLists ? 2 : 0).map(({ title, dataset }) => ({
     title: `${title}, split by ${listOf(Object.values(splitLists!), 3)}`,

@@ -1,5 +1,9 @@
 import { wordsOf } from '../../dataset/sample.js'
+import { listOf } from '../../errors/wording.js'
 import { mediaOf } from '../fields.js'
+import type { IndexContext } from '../format.js'
+import { questionError, type Offer } from '../question.js'
+import { mentionIn } from './names.js'
 import { nameOf, withoutExtension } from './tree.js'
 
 const DATA =
@@ -34,4 +38,22 @@ export function unreadNotes(
     wordsOf(nameOf(key)).some((word) => ANNOTATION_WORD.test(word) || (!labelled && LABEL_WORD.test(word))),
   )
   return { notes: [...named, ...(own.size >= media.length / 2 ? own : [])], others }
+}
+
+/** Reads the files as their folders say, and no more. */
+export function foldersAlone(labelled: boolean): Offer {
+  return labelled
+    ? { title: 'The folders are the classes', dataset: { labels: 'folders' } }
+    : { title: 'The files alone, with no labels', dataset: { labels: 'none' } }
+}
+
+/** The tables inside a tar file cannot be opened, so their names must tell. */
+export function checkArchiveNotes(media: readonly string[], members: readonly string[], labelled: boolean, { root, options }: Pick<IndexContext, 'root' | 'options'>): void {
+  if (options.labels ?? options.classes) return
+  const { notes, others } = unreadNotes(media, members, labelled)
+  const lists = others.filter((key) => /\.(csv|tsv|jsonl|parquet)$/i.test(key) || mentionIn(withoutExtension(nameOf(key))))
+  const ignored = [...new Set([...notes, ...lists])]
+  if (ignored.length === 0) return
+  const fix = 'To read those, unpack the archive. To pass over them, set "dataset.labels".'
+  throw questionError(root, `it holds ${listOf(ignored, 3)}, which would be ignored`, [foldersAlone(labelled)], fix)
 }
