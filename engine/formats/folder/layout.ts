@@ -11,8 +11,6 @@ import { checkHeldOut } from './held-out.js'
 import { compilePattern, unmatchedError } from './label-pattern.js'
 import { countFiles, filesOf, folderOf, hasInnerFiles, inside, looseFiles, subtrees, type Tree } from './tree.js'
 
-export { folderOf }
-
 export interface SplitLayout {
   folder: string
   /** Each sample's position in the list of keys. */

@@ -48,10 +48,17 @@ export function foldersAlone(labelled: boolean): Offer {
 }
 
 /** The tables inside a tar file cannot be opened, so their names must tell. */
-export function checkArchiveNotes(media: readonly string[], members: readonly string[], labelled: boolean, { root, options }: Pick<IndexContext, 'root' | 'options'>): void {
+export function checkArchiveNotes(
+  media: readonly string[],
+  members: readonly string[],
+  labelled: boolean,
+  { root, options }: Pick<IndexContext, 'root' | 'options'>,
+): void {
   if (options.labels ?? options.classes) return
   const { notes, others } = unreadNotes(media, members, labelled)
-  const lists = others.filter((key) => /\.(csv|tsv|jsonl|parquet)$/i.test(key) || mentionIn(withoutExtension(nameOf(key))))
+  const lists = others.filter(
+    (key) => /\.(csv|tsv|jsonl|parquet)$/i.test(key) || mentionIn(withoutExtension(nameOf(key))),
+  )
   const ignored = [...new Set([...notes, ...lists])]
   if (ignored.length === 0) return
   const fix = 'To read those, unpack the archive. To pass over them, set "dataset.labels".'
