@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import type { BatchscopeError } from '../../errors/errors.js'
 import { scratchFolder } from '../../testing/environment.js'
+import { tarFile } from '../testing/builders.js'
 import { failureOf, lengthsOf, open, selfNamed } from '../testing/datasets.js'
 import { contentsOf, questionOf } from '../testing/readings.js'
 
@@ -193,6 +194,15 @@ describe('tables and lists beside the media', () => {
     }
     expect((await open(folderOf('a/1.jpg b/2.jpg', others))).classes).toEqual(['a', 'b'])
   })
+})
+
+it.each([
+  ['a/train/1.jpg a/test/2.jpg b/train/3.jpg', { train: 'a/train/1.jpg=a b/train/3.jpg=b', test: 'a/test/2.jpg=a' }],
+  ['fold1/a/1.jpg fold2/b/2.jpg', { train: 'fold1/a/1.jpg=a fold2/b/2.jpg=b' }],
+  ['a/1.jpg a/3.jpg b/2.jpg labels.csv', { train: 'a/1.jpg=a a/3.jpg=a b/2.jpg=b' }],
+])('asks about a tar file of %s', async (names, likeliest) => {
+  const folder = scratchFolder({ 'all.tar': await tarFile(selfNamed(...names.split(' '))) })
+  expect((await questionOf(open(`${folder}/all.tar`))).readings[0]).toEqual(likeliest)
 })
 
 describe('settings', () => {
