@@ -9,7 +9,7 @@ import { idxFile, npyFile, tarFile } from './testing/builders.js'
 import { failureOf, lengthsOf, open, samplesOf, selfNamed } from './testing/datasets.js'
 
 describe('openSource', () => {
-  const path = scratchFolder(selfNamed('val/a/1.jpg', 'test/a/2.jpg'))
+  const path = scratchFolder(selfNamed('val/a/1.jpg', 'test/b/2.jpg'))
 
   it('indexes in another thread, with progress, into shared memory', async () => {
     const updates: Progress[] = []
@@ -41,10 +41,10 @@ describe('detection', () => {
   })
 
   it('warns of whatever it passes over', async () => {
-    const photos = await open(scratchFolder({ ...selfNamed('1.jpg', '2.jpg', '3.heic'), 'labels.csv': table }))
+    const photos = await open(scratchFolder({ ...selfNamed('1.jpg', '2.jpg', '3.heic'), 'notes.csv': table }))
     expect([photos.format, ...photos.warnings]).toEqual([
       'image-folder',
-      expect.stringContaining('leaving out csv (labels.csv)'),
+      expect.stringContaining('leaving out csv (notes.csv)'),
       expect.stringContaining('1 file of an unsupported kind: 3.heic'),
     ])
     const rows = await open(scratchFolder({ 'figure.png': '', 'train.csv': table, 'sample.csv': table }))

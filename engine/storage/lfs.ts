@@ -2,8 +2,8 @@ import type { BatchscopeError } from '../errors/errors.js'
 import { asBuffer } from '../runtime/memory.js'
 import { unsupportedError } from './data-errors.js'
 
-/** Git LFS's own bound on a pointer. */
-export const POINTER_BYTES = 1024
+/** A pointer is about 130 bytes. Larger files are not opened to look. */
+export const POINTER_BYTES = 256
 export const POINTER_CAUSE = 'a Git LFS pointer, not the data'
 export const POINTER_FIX = 'Run "git lfs pull" in its repository.'
 

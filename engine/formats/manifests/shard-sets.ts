@@ -8,8 +8,8 @@ import { unpackedName } from './leftovers.js'
 
 /** Hugging Face may add a hash. */
 const COUNTED = /^(.*?)(\d+)([-_]of[-_])(\d+)(?:-[0-9a-f]{16})?([^/]*)$/
-/** A padded counter that ends a name. Spark's are not, and it skips the numbers of empty parts. */
-const NUMBERED = /^(.*?)(?<!\d)(\d{3,})(\.[a-z]+)$/i
+/** A padded counter that ends a name. Spark's are not, and it skips empty parts. An npy file may be one sample. */
+const NUMBERED = /^(.*?)(?<!\d)(\d{3,})(\.(?!npy)[a-z]+)$/i
 
 interface Shard {
   key: string
