@@ -1,4 +1,4 @@
-import { readFile, rename } from 'node:fs/promises'
+import { readFile, rename, stat } from 'node:fs/promises'
 import path from 'node:path'
 import type { z } from 'zod'
 import { toBatchscopeError } from '../../errors/errors.js'
@@ -65,6 +65,11 @@ export class JsonStore<Data> {
   async peek(): Promise<Data | undefined> {
     const found = await this.inspect().catch(() => undefined)
     return found && 'data' in found ? found.data : undefined
+  }
+
+  /** In milliseconds, or 0 if it never was. */
+  async savedAt(): Promise<number> {
+    return (await stat(this.file).catch(() => undefined))?.mtimeMs ?? 0
   }
 
   /** `change` is applied to what is on disk, to keep what another copy of the app has saved. It may run many times. */

@@ -120,4 +120,16 @@ describe('exclusions', () => {
     expect((await client.open(at(after))).offer).toBeUndefined()
     expect((await client.open(scratchFolder({ 'train.csv': 'x\n1\n' }))).offer).toBeUndefined()
   })
+
+  it('are offered to a dataset that is moved back, with what was edited meanwhile', async () => {
+    const { at } = project()
+    const client = await startClient()
+    await client.open(at('here/data'))
+    await client.edit(batchOf(3))
+    renameSync(at('here'), at('there'))
+    await client.open(at('there/data'))
+    await client.edit(excluding('train.csv#2'))
+    renameSync(at('there'), at('here'))
+    expect((await client.open(at('here/data'))).offer?.config.dataset.exclude).toEqual(['train.csv#2'])
+  })
 })

@@ -33,35 +33,39 @@ export function relocated({ config, path: from }: Edits, to: string): Config {
   return withKeysRenamed(mapConfigPaths(config, follow), path.basename(from), path.basename(to))
 }
 
-export interface Newcomer {
+export interface Opened {
   path: string
   /** The digest of a config file, or '' for a dataset. */
   origin: string
   /** Absent when it did not open, as it may not without the options that it had. */
   source?: Source
+  /** Otherwise it has edits of its own, and only a sure sign that it has come back counts. */
+  isNew: boolean
 }
 
 /** Batchscope 0.1 stored no identity, so a dataset is known by having every sample that was excluded. */
-async function holdsExclusions(edits: Edits, { path: location, source }: Newcomer): Promise<boolean> {
+async function holdsExclusions(edits: Edits, { path: location, source }: Opened): Promise<boolean> {
   if (edits.identities || !source || edits.config.dataset.exclude.length === 0) return false
   const traced = await followExclusions(relocated(edits, location).dataset, source).catch(() => undefined)
   return traced?.warnings.length === 0
 }
 
 /** Of `known`, newest first, the edits that were made to the same thing in another place. */
-export async function editsElsewhere(known: Edits[], newcomer: Newcomer): Promise<Edits | undefined> {
-  const real = await realLocation(newcomer.path)
-  const identity = newcomer.source && identityOf(newcomer.source)
+export async function editsElsewhere(known: Edits[], opened: Opened): Promise<Edits | undefined> {
+  const real = await realLocation(opened.path)
+  const identity = opened.source && identityOf(opened.source)
   const copies: Edits[] = []
   for (const edits of known) {
-    const sameText = edits.origin === newcomer.origin
+    const sameText = edits.origin === opened.origin
     // Batchscope 0.1 digested config files in another way.
-    const sameKind = sameText || (!edits.view && edits.origin !== '' && newcomer.origin !== '')
+    const sameKind = sameText || (!edits.view && edits.origin !== '' && opened.origin !== '')
     if (edits.edited === false || !sameKind) continue
     const sameData = edits.identities?.some((other) => other === identity)
-    const sameName = path.basename(edits.path) === path.basename(newcomer.path)
+    const sameName = path.basename(edits.path) === path.basename(opened.path)
     const isGone = !existsSync(edits.path)
-    if (isGone && (sameData || sameName || (await holdsExclusions(edits, newcomer)))) return edits
+    if (isGone && sameData) return edits
+    if (!opened.isNew) continue
+    if (isGone && (sameName || (await holdsExclusions(edits, opened)))) return edits
     if (!isGone && (await realLocation(edits.path)) === real) return edits
     if (sameData) copies.push(edits)
   }

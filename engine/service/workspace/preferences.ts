@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { readdir, stat } from 'node:fs/promises'
+import { readdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { configSchema } from '../../config/schema.js'
@@ -27,7 +27,7 @@ const editsSchema = z.object({
   /** What the dataset is known by in another place. */
   identities: z.array(z.string()).optional(),
   /** The user has yet to say whether edits from another place should be carried here. */
-  isNewcomer: z.boolean().optional(),
+  hasOffer: z.boolean().optional(),
 })
 
 type AppSettings = z.output<typeof settingsSchema>
@@ -87,14 +87,15 @@ export class Preferences {
     return store
   }
 
-  /** Of every other path, newest first. */
-  async editsBesides(own?: EditsStore): Promise<Edits[]> {
+  /** Those of every other path that were saved after `since`, newest first. */
+  async editsBesides(own: EditsStore | undefined, since: number): Promise<Edits[]> {
     const names = await readdir(join(dirname(this.store.file), 'configs')).catch(() => [])
     const found: { edits: Edits; savedAt: number }[] = []
     for (const name of names.filter((name) => name.endsWith('.json'))) {
       const store = this.openStore(`configs/${name}`, EDITS_FORMAT)
-      const edits = store.file !== own?.file && (await store.peek())
-      if (edits) found.push({ edits, savedAt: (await stat(store.file)).mtimeMs })
+      const savedAt = await store.savedAt()
+      const edits = store.file !== own?.file && savedAt > since && (await store.peek())
+      if (edits) found.push({ edits, savedAt })
     }
     return found.sort((a, b) => b.savedAt - a.savedAt).map(({ edits }) => edits)
   }

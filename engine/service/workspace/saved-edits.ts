@@ -33,7 +33,7 @@ export async function savedEdits(
   const stored = await store.read()
   if (!stored || (!file && stored.origin !== '')) return undefined
   // Batchscope 0.1 digested a file with that version's defaults filled in, so only the times can tell if it changed.
-  const stillFits = file && !stored.view && (await stat(location)).mtimeMs <= (await stat(store.file)).mtimeMs
+  const stillFits = file && !stored.view && (await stat(location)).mtimeMs <= (await store.savedAt())
   const edits = withViewApart(stored, file)
   return { ...edits, config: relocated(edits, location), origin: stillFits ? file.digest : edits.origin }
 }

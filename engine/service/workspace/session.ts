@@ -33,8 +33,8 @@ export class Session {
   /** The digest of the file's text that the config was made from, or '' for a dataset. */
   private origin = ''
   private store?: EditsStore
-  /** Until the user has been asked about edits made in another place, or there prove to be none. */
-  private isNewcomer = false
+  /** Edits that were saved for another place after this time may be offered. Absent once that is settled. */
+  private offersSince?: number
   private moved?: Offer
   private identities: string[] = []
   /** A dataset seen for the first time gets a suggested pipeline, once its fields are known. */
@@ -101,21 +101,22 @@ export class Session {
   settleOffer(): void {
     if (this.file && this.offer?.kind === 'changed') return this.standOn(this.file)
     this.moved = undefined
-    this.isNewcomer = false
+    this.offersSince = undefined
     this.save()
   }
 
   /** Offers the edits that were made to this dataset or config file where it lay before. Says whether it found any. */
   async lookElsewhere(source?: Source): Promise<boolean> {
-    const { config, file, path: location } = this
-    if (!config || !this.isNewcomer || this.moved || !existsSync(location)) return false
-    const newcomer = { path: location, origin: this.origin, source }
-    const edits = await editsElsewhere(await this.preferences.editsBesides(this.store), newcomer)
-    this.isNewcomer &&= edits !== undefined || !source
-    if (!edits || !this.isNewcomer) return false
+    const { config, file, path: location, offersSince } = this
+    if (!config || offersSince === undefined || this.moved || !existsSync(location)) return false
+    const known = await this.preferences.editsBesides(this.store, offersSince)
+    const edits = await editsElsewhere(known, { path: location, origin: this.origin, source, isNew: offersSince === 0 })
+    if (!edits && source) this.offersSince = undefined
+    if (!edits || this.offersSince === undefined) return false
     const carried = relocated(withViewApart(edits, file), location)
     const dataset = { ...carried.dataset, path: config.dataset.path }
     this.moved = { kind: 'moved', from: edits.path, config: { ...carried, dataset } }
+    this.save()
     return true
   }
 
@@ -162,6 +163,7 @@ export class Session {
   private async restore(file: ConfigFile | undefined, signal?: AbortSignal): Promise<void> {
     const store = await editsStoreOf(this.preferences, this.path, file !== undefined)
     const saved = await savedEdits(store, this.path, file)
+    const savedAt = await store.savedAt()
     signal?.throwIfAborted()
     const edits = file && saved?.edited === false ? undefined : saved
     this.store = store
@@ -170,7 +172,7 @@ export class Session {
     this.origin = edits?.origin ?? file?.digest ?? ''
     this.file = file
     this.needsPipeline = !edits && !file
-    this.isNewcomer = !saved || saved.isNewcomer === true
+    this.offersSince = !saved || saved.hasOffer ? 0 : savedAt
     this.identities = saved?.identities ?? []
     this.viewedSplit ??= saved?.view?.split
     this.takeIn(file)
@@ -192,9 +194,9 @@ export class Session {
 
   private save(): void {
     const { path, origin, config, edited, identities } = this
-    const isNewcomer = this.moved !== undefined
+    const hasOffer = this.moved !== undefined
     if (!config || this.needsPipeline) return
-    const edits = { path, origin, config, edited, identities, isNewcomer, view: { split: this.viewedSplit } }
+    const edits = { path, origin, config, edited, identities, hasOffer, view: { split: this.viewedSplit } }
     void this.store?.update(() => edits)
   }
 }
