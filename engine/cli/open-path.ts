@@ -6,14 +6,14 @@ import type { Field } from '../dataset/sample.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
 import type { Source } from '../formats/source.js'
+import { codeOf } from '../hosted/reference.js'
 import type { WorkOptions } from '../runtime/task.js'
+import { CONSENT_FLAG, PYTHON_FLAG, requireConsent, type CodeFlags } from './named-code.js'
 import { warn } from './output.js'
-import { confirm } from './question.js'
 
-export interface PathFlags {
+export interface PathFlags extends CodeFlags {
   split?: string
   format?: string
-  allowModules?: boolean
 }
 
 export interface OpenedPath {
@@ -30,20 +30,11 @@ export interface OpenedPath {
 export function pathCommand(program: Command, name: string, splitHelp: string): Command {
   return program
     .command(name)
-    .argument('<path>', 'a file, folder, quoted glob or brace pattern, or a loader.json')
+    .argument('<path>', 'a file, folder, quoted glob or brace pattern, a loader.json, or FILE.py:NAME')
     .option('--split <name>', splitHelp)
     .option('--format <name>', 'the format, where the path holds more than one kind of data')
-    .option('--allow-modules', "run a config's dataset module without asking")
-}
-
-async function requireConsent(module: string): Promise<void> {
-  const risk = 'A module can do anything that you can do on this computer.'
-  if (await confirm(`This config's dataset is the module ${module}\n${risk} Run it?`)) return
-  throw new BatchscopeError(
-    'CONSENT_NEEDED',
-    `This config's dataset is the module ${module}, which was not run. ${risk}\nIf you trust its author, add --allow-modules.`,
-    { path: module },
-  )
+    .option(...PYTHON_FLAG)
+    .option(...CONSENT_FLAG)
 }
 
 function fieldNamed(name: string, { fields }: DatasetDescription): Field {
@@ -68,9 +59,8 @@ export async function openPath(location: string, flags: PathFlags, work: WorkOpt
     : undefined
   const dataset = config?.dataset ?? { path: location, exclude: [] }
   const format = flags.format ?? dataset.format
-  // To give a module's own path with `--format module` is to ask for it to be run.
-  if (config && format === 'module' && !flags.allowModules) await requireConsent(dataset.path)
-  const source = await openSource({ ...dataset, format }, work)
+  if (config && (format === 'module' || codeOf({ ...dataset, format })?.name)) await requireConsent(dataset.path, flags)
+  const source = await openSource({ ...dataset, format }, { ...work, code: { python: flags.python } })
   if (config) (await import('../config/split-settings.js')).checkOverrides(config, source)
   const { split, description } = selectSplit(source, flags.split ?? dataset.split)
   const fields = dataset.fields?.map((name) => fieldNamed(name, description)) ?? description.fields

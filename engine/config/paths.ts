@@ -1,3 +1,4 @@
+import { codeOf } from '../hosted/reference.js'
 import type { FileRole } from '../ops/pipeline/op.js'
 import { mapOpPaths } from '../ops/registry.js'
 import type { Config, Override } from './schema.js'
@@ -30,7 +31,8 @@ export function mapConfigPaths(config: Config, map: PathMapper): Config {
 
 /** The user's own modules that a loader with this config may run. */
 export function modulePaths(config: Config): string[] {
-  const found = new Set<string>()
+  const code = codeOf(config.dataset)
+  const found = new Set(code?.name ? [code.file] : [])
   mapConfigPaths(config, (path, role) => {
     if (role === 'module') found.add(path)
     return path

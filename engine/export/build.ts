@@ -5,6 +5,7 @@ import type { Config } from '../config/schema.js'
 import { checkOverrides, isEvaluation, settingsFor } from '../config/split-settings.js'
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
+import { ownLoaderError } from '../hosted/reference.js'
 import { planLoader } from '../loader/plan/loader-plan.js'
 import { followExclusions, pinExclusions } from '../sampling/exclusions.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
@@ -36,6 +37,7 @@ function pin(config: Config, source: Source): Config {
 
 /** The script, `loader.json`, and then whatever else the script needs. `config` has absolute paths. */
 export async function buildExport(config: Config, source: Source, options: ExportOptions): Promise<ExportFile[]> {
+  if (source.code) throw ownLoaderError(config.dataset.path)
   const { target, folder, split: given, ...work } = options
   const { split, description } = selectSplit(source, given ?? config.dataset.split)
   // A config that does not fit its dataset fails now, and not in the training script.

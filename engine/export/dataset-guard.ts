@@ -1,10 +1,16 @@
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
+import { parseReference } from '../hosted/reference.js'
 import { isWithin, realLocation } from '../runtime/paths.js'
 
 /** `datasetPath` is a file, a folder, or a pattern whose files lie under `root`. */
 export async function refuseInsideDataset(target: string, datasetPath: string, root: string): Promise<void> {
+  const code = parseReference(datasetPath)
+  if (code) {
+    // Beside a script is where its user keeps results. `root` differs where the data's own folder is known.
+    datasetPath = root === path.dirname(code.file) || root === datasetPath ? code.file : root
+  }
   const isPattern = !existsSync(datasetPath)
   const dataset = isPattern ? root : datasetPath
   const [realDataset, realTarget] = await Promise.all([realLocation(dataset), realLocation(target)])

@@ -2,13 +2,41 @@ import type { DatasetConfig } from '../dataset/options.js'
 import type { DatasetDescription } from '../dataset/description.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
+import { CODE_FORMAT, codeOf, ownLoaderError, type CodeReference } from '../hosted/reference.js'
+import type { PythonOptions } from '../hosted/types.js'
 import { runTask, type WorkOptions } from '../runtime/task.js'
 import { leavingNoDraft } from '../storage/cache/drafts.js'
 import type { Source } from './source.js'
 import { DEFAULT_SPLIT } from './splits.js'
 
+export interface SourceOptions extends WorkOptions {
+  /** Lets `FILE.py:NAME` run. Its Python lasts until `signal` aborts. */
+  code?: PythonOptions
+}
+
+async function openCodeSource(
+  reference: CodeReference,
+  dataset: DatasetConfig,
+  options: SourceOptions,
+): Promise<Source> {
+  const { code, ...work } = options
+  if (!code) throw ownLoaderError(dataset.path)
+  const { openCode } = await import('../hosted/open.js')
+  const { description, ...opened } = await openCode(reference, dataset, { ...work, ...code })
+  const classes = description.fields.find((field) => field.classes)?.classes ?? []
+  return {
+    format: CODE_FORMAT,
+    ...opened,
+    splits: { [DEFAULT_SPLIT]: description },
+    files: { [DEFAULT_SPLIT]: [] },
+    classes,
+  }
+}
+
 /** Works out the format, splits, fields and classes of `dataset.path`, in another thread. */
-export function openSource(dataset: DatasetConfig, options?: WorkOptions): Promise<Source> {
+export function openSource(dataset: DatasetConfig, options: SourceOptions = {}): Promise<Source> {
+  const reference = codeOf(dataset)
+  if (reference) return openCodeSource(reference, dataset, options)
   return leavingNoDraft(() => runTask(new URL('./index-task.js', import.meta.url), dataset, options))
 }
 

@@ -1,4 +1,5 @@
 import type { DatasetDescription } from '../dataset/description.js'
+import type { OpenCode } from '../hosted/types.js'
 
 /** An opened dataset: every split, indexed. Plain data, so it can be sent to any thread. */
 export interface Source {
@@ -15,4 +16,6 @@ export interface Source {
   /** One class map for all splits. Empty when there are no named classes. */
   classes: string[]
   warnings: string[]
+  /** Where the dataset is the user's own Python, which only its own DataLoader loads. */
+  code?: OpenCode
 }

@@ -2,6 +2,7 @@ import type { Config } from '../config/schema.js'
 import { checkOverrides, settingsFor } from '../config/split-settings.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
+import { ownLoaderError } from '../hosted/reference.js'
 import { followExclusions } from '../sampling/exclusions.js'
 import { keptIndices } from '../sampling/kept.js'
 import { EpochLoader } from './epoch-loader.js'
@@ -17,6 +18,7 @@ export interface OpenOptions extends HostOptions {
 /** Opens the loader for a config whose paths are absolute. */
 export async function openBatchLoader(config: Config, options: OpenOptions = {}): Promise<EpochLoader> {
   const source = options.source ?? (await openSource(config.dataset, options))
+  if (source.code) throw ownLoaderError(config.dataset.path)
   checkOverrides(config, source)
   const { split, description } = selectSplit(source, options.split ?? config.dataset.split)
   const excluded = await followExclusions(config.dataset, source, options)

@@ -16,10 +16,13 @@ export interface Target {
   open: (config: Config, options: HostOptions) => Promise<BatchLoader>
 }
 
-export async function openTarget(config: Config, wanted?: string, options?: WorkOptions): Promise<Target> {
-  const source = await openSource(config.dataset, options)
+export function targetOn(config: Config, source: Source, wanted?: string): Target {
   const { split } = selectSplit(source, wanted ?? config.dataset.split)
   return { config, source, split, open: (variant, host) => openBatchLoader(variant, { ...host, source, split }) }
+}
+
+export async function openTarget(config: Config, wanted?: string, options?: WorkOptions): Promise<Target> {
+  return targetOn(config, await openSource(config.dataset, options), wanted)
 }
 
 export function settingsOf({ config, split, source }: Target): Settings {

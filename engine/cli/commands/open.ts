@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { suggest } from '../../errors/wording.js'
+import { parseReference } from '../../hosted/reference.js'
 import { packageRoot } from '../../runtime/locations.js'
 import type { CommandDefinition } from '../command.js'
 import { runElectron } from '../electron/launch.js'
@@ -9,9 +10,16 @@ import { hasDisplay } from '../electron/system.js'
 
 /** Chromium's switches for graphics trouble and debugging, which go to the app as they are. */
 const APP_SWITCH =
-  /^--(disable-gpu|no-sandbox|(enable-features|ozone-platform|user-data-dir|remote-debugging-port|inspect)=.+)$/
+  /^--(disable-gpu|no-sandbox|(enable-features|ozone-platform|user-data-dir|remote-debugging-port|inspect|python)=.+)$/
 /** A pattern names several files, and it is the app that expands it. */
 const PATTERN = /[*?{[]/
+
+/** The app takes it as one word. As an option of the program itself, it would hide that of each command. */
+function withPythonSwitch(words: string[]): string[] {
+  const at = words.indexOf('--python')
+  const joined = at < 0 || at === words.length - 1 ? words : words.toSpliced(at, 2, `--python=${words[at + 1]}`)
+  return joined.map((word) => word.replace(/(?<=^--python=).*[\\/].*/s, (file) => path.resolve(file)))
+}
 
 function usageError(message: string): BatchscopeError {
   return new BatchscopeError('USAGE', `${message}\nRun "batchscope --help" to see the commands.`)
@@ -24,8 +32,9 @@ function checkArguments([target, ...extra]: string[], commands: string[]): void 
   const option = [target, ...extra].find((word) => word?.startsWith('-') && !existsSync(word))
   if (option) throw usageError(`Unknown option "${option}".`)
   if (extra.length > 0) throw usageError(`The app opens one path, and ${extra.length + 1} were given.`)
-  if (target !== undefined && !existsSync(target) && !PATTERN.test(target)) {
-    throw toBatchscopeError({ code: 'ENOENT', path: path.resolve(target) })
+  const file = target && (parseReference(target)?.file ?? target)
+  if (file !== undefined && !existsSync(file) && !PATTERN.test(file)) {
+    throw toBatchscopeError({ code: 'ENOENT', path: path.resolve(file) })
   }
 }
 
@@ -41,11 +50,15 @@ function noDisplayError(target = 'PATH'): BatchscopeError {
 export const openCommand: CommandDefinition = (program) => {
   program
     .usage('[PATH]\n       batchscope COMMAND [options]')
-    .argument('[PATH...]', 'a dataset or config to open in the app; without one, the app shows a demo dataset')
+    .argument(
+      '[PATH...]',
+      'a dataset, a config or FILE.py:NAME to open in the app; without one, the app shows a demo dataset',
+    )
     .helpCommand(true)
     // A mistyped command comes with its options, and the command is the mistake to point out.
     .allowUnknownOption()
-    .action(async (words: string[]) => {
+    .action(async (given: string[]) => {
+      const words = withPythonSwitch(given)
       const switches = words.filter((word) => APP_SWITCH.test(word))
       const targets = words.filter((word) => !APP_SWITCH.test(word))
       const commandNames = program

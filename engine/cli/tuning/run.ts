@@ -1,16 +1,17 @@
 import { writeFile } from 'node:fs/promises'
-import { readConfigFile } from '../../config/file.js'
-import { STAGES } from '../../errors/errors.js'
+import { BatchscopeError, STAGES } from '../../errors/errors.js'
 import { figure, formatBytes, formatCount, formatMs, percent } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { Trace } from '../../tune/measure/trace.js'
 import type { Summary } from '../../tune/measure/types.js'
+import { configFor } from '../config-for.js'
+import { ownTargetAt, type CodeFlags } from '../named-code.js'
 import { prepareOutput } from '../output-file.js'
 import { runEpochs, type RunReport } from '../../tune/run.js'
-import { openTarget } from '../../tune/target.js'
+import { targetOn } from '../../tune/target.js'
 import { note, print, printJson, table, warn } from '../output.js'
 
-export interface RunFlags {
+export interface RunFlags extends CodeFlags {
   epochs: number
   stepMs: number
   split?: string
@@ -43,7 +44,20 @@ function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, 
 }
 
 export async function runAndReport(file: string, flags: RunFlags, work: WorkOptions): Promise<void> {
-  const target = await openTarget(await readConfigFile(file), flags.split, work)
+  const show = (report: RunReport): void => (flags.json ? printJson(report) : print(describe(report)))
+  const own = await ownTargetAt(file, flags)
+  if (own) {
+    if (flags.trace !== undefined) {
+      throw new BatchscopeError(
+        'USAGE',
+        '--trace shows our own threads.\nFor a timeline of your workers, use "batchscope watch".',
+      )
+    }
+    const { runOwnLoader } = await import('../../tune/own/run.js')
+    return show(await runOwnLoader(own, { ...work, epochs: flags.epochs, stepMs: flags.stepMs }))
+  }
+  const { config, source } = await configFor(file, work)
+  const target = targetOn(config, source, flags.split)
   const traceFile =
     flags.trace === undefined
       ? undefined
@@ -60,8 +74,7 @@ export async function runAndReport(file: string, flags: RunFlags, work: WorkOpti
       onSkipped: ({ key, message }) => note(`Skipped ${key}: ${message.split('\n')[0]}`),
     })
     if (traceFile && trace) await writeFile(traceFile, await trace.encode())
-    if (flags.json) printJson(report)
-    else print(describe(report))
+    show(report)
   } finally {
     await loader.close()
   }

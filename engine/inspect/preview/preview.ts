@@ -2,6 +2,8 @@ import { isScalar } from '../../collate/scalar.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
 import { plural } from '../../errors/wording.js'
+import { pictureOf, planar, withBoxes } from '../../hosted/pictures.js'
+import type { Box } from '../../hosted/values.js'
 import { configuredField } from '../../media/field.js'
 import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
@@ -15,6 +17,8 @@ export interface PreviewOptions {
   decode: DecodeConfig
   /** The size in pixels of the square that the preview is for. It also sets how much text is kept. */
   side: number
+  /** Drawn on a picture from the user's Python. */
+  boxes?: readonly Box[]
 }
 
 /** Previews at least this large are for looking at one sample closely, and keep more numbers and text. */
@@ -55,7 +59,7 @@ function textPreview(value: RawValue, field: Field, most: number): TextPreview {
 }
 
 /** A small stand-in for one value, of any kind, that can be sent to the window. */
-export function previewValue(value: RawValue, field: Field, { decode, side }: PreviewOptions): Preview {
+export function previewValue(value: RawValue, field: Field, { decode, side, boxes = [] }: PreviewOptions): Preview {
   if (value === null) return { kind: 'missing' }
   const detailed = side >= DETAIL_SIDE
   if (value instanceof Uint8Array) return bytesPreview(value, detailed ? 512 : 16)
@@ -67,6 +71,12 @@ export function previewValue(value: RawValue, field: Field, { decode, side }: Pr
     const { dtype, shape } = sound.samples
     const sampleRate = sound.sampleRate ?? configuredField(field, decode).sampleRate
     return { kind: 'audio', dtype, shape, fileBytes, sampleRate, envelope: envelopeOf(sound, side) }
+  }
+  if (value instanceof Tensor && field.view && value.size > 0 && [2, 3].includes(value.shape.length)) {
+    const { raster } = thumbnailOf(pictureOf(value, field), field, decode, side)
+    const { dtype, shape } = planar(value, field)
+    const outlined = boxes.length > 0 && !field.mask ? withBoxes(raster, boxes, shape[2]) : raster
+    return { kind: 'image', raster: outlined, dtype, shape }
   }
   if (value instanceof Tensor && (media !== 'image' || value.dtype !== 'uint8')) return tensorPreview(value, side)
   return { kind: 'image', fileBytes, ...thumbnailOf(value, field, decode, side) }

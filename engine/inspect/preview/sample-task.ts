@@ -56,7 +56,8 @@ async function previews(
   const samples: SamplePreview[] = []
   for (const index of indices) {
     const raw = await readFields(reader, index, names)
-    const values = raw.map((value, at) => previewOrError(value, fields.get(names[at])!, options))
+    const boxes = await reader.boxes?.(index).catch(() => undefined)
+    const values = raw.map((value, at) => previewOrError(value, fields.get(names[at])!, { ...options, boxes }))
     samples.push({ index, key: reader.key(index), values })
     if (performance.now() > deadline) break
     // Native decoders free their memory only between turns of the event loop.

@@ -1,6 +1,7 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { Field, RawValue } from '../../dataset/sample.js'
 import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
+import { planar } from '../../hosted/pictures.js'
 import { decodeValue } from '../../media/decode.js'
 import { configuredField } from '../../media/field.js'
 import { Tensor } from '../../tensor/tensor.js'
@@ -71,6 +72,6 @@ export class FieldTally {
     }
     if (!this.elements) return
     const decoded = decodeValue(value, this.field, this.decode)
-    if (decoded instanceof Tensor) this.elements.add(decoded)
+    if (decoded instanceof Tensor) this.elements.add(this.field.view ? planar(decoded, this.field) : decoded)
   }
 }

@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { modulePaths } from '../../config/paths.js'
 import type { Config } from '../../config/schema.js'
 import { abortedError, BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { codeOf } from '../../hosted/reference.js'
 import type { ServiceEvent } from '../events.js'
 import { Turns } from '../turns.js'
 import { digestOf, type Preferences } from './preferences.js'
@@ -10,6 +11,8 @@ import { digestOf, type Preferences } from './preferences.js'
 /** Asks before code that a config names is run. An answer holds until the module's text changes. */
 export class ModuleConsent {
   private readonly refused = new Set<string>()
+  /** Python that is allowed and open. Each save reloads it, and asking each time would teach the user to say yes. */
+  private readonly beingEdited = new Set<string>()
   /** Two views may open loaders at once, and the user should be asked only once. */
   private readonly turns = new Turns()
   private pending?: { question: string; settle: (allowed: boolean) => void }
@@ -21,11 +24,17 @@ export class ModuleConsent {
 
   /** Throws unless the user allows the config's modules to run. Nobody is asked about work that was cancelled. */
   require(config: Config, signal?: AbortSignal): Promise<void> {
-    return this.turns.take(() => (signal?.aborted ? Promise.reject(abortedError()) : this.ask(modulePaths(config))))
+    return this.turns.take(async () => {
+      if (signal?.aborted) throw abortedError()
+      await this.ask(modulePaths(config).filter((path) => !this.beingEdited.has(path)))
+      const code = codeOf(config.dataset)
+      if (code?.name && !signal?.aborted) this.beingEdited.add(code.file)
+    })
   }
 
   forgetRefusals(): void {
     this.refused.clear()
+    this.beingEdited.clear()
   }
 
   answer(question: string, allowed: boolean): void {

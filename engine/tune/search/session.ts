@@ -35,14 +35,14 @@ export class SearchSession {
   private readonly ledgers: Ledger[] = []
 
   constructor(
-    target: Target,
+    target: Target | Pick<Goal, 'batchSize'>,
     private readonly options: SearchOptions,
   ) {
     const { stepMs = 0, ranks = 1, memoryBudget = defaultMemoryBudget() } = options
     const cores = usableCores() / ranks
     this.goal = {
       stepMs,
-      batchSize: settingsOf(target).batchSize,
+      batchSize: ('config' in target ? settingsOf(target) : target).batchSize,
       ranks,
       cores,
       memoryBudget: Math.floor(memoryBudget / ranks),

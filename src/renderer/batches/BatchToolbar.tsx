@@ -18,7 +18,8 @@ interface BatchToolbarProps {
 
 export function BatchToolbar({ position, batches, canSave, onMove }: BatchToolbarProps): ReactNode {
   const { epoch, batch, rank, worldSize } = position
-  const { seed } = useDataset().settings
+  const { settings, code } = useDataset()
+  const { seed } = settings
   const active = useViewActive('Batches')
   const last = batches === undefined ? undefined : batches - 1
   const previous = (): void => {
@@ -80,29 +81,33 @@ export function BatchToolbar({ position, batches, canSave, onMove }: BatchToolba
         <IconButton icon={ChevronRight} label="Next batch" repeats onPress={next} />
       </div>
       <div className="batches-stream">
-        <NumberField
-          label="Seed"
-          width={seed > 999 ? 96 : 56}
-          min={0}
-          value={seed}
-          onChange={(seed) => editSettings({ seed })}
-        />
-        <NumberField
-          label="Rank"
-          width={50}
-          min={0}
-          max={worldSize - 1}
-          value={rank}
-          onChange={(rank) => onMove({ rank })}
-        />
-        <NumberField
-          label="Ranks"
-          width={50}
-          min={1}
-          max={MOST_RANKS}
-          value={worldSize}
-          onChange={(size) => onMove({ worldSize: size, rank: Math.min(rank, size - 1) })}
-        />
+        {!code && (
+          <>
+            <NumberField
+              label="Seed"
+              width={seed > 999 ? 96 : 56}
+              min={0}
+              value={seed}
+              onChange={(seed) => editSettings({ seed })}
+            />
+            <NumberField
+              label="Rank"
+              width={50}
+              min={0}
+              max={worldSize - 1}
+              value={rank}
+              onChange={(rank) => onMove({ rank })}
+            />
+            <NumberField
+              label="Ranks"
+              width={50}
+              min={1}
+              max={MOST_RANKS}
+              value={worldSize}
+              onChange={(size) => onMove({ worldSize: size, rank: Math.min(rank, size - 1) })}
+            />
+          </>
+        )}
         <IconButton variant="secondary" icon={Download} label="Save as npz" isDisabled={!canSave} onPress={save} />
       </div>
     </Toolbar>

@@ -1,6 +1,7 @@
 import { Fragment, type ReactNode } from 'react'
 import type { BatchSample, Position, SampleCell } from '../../../engine/service/calls/batches.js'
 import { sideFor } from '../browse/preview/index.js'
+import { Steps } from '../code/Steps.js'
 import { call } from '../ipc.js'
 import { useDataset } from '../store/index.js'
 import { Callout, Dialog, ScrollArea, Section, Spinner, useQuery } from '../ui/index.js'
@@ -18,7 +19,8 @@ interface SampleDialogProps {
 }
 
 function Comparison({ index, cell }: { index: number; cell: SampleCell }): ReactNode {
-  const isStored = useDataset().fields.some(({ name }) => name === cell.name)
+  const { fields, code } = useDataset()
+  const isStored = !code && fields.some(({ name }) => name === cell.name)
   return (
     <div className="batches-figures batches-comparison">
       {isStored && (
@@ -38,13 +40,16 @@ function Comparison({ index, cell }: { index: number; cell: SampleCell }): React
 /** One sample of the batch, larger, and as the next epochs will transform it. */
 export function SampleDialog({ recipe, position, sample, onClose }: SampleDialogProps): ReactNode {
   const { row, index, key } = sample
+  const { settings, code } = useDataset()
+  // A stream has no way to one sample in another epoch.
+  const hasEpochs = !code?.iterable && index >= 0
   const larger = useQuery([recipe, position, row], (options) =>
     call('batches.show', { position, first: row, count: 1, side: sideFor(LARGE_PIXELS) }, options),
   )
-  const epochs = useQuery([recipe, position.epoch, index], (options) =>
+  const epochs = useQuery(hasEpochs ? [recipe, position.epoch, index] : null, (options) =>
     call('batches.epochs', { position, index, epochs: EPOCHS, side: sideFor(SMALL_PIXELS) }, options),
   )
-  const { transforms } = useDataset().settings
+  const { transforms } = settings
   const { cells } = larger.data?.samples[0] ?? sample
   const isImage = ({ preview }: SampleCell): boolean => preview.kind === 'image'
   const changing = cells.filter((cell) => isImage(cell) || Object.hasOwn(transforms, cell.name))
@@ -57,21 +62,24 @@ export function SampleDialog({ recipe, position, sample, onClose }: SampleDialog
         {cells.filter(isImage).map((cell) => (
           <Comparison key={cell.name} index={index} cell={cell} />
         ))}
-        {changing.map((cell) => (
-          <Section key={cell.name} title={`${cell.name} across epochs`} actions={epochs.loading && <Spinner />}>
-            <div className="batches-figures" style={{ minHeight: isImage(cell) ? SMALL_PIXELS + 22 : undefined }}>
-              {epochs.data?.map((drawn, offset) => {
-                const own = drawn.cells.find(({ name }) => name === cell.name)
-                return (
-                  <figure key={offset}>
-                    {own && (isImage(own) ? <Transformed cell={own} size={SMALL_PIXELS} /> : <CellValue cell={own} />)}
-                    <figcaption>Epoch {position.epoch + offset}</figcaption>
-                  </figure>
-                )
-              })}
-            </div>
-          </Section>
-        ))}
+        {code && index >= 0 && <Steps index={index} epoch={position.epoch} />}
+        {hasEpochs &&
+          changing.map((cell) => (
+            <Section key={cell.name} title={`${cell.name} across epochs`} actions={epochs.loading && <Spinner />}>
+              <div className="batches-figures" style={{ minHeight: isImage(cell) ? SMALL_PIXELS + 22 : undefined }}>
+                {epochs.data?.map((drawn, offset) => {
+                  const own = drawn.cells.find(({ name }) => name === cell.name)
+                  return (
+                    <figure key={offset}>
+                      {own &&
+                        (isImage(own) ? <Transformed cell={own} size={SMALL_PIXELS} /> : <CellValue cell={own} />)}
+                      <figcaption>Epoch {position.epoch + offset}</figcaption>
+                    </figure>
+                  )
+                })}
+              </div>
+            </Section>
+          ))}
         <dl className="batches-values">
           {cells
             .filter((cell) => !isImage(cell))

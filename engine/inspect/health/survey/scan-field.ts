@@ -1,6 +1,7 @@
 import type { DecodeConfig } from '../../../dataset/options.js'
 import { Encoded, isMask, type Field, type RawValue } from '../../../dataset/sample.js'
 import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../../errors/errors.js'
+import { pictureOf } from '../../../hosted/pictures.js'
 import { checkSampleRate, conformImage } from '../../../media/conform.js'
 import { imageToTensor } from '../../../media/decode.js'
 import { configuredField, imageOptions } from '../../../media/field.js'
@@ -32,7 +33,10 @@ export function scanField(field: Field, raw: RawValue | BatchscopeError, decode:
   try {
     if (raw instanceof BatchscopeError) scanned.error = raw
     else if (raw instanceof Encoded) (raw.media === 'image' ? scanImage : scanClip)(scanned, raw.bytes, decode)
-    else if (field.kind === 'image' && raw instanceof Tensor && raw.dtype === 'uint8' && raw.size > 0) {
+    else if (field.view && raw instanceof Tensor && raw.size > 0 && [2, 3].includes(raw.shape.length)) {
+      scanned.raster = tensorToRaster(pictureOf(raw, field))
+      scanned.value = raw
+    } else if (field.kind === 'image' && raw instanceof Tensor && raw.dtype === 'uint8' && raw.size > 0) {
       scanned.raster = tensorToRaster(raw)
     } else scanned.value = raw
   } catch (error) {

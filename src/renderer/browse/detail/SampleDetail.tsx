@@ -5,6 +5,7 @@ import { call } from '../../ipc.js'
 import { excludeSamples, restoreSamples, showError, useSource } from '../../store/index.js'
 import { Badge, Button, IconButton, ScrollArea, Spinner } from '../../ui/index.js'
 import { visualFields } from '../fields.js'
+import { isRowKey } from '../fields.js'
 import { useSamplePreview } from '../preview/index.js'
 import { CopyButton, FieldDetail } from './FieldDetail.js'
 import './detail.css'
@@ -21,7 +22,7 @@ interface SampleDetailProps {
 }
 
 export function SampleDetail({ selection, position, count, excluded, onMove }: SampleDetailProps): ReactNode {
-  const { split, fields: all } = useSource()
+  const { split, fields: all, code } = useSource()
   const [shown, setShown] = useState(FIELDS_AT_ONCE)
   const fields = [...new Set([...visualFields(all), ...all])].slice(0, shown)
   const loaded = useSamplePreview({
@@ -85,17 +86,19 @@ export function SampleDetail({ selection, position, count, excluded, onMove }: S
           </Button>
         )}
       </ScrollArea>
-      {key !== undefined && (
+      {key !== undefined && !(code && isRowKey(key)) && (
         <div className="detail-actions">
           <Button icon={FolderOpen} onPress={() => void call('browse.reveal', { split, index }).catch(showError)}>
             Reveal in folder
           </Button>
-          <Button
-            icon={isExcluded ? Eye : EyeOff}
-            onPress={() => (isExcluded ? restoreSamples : excludeSamples)([key])}
-          >
-            {isExcluded ? 'Include' : 'Exclude'}
-          </Button>
+          {!code && (
+            <Button
+              icon={isExcluded ? Eye : EyeOff}
+              onPress={() => (isExcluded ? restoreSamples : excludeSamples)([key])}
+            >
+              {isExcluded ? 'Include' : 'Exclude'}
+            </Button>
+          )}
         </div>
       )}
     </div>

@@ -1,1 +1,0 @@
-export { findPython } from '../../hosted/find-python.js'
