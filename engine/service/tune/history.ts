@@ -8,7 +8,8 @@ import type { Trial, TuneResult } from '../../tune/search/types.js'
 const recordSchema = z.object({
   id: z.string(),
   at: z.iso.datetime(),
-  kind: z.enum(['live', 'auto', 'sweep', 'devices', 'pytorch']),
+  /** A `watch` is never stored here: it is made from that run's report. */
+  kind: z.enum(['live', 'auto', 'sweep', 'devices', 'pytorch', 'watch']),
   /** On the record of our own loader, measured beside PyTorch's. */
   engine: z.literal('batchscope').optional(),
   dataset: z.string(),

@@ -65,6 +65,7 @@ export function LivePanel({ goal }: { goal: TuneGoal }): ReactNode {
   const [shown, setShown] = useState(useTune.getState().live)
   const live = useTune((state) => (visible ? state.live : shown))
   if (live !== shown) setShown(live)
+  const cores = useTune((state) => state.cores)
   const running = useTune(({ job }) => job?.kind === 'live')
 
   if (live?.error) return <ErrorState title="The run stopped" error={live.error} onRetry={() => void startLive()} />
@@ -72,7 +73,7 @@ export function LivePanel({ goal }: { goal: TuneGoal }): ReactNode {
     return (
       <EmptyState icon={Activity} title="Is the loader holding training back?">
         Give the time of one training step, and run. A simulated consumer takes batches at that pace, and changes to the
-        config apply as it goes.
+        config apply as it goes. To measure your own PyTorch script instead, see the Watch view.
       </EmptyState>
     )
   }
@@ -82,7 +83,7 @@ export function LivePanel({ goal }: { goal: TuneGoal }): ReactNode {
       <div className="tune-verdict" role="group" aria-label="Verdict">
         <VerdictCallout {...{ live, goal, running }} />
       </div>
-      <Tracks points={live.points} marks={live.marks} />
+      <Tracks points={live.points} marks={live.marks} cores={cores} />
       <div className="tune-footer">
         {assessment && (
           <>

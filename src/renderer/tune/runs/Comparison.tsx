@@ -8,6 +8,8 @@ import { CHART_MARGIN, RateAxis } from '../RateAxis.js'
 import { changesBetween } from './changes.js'
 import { datasetName, kindName, settingsText, stepText, timeText } from './wording.js'
 
+const MEMORY_MEANS: Partial<Record<RunRecord['kind'], string>> = { live: 'with the app', watch: 'in the workers' }
+
 export function Comparison({ first, second }: { first: RunRecord; second: RunRecord }): ReactNode {
   const runs = [first, second]
   const changes = changesBetween(first, second)
@@ -24,7 +26,7 @@ export function Comparison({ first, second }: { first: RunRecord; second: RunRec
     ['Cores', ({ cpuCores }) => cpuCores.toFixed(2), changes.cores],
     [
       'Memory',
-      ({ kind, memoryBytes }) => `${formatBytes(memoryBytes)} ${kind === 'live' ? 'with the app' : 'estimated'}`,
+      ({ kind, memoryBytes }) => `${formatBytes(memoryBytes)} ${MEMORY_MEANS[kind] ?? 'estimated'}`,
       changes.memory,
     ],
     [

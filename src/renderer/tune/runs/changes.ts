@@ -7,7 +7,10 @@ export type Changes = Record<'rate' | 'cores' | 'memory', string>
 const isPaced = ({ kind, stepMs }: RunRecord): boolean => kind === 'live' && stepMs > 0
 
 function whyNotComparable(first: RunRecord, second: RunRecord): string | undefined {
-  if (first.stepMs !== second.stepMs) return 'step times differ'
+  // A watched run's step time is measured, and so never twice the same.
+  const watched = [first, second].filter(({ kind }) => kind === 'watch').length
+  if (watched === 1) return 'one is watched'
+  if (watched === 0 && first.stepMs !== second.stepMs) return 'step times differ'
   if (first.dataset !== second.dataset || first.split !== second.split) return 'data differs'
   if (isPaced(first) !== isPaced(second)) return 'one is paced'
   return isPaced(first) && first.settings.batchSize !== second.settings.batchSize ? 'paces differ' : undefined

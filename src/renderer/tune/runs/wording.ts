@@ -7,6 +7,7 @@ const KIND_NAMES: Record<RunRecord['kind'], string> = {
   sweep: 'Sweep',
   devices: 'Devices',
   pytorch: 'PyTorch',
+  watch: 'Watched',
 }
 
 export function kindName({ kind, engine }: RunRecord): string {
@@ -17,7 +18,7 @@ export function stepText({ stepMs }: RunRecord): string {
   return stepMs > 0 ? `${stepMs} ms` : 'flat out'
 }
 
-export function timeText({ at }: RunRecord): string {
+export function timeText({ at }: Pick<RunRecord, 'at'>): string {
   const date = new Date(at)
   return `${date.toLocaleDateString('en-GB', { day: 'numeric', month: 'short' })}, ${date.toLocaleTimeString('en-GB')}`
 }
