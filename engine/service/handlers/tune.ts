@@ -8,6 +8,7 @@ import { tuneGoalSchema } from '../calls/tune.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
 import { TuneJobs } from '../tune/jobs.js'
+import { watchRecords } from '../watch/record.js'
 
 const preferencesSchema = z.object({ goal: tuneGoalSchema.optional(), python: z.string().optional() })
 
@@ -47,15 +48,17 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
         (error: unknown) => ({ chosen, problem: messageOf(error) }),
       )
     },
-    'tune.runs': () => history.read(),
+    'tune.runs': async () => withRecords(await history.read(), ...(await service.watched.list()).flatMap(watchRecords)),
     async 'tune.deleteRun'(id) {
       const record = (await history.read()).find((run) => run.id === id)
       if (record) deleted.set(id, record)
       await history.update((runs) => runs.filter((run) => run.id !== id))
+      await service.watched.delete(id)
     },
     async 'tune.restoreRun'(id) {
       const record = deleted.get(id)
       if (record && deleted.delete(id)) await history.update((runs) => withRecords(runs, record))
+      await service.watched.restore(id)
     },
   }
 }

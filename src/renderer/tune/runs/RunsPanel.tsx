@@ -1,10 +1,11 @@
-import { History, Trash2 } from 'lucide-react'
+import { History, Radar, Trash2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { figure } from '../../../../engine/errors/wording.js'
 import type { RunRecord } from '../../../../engine/service/tune/history.js'
 import { call } from '../../ipc.js'
 import { showError, showToast } from '../../store/index.js'
 import { Checkbox, EmptyState, ErrorState, IconButton, Section, useQuery } from '../../ui/index.js'
+import { showRun } from '../../watch/store.js'
 import { runsChanged, useTune } from '../store.js'
 import { Comparison } from './Comparison.js'
 import { datasetName, kindName, settingsText, stepText, timeText } from './wording.js'
@@ -26,7 +27,7 @@ export function RunsPanel(): ReactNode {
   if (runs.length === 0) {
     return (
       <EmptyState icon={History} title="No runs yet">
-        Live runs and searches are kept here across restarts, and any two can be compared.
+        Live runs, searches and watched scripts are kept here across restarts, and any two can be compared.
       </EmptyState>
     )
   }
@@ -47,7 +48,7 @@ export function RunsPanel(): ReactNode {
                   <th key={name}>{name}</th>
                 ))}
                 <th>
-                  <span className="visually-hidden">Delete</span>
+                  <span className="visually-hidden">Actions</span>
                 </th>
               </tr>
             </thead>
@@ -67,7 +68,15 @@ export function RunsPanel(): ReactNode {
                   <td className="tune-wrap">{settingsText(run)}</td>
                   <td>{stepText(run)}</td>
                   <td>{figure(run.samplesPerSecond)}</td>
-                  <td>
+                  <td style={{ textAlign: 'right' }}>
+                    {run.kind === 'watch' && (
+                      <IconButton
+                        size="small"
+                        label={`Show the run of ${timeText(run)}`}
+                        icon={Radar}
+                        onPress={() => showRun(run.id)}
+                      />
+                    )}
                     <IconButton
                       size="small"
                       label={`Delete the run of ${timeText(run)}`}
