@@ -4,6 +4,7 @@ import type { DatasetDescription } from '../../dataset/description.js'
 import { sharedArray } from '../../runtime/memory.js'
 import { labelField, mediaField, mediaOf, type Media } from '../fields.js'
 import { layOut } from '../folder/layout.js'
+import { checkArchiveNotes } from '../folder/notes.js'
 import { folderOf } from '../folder/tree.js'
 import type { IndexContext, IndexedData, StatedPart } from '../format.js'
 import { compareCodePoints } from '../../storage/listing/order.js'
@@ -118,6 +119,13 @@ export function describeTarFolders(
         sorted[0].split && { stated: new Map([...groups.keys()].map((split) => [split, [partOf(split)]])) }),
       choice: { how: 'set "dataset.format" to "tar-folder"', made: options.format !== undefined },
     },
+  )
+  const members = shards.flatMap(({ names, sizes }) => Array.from(sizes, (_, member) => stringAt(names, member)))
+  checkArchiveNotes(
+    sorted.map(({ name }) => name),
+    members,
+    classes.length > 0,
+    { root, options },
   )
   const described = [...splits].map(([split, { positions, labels }]): [string, DatasetDescription] => {
     const state: TarFolderState = {
