@@ -19,7 +19,7 @@ const FILE_KINDS = {
 
 export async function chooseDataset({ dialogs, service }: Desktop, kind: 'folder' | 'file'): Promise<void> {
   const path = await dialogs.chooseExisting({
-    title: kind === 'folder' ? 'Open a dataset folder' : 'Open a data file or a config',
+    title: kind === 'folder' ? 'Open a dataset folder' : 'Open a data file, a config or a Python file',
     properties: [kind === 'folder' ? 'openDirectory' : 'openFile'],
   })
   if (path) await service.call('workspace.open', path)
@@ -27,7 +27,8 @@ export async function chooseDataset({ dialogs, service }: Desktop, kind: 'folder
 
 export async function askConsent({ dialogs, service }: Desktop, question: string, paths: string[]): Promise<void> {
   const detail = `${paths.join('\n')}\n\nA module can do anything that you can do on this computer. Run it only if you trust its author.`
-  const allowed = await dialogs.confirm('Run the code that this config names?', detail, 'Run')
+  const what = paths.every((path) => /\.py$/i.test(path)) ? 'this Python file' : 'the code that this config names'
+  const allowed = await dialogs.confirm(`Run ${what}?`, detail, 'Run')
   await service.call('workspace.answerConsent', { question, allowed })
 }
 

@@ -37,6 +37,8 @@ async function start(): Promise<void> {
   serveCalls(desktop)
   quitAfter(() => service.close())
 
+  if (app.commandLine.hasSwitch('python'))
+    await service.call('tune.setPython', app.commandLine.getSwitchValue('python'))
   openFile = (file) => window.report(service.call('workspace.open', file))
   if (firstPath) openFile(firstPath)
   else window.report(service.call('workspace.openLast'))

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { configSchema, type Config } from '../../config/schema.js'
 import type { Field } from '../../dataset/sample.js'
 import type { SerialisedError } from '../../errors/errors.js'
+import type { LoaderFacts } from '../../hosted/types.js'
 import { opSchema } from '../../ops/schemas.js'
 import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
@@ -16,6 +17,8 @@ export interface DatasetSummary {
   defaultSplit: string
   classes: string[]
   warnings: string[]
+  /** Where the dataset is the user's own Python, to which the config's settings do not apply. */
+  code?: LoaderFacts
 }
 
 export type Status =

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { DatasetConfig } from '../../dataset/options.js'
 import { toBatchscopeError } from '../../errors/errors.js'
-import { openSource, selectSplit } from '../../formats/open.js'
+import { openSource, selectSplit, type SourceOptions } from '../../formats/open.js'
 import type { Source } from '../../formats/source.js'
-import type { WorkOptions } from '../../runtime/task.js'
 import type { DatasetSummary } from '../calls/workspace.js'
 
 /** A source, with the options that it was indexed under. */
@@ -27,7 +26,7 @@ function hasFields({ splits }: Source, { fields = [] }: DatasetConfig): boolean 
 }
 
 /** Indexes every field, so that the others can be browsed, unless the chosen ones can only be had by name. */
-export async function indexDataset(dataset: DatasetConfig, work: WorkOptions): Promise<Indexed> {
+export async function indexDataset(dataset: DatasetConfig, work: SourceOptions): Promise<Indexed> {
   const index = async (options: DatasetConfig): Promise<Indexed> => ({
     options,
     source: await openSource(options, work),
@@ -62,6 +61,7 @@ export function summarise(source: Source, sourceId: number): DatasetSummary {
     classes,
     warnings,
     splits: Object.fromEntries(splits),
+    code: source.code?.loader,
     defaultSplit: selectSplit(source).split,
   }
 }

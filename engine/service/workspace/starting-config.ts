@@ -36,6 +36,7 @@ export function bareConfig(path: string): Config {
 
 /** The usual ImageNet recipe for photos, their own size for small pictures, and padding for anything else that would not stack. */
 export function suggestedConfig({ dataset, decode }: Config, source: Source, trainingSplit: string): Config {
+  if (source.code) return parseConfig({ version: CONFIG_VERSION, dataset })
   const { fields, imageSizes } = source.splits[trainingSplit]
   const varied = fields.filter(({ shape }) => !isFixedShape(shape))
   // Masks follow their photo by themselves.

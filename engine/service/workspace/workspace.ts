@@ -12,6 +12,7 @@ import { realLocation } from '../../runtime/paths.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { splitOf, type Status, type WorkspaceState } from '../calls/workspace.js'
+import { CodeRunner } from '../code/code-runner.js'
 import { demoFolder, ensureDemo } from '../demo/demo.js'
 import type { ServiceEvent } from '../events.js'
 import { writeConfigAt } from './config-file.js'
@@ -45,6 +46,7 @@ function locate(location: string): string {
 
 /** Which dataset is open, and the way there: opening, failing, indexing again and closing. */
 export class Workspace {
+  readonly code = new CodeRunner(() => void this.reload())
   private session?: Session
   private indexed?: Indexed
   private status: Status = { phase: 'empty' }
@@ -224,6 +226,10 @@ export class Workspace {
   }
 
   private publish(): void {
+    this.code.follow(
+      this.status.phase === 'empty' ? undefined : this.session?.config?.dataset,
+      this.indexed?.source.code?.sources,
+    )
     this.fileWatch.follow(this.session?.file && this.session.path)
     this.onEvent({ kind: 'workspace', state: this.state() })
   }
@@ -267,8 +273,9 @@ export class Workspace {
   }
 
   private async index(session: Session, config: Config, options: WorkOptions): Promise<void> {
-    if (config.dataset.format === 'module') await this.consent.require(config, options.signal)
-    const indexed = await indexDataset(config.dataset, options)
+    const code = await this.code.optionsFor(config.dataset)
+    if (code || config.dataset.format === 'module') await this.consent.require(config, options.signal)
+    const indexed = await indexDataset(config.dataset, { ...options, code })
     const { source } = indexed
     if (options.signal?.aborted) return
     session.fitTo(source, config)

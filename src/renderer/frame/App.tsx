@@ -1,6 +1,7 @@
 import { memo, useContext, useEffect, type ReactNode } from 'react'
 import { TabPanel, Tabs } from 'react-aria-components'
 import { useShallow } from 'zustand/react/shallow'
+import { codeOf } from '../../../engine/hosted/reference.js'
 import { VIEW_NAMES, type ViewName } from '../../preload/messages.js'
 import { ConfigPanel } from '../config/ConfigPanel.js'
 import { DatasetProvider, SourceContext } from '../store/dataset.js'
@@ -22,7 +23,7 @@ const ViewContent = memo(function ViewContent({ name }: { name: ViewName }): Rea
   const source = useContext(SourceContext)
   const visited = useLayout((layout) => layout.visited.includes(name))
   const missing = useLayout(({ view }) => view === name && !source)
-  const { View, ofSplit, standsAlone } = VIEWS[name]
+  const { View, CodeView = View, ofSplit, standsAlone } = VIEWS[name]
   if (standsAlone) return <ErrorBoundary>{visited && <View />}</ErrorBoundary>
   if (missing) return <NoDataset />
   return (
@@ -30,7 +31,7 @@ const ViewContent = memo(function ViewContent({ name }: { name: ViewName }): Rea
     visited && (
       <ErrorBoundary key={source.sourceId}>
         <ErrorSplit value={ofSplit && Object.keys(source.splits).length > 1 ? source.split : undefined}>
-          <View />
+          {source.code ? <CodeView /> : <View />}
         </ErrorSplit>
       </ErrorBoundary>
     )
@@ -53,6 +54,7 @@ export function App(): ReactNode {
   const hasPanel = useWorkspace(
     ({ config, failed, status }) =>
       config !== undefined &&
+      !codeOf(config.dataset) &&
       !VIEWS[view].standsAlone &&
       (failed || (status.phase !== 'empty' && VIEWS[view].usesConfig)),
   )

@@ -87,6 +87,7 @@ interface ErrorStateProps {
 /** Shows the cause and the fix, with a button for the fix where the app can apply it. */
 export function ErrorState({ error, title = 'That did not work', onRetry, actions }: ErrorStateProps): ReactNode {
   const [cause, ...fix] = withOpsNumbered(error.message).split('\n')
+  const hasTraceback = fix.some((line) => line.startsWith('  File "'))
   const split = useContext(ErrorSplit)
   return (
     <div className="state" role="alert">
@@ -95,7 +96,7 @@ export function ErrorState({ error, title = 'That did not work', onRetry, action
       </span>
       <h2>{split === undefined ? title : `${title} in ${split}`}</h2>
       <p className="state-text state-cause">{cause}</p>
-      {fix.length > 0 && <p className="state-text">{fix.join('\n')}</p>}
+      {fix.length > 0 && <p className={hasTraceback ? 'state-traceback mono' : 'state-text'}>{fix.join('\n')}</p>}
       <div className="state-actions">
         <Remedy error={error} onRetry={onRetry} />
         {onRetry && <Button onPress={onRetry}>Try again</Button>}
