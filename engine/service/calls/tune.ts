@@ -20,7 +20,12 @@ const searchSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('auto'), batchSizes: counts(1, 2 ** 24) }),
   z.strictObject({ kind: z.literal('sweep'), workers: counts(0, 256).min(1), prefetch: counts(1, 1024).min(1) }),
   z.strictObject({ kind: z.literal('devices') }),
-  z.strictObject({ kind: z.literal('pytorch') }),
+  z.strictObject({
+    kind: z.literal('pytorch'),
+    /** These two are for the user's own DataLoader. The second is the batch size that the step time was measured at. */
+    batchSizes: counts(1, 2 ** 24).optional(),
+    stepBatchSize: z.int().min(1).optional(),
+  }),
 ])
 export type SearchRequest = z.output<typeof searchSchema>
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { messageOf } from '../../errors/errors.js'
+import { firstStep } from '../../tune/own/watched.js'
 import { historyFormat, withRecords, type RunRecord } from '../tune/history.js'
 import { usableCores } from '../../runtime/machine/cores.js'
 import { defaultMemoryBudget } from '../../tune/memory.js'
@@ -23,6 +24,8 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
   const jobs = new TuneJobs(service, history)
   const deleted = new Map<string, RunRecord>()
   service.onClose(() => jobs.stop())
+  const chosenPython = async (): Promise<string | undefined> => (await preferences.read()).python
+  service.workspace.code.chosenPython = chosenPython
 
   return {
     async 'tune.load'() {
@@ -37,9 +40,15 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
     },
     'tune.live': (goal, context) => jobs.runLive(goal, context),
     'tune.writeTrace': (file) => jobs.writeTrace(file),
-    'tune.search': ({ goal, request }, context) =>
-      jobs.search(request, goal, async () => (await preferences.read()).python, context),
-    'tune.setPython': (python) => preferences.update((saved) => ({ ...saved, python })),
+    'tune.search': ({ goal, request }, context) => jobs.search(request, goal, chosenPython, context),
+    async 'tune.setPython'(python) {
+      await preferences.update((saved) => ({ ...saved, python }))
+      service.workspace.code.pythonChanged()
+    },
+    async 'tune.watchedStep'() {
+      const { code } = service.workspace.current().source
+      return (code && (await firstStep(await service.watched.list(), code))) ?? null
+    },
     async 'tune.findPython'(_input, { signal }) {
       const { python } = await preferences.read()
       const chosen = python !== undefined

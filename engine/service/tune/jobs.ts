@@ -1,5 +1,6 @@
 import { abortedError, BatchscopeError } from '../../errors/errors.js'
 import { writeAtomically } from '../../runtime/write-file.js'
+import { tuneOwnLoader } from '../../tune/own/tune.js'
 import { liveRecord, searchRecords, withRecords, type RunRecord } from './history.js'
 import { LiveRun } from '../../tune/live/live-run.js'
 import type { LiveGoal, LivePoint, LiveUpdate } from '../../tune/live/types.js'
@@ -112,9 +113,11 @@ export class TuneJobs {
         await consent.require(config, signal)
         const python = await chosenPython()
         const run = { auto: autoTune, devices: compareDevices, pytorch: tunePyTorch }
-        const result = await (request.kind === 'sweep'
-          ? sweepGrid(target, { ...options, ...request })
-          : run[request.kind](target, { ...options, ...request, ...{ python } }))
+        const result = await (source.code && request.kind === 'pytorch'
+          ? tuneOwnLoader(source.code, { ...options, ...request })
+          : request.kind === 'sweep'
+            ? sweepGrid(target, { ...options, ...request })
+            : run[request.kind](target, { ...options, ...request, ...{ python } }))
         await this.keep(...searchRecords({ dataset: config.dataset.path, split }, request.kind, options.stepMs, result))
         return result
       } finally {

@@ -46,7 +46,7 @@ function Notes({ batch: { warnings, skipped } }: { batch: ShownBatch }): ReactNo
 }
 
 export function BatchesView(): ReactNode {
-  const { config, split, splits, fields } = useDataset()
+  const { config, split, splits, fields, code } = useDataset()
   const active = useViewActive('Batches')
   const [wanted, setWanted] = useSessionState<Position>('batch', { epoch: 0, batch: 0, rank: 0, worldSize: 1 })
   const [first, setFirst] = useSessionState('first sample', 0)
@@ -96,8 +96,8 @@ export function BatchesView(): ReactNode {
         <Notes batch={batch} />
         <div className="batches-cards">
           <TensorsCard batch={batch} busy={query.loading} />
-          {label && <ClassMixCard {...context} field={label} onPick={(number) => move({ batch: number })} />}
-          <RanksCard {...context} onPick={(rank) => move({ rank })} />
+          {label && !code && <ClassMixCard {...context} field={label} onPick={(number) => move({ batch: number })} />}
+          {!code && <RanksCard {...context} onPick={(rank) => move({ rank })} />}
         </div>
         <Samples batch={batch} busy={query.loading} onPage={setFirst} onColumns={setFirstColumn} onOpen={setOpenRow} />
       </ScrollArea>

@@ -144,7 +144,9 @@ export function Samples({
   onColumns,
   onOpen,
 }: SamplesProps): ReactNode {
-  const [originals, setOriginals] = useState(true)
+  // Python code's samples are already transformed.
+  const hasOriginals = !useSource().code
+  const [originals, setOriginals] = useState(hasOriginals)
   const [{ row: first, cells }] = samples
   const hasImages = cells.some(({ preview }) => preview.kind === 'image')
   const paged = size > samples.length
@@ -158,7 +160,7 @@ export function Samples({
         </span>
       )}
       <Pager noun="columns" {...columns} perPage={COLUMNS_PER_PAGE} onPage={onColumns} />
-      {hasImages && <Switch label="Originals" value={originals} onChange={setOriginals} />}
+      {hasImages && hasOriginals && <Switch label="Originals" value={originals} onChange={setOriginals} />}
     </>
   )
   const range = paged ? `${formatCount(first + 1)} to ${formatCount(first + samples.length)} of ` : ''

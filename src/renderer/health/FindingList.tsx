@@ -4,7 +4,7 @@ import { useRef, type ReactNode } from 'react'
 import type { Finding, KindSummary } from '../../../engine/inspect/health/report/report.js'
 import { SampleThumbnail } from '../browse/preview/index.js'
 import { showInBrowse } from '../browse/show-in-browse.js'
-import { excludeSamples, restoreSamples, useExcluded } from '../store/index.js'
+import { excludeSamples, restoreSamples, useExcluded, useSource } from '../store/index.js'
 import { Badge, Button, IconButton } from '../ui/index.js'
 
 const THUMBNAIL_SIZE = 64
@@ -22,6 +22,7 @@ function Row({
 }): ReactNode {
   const { split, index, key, message, related, field } = finding
   const pictured = index === null ? related : { split, index }
+  const { code } = useSource()
   const isExcluded = excluded?.has(key)
   const action = isExcluded ? 'Restore' : 'Exclude'
   return (
@@ -60,7 +61,7 @@ function Row({
           onPress={() => showInBrowse(split, index)}
         />
       )}
-      {excluded && (
+      {excluded && !code && (
         <Button
           variant="quiet"
           size="small"

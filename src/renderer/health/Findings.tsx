@@ -3,7 +3,7 @@ import { useMemo, type ReactNode } from 'react'
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
 import type { HealthReport, KindSummary } from '../../../engine/inspect/health/report/report.js'
-import { editWithUndo, excludeSamples, restoreSamples, showToast, useExcluded } from '../store/index.js'
+import { editWithUndo, excludeSamples, restoreSamples, showToast, useExcluded, useSource } from '../store/index.js'
 import { Button, EmptyState } from '../ui/index.js'
 import { FindingList } from './FindingList.js'
 import { Groups } from './groups.js'
@@ -13,6 +13,7 @@ const SEVERITY_ICONS = { error: CircleAlert, warning: TriangleAlert, note: Info 
 function Group({ summary, groups }: { summary: KindSummary; groups: Groups }): ReactNode {
   const { kind, title, advice, count, listed, aboutClass } = summary
   const excluded = useExcluded()
+  const { code } = useSource()
   const surplus = useMemo(() => groups.surplus(kind, excluded), [groups, kind, excluded])
   const excludeGroup = (): void => {
     groups.noteExcluded(kind, surplus)
@@ -34,7 +35,7 @@ function Group({ summary, groups }: { summary: KindSummary; groups: Groups }): R
             {listed < count && ` Only ${formatCount(listed)} of the ${formatCount(count)} are listed.`}
           </p>
         </div>
-        {!aboutClass && !spared && (
+        {!aboutClass && !code && !spared && (
           <Button onPress={surplus.length > 0 ? excludeGroup : restoreGroup}>
             {surplus.length > 0 ? `Exclude ${plural(surplus.length, 'sample')}` : 'Restore group'}
           </Button>

@@ -156,7 +156,7 @@ export async function startSearch(request: SearchRequest, dataset: CurrentDatase
       )
       change({ result })
       // These touch only the PyTorch export, which should carry them from now on.
-      if (kind === 'pytorch' && !signal.aborted)
+      if (kind === 'pytorch' && !dataset.code && !signal.aborted)
         editSettings(changesFor(kind, result, measured, dataset), dataset.split)
     },
     (error) => change({ error }),

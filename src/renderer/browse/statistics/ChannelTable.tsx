@@ -19,7 +19,7 @@ interface ChannelTableProps {
 }
 
 export function ChannelTable({ field, channels, partial }: ChannelTableProps): ReactNode {
-  const { config } = useDataset()
+  const { config, code } = useDataset()
   const count = channels.mean.length
   const isImage = field.kind === 'image'
   const names = count === 1 ? ['all'] : isImage && count === 3 ? ['R', 'G', 'B'] : ['0', '1', '2', '3'].slice(0, count)
@@ -57,9 +57,11 @@ export function ChannelTable({ field, channels, partial }: ChannelTableProps): R
           ))}
         </tbody>
       </table>
-      <Button size="small" icon={applied ? Check : undefined} isDisabled={!usable} onPress={apply}>
-        {applied ? 'In normalize' : partial ? 'Use this estimate in normalize' : 'Use in normalize'}
-      </Button>
+      {!code && (
+        <Button size="small" icon={applied ? Check : undefined} isDisabled={!usable} onPress={apply}>
+          {applied ? 'In normalize' : partial ? 'Use this estimate in normalize' : 'Use in normalize'}
+        </Button>
+      )}
     </div>
   )
 }

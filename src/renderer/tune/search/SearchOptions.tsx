@@ -5,7 +5,7 @@ import { Button, TextField, useQuery } from '../../ui/index.js'
 import { setList, useTune, type SearchKind, type TypedLists } from '../store.js'
 import { requestFor } from './request.js'
 
-function PythonChoice(): ReactNode {
+export function PythonChoice(): ReactNode {
   const [request, setRequest] = useState<{ action: 'show' | 'choose' | 'detect'; count: number }>({
     action: 'show',
     count: 0,

@@ -4,8 +4,8 @@ import type { Trial, TuneResult } from '../../../../engine/tune/search/types.js'
 import { Badge, Section } from '../../ui/index.js'
 import type { SearchKind } from '../store.js'
 
-export function trialKey({ batchSize, workers, prefetch, cache, device }: Trial): string {
-  return [batchSize, workers, prefetch, cache, device].join()
+export function trialKey({ batchSize, workers, prefetch, cache, device, persistent }: Trial): string {
+  return [batchSize, workers, prefetch, cache, device, persistent].join()
 }
 
 function Outcome({ trial, tied }: { trial: Trial; tied: boolean }): ReactNode {
@@ -32,6 +32,7 @@ export function TrialTable({
   const tied = trials.filter((trial) => trial.tiedWithBest).length > 1
   const onPyTorch = kind === 'pytorch'
   const withBatchSizes = new Set(trials.map((trial) => trial.batchSize)).size > 1
+  const withPersistence = trials.some((trial) => trial.persistent !== undefined)
   return (
     <Section
       title="Trials"
@@ -43,6 +44,7 @@ export function TrialTable({
             {withBatchSizes && <th>Batch</th>}
             <th>{onPyTorch ? 'num_workers' : 'Workers'}</th>
             <th>{onPyTorch ? 'prefetch_factor' : 'Prefetch'}</th>
+            {withPersistence && <th>persistent</th>}
             {!onPyTorch && <th>Cache</th>}
             <th>Samples/s</th>
             <td className="tune-roomy" />
@@ -61,6 +63,7 @@ export function TrialTable({
                 {withBatchSizes && <td>{trial.batchSize}</td>}
                 <td>{trial.workers}</td>
                 <td>{onPyTorch && trial.workers === 0 ? '–' : trial.prefetch}</td>
+                {withPersistence && <td>{trial.workers === 0 ? '–' : trial.persistent ? 'True' : 'False'}</td>}
                 {!onPyTorch && (
                   <td className="tune-wrap">
                     {trial.cache}
