@@ -3,6 +3,7 @@ import { browseCalls } from './calls/browse.js'
 import type { Caller, Handlers } from './calls/call.js'
 import { exportCalls } from './calls/export.js'
 import { healthCalls } from './calls/health.js'
+import { questionCalls } from './calls/question.js'
 import { trustedCalls } from './calls/trusted.js'
 import { tuneCalls } from './calls/tune.js'
 import { adoptCalls, watchCalls } from './calls/watch.js'
@@ -11,6 +12,7 @@ import { workspaceCalls } from './calls/workspace.js'
 /** The calls that a client may pass on from a page that it does not trust. */
 export const viewCalls = {
   ...workspaceCalls,
+  ...questionCalls,
   ...browseCalls,
   ...healthCalls,
   ...batchesCalls,

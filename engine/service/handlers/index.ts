@@ -5,6 +5,7 @@ import { batchesHandlers } from './batches.js'
 import { browseHandlers } from './browse.js'
 import { exportHandlers } from './export.js'
 import { healthHandlers } from './health.js'
+import { questionHandlers } from './question.js'
 import { tuneHandlers } from './tune.js'
 import { watchHandlers } from './watch.js'
 import { workspaceHandlers } from './workspace.js'
@@ -12,6 +13,7 @@ import { workspaceHandlers } from './workspace.js'
 export function allHandlers(context: ServiceContext): Handlers<Calls> {
   return {
     ...workspaceHandlers(context),
+    ...questionHandlers(context),
     ...browseHandlers(context),
     ...healthHandlers(context),
     ...batchesHandlers(context),
