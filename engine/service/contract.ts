@@ -1,6 +1,7 @@
 import { batchesCalls } from './calls/batches.js'
 import { browseCalls } from './calls/browse.js'
 import type { Caller, Handlers } from './calls/call.js'
+import { codeCalls } from './calls/code.js'
 import { exportCalls } from './calls/export.js'
 import { healthCalls } from './calls/health.js'
 import { questionCalls } from './calls/question.js'
@@ -17,6 +18,7 @@ export const viewCalls = {
   ...healthCalls,
   ...batchesCalls,
   ...tuneCalls,
+  ...codeCalls,
   ...exportCalls,
   ...watchCalls,
 }
