@@ -1,5 +1,7 @@
 import { FileText, FolderOpen, History } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { codeOf } from '../../../engine/hosted/reference.js'
+import { CodeNotOpen } from '../code/CodeNotOpen.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Button, EmptyState, ErrorState, LoadingState } from '../ui/index.js'
 import { cancelOpening, chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
@@ -7,7 +9,8 @@ import { Question } from './Question.js'
 
 /** Stands in for every view until a dataset is open. */
 export function NoDataset(): ReactNode {
-  const { status, name, recent } = useWorkspace()
+  const { status, name, recent, config } = useWorkspace()
+  const code = config && codeOf(config.dataset)
   const choices = (
     <>
       <Button icon={FolderOpen} variant={status.phase === 'empty' ? 'primary' : 'secondary'} onPress={chooseFolder}>
@@ -18,6 +21,7 @@ export function NoDataset(): ReactNode {
       </Button>
     </>
   )
+  if (status.phase === 'failed' && code) return <CodeNotOpen code={code} error={status.error} />
   if (status.phase === 'failed') {
     const { error } = status
     const { readings, path } = error.details
@@ -32,7 +36,7 @@ export function NoDataset(): ReactNode {
   }
   return (
     <EmptyState icon={FolderOpen} title="Open a dataset">
-      Drop a folder, a data file or a loader.json anywhere in this window.
+      Drop a folder, a data file, a loader.json or a Python file anywhere in this window.
       <div className="state-actions">
         {choices}
         <Button variant="quiet" onPress={openDemo}>
