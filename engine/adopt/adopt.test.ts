@@ -111,6 +111,7 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
     ['joined', 'ConcatDataset'],
     ['pillow', 'transform'],
     ['mislabelled', 'ImageFolder.samples'],
+    ['splits_as_classes', 'ImageFolder.root'],
     ['unseeded', 'random_split'],
   ])('refuses %s as %s', async ([name, part]) => {
     expect((await refused(name)).unsupported).toEqual([part])

@@ -1,5 +1,6 @@
 import { openReader, type DatasetDescription } from '../dataset/description.js'
 import { datasetSchema, type DatasetConfig } from '../dataset/options.js'
+import { toBatchscopeError } from '../errors/errors.js'
 import { listOf, plural } from '../errors/wording.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import { formatIndices } from '../formats/views/indices.js'
@@ -34,7 +35,14 @@ async function findFiles(listing: Listing, description: DatasetDescription): Pro
 export async function chooseSamples(parts: LoaderParts, work: WorkOptions): Promise<DatasetConfig | Unsupported> {
   const { listing } = parts
   const dataset = datasetSchema.parse(parts.dataset)
-  const { split, description } = selectSplit(await openSource({ ...dataset, fields: undefined }, work))
+  const source = await openSource({ ...dataset, fields: undefined }, work).catch((error: unknown) => {
+    const { code, message } = toBatchscopeError(error)
+    if (!listing || (code !== 'CONFIG_INVALID' && code !== 'FORMAT_AMBIGUOUS')) throw error
+    const reason = `Batchscope does not read the folders of ${dataset.path} as its classes: ${message.split('\n')[0]}`
+    return { name: 'ImageFolder.root', reason }
+  })
+  if ('reason' in source) return source
+  const { split, description } = selectSplit(source)
   const indices = listing
     ? await findFiles(parts.indices?.map((index) => listing[index]) ?? listing, description)
     : parts.indices

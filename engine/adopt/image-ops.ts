@@ -7,8 +7,8 @@ import type { Tolerance, TorchStep, Unsupported } from './types.js'
 /** These only change what holds the values. */
 const TO_TENSOR = ['PILToTensor', 'ToImage', 'ToPureTensor']
 
-/** A jitter multiplies a difference by each of its factors. On photos, one level becomes up to ten. */
-const MAGNIFIED: Tolerance = { largest: 24, mean: 4 }
+/** A jitter multiplies a difference by each of its factors. On photos, a strong one makes 25 levels of one. */
+const MAGNIFIED: Tolerance = { largest: 48, mean: 4 }
 
 /** What `ToTensor` and its kin do. We have no op for it: `normalize` divides, and `cast` converts. */
 interface Conversion {

@@ -1,6 +1,7 @@
 """Loaders as users write them. They read the datasets that `make_data` puts in the working folder."""
 
 import os
+import shutil
 import struct
 from pathlib import Path
 
@@ -148,6 +149,12 @@ def mislabelled():
     dataset = photos()
     dataset.samples[5] = dataset.samples[5][0], 0
     return dataset
+
+
+def splits_as_classes():
+    for split in ("train", "val"):
+        shutil.copytree("photos", Path("splits", split), dirs_exist_ok=True)
+    return datasets.ImageFolder("splits", v1.ToTensor())
 
 
 def unseeded():

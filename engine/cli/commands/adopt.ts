@@ -1,10 +1,8 @@
-import path from 'node:path'
 import type { Adoption } from '../../adopt/types.js'
 import { proofText, speedUpText } from '../../adopt/wording.js'
-import { BatchscopeError } from '../../errors/errors.js'
 import { listOf } from '../../errors/wording.js'
-import { parseReference } from '../../hosted/reference.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
+import { PYTHON_FLAG } from '../named-code.js'
 import { print, printJson, table } from '../output.js'
 import { confirm } from '../question.js'
 
@@ -37,26 +35,20 @@ export const adoptCommand: CommandDefinition = (program) => {
     .description('turn a PyTorch DataLoader into a loader.json that gives the same samples')
     .argument('<FILE.py:NAME>', 'a DataLoader, a Dataset, or a function with no arguments that returns one')
     .option('--out <file>', 'the file to write', 'loader.json')
-    .option('--python <file>', 'the Python that runs your code')
+    .option(...PYTHON_FLAG)
     .option('--force', 'overwrite files without asking')
     .option('--json', 'print JSON')
     .action(async (location: string, flags: AdoptFlags) => {
-      const { file, name } = parseReference(location) ?? {}
-      if (!file || !name) {
-        throw new BatchscopeError('USAGE', `Cannot adopt ${location}.\nName a loader in a file, as in train.py:loader.`)
-      }
-      const [{ adopt, withNewPython }, { findPython }] = await Promise.all([
+      const [{ adopt, withNewPython }, { targetAt }, { findPython }] = await Promise.all([
         import('../../adopt/adopt.js'),
+        import('../../adopt/target.js'),
         import('../../hosted/find-python.js'),
       ])
+      const target = await targetAt(location)
       const work = terminalWork()
       const withPython = withNewPython(await findPython(flags.python, work.signal))
       const overwrite = flags.force ?? ((files: string[]) => confirm(`Overwrite ${listOf(files)}?`))
-      const adoption = await adopt({ file: path.resolve(file), name }, withPython, {
-        ...work,
-        out: flags.out,
-        overwrite,
-      })
+      const adoption = await adopt(target, withPython, { ...work, out: flags.out, overwrite })
       if (flags.json) printJson(adoption)
       else print(describe(adoption))
       if (!adoption.same) process.exitCode = 1

@@ -2,10 +2,9 @@ import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { adopt, withNewPython } from '../../adopt/adopt.js'
+import { targetAt } from '../../adopt/target.js'
 import { sameJson } from '../../config/same-json.js'
-import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
 import { findPython } from '../../hosted/find-python.js'
-import { parseReference } from '../../hosted/reference.js'
 import type { CallContext } from '../calls/call.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
@@ -44,12 +43,7 @@ export function watchHandlers({ watched }: ServiceContext): HandlersOf<'watch'> 
 
     async 'watch.planAdoption'({ run, target }) {
       const { python, cwd } = (await watched.read(run)).report
-      const { file: given, name } = parseReference(target.trim()) ?? {}
-      if (!given || !name) {
-        throw new BatchscopeError('USAGE', `Cannot adopt ${target}.\nName a loader in a file, as in train.py:loader.`)
-      }
-      const file = path.resolve(cwd, given)
-      if (!existsSync(file)) throw toBatchscopeError({ code: 'ENOENT', path: file })
+      const { file, name } = await targetAt(target, cwd)
       // The report may be from another machine.
       const usable = python !== null && existsSync(python)
       return { file, name, python: usable ? python : undefined, cwd: existsSync(cwd) ? cwd : path.dirname(file) }

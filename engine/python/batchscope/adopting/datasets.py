@@ -39,11 +39,16 @@ def unwrap(dataset: Any, chosen: list[int] | None, remarks: Remarks) -> tuple[An
 
 def _image_folder(dataset: Any, remarks: Remarks) -> Stored:
     import torchvision
+    from PIL import ImageFile
     from torchvision.datasets import folder
 
     by_default = dataset.loader is folder.default_loader and torchvision.get_image_backend() == "PIL"
     if not by_default and dataset.loader is not folder.pil_loader:
         remarks.refuse("loader", f"Files are read by {name_of(dataset.loader)}, not by ImageFolder's own loader.")
+    if ImageFile.LOAD_TRUNCATED_IMAGES:
+        remarks.notes.append(
+            'A truncated image, which your Pillow accepts, stops the loader. "batchscope check" finds any.'
+        )
     root = os.path.abspath(dataset.root)
     listing = [(Path(os.path.relpath(file, root)).as_posix(), int(label)) for file, label in dataset.samples]
     classes = {name: int(label) for name, label in dataset.class_to_idx.items()}
