@@ -27,22 +27,19 @@ export const exportCommand: CommandDefinition = (program) => {
     .option('--split <name>', 'the split that the script loads by default')
     .option('--force', 'overwrite files without asking')
     .action(async (file: string, { to, out, split, force }: ExportFlags) => {
-      const [{ configFor }, { buildExport }, { saveExport }] = await Promise.all([
+      const [{ configFor }, { buildExport }, { checkLoads }, { saveExport }] = await Promise.all([
         import('../config-for.js'),
         import('../../export/build.js'),
+        import('../../export/trial.js'),
         import('../../export/save.js'),
       ])
       const work = terminalWork()
       const { config, source } = await configFor(file, work)
       warn(source.warnings)
       const onWarning = (message: string): void => warn([message])
-      const files = await buildExport(config, source, {
-        target: to,
-        folder: out,
-        split,
-        signal: work.signal,
-        onWarning,
-      })
+      const options = { target: to, folder: out, split, signal: work.signal, onWarning }
+      const files = await buildExport(config, source, options)
+      await checkLoads(config, source, options)
       const overwrite = force ?? ((names: string[]) => confirm(`Overwrite ${listOf(names)} in ${out}?`))
       await saveExport(files, out, { dataset: { path: config.dataset.path, root: source.root }, overwrite })
       for (const name of new Set(files.map((each) => each.name.split('/')[0]))) print(path.join(out, name))
