@@ -236,7 +236,9 @@ test('says when the dataset vanishes, and carries on when it is back', async () 
   await expect(app.view.getByRole('heading', { name: 'Cannot open photos' })).toBeVisible()
   renameSync(`${dataset}-away`, dataset)
   await press('Try again', app.view)
-  expect(await shownBatch(app)).toEqual(before)
+  await expect(app.view.getByRole('textbox', { name: 'Epoch' })).toHaveValue('1')
+  await app.enter('Epoch', 0, app.view)
+  await expect.poll(() => shownBatch(app)).toEqual(before)
 })
 
 test('pages through a batch that is too large to show at once', async () => {

@@ -84,7 +84,7 @@ test('both collate devices are timed, and a software adapter is never offered', 
   await expect(section('WebGPU')).toContainText(/upload [\d.,]+ ms\s*compute [\d.,]+ ms\s*readback [\d.,]+ ms/)
   const text = await section('WebGPU').innerText()
   expect(text.includes('Software, not a GPU')).toBe(/swiftshader|llvmpipe|basic render/i.test(text))
-  await expect(recommendation()).not.toContainText('WebGPU')
+  await expect(recommendation()).toContainText('Collate on the CPU')
   await app.screenshots('tune-devices')
 })
 

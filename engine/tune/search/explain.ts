@@ -75,10 +75,13 @@ export function explain(ledger: Ledger, choice: Trial, engine: Engine): string {
 export function explainDevices({ trials, choice, neededSamplesPerSecond: needed }: TuneResult): string {
   const name = ({ deviceTimes }: Trial): string => (deviceTimes ? `WebGPU (${deviceTimes.adapter.name})` : 'the CPU')
   const other = trials.find(({ device }) => device !== choice.device)
+  const rival = other?.deviceTimes?.adapter.software
+    ? 'The only adapter is software, which says nothing about a GPU.'
+    : other && `On ${name(other)}: ${describeRate(other)}.`
   return [
     `Collate on ${name(choice)}: ${describeRate(choice)}${needed ? ` against the ${figure(needed)} needed` : ''}.`,
     choice.keepsUp === false && `Training would still wait ${percent(choice.waitShare)} of the time.`,
-    other ? `On ${name(other)}: ${describeRate(other)}.` : 'WebGPU was not timed.',
+    rival ?? 'WebGPU was not timed.',
   ]
     .filter(Boolean)
     .join(' ')

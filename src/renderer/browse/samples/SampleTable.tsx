@@ -54,7 +54,7 @@ function ColumnHeader({
           <bdi className="truncate">{field.name}</bdi>
           {own && <Arrow aria-hidden />}
         </span>
-        <span className="table-type">{field.kind === 'number' ? field.dtype : field.kind}</span>
+        <span className="table-type">{field.kind === 'number' ? field.dtype : (field.spells ?? field.kind)}</span>
       </button>
     </div>
   )

@@ -41,9 +41,9 @@ export function layOutTable(
   viewWidth: number,
 ): TableLayout {
   const long = fields.map(({ name }) => lengths.get(name) === LONG_TEXT)
-  const widths = fields.map(({ name, kind }, at) => {
+  const widths = fields.map(({ name, kind, spells }, at) => {
     const characters = long[at] ? 30 : Math.min(44, lengths.get(name) ?? 0)
-    const content = characters * (kind === 'number' ? DIGIT_WIDTH : LETTER_WIDTH)
+    const content = characters * (kind === 'number' || spells ? DIGIT_WIDTH : LETTER_WIDTH)
     const header = Math.min(32, name.length + 1) * LETTER_WIDTH
     return Math.max(WIDTHS[kind], Math.max(content, header) + CELL_PADDING + (kind === 'label' ? SWATCH_WIDTH : 0))
   })

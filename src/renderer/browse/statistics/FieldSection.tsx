@@ -77,7 +77,11 @@ export const FieldSection = memo(function FieldSection({
   return (
     <Section
       title={field.name}
-      detail={balance ? plural(balance.classes.length, 'class', 'classes') : field.kind !== field.name && field.kind}
+      detail={
+        balance
+          ? plural(balance.classes.length, 'class', 'classes')
+          : field.kind !== field.name && (field.spells ?? field.kind)
+      }
       actions={missingCount}
       className="field-section"
     >

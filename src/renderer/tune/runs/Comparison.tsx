@@ -6,16 +6,17 @@ import { chartTheme, Section, seriesColour } from '../../ui/index.js'
 import { STAGES } from '../figures.js'
 import { CHART_MARGIN, RateAxis } from '../RateAxis.js'
 import { changesBetween } from './changes.js'
-import { datasetName, kindName, settingsText, stepText, timeText } from './wording.js'
+import { RunSettings } from './RunSettings.js'
+import { datasetName, kindName, stepText, timeText } from './wording.js'
 
 const MEMORY_MEANS: Partial<Record<RunRecord['kind'], string>> = { live: 'with the app', watch: 'in the workers' }
 
 export function Comparison({ first, second }: { first: RunRecord; second: RunRecord }): ReactNode {
   const runs = [first, second]
   const changes = changesBetween(first, second)
-  const rows: [string, (run: RunRecord) => string, string?][] = [
+  const rows: [string, (run: RunRecord) => ReactNode, string?][] = [
     ['Dataset', datasetName],
-    ['Settings', settingsText],
+    ['Settings', ({ settings }) => <RunSettings {...settings} />],
     ['Step time', stepText],
     [
       'Samples/s',

@@ -8,7 +8,8 @@ import { Checkbox, EmptyState, ErrorState, IconButton, Section, useQuery } from 
 import { showRun } from '../../watch/store.js'
 import { runsChanged, useTune } from '../store.js'
 import { Comparison } from './Comparison.js'
-import { datasetName, kindName, settingsText, stepText, timeText } from './wording.js'
+import { RunSettings } from './RunSettings.js'
+import { datasetName, kindName, stepText, timeText } from './wording.js'
 
 async function deleteRun(run: RunRecord): Promise<void> {
   await call('tune.deleteRun', run.id)
@@ -65,7 +66,9 @@ export function RunsPanel(): ReactNode {
                       {kindName(run)} · {datasetName(run)}
                     </p>
                   </td>
-                  <td className="tune-wrap">{settingsText(run)}</td>
+                  <td className="tune-wrap">
+                    <RunSettings {...run.settings} />
+                  </td>
                   <td>{stepText(run)}</td>
                   <td>{figure(run.samplesPerSecond)}</td>
                   <td style={{ textAlign: 'right' }}>

@@ -1,4 +1,3 @@
-import { plural } from '../../../../engine/errors/wording.js'
 import type { RunRecord } from '../../../../engine/service/tune/history.js'
 
 const KIND_NAMES: Record<RunRecord['kind'], string> = {
@@ -25,9 +24,4 @@ export function timeText({ at }: Pick<RunRecord, 'at'>): string {
 
 export function datasetName({ dataset, split }: RunRecord): string {
   return `${dataset.split(/[\\/]/).at(-1)} · ${split}`
-}
-
-export function settingsText({ settings: { batchSize, workers, prefetch, cache, device } }: RunRecord): string {
-  const extras = [cache !== 'none' && `${cache} cache`, device === 'webgpu' && 'WebGPU'].filter(Boolean)
-  return [`batch ${batchSize}`, plural(workers, 'worker'), `prefetch ${prefetch}`, ...extras].join(', ')
 }
