@@ -32,8 +32,8 @@ describe('folders of npy files', () => {
 
   it.each([
     [
-      { 'x_1.npy': npyFile([1, 1], [1]), 'x_2.npy': npyFile([1, 2], [1, 2]) },
-      /1\.npy is uint8 1×1, but x_2\.npy is uint8 1×2/,
+      { 'x_0.npy': npyFile([1, 1], [1]), 'x_1.npy': npyFile([1, 2], [1, 2]) },
+      /x_0\.npy is uint8 1×1, but x_1\.npy is uint8 1×2/,
     ],
     [{ 'x.npy': npyFile([], [1]) }, /single value/],
     [{ 'x.npy': npyFile([2 ** 40, 3], [1]) }, /^DATA_TRUNCATED .*claims 1099511627776×3 values/],

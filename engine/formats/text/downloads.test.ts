@@ -77,12 +77,12 @@ test.each([
 })
 
 test.each([
-  ['a.csv', 'word,n\nnull,-9\n-9,2\n'],
-  ['a.jsonl', '{"word":"null","n":"-9"}\n{"word":"-9","n":2}\n'],
+  ['a.csv', 'word,n\nnull,-9\neins,2\n'],
+  ['a.jsonl', '{"word":"null","n":"-9"}\n{"word":"eins","n":2}\n'],
 ])('"missing" may name columns of %s', async (name, text) => {
   expect(await samplesOf(await openFile(name, text, { missing: { n: ['-9', 'null'] } }))).toEqual([
     { word: 'null', n: null },
-    { word: '-9', n: 2 },
+    { word: 'eins', n: 2 },
   ])
   expect(await failureOf(openFile(name, text, { missing: { wrd: [] } }))).toMatch(/"dataset.missing" names "wrd"/)
 })

@@ -20,7 +20,7 @@ interface Groups {
 }
 
 /** The positions of `keys` from the lowest key to the highest. */
-function ascending(keys: Uint32Array): Uint32Array {
+export function ascending(keys: Uint32Array): Uint32Array {
   const pairs = new Uint32Array(2 * keys.length)
   keys.forEach((key, at) => {
     pairs[2 * at] = at
@@ -89,7 +89,8 @@ export function drawGroups(population: Population, shares: readonly number[]): I
     const wanted = sum(owed)
     let taken = 0
     const free = byTicket.filter((group) => parts[group] < 0)
-    const order = inTurns(free, groups, sizes)
+    // Samples that stand alone cannot crowd each other out.
+    const order = parts.length < population.classOf.length ? inTurns(free, groups, sizes) : free
     // Whole groups seldom meet a quota exactly, so each round takes a worse fit than the one before.
     for (const round of ['fits', 'nears', 'fills', 'any'] as const) {
       for (const group of order) {

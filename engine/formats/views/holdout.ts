@@ -8,7 +8,7 @@ import { sampleSeed } from '../../sampling/seed.js'
 import { DEFAULT_SPLIT } from '../splits.js'
 import { tableLayoutOf } from '../table/layout.js'
 import { invalidSetting } from '../table/plan.js'
-import { drawGroups, type Population } from './draw.js'
+import { ascending, drawGroups, type Population } from './draw.js'
 import { fieldFor, visitValues, type Reading } from './values.js'
 
 /** A split this many times smaller or larger than its share is not what was asked for. */
@@ -49,12 +49,14 @@ class Numbering {
 
 /** Samples with one name, such as rows that start alike, are told apart by their order. */
 function sampleTickets(names: Uint32Array, seed: number): Uint32Array {
-  const repeats = new Map<number, number>()
-  return names.map((name) => {
-    const repeat = repeats.get(name | 0) ?? 0
-    repeats.set(name | 0, repeat + 1)
-    return sampleSeed(seed, 0, name, repeat)
-  })
+  const tickets = new Uint32Array(names.length)
+  let [last, repeat] = [-1, 0]
+  for (const sample of ascending(names)) {
+    repeat = names[sample] === last ? repeat + 1 : 0
+    last = names[sample]
+    tickets[sample] = sampleSeed(seed, 0, last, repeat)
+  }
+  return tickets
 }
 
 async function readPopulation(holdout: Holdout, stratum: Field | undefined, reading: Reading): Promise<Population> {

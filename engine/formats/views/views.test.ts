@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import type { DatasetConfig } from '../../dataset/options.js'
@@ -46,6 +47,17 @@ describe('holdout', () => {
       val.toReversed(),
     )
     expect((await column(table(rows, { holdout }), 'val', 'label')).sort().join('')).toBe('aaaaaaaaabbb')
+  })
+
+  test('remembers a large division only for the same data and settings', async () => {
+    const large = range(6000).map((at) => `r${at},${at % 2},p${at % 100},1`)
+    const file = path.join((await table(large, { holdout })).root, 'data.csv')
+    const valOf = async (changes = {}) => keysOf(await open(file, { holdout: { ...holdout, ...changes } }), 'val')
+    const first = await valOf()
+    expect(first).toEqual(await keysOf(await table(large, { holdout }), 'val'))
+    expect(await valOf({ seed: 1 })).not.toEqual(first)
+    writeFileSync(file, ['id,label,patient,fold', ...large.toReversed()].join('\n'))
+    expect(await valOf()).not.toEqual(first)
   })
 
   test('keeps a group on one side', async () => {
