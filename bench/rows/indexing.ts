@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { linkSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { serialize } from 'node:v8'
+import { readConfigFile } from '../../engine/config/file.js'
 import { formatBytes, formatCount } from '../../engine/errors/wording.js'
 import { openSource } from '../../engine/formats/open.js'
 import { packageRoot } from '../../engine/runtime/locations.js'
@@ -14,6 +15,7 @@ const TARGET_SECONDS = 2
 /** "About ten times", with room for the noise of a shared machine. */
 const TARGET_GROWTH = 12
 const CLASSES = 100
+const PHOTOS_NAMED = 1000
 
 const WRITE_PARQUET = `
 import sys, numpy as np, pyarrow as pa, pyarrow.parquet as pq
@@ -28,18 +30,23 @@ interface Subject {
   write(context: BenchContext, stem: string, rows: number): string
 }
 
+function photosIn(context: BenchContext): string[] {
+  const root = context.photos()
+  const names = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => /\.jpe?g$/i.test(name))
+  return names.map((name) => path.join(root, name))
+}
+
 const SUBJECTS: Subject[] = [
   {
     title: 'Image folder',
     rows: 100_000,
     write(context, stem, rows) {
-      const root = context.photos()
-      const photos = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => /\.jpe?g$/i.test(name))
+      const photos = photosIn(context)
       for (let label = 0; label < CLASSES; label++)
         mkdirSync(path.join(stem, `class-${1000 + label}`), { recursive: true })
       for (let row = 0; row < rows; row++) {
         const name = path.join(stem, `class-${1000 + (row % CLASSES)}`, `${String(row).padStart(6, '0')}.jpg`)
-        linkSync(path.join(root, photos[row % photos.length]), name)
+        linkSync(photos[row % photos.length], name)
       }
       return stem
     },
@@ -51,6 +58,20 @@ const SUBJECTS: Subject[] = [
       const lines = Array.from({ length: rows }, (_, row) => `${row},${row % 10},${(row % 977) / 8},row ${row}\n`)
       writeFileSync(`${stem}.csv`, `id,label,x,text\n${lines.join('')}`)
       return `${stem}.csv`
+    },
+  },
+  {
+    title: 'CSV that names its images, through a config',
+    rows: 1_000_000,
+    write(context, stem, rows) {
+      const lines = Array.from({ length: rows }, (_, row) => `${row % PHOTOS_NAMED},class ${row % CLASSES}\n`)
+      mkdirSync(stem)
+      const photos = photosIn(context)
+      for (let id = 0; id < PHOTOS_NAMED; id++) linkSync(photos[id % photos.length], path.join(stem, `${id}.jpg`))
+      writeFileSync(path.join(stem, 'train.csv'), `id,label\n${lines.join('')}`)
+      const dataset = { path: path.join(stem, 'train.csv'), media: { image: '{id}.jpg' } }
+      writeFileSync(`${stem}.loader.json`, JSON.stringify({ version: 1, dataset }))
+      return `${stem}.loader.json`
     },
   },
   {
@@ -103,8 +124,9 @@ async function measureIndex(
   rows: number,
 ): Promise<{ seconds: number; bytes: number }> {
   let bytes = 0
+  const config = location.endsWith('.loader.json') ? await readConfigFile(location) : undefined
   const seconds = await timeCold(context, async () => {
-    const { train } = (await openSource({ path: location, exclude: [] })).splits
+    const { train } = (await openSource(config?.dataset ?? { path: location, exclude: [] })).splits
     if (train.length !== rows) throw new Error(`${location} has ${train.length} samples, not ${rows}`)
     bytes = serialize(train).length
   })
