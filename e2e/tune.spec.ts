@@ -114,10 +114,10 @@ test('real PyTorch is charted beside the engine, and its settings reach the conf
   await expect(group('Python')).toContainText(python)
 
   await button('Measure PyTorch').click()
-  await expect.poll(() => processesRunning(`${temporary}/batchscope-pytorch`)).not.toEqual([])
+  await expect.poll(() => processesRunning(`${temporary}/batchscope-python`)).not.toEqual([])
   await button('Cancel').click()
   await expect(app.view).toContainText('Cancelled')
-  expect(processesRunning(`${temporary}/batchscope-pytorch`)).toEqual([])
+  expect(processesRunning(`${temporary}/batchscope-python`)).toEqual([])
 
   await button('Measure PyTorch').click()
   await expect(recommendation()).toContainText(/keeps up is num_workers=\d/, searched)
