@@ -39,6 +39,8 @@ export interface IndexContext extends Pick<Listing, 'root' | 'origin'> {
   file: (key: string) => DataFile
   /** A file that need not be listed, such as `dataset_info.json`. */
   sidecar: (key: string) => Promise<DataFile | undefined>
+  /** The format that claims a file's name. Formats cannot import the registry, which imports them. */
+  formatClaiming: (key: string) => Format | undefined
   /** Throttled, so call it freely. */
   report: (update: Progress) => void
   /** Repeats are dropped. */

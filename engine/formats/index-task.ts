@@ -9,6 +9,7 @@ import { tidyCache } from '../storage/cache/expiry.js'
 import { digestOf } from '../storage/cache/index-cache.js'
 import { pointerError } from '../storage/lfs.js'
 import { resolveLocation } from '../storage/location.js'
+import { formatClaiming } from './claims.js'
 import { pinnedClasses } from './classes.js'
 import { DataFiles } from './data-files.js'
 import { detectFormat, detectMetadata, type Detected } from './detect.js'
@@ -95,7 +96,7 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
   const files = new DataFiles(root, report)
   await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
   const { file, sidecar } = files
-  const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin }
+  const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin, formatClaiming }
   const indexed = await indexWithMedia(format, { ...found, options, file, sidecar, report, warn }, aside)
   // The folders alone no longer tell which files are samples.
   if (kept.keys.length < all.keys.length) delete indexed.folders
