@@ -6,9 +6,17 @@ import { expect, sharedApp, test } from './support/app.js'
 
 const tile = (shade: number) =>
   encodePng({ width: 32, height: 32, channels: 3, pixels: new Uint8Array(32 * 32 * 3).fill(shade) })
+function clip(channels: number, frames: number): Buffer {
+  const format = Uint32Array.of(16, 1 + (channels << 16), 8000, 16_000 * channels, 0x100000 + 2 * channels)
+  const size = Uint32Array.of(2 * channels * frames)
+  const parts = ['RIFF....WAVEfmt ', format.buffer, 'data', size.buffer, new ArrayBuffer(size[0])]
+  return Buffer.concat(parts.map((part) => Buffer.from(part as string)))
+}
 const names = ['train/cat/0', 'train/cat/1', 'train/dog/0', 'val/cat/0', 'val/dog/0']
 const root = scratchFolder({
   ...Object.fromEntries(names.map((name, at) => [`tiles/${name}.png`, tile(at * 40)])),
+  'clips/mono.wav': clip(1, 50),
+  'clips/stereo.wav': clip(2, 70),
   'rows.csv': 'a,b\n1,2\n3,4\n',
   'rows.json': JSON.stringify({ version: 1, dataset: { path: 'rows.csv', fields: ['a', 'b'] } }),
 })
@@ -52,7 +60,7 @@ test('drops an override that is edited back, offers only ops that fit, and names
   await app.enter('Size', 12)
   await expect(app.panel.getByRole('note')).toContainText(/Settings of val.*Its own: transforms/)
   await app.enter('Size', '8, 8')
-  await expect(app.panel.getByRole('note')).not.toContainText('Its own')
+  await expect(app.panel.getByRole('note')).toContainText('Its own: nothing')
 
   await press('Add a transform to image')
   await expect(app.page.getByRole('menuitem', { name: 'centerCrop' })).toBeVisible()
@@ -140,4 +148,18 @@ test('loads a feature that is added to a config which lists its fields, and leav
   await expect(entry('x')).toContainText('2×2')
   await press('Remove x')
   await expect(entry('a')).toBeVisible()
+})
+
+test('gives advice on mono and stereo clips that makes them load, and refuses an axis that they lack', async () => {
+  await app.open(at('clips'))
+  await expect(app.view.getByRole('alert')).toContainText('padOrTrim transform with "axis": 0 and "length": 1')
+  await press('Add a transform to audio')
+  await expect(app.page.getByRole('menuitem')).toHaveText(['normalize', 'cast', 'padOrTrim', 'module…'])
+  await app.page.getByRole('menuitem', { name: 'padOrTrim' }).click()
+  await app.enter('Length', 1)
+  await app.enter('Axis', 0)
+  await expect(entry('audio')).toContainText('2×1×70')
+  await press(/^Decode and collate/)
+  await app.enter('Pad axis', 5)
+  await expect(app.view.getByRole('alert')).toContainText('no field to be padded has that axis')
 })
