@@ -5,6 +5,7 @@ import type { Field } from '../../dataset/sample.js'
 import type { Holdout } from '../../dataset/split-options.js'
 import { percent, plural } from '../../errors/wording.js'
 import { sampleSeed } from '../../sampling/seed.js'
+import { derivedIn } from '../derived/reader.js'
 import { DEFAULT_SPLIT } from '../splits.js'
 import { tableLayoutOf } from '../table/layout.js'
 import { invalidSetting } from '../table/plan.js'
@@ -25,9 +26,20 @@ function stratumOf({ stratify, group }: Holdout, description: DatasetDescription
  * A row's number changes when one is added above it, so a table's rows go by their first plain column, which is most
  * often an id, a path or the text. The description that is returned reads that column as it is stored.
  */
-function namingColumn(description: DatasetDescription, stratum?: Field): [DatasetDescription, Field?] {
+function namingColumn(description: DatasetDescription, stratum?: string): [DatasetDescription, Field?] {
+  const derived = derivedIn(description)
+  if (derived) {
+    const [base, field] = namingColumn(derived.base, stratum && (derived.renamed.get(stratum) ?? stratum))
+    if (!field) return [description]
+    // A field that the config makes may have taken the column's name, and none can take this one.
+    const renamed = new Map(derived.renamed).set('', field.name)
+    return [
+      { ...description, state: { ...derived, base, renamed } },
+      { ...field, name: '' },
+    ]
+  }
   const table = tableLayoutOf(description)
-  const at = table?.columns.findIndex(({ field }) => /^(text|number)$/.test(field.kind) && field.name !== stratum?.name)
+  const at = table?.columns.findIndex(({ field }) => /^(text|number)$/.test(field.kind) && field.name !== stratum)
   if (!table || at === undefined || at < 0) return [description]
   const { cast, labels, fill, ...stored } = table.columns[at]
   const state = { ...(description.state as object), table: { ...table, columns: table.columns.with(at, stored) } }
@@ -63,7 +75,7 @@ async function readPopulation(holdout: Holdout, stratum: Field | undefined, read
   const { group, seed } = holdout
   const [description, naming] =
     group === undefined
-      ? namingColumn(reading.description, stratum)
+      ? namingColumn(reading.description, stratum?.name)
       : [reading.description, fieldFor('holdout.group', group, reading.description)]
   const { length } = reading.indices
   const [classOf, names] = [new Uint32Array(length), new Uint32Array(length)]

@@ -49,6 +49,16 @@ describe('holdout', () => {
     expect((await column(table(rows, { holdout }), 'val', 'label')).sort().join('')).toBe('aaaaaaaaabbb')
   })
 
+  test('follows the rows of a table that names its images', async () => {
+    const valOf = (lines: string[]) => {
+      const images = selfNamed(...range(60).map((at) => `r${at}.jpg`))
+      const root = scratchFolder({ ...images, 'data.csv': ['id,label,patient,fold', ...lines].join('\n') })
+      return column(open(path.join(root, 'data.csv'), { media: { image: '{id}.jpg' }, holdout }), 'val', 'image')
+    }
+    const val = (await column(table(rows, { holdout }), 'val', 'id')).map((id) => `${String(id)}.jpg`)
+    expect(await valOf(rows.toReversed())).toEqual(val.toReversed())
+  })
+
   test('remembers a large division only for the same data and settings', async () => {
     const large = range(6000).map((at) => `r${at},${at % 2},p${at % 100},1`)
     const file = path.join((await table(large, { holdout })).root, 'data.csv')
