@@ -22,7 +22,7 @@ const verdictSchema = z.object({
   waiting: z.boolean(),
   headline: z.string(),
   evidence: z.string(),
-  /** The best first. `speedUp` is the loop's expected gain, such as 1.8. */
+  /** The best first. `speedUp` is the loop's expected gain, such as 1.8, which the text gives too. */
   changes: z.array(z.object({ text: z.string(), speedUp: z.number() })),
   /** What was measured, and what limits it. */
   notes: z.array(z.string()),

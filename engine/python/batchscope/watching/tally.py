@@ -41,6 +41,7 @@ class Epoch:
     #: What starting and stopping the workers cost.
     restart: float = 0
     first_start: bool = False
+    new_workers: bool = False
     without_grad: int = 0
     graphs: int = 0
     optimizer: int | None = None
@@ -138,6 +139,7 @@ class Tally:
         self.built += 1
         self.checked += "checked" in event
         if worker.pid != event["pid"]:
+            epoch.new_workers = event["pid"] != self.about["pid"]
             worker.pid, worker.earlier, worker.readings = event["pid"], worker.readings, defaultdict(list)
         worker.batches += 1
         worker.busy += event["at"] - event["since"]

@@ -67,7 +67,7 @@ def _loader(loader: Event) -> list[str]:
         *_paragraph(f"{verdict['headline']} {verdict['evidence']}"),
     ]
     for change in verdict["changes"]:
-        lines += _paragraph(f"{change['text']} Expect {change['speedUp']:.1f}× the speed.", "  - ")
+        lines += _paragraph(change["text"], "  - ")
     for finding in loader["findings"]:
         lines += ["", *_paragraph(f"{finding['kind']}: {finding['message']}", "  ! ")]
         lines += _paragraph(finding["fix"], "    Fix: ")

@@ -12,7 +12,7 @@ from .wording import duration, figure, percent, plural
 #: Below this share of waiting, the loader counts as keeping up.
 _WAITING = 0.05
 _STARVED = 0.25
-_WORTH_SAYING = 1.05
+_WORTH_SAYING = 1.06
 _MOST_WORKERS = 32
 _SUBJECTS = {"training": "Training", "evaluation": "Evaluation", "unknown": "The script"}
 
@@ -91,7 +91,11 @@ def _changes(tally: Tally, model: _Model, top: Event, share: float, hot_lines: l
             text = f"Set prefetch_factor={4 * (tally.about['prefetchFactor'] or 2)}, to ride out the slow samples."
             changes.append((text, pace.cycle / (pace.cycle - uneven)))
     changes.sort(key=lambda change: -change[1])
-    return [{"text": text, "speedUp": gain} for text, gain in changes if _WORTH_SAYING <= gain < math.inf]
+    return [
+        {"text": f"{text} Expect {gain:.1f}× the speed.", "speedUp": gain}
+        for text, gain in changes
+        if _WORTH_SAYING <= gain < math.inf
+    ]
 
 
 def _notes(ranks: list[Tally], tally: Tally) -> list[str]:

@@ -14,8 +14,8 @@ Readings = list[tuple[int, int, int]]
 
 def restart_cost(tally: Tally) -> tuple[int, float, float]:
     """How many whole epochs started new workers, and the usual seconds of a restart and of such an epoch."""
-    epochs = [epoch for epoch in tally.epochs.values() if epoch.finished]
-    if not tally.about["numWorkers"] or tally.about["persistentWorkers"] or not epochs:
+    epochs = [epoch for epoch in tally.epochs.values() if epoch.finished and epoch.new_workers]
+    if not epochs:
         return 0, 0.0, 1.0
     pace = tally.pace
     idle = pace.waiting / (pace.waiting + max(0.0, pace.covered) or 1)

@@ -39,7 +39,7 @@ class _History:
         self.slowest: list[float] = []
 
 
-_histories: dict[tuple[int, str], _History] = {}
+_histories: dict[tuple[int, str, str], _History] = {}
 
 
 def _reads_singly(dataset: Any) -> bool:
@@ -87,7 +87,7 @@ class _Samples:
 class Builder:
     def __init__(self, order: Order, worker: int | None) -> None:
         self._order, self._worker = order, worker
-        self._history = _histories.setdefault((os.getpid(), order.series), _History(order.samples_before))
+        self._history = _histories.setdefault((os.getpid(), order.folder, order.series), _History(order.samples_before))
         self._evidence = Evidence(order.epoch, worker is not None)
         self._cpu_clock = thread_time if worker is None else process_time
         self._cpu = self._cpu_clock()

@@ -1,13 +1,14 @@
 """Finds the random generators that a dataset can reach, and reads their states. It never draws from them."""
 
 import ctypes
+import gc
 import random
 import sys
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from types import FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import torch
@@ -48,6 +49,11 @@ def _reader(value: Any) -> Read | None:
     return None
 
 
+def _names(code: CodeType) -> list[str]:
+    inner = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant))
+    return [*code.co_names, *inner]
+
+
 def _inside(path: str, value: Any) -> Iterator[tuple[str, Any]]:
     kind = type(value)
     if kind in (list, tuple):
@@ -60,9 +66,9 @@ def _inside(path: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield from ((path, value.func), (path, value.args), (path, value.keywords))
     elif kind is FunctionType:
         if is_users(value.__code__.co_filename):
-            yield from ((name, value.__globals__.get(name)) for name in value.__code__.co_names)
+            yield from ((name, value.__globals__.get(name)) for name in _names(value.__code__))
             cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
-            yield from ((name, cell.cell_contents) for name, cell in cells if "empty" not in repr(cell))
+            yield from ((name, content) for name, cell in cells for content in gc.get_referents(cell))
     elif kind.__dictoffset__:
         attributes = object.__getattribute__(value, "__dict__")
         yield from ((f"{path}.{name}", item) for name, item in attributes.items())

@@ -1,0 +1,219 @@
+"""What a watch measures, from a notebook. Sleeps give lower bounds only, so a busy machine fails nothing."""
+
+import functools
+import json
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+from types import SimpleNamespace
+
+import albumentations
+import batchscope
+import datasets
+import lightning
+import numpy as np
+import pytest
+import torch
+from batchscope.watching import events
+from batchscope.watching.probes import contents, taking
+from batchscope.watching.probes.gpu import IdleTimer
+from PIL import Image
+from torch.utils.data import DataLoader, Subset
+from torchvision import transforms
+from torchvision.datasets import ImageFolder
+from torchvision.transforms import v2
+from watched import Made, watched
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+class Slow:
+    def __call__(self, value):
+        time.sleep(0.004)
+        return value
+
+
+def halve(value):
+    return value / 2
+
+
+@pytest.fixture
+def photos(tmp_path):
+    for at in range(16):
+        (tmp_path / str(at % 2)).mkdir(exist_ok=True)
+        Image.effect_noise((24, 24), 60).convert("RGB").save(tmp_path / str(at % 2) / f"{at:02}.jpg")
+    return tmp_path
+
+
+def report_of(loader):
+    with batchscope.watch(loader) as watch:
+        list(watch)
+    [report] = watch.report()["loaders"]
+    return report
+
+
+def stages_of(report):
+    return {stage["name"]: stage["msPerSample"] for stage in report["stages"]}
+
+
+@pytest.mark.parametrize("library", [transforms, v2])
+@pytest.mark.parametrize("workers", [0, 2])
+def test_each_transform_is_a_stage(photos, library, workers):
+    inner = library.RandomApply([library.Grayscale(3)], p=1)
+    steps = [library.RandomResizedCrop(16), inner, Slow(), np.array, functools.partial(torch.tensor), halve]
+    stages = stages_of(report_of(DataLoader(ImageFolder(photos, library.Compose(steps)), 4, num_workers=workers)))
+    assert list(stages) == [
+        *["read and decode", "RandomResizedCrop", "RandomApply", "Grayscale", "Slow", "array", "tensor", "halve"],
+        *["rest of __getitem__", "collate", "hand-over"],
+    ]
+    assert stages["Slow"] > 1
+
+
+def test_albumentations_inside_a_datasets_pipeline(photos):
+    choice = albumentations.OneOf([albumentations.VerticalFlip()], p=1)
+    compose = albumentations.Compose([albumentations.Resize(8, 8), choice])
+
+    def augment(rows):
+        return {"pixels": [compose(image=np.array(image))["image"] for image in rows["image"]]}
+
+    rows = datasets.Dataset.from_dict({"image": sorted(map(str, photos.rglob("*.jpg")))})
+    report = report_of(DataLoader(rows.cast_column("image", datasets.Image()).with_transform(augment), 4))
+    assert {"read and decode", "Resize", "VerticalFlip"} <= set(stages_of(report))
+    assert report["slowestSamples"][0]["sample"].endswith("and 3 more")
+
+
+def test_the_hottest_line_and_the_slowest_sample(photos):
+    class Stuck(ImageFolder):
+        def __getitem__(self, index):
+            time.sleep(1 if index == 9 else 0.02)
+            return index
+
+    report = report_of(DataLoader(Subset(Stuck(photos), range(4, 16)), 4))
+    assert report["hotLines"][0]["code"].startswith("time.sleep(")
+    assert report["slowestSamples"][0]["sample"] == "5 (1/03.jpg)"
+    assert report["verdict"]["waiting"]
+    assert "num_workers=" in report["verdict"]["changes"][0]["text"]
+    assert report["verdict"]["changes"][0]["speedUp"] > 1.5
+
+
+def test_a_notebook_gets_one_verdict_and_the_app_a_file(capsys):
+    numbers = DataLoader(range(12), 4, num_workers=1, persistent_workers=True)
+    watch = batchscope.watch(numbers)
+    for _ in range(2):
+        for _ in numbers:
+            time.sleep(0.01)
+    list(DataLoader(range(12), 4))
+    watch.close()
+    list(numbers)
+    [report] = watch.report()["loaders"]
+    assert (report["name"], report["batches"], len(watch), watch.batch_size) == ("numbers", 6, 3, 4)
+    assert [epoch["batches"] for epoch in report["epochs"]] == [3, 3]
+    assert report["stepMs"] >= 10
+    assert len(report["ranks"][0]["workers"][0]["spans"]) == 6
+    assert "numbers: 3 batches of 4, 1 worker" in capsys.readouterr().err
+    saved = Path(os.environ["XDG_CONFIG_HOME"], "Batchscope/watched", f"{watch.report()['id']}.json")
+    assert sys.platform != "linux" or json.loads(saved.read_text()) == watch.report()
+    with pytest.raises(TypeError, match="Cannot watch a list"):
+        batchscope.watch([])
+
+
+def test_lightning(tmp_path):
+    class Module(lightning.LightningModule):
+        def __init__(self):
+            super().__init__()
+            self.layer = torch.nn.Linear(2, 1)
+
+        def train_dataloader(self):
+            return DataLoader(Made(lambda index: torch.rand(2)), 8, shuffle=True)
+
+        def val_dataloader(self):
+            return DataLoader(Made(lambda index: torch.rand(2)), 8)
+
+        def training_step(self, batch):
+            return self.layer(batch).sum()
+
+        def validation_step(self, batch):
+            self.layer(batch)
+
+        def configure_optimizers(self):
+            return torch.optim.SGD(self.parameters(), 0.1)
+
+    with watched() as loaders:
+        lightning.Trainer(max_epochs=2, logger=False, enable_checkpointing=False, accelerator="cpu").fit(Module())
+    found = {one["name"]: (one["role"], one["batches"], [each["kind"] for each in one["findings"]]) for one in loaders}
+    assert found == {
+        "train_dataloader": ("training", 8, []),
+        "val_dataloader": ("evaluation", 10, ["random-evaluation"]),
+    }
+
+
+def test_a_fault_of_ours_stops_nothing(monkeypatch):
+    monkeypatch.setattr(contents, "fields_of", None)
+    monkeypatch.setattr(events, "_faults", {})
+    with batchscope.watch(DataLoader(range(8), 4)) as watch:
+        assert [batch.tolist() for batch in watch] == [[0, 1, 2, 3], [4, 5, 6, 7]]
+        assert "could not be measured" in repr(watch)
+        monkeypatch.setattr(events._Writer, "write", None)
+        assert len(list(watch)) == 2
+
+
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="a bare raise keeps its own traceback")
+def test_the_traceback_is_the_script_s_own():
+    def frames(batches):
+        with pytest.raises(ZeroDivisionError) as raised:
+            list(batches)
+        return [frame.filename for frame in traceback.extract_tb(raised.tb)]
+
+    with batchscope.watch(DataLoader(Made(lambda index: 1 / (index - 5)), 4)) as watch:
+        assert not [file for file in frames(watch) if "watching" in file]
+    assert sys.gettrace() is None
+
+
+def test_a_debugger_keeps_its_trace_function():
+    def debugger(*_):
+        return None
+
+    sys.settrace(debugger)
+    try:
+        report = report_of(DataLoader(Made(Slow(), 8), 4))
+        assert sys.gettrace() is debugger
+    finally:
+        sys.settrace(None)
+    assert stages_of(report)["rest of __getitem__"] >= 4
+
+
+class Gpu:
+    """Works through its queue while the host runs ahead. It has no way to synchronise."""
+
+    def __init__(self):
+        self.free_at = 0.0
+        self.cuda = self._C = self
+
+    def launch(self, seconds):
+        self.free_at = max(self.free_at, time.perf_counter()) + seconds
+        return self.free_at
+
+    def Event(self, enable_timing):
+        event = SimpleNamespace()
+        event.record = lambda stream: setattr(event, "at", self.launch(0))
+        event.query = lambda: event.at <= time.perf_counter()
+        event.elapsed_time = lambda later: 1000 * (later.at - event.at)
+        return event
+
+    is_initialized = _cuda_hasPrimaryContext = current_stream = device_count = lambda *_: True
+    current_device = is_current_stream_capturing = lambda _: 0
+
+
+@pytest.mark.parametrize("busy", [True, False])
+def test_a_wait_counts_only_while_the_gpu_is_idle(monkeypatch, busy):
+    gpu = Gpu()
+    monkeypatch.setattr(taking, "IdleTimer", lambda torch: IdleTimer(gpu))
+    with batchscope.watch(DataLoader(Made(Slow(), 16), 2)) as watch:
+        for _ in watch:
+            gpu.launch(60 if busy else 0)
+    [report] = watch.report()["loaders"]
+    assert report["clock"] == "cuda"
+    assert report["verdict"]["waiting"] != busy
+    assert (report["waitMs"] == 0 and report["stepMs"] >= 8) if busy else report["waitMs"] >= 7
