@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { packageRoot } from '../../engine/runtime/locations.js'
-import { usableCores } from '../../engine/runtime/machine/cgroups.js'
+import { usableCores } from '../../engine/runtime/machine/cores.js'
 import { PeerProcess, throughput } from '../peer-process.js'
 import type { BenchRow, Contender } from '../row.js'
 

@@ -119,6 +119,22 @@ def test_a_notebook_gets_one_verdict_and_the_app_a_file(capsys):
         batchscope.watch([])
 
 
+def test_a_loop_over_the_watch_that_is_left_early(capsys):
+    for batch in batchscope.watch(DataLoader(range(40), 4)):
+        if batch[0] == 8:
+            break
+    assert "range: 3 batches of 4" in capsys.readouterr().err
+
+
+def test_a_transform_that_is_rarely_slow():
+    class Rarely:
+        def __call__(self, index):
+            time.sleep(0.05 if index % 23 == 22 else 0)
+            return index
+
+    assert stages_of(report_of(DataLoader(Made(transforms.Compose([abs, Rarely()]), 460), 20)))["Rarely"] > 0.5
+
+
 def test_lightning(tmp_path):
     class Module(lightning.LightningModule):
         def __init__(self):

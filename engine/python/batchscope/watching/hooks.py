@@ -51,9 +51,9 @@ def _begin(loader: Any) -> Epoch | None:
     if getattr(_starting, "order", None) or torch.utils.data.get_worker_info() is not None:
         return None
     run = next((run for run in reversed(runs) if run.wants(loader)), None)
-    if run is None:
+    epoch = run.begin(loader) if run else None
+    if epoch is None:
         return None
-    epoch = run.begin(loader)
     _starting.order = epoch.order
     _inherited()[__name__] = _Handed(epoch.order)
     return epoch
@@ -69,13 +69,14 @@ def _begun(epoch: Epoch, iterator: Any) -> None:
 
 
 @harmless
-def _builder() -> Builder | None:
+def _builder(kind: int, dataset: Any, *_: Any) -> Builder | None:
+    """A dataset may run a loader of its own, which must not be taken for the outer one."""
     worker = torch.utils.data.get_worker_info()
-    order: Order | None = getattr(_starting, "order", None)
     if worker is None:
+        order, _starting.order = getattr(_starting, "order", None), None
         return Builder(order, None) if order else None
     handed = _inherited().get(__name__)
-    if handed is None:
+    if handed is None or dataset is not worker.dataset:
         return None
     # A persistent worker comes here again for each epoch.
     order, handed.order = handed.order, handed.order._replace(epoch=handed.order.epoch + 1)
@@ -141,7 +142,7 @@ def _wrap_next(original: Callable[[Any], Any]) -> Callable[[Any], Any]:
 def _wrap_create_fetcher(original: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(original)
     def create_fetcher(*args: Any, **kwargs: Any) -> Any:
-        builder = _builder()
+        builder = _builder(*args)
         try:
             return builder.create(lambda: original(*args, **kwargs)) if builder else original(*args, **kwargs)
         except BaseException as error:

@@ -33,13 +33,14 @@ class _NotebookRun(Run):
         self._said: Any = None
         self._final: events.Event | None = None
         self._remove = weakref.finalize(self, _remove, self.folder, self._pid)
-        # A loop that was left early has not had its verdict yet.
+        # The hooks would otherwise hold the run for ever.
         weakref.finalize(loader, self.close)
 
     def wants(self, loader: Any) -> bool:
         """A trainer's rebuilt copy has the same origin."""
         return origin_of(loader) is self._origin
 
+    @events.harmless
     def progressed(self, finished: bool) -> None:
         if self._final is None and os.getpid() == self._pid:
             if finished:
@@ -92,7 +93,14 @@ class Watch:
         self._run.close()
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.loader)
+        return self._follow(iter(self.loader))
+
+    def _follow(self, batches: Iterator[Any]) -> Iterator[Any]:
+        """Keeps the loader alive, which torch's iterator does not, and gives a loop that is left early its verdict."""
+        try:
+            yield from batches
+        finally:
+            self._run.progressed(finished=True)
 
     def __len__(self) -> int:
         return len(self.loader)

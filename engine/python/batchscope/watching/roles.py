@@ -28,7 +28,8 @@ def role_of(tally: Tally, everyone: list[Tally]) -> str:
         return "unknown" if without_grad or any(_learns(other) for other in others) else "training"
     if without_grad or about["placedRole"] == "evaluation" or (trainers and tally.batches > 1):
         return "evaluation"
-    return "training" if about["placedRole"] == "training" and not trainers else "unknown"
+    again = sum(epoch.finished for epoch in epochs) > 1
+    return "training" if (again or about["placedRole"] == "training") and not trainers else "unknown"
 
 
 def comparable_epochs(tally: Tally) -> list[tuple[Epoch, Epoch]]:

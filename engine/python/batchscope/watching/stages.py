@@ -35,14 +35,14 @@ class Stages:
         for stratum, (count, seconds) in ((self._usual, event["usual"]), (self._outliers, event["outliers"])):
             stratum.count += count
             stratum.seconds += seconds
-        for trace in event.get("traces", []):
+        for trace in event["traces"]:
             if "count" in trace:
-                (self._outliers if trace.get("outlier") else self._usual).add_trace(trace)
+                (self._outliers if trace["outlier"] else self._usual).add_trace(trace)
             elif "first" in trace:
                 self._first.add_trace({**trace, "count": trace["first"]})
         self._samples += event["samples"]
         self._collate += event.get("collate", 0)
-        for name, seconds in event.get("slow", []):
+        for name, seconds in event["slow"]:
             self._slowest[name] = max(seconds, self._slowest.get(name, 0))
             self._slowest = dict(sorted(self._slowest.items(), key=lambda entry: -entry[1])[:_SLOWEST])
 

@@ -127,7 +127,7 @@ class Tally:
         share.draws += event.get("draws", [])
         for name, labels in event.get("labels", {}).items():
             share.labels[name] += labels
-        for trace in event.get("traces", []):
+        for trace in event["traces"]:
             self.random_transforms.update(dict.fromkeys(trace["random"]))
             for sign in trace["signs"]:
                 self.signs[sign] += 1

@@ -19,7 +19,7 @@ def _fault(tally: Tally, lows: list[float], highs: list[float]) -> tuple[str, st
         return "go through Normalize twice", "Remove one Normalize."
     if not varied:
         return None
-    if low >= 0 and 200 <= high <= 255 and (whole or colour):
+    if low >= 0 and 200 <= high <= 255 and (whole or colour or high > 254):
         return "are floats that were never scaled", f"{_SCALE} If the model scales them itself, send uint8."
     if 255 < high < 2600 and (low < 0 or (colour and not whole)) and low > -5 and spread > 50:
         return "were normalised without being scaled first", _SCALE

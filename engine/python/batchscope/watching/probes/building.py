@@ -1,6 +1,5 @@
 """The workers' side of a loader: times each sample as torch's own fetcher asks for it."""
 
-import heapq
 import os
 import weakref
 from collections.abc import Callable, Iterator
@@ -12,10 +11,9 @@ from torch.utils.data import Subset
 from ..events import Event, clock, emit, harmless, hide_frame
 from . import usage
 from .evidence import Evidence
+from .timing import Timing
 from .tracing import Tracer
 
-_SLOWEST = 5
-_LONGEST_GAP = 200
 _BATCHES_FOR_A_READING = 4
 
 
@@ -28,18 +26,7 @@ class Order(NamedTuple):
     samples_before: int
 
 
-class _History:
-    """Outlives the epoch, as a persistent worker does."""
-
-    def __init__(self, samples: int) -> None:
-        self.samples = samples
-        self.fresh = True
-        self.until_trace = 0
-        self.typical: float | None = None
-        self.slowest: list[float] = []
-
-
-_histories: dict[tuple[int, str, str], _History] = {}
+_timings: dict[tuple[int, str, str], Timing] = {}
 
 
 def _reads_singly(dataset: Any) -> bool:
@@ -67,18 +54,18 @@ class _Samples:
     def __init__(self, builder: "Builder", source: Any, batched: bool) -> None:
         self._measure, self._source = builder.measure, source
         if batched:
-            self.__getitems__ = lambda keys: self._measure(source.__getitems__, keys, len(keys))
+            self.__getitems__ = lambda keys: self._measure(source.__getitems__, keys, True)
 
     def __getitem__(self, key: Any) -> Any:
         try:
-            return self._measure(self._source.__getitem__, key, None)
+            return self._measure(self._source.__getitem__, key, False)
         except BaseException as error:
             hide_frame(error)
             raise
 
     def __next__(self) -> Any:
         try:
-            return self._measure(next, self._source, None)
+            return self._measure(next, self._source, False)
         except BaseException as error:
             hide_frame(error)
             raise
@@ -87,7 +74,7 @@ class _Samples:
 class Builder:
     def __init__(self, order: Order, worker: int | None) -> None:
         self._order, self._worker = order, worker
-        self._history = _histories.setdefault((os.getpid(), order.folder, order.series), _History(order.samples_before))
+        self._timing = _timings.setdefault((os.getpid(), order.folder, order.series), Timing(order.samples_before))
         self._evidence = Evidence(order.epoch, worker is not None)
         self._cpu_clock = thread_time if worker is None else process_time
         self._cpu = self._cpu_clock()
@@ -95,10 +82,7 @@ class Builder:
         self._starved: float | None = None
         self._iterable = False
         self._event: Event = {}
-        self._slow: list[tuple[float, int, Any]] = []
-        #: Of this batch's samples: the count and seconds of usual ones that were not traced, and of outliers.
-        self._usual = self._outliers = 0
-        self._usual_seconds = self._outlier_seconds = 0.0
+        self._opening: list[Event] = []
 
     def create(self, make: Callable[[], Any]) -> Any:
         """Making the fetcher runs an iterable dataset's `__iter__`, which may ask which worker this is."""
@@ -110,7 +94,7 @@ class Builder:
         finally:
             tracer.stop()
         if traced:
-            self._event["traces"] = [tracer.summary()]
+            self._opening = list(filter(None, [tracer.summary()]))
         self._attach(fetcher)
         return fetcher
 
@@ -149,13 +133,9 @@ class Builder:
         self._starved = usage.starved() if self._batches % _BATCHES_FOR_A_READING == 0 else None
         self._batches += 1
 
-    def measure(self, read: Callable[[Any], Any], key: Any, count: int | None) -> Any:
-        """One sample, or `count` of them where the dataset reads a batch at once."""
-        history, evidence, position = self._history, self._evidence, self._position
-        wanted = evidence.wants(key, position)
-        states = evidence.states(position) if wanted else None
-        tracer = Tracer() if history.until_trace <= 0 and not (history.fresh and self._order.epoch > 0) else None
-        traced = tracer is not None and tracer.start()
+    def measure(self, read: Callable[[Any], Any], key: Any, batched: bool) -> Any:
+        """One sample, or a whole batch where the dataset reads one at once."""
+        states, tracer = self._before(key) or (None, None)
         began = clock()
         try:
             sample = read(key)
@@ -164,48 +144,36 @@ class Builder:
             raise
         finally:
             seconds = clock() - began
-            if tracer and traced:
+            if tracer:
                 tracer.stop()
-        self._position += count or 1
+        self._after(key, sample, batched, seconds, states, tracer)
+        return sample
+
+    @harmless
+    def _before(self, key: Any) -> tuple[dict[str, int] | None, Tracer | None]:
+        evidence = self._evidence
+        states = evidence.states(self._position) if evidence.wants(key, self._position) else None
+        tracer = Tracer() if self._timing.wants_trace() else None
+        return states, tracer if tracer and tracer.start() else None
+
+    @harmless
+    def _after(
+        self, key: Any, sample: Any, batched: bool, seconds: float, states: dict[str, int] | None, tracer: Tracer | None
+    ) -> None:
+        evidence, position, count = self._evidence, self._position, (len(key) or 1) if batched else 1
+        self._position += count
         if states is not None:
             evidence.note_draws(states, position, key)
-        if wanted and count is None:
-            evidence.note_sample(key, sample)
-        elif count and type(sample) is list:
+        if not batched:
+            if evidence.wants(key, position):
+                evidence.note_sample(key, sample)
+        elif type(sample) is list:
             for at, (one_key, one) in enumerate(zip(key, sample, strict=False)):
                 if evidence.wants(one_key, position + at):
                     evidence.note_sample(one_key, one)
-        self._count(position if self._iterable else key, count or 1, seconds, tracer if traced else None)
-        return sample
-
-    def _count(self, key: Any, count: int, seconds: float, tracer: Tracer | None) -> None:
-        history = self._history
         trace = tracer.summary() if tracer else None
         seconds = sum(trace["stages"].values()) if trace else seconds
-        each, fresh, history.fresh = seconds / count, history.fresh, False
-        history.samples += count
-        history.until_trace -= 1
-        # A process's first sample also pays for imports and for opening files.
-        if fresh and each < 0.25:
-            trace = trace and {**trace, "first": count}
-        elif fresh or (history.typical is not None and each > 4 * history.typical + 0.002):
-            self._outliers += count
-            self._outlier_seconds += seconds
-            trace = trace and {**trace, "outlier": True, "count": count}
-        elif trace:
-            trace["count"] = count
-        else:
-            self._usual += count
-            self._usual_seconds += seconds
-            history.typical = each if history.typical is None else 0.9 * history.typical + 0.1 * each
-        if trace:
-            self._event.setdefault("traces", []).append(trace)
-            # Ever more rarely, and unevenly, so as not to keep step with the data.
-            gap = min(_LONGEST_GAP, 2 + history.samples // (12 * count))
-            history.until_trace = 0 if fresh else gap // 2 + (history.samples * 2654435761 >> 16) % (gap + 1)
-        if (each >= 0.25 or not fresh) and (len(history.slowest) < _SLOWEST or each > history.slowest[0]):
-            (heapq.heappush if len(history.slowest) < _SLOWEST else heapq.heapreplace)(history.slowest, each)
-            self._slow.append((each, count, key))
+        self._timing.add(position if self._iterable else key, count, seconds, trace)
 
     def _collate(self, collate: Callable[[Any], Any], samples: Any) -> Any:
         states = self._evidence.states_for_collate()
@@ -230,18 +198,17 @@ class Builder:
 
     @harmless
     def _finish(self, fetcher: Any, keys: Any, batch: Any, began: float) -> None:
-        event, slow, self._event, self._slow = self._event, self._slow, {}, []
-        event["usual"], event["outliers"] = [self._usual, self._usual_seconds], [self._outliers, self._outlier_seconds]
-        self._usual = self._outliers = 0
-        self._usual_seconds = self._outlier_seconds = 0.0
+        event, self._event = {**self._event, **self._timing.take_batch()}, {}
+        event["traces"] += self._opening
+        slow, event["slow"], self._opening = event["slow"], [], []
         keys = list(keys) if self._iterable or fetcher.auto_collation else [keys]
         self._evidence.note_batch(keys, batch)
         event.update(self._evidence.take())
         if (bad := event.get("notFinite")) and bad["rows"] == len(keys):
             [bad["sample"]] = self._names(fetcher.dataset, [keys[bad["row"]]])
-        for each, count, key in sorted(slow, key=lambda entry: entry[0])[-_SLOWEST:]:
+        for each, count, key in slow:
             [name] = self._names(fetcher.dataset, key[:1] if isinstance(key, list) and key else [key])
-            event.setdefault("slow", []).append([name if count == 1 else f"{name} and {count - 1} more", each])
+            event["slow"].append([name if count == 1 else f"{name} and {count - 1} more", each])
         if self._starved is not None:
             event["starved"] = usage.starved() - self._starved
         cpu, self._cpu = self._cpu, self._cpu_clock()

@@ -24,7 +24,8 @@ def fields_of(value: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str,
     items: list[tuple[Any, Any]] | None = None
     if depth < 3 and isinstance(value, Mapping):
         # The lazy rows of `datasets` would decode on being read.
-        items = list(getattr(value, "data", value).items())
+        stored = getattr(value, "data", None)
+        items = list((stored if isinstance(stored, dict) else value).items())
     elif depth < 3 and isinstance(value, list | tuple) and 0 < len(value) <= _MOST_FIELDS:
         items = None if depth and isinstance(value[0], int | float | str) else list(enumerate(value))
     if items is None:

@@ -16,6 +16,7 @@ from .origins import origin_of
 
 #: Loaders that are zipped take turns. More batches than this within one step are a pass of their own.
 _MOST_ZIPPED = 3
+_MOST_LOADERS = 100
 
 
 class _Script:
@@ -64,13 +65,15 @@ class Run:
     def progressed(self, finished: bool) -> None:
         """After each batch, and at an epoch's end."""
 
-    def begin(self, loader: Any) -> "Epoch":
+    def begin(self, loader: Any) -> "Epoch | None":
         origin = origin_of(loader)
         likeness = (os.getpid(), origin.lines, id(loader.dataset), loader.num_workers, loader.batch_size)
         alike = self._series.setdefault(likeness, [])
         series = next((series for series in alike if series.loader() is loader), None)
         series = series or next((series for series in alike if series.loader() is None), None)
         if series is None:
+            if self._count == _MOST_LOADERS:
+                return None
             self._count += 1
             series = _Series(f"{os.getpid()}.{self._count}", loader)
             emit(self.folder, {"type": "loader", "series": series.key, **describe(loader, origin)})
