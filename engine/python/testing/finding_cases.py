@@ -115,7 +115,7 @@ def streamed():
     each_epoch=lambda: train(load(NOISE), 2, before=lambda epoch: random.seed(0)),
     each_sample=lambda: train(load(seeded(lambda index: 7))),
     by_index=lambda: train(load(seeded(lambda index: index)), 2),
-    stream=lambda: train(load(Stream(lambda: (at + MODULE_GENERATOR.rand() for at in range(64)), split=True), 2)),
+    stream=lambda: train(load(Stream(lambda: (get_worker_info().id + MODULE_GENERATOR.rand() for _ in range(32))), 2)),
 )
 def test_repeated_randomness(run):
     expect(run, "repeated-randomness")
@@ -268,6 +268,7 @@ def statistics_then_training():
     two_runs=two_runs_from_one_seed,
     split_stream=lambda: train(load(Stream(lambda: range(40), split=True), 2), 2),
     shared_shuffle=lambda: train(load(Stream(shared_shuffle, split=True), 2), 2),
+    drawn_then_split=lambda: train(load(Stream(lambda: (MODULE_GENERATOR.rand() for _ in range(64)), split=True), 2)),
     few_values=lambda: train(load(Stream(lambda: (at // 2 % 5 for at in range(200)), split=True), 2)),
     random_stream=lambda: train(load(Stream(lambda: (random.randrange(30) for _ in range(60))), 2)),
     plain_stream=lambda: train(load(streamed(), 2), 2),

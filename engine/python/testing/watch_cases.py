@@ -183,7 +183,7 @@ def test_the_traceback_is_the_script_s_own():
         return [frame.filename for frame in traceback.extract_tb(raised.tb)]
 
     with batchscope.watch(DataLoader(Made(lambda index: 1 / (index - 5)), 4)) as watch:
-        assert not [file for file in frames(watch) if "watching" in file]
+        assert not [file for file in frames(watch.loader) if "watching" in file]
     assert sys.gettrace() is None
 
 
