@@ -3,11 +3,11 @@ import { BatchscopeError, STAGES } from '../../errors/errors.js'
 import { figure, formatBytes, formatCount, formatMs, percent } from '../../errors/wording.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { Trace } from '../../tune/measure/trace.js'
-import type { Summary } from '../../tune/measure/types.js'
+import type { OwnRunReport, OwnSummary } from '../../tune/own/run.js'
 import { configFor } from '../config-for.js'
 import { ownTargetAt, type CodeFlags } from '../named-code.js'
 import { prepareOutput } from '../output-file.js'
-import { runEpochs, type RunReport } from '../../tune/run.js'
+import { runEpochs } from '../../tune/run.js'
 import { targetOn } from '../../tune/target.js'
 import { note, print, printJson, table, warn } from '../output.js'
 
@@ -19,14 +19,14 @@ export interface RunFlags extends CodeFlags {
   json?: boolean
 }
 
-function phaseRow(name: string, phase: Summary | null): string[][] {
+function phaseRow(name: string, phase: OwnSummary | null): string[][] {
   if (!phase) return []
   const waits = [percent(phase.waitShare), `${figure(phase.waitMedianMs)} ms`, `${figure(phase.waitP95Ms)} ms`]
   const stages = STAGES.map((stage) => formatMs(phase.stageMs[stage]))
   return [[name, figure(phase.samplesPerSecond), ...waits, phase.cpuCores.toFixed(2), ...stages]]
 }
 
-function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, verdict }: RunReport): string {
+function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, verdict }: OwnRunReport): string {
   const epochRows = epochs.map(({ samples, batches, seconds, skipped }, epoch) => [
     ...[epoch, samples, batches].map(formatCount),
     seconds.toFixed(2),
@@ -44,7 +44,7 @@ function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, 
 }
 
 export async function runAndReport(file: string, flags: RunFlags, work: WorkOptions): Promise<void> {
-  const show = (report: RunReport): void => (flags.json ? printJson(report) : print(describe(report)))
+  const show = (report: OwnRunReport): void => (flags.json ? printJson(report) : print(describe(report)))
   const own = await ownTargetAt(file, flags)
   if (own) {
     if (flags.trace !== undefined) {

@@ -1,10 +1,21 @@
+import { statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import path from 'node:path'
 import type { DatasetConfig } from '../../dataset/options.js'
 import { codeOf } from '../../hosted/reference.js'
 import type { PythonOptions } from '../../hosted/types.js'
 import { isWithin } from '../../runtime/paths.js'
-import { FileWatch } from '../workspace/file-watch.js'
+
+const POLL_MS = 500
+
+function stampOf(file: string): string {
+  try {
+    const { mtimeMs, size, ino } = statSync(file)
+    return [mtimeMs, size, ino].join()
+  } catch {
+    return ''
+  }
+}
 
 /** The project that the app was started in, if it was. A desktop starts it in the home folder or the root. */
 function folderFor(file: string): string {
@@ -18,7 +29,9 @@ export class CodeRunner {
   /** Tune keeps that choice, and sets this. */
   chosenPython = (): Promise<string | undefined> => Promise.resolve(undefined)
   private file?: string
-  private readonly watches = new Map<string, FileWatch>()
+  /** Taken at once, where `watchFile` would miss a save made before its first look. */
+  private readonly stamps = new Map<string, string>()
+  private polling?: NodeJS.Timeout
 
   constructor(private readonly reload: () => void) {}
 
@@ -31,17 +44,23 @@ export class CodeRunner {
   follow(dataset: DatasetConfig | undefined, sources: readonly string[] = []): void {
     const file = dataset && codeOf(dataset)?.file
     if (file !== this.file) {
-      for (const watch of this.watches.values()) watch.follow(undefined)
-      this.watches.clear()
+      this.stamps.clear()
+      clearInterval(this.polling)
+      if (file !== undefined) this.polling = setInterval(() => this.look(), POLL_MS).unref()
       this.file = file
     }
     for (const source of file === undefined ? [] : [file, ...sources]) {
-      if (!this.watches.has(source)) this.watches.set(source, new FileWatch(this.reload))
-      this.watches.get(source)!.follow(source)
+      if (!this.stamps.has(source)) this.stamps.set(source, stampOf(source))
     }
   }
 
   pythonChanged(): void {
     if (this.file !== undefined) this.reload()
+  }
+
+  private look(): void {
+    const saved = [...this.stamps].filter(([file, stamp]) => stampOf(file) !== stamp)
+    for (const [file] of saved) this.stamps.set(file, stampOf(file))
+    if (saved.length > 0) this.reload()
   }
 }

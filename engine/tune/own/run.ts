@@ -24,6 +24,10 @@ interface TimedRun {
   stageMs: Record<Exclude<Stage, 'decode'>, number>
 }
 
+/** Less what only our own loader can tell. */
+export type OwnSummary = Omit<Summary, 'queueDepth' | 'cacheHitShare' | 'bytesPerSample' | 'osCacheShare'>
+export type OwnRunReport = Omit<RunReport, 'firstEpoch' | 'steady'> & Record<'firstEpoch' | 'steady', OwnSummary | null>
+
 const WAITING = 0.05
 const WORK: Record<Stage, string> = {
   read: 'Reading and decoding',
@@ -35,7 +39,7 @@ const WORK: Record<Stage, string> = {
 const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
 
 /** `skip` batches at the start are the warm-up. Null if that leaves none. */
-function summarise(epochs: TimedEpoch[], skip: number, { memoryBytes, stageMs }: TimedRun): Summary | null {
+function summarise(epochs: TimedEpoch[], skip: number, { memoryBytes, stageMs }: TimedRun): OwnSummary | null {
   const allWaits = epochs.flatMap((epoch) => epoch.waitsMs)
   const waits = allWaits.slice(skip)
   if (waits.length === 0) return null
@@ -53,14 +57,10 @@ function summarise(epochs: TimedEpoch[], skip: number, { memoryBytes, stageMs }:
     waitShare: sum(waits) / ms,
     waitMedianMs: histogram.percentile(0.5),
     waitP95Ms: histogram.percentile(0.95),
-    queueDepth: NaN,
     cpuCores: sum(epochs.map((epoch) => epoch.cpuMs ?? 0)) / wholeMs,
     starvedCores: sum(epochs.map((epoch) => epoch.starvedMs)) / wholeMs,
     memoryBytes,
     stageMs: { read: stageMs.read, decode: 0, transform: stageMs.transform, collate: stageMs.collate },
-    cacheHitShare: 0,
-    bytesPerSample: NaN,
-    osCacheShare: null,
   }
 }
 
@@ -75,7 +75,7 @@ function nextStep({ loader, epochs }: TimedRun): string {
   return `Raise num_workers from ${loader.workers}: "batchscope tune" finds how far.`
 }
 
-function judge({ samplesPerSecond, waitShare, stageMs }: Summary, run: TimedRun, stepMs: number): Verdict {
+function judge({ samplesPerSecond, waitShare, stageMs }: OwnSummary, run: TimedRun, stepMs: number): Verdict {
   const stage = slowestStage(stageMs)
   const rate = `${figure(samplesPerSecond)} samples a second with ${plural(run.loader.workers, 'worker')}`
   const share = percent(stageMs[stage] / (totalMs(stageMs) || 1))
@@ -99,7 +99,7 @@ function judge({ samplesPerSecond, waitShare, stageMs }: Summary, run: TimedRun,
 export async function runOwnLoader(
   target: OwnTarget,
   { epochs, stepMs, ...work }: WorkOptions & { epochs: number; stepMs: number },
-): Promise<RunReport> {
+): Promise<OwnRunReport> {
   const { child, result: run } = await startTiming<TimedRun>(target, { call: 'run', epochs, stepMs }, work)
   await child.close()
   const [first, ...later] = run.epochs

@@ -15,7 +15,7 @@ const ZOOM_LEVELS = 10
 
 /** Thumbnails the size of MNIST's start small, and photos larger. */
 function startingZoom(field: BrowseField | undefined): number {
-  const width = field?.kind === 'audio' ? undefined : field?.shape.at(-1)
+  const width = field?.kind === 'audio' ? undefined : field?.shape.at(field.view?.channelsLast ? 1 : -1)
   return width && width <= 64 ? 1 : 4
 }
 

@@ -31,10 +31,15 @@ def name_of(transform: Any) -> str:
     return getattr(transform, "__name__", type(transform).__name__)
 
 
+def by_identity(transforms: list[Any]) -> dict[int, Any]:
+    """A frame tells a function by its code, and any other callable by itself."""
+    return {id(getattr(transform, "__code__", transform)): transform for transform in transforms}
+
+
 @contextmanager
 def each_step(known: list[Any], on_step: Callable[[Any, Any], None]) -> Iterator[None]:
     """Calls `on_step(transform, output)`, and before the first, `on_step(None, input)`. `known` are transforms too."""
-    transforms = {id(getattr(transform, "__code__", transform)): transform for transform in known}
+    transforms = by_identity(known)
     running: tuple[FrameType, Any] | None = None
     began = False
 
@@ -48,11 +53,11 @@ def each_step(known: list[Any], on_step: Callable[[Any, Any], None]) -> Iterator
             owner = frame.f_locals.get("self") if frame.f_code.co_name in CALLS else None
             members = members_of(owner)
             if members is not None:
-                transforms.update({id(getattr(member, "__code__", member)): member for member in members if member})
+                transforms.update(by_identity(members))
                 return
-            transform = (
-                owner if type(owner).__module__.startswith(LIBRARIES) else transforms.get(id(owner or frame.f_code))
-            )
+            transform = transforms.get(id(frame.f_code if owner is None else owner))
+            if type(owner).__module__.startswith(LIBRARIES):
+                transform = owner
             if transform is not None:
                 running = frame, transform
                 if not began:

@@ -21,8 +21,8 @@ const CAPTION_HEIGHT = 24
 const ZOOM_KEYS: Partial<Record<string, number>> = { '+': 1, '=': 1, '-': -1 }
 
 /** Height over width: the field's own where that is fixed, and otherwise that of most photos. */
-function proportionOf({ kind, shape }: Field): number {
-  const [height, width] = shape.slice(-2)
+function proportionOf({ kind, shape, view }: Field): number {
+  const [height, width] = view?.channelsLast ? shape : shape.slice(-2)
   if (kind === 'audio') return 0.5
   return height && width ? Math.max(0.5, Math.min(1.5, height / width)) : 0.75
 }
