@@ -135,6 +135,16 @@ def test_other_media_layouts(export, path):
     assert_same(export(path, **PADDED))
 
 
+def test_a_table_that_names_its_media(export):
+    dataset = {
+        "files": {"train": "in", "test": "rows.csv"},
+        "media": {"photo": "in/{label}/{id}.png"},
+        "multiLabel": {"tags": " "},
+    }
+    for split in ("test", "train"):
+        assert_same(export("named", {**dataset, "split": split}, **PADDED))
+
+
 @pytest.mark.parametrize("path", ["npy", "arrays.npz", "arrays.safetensors"])
 def test_arrays(export, path):
     ops = [SHIFT, FLIP, {"op": "normalize", "mean": 3, "std": 7}]

@@ -175,6 +175,8 @@ def all_files():
         | {f"masks/{n}.png": picture(n, "P") for n in (1, 2, 3)},
         "sorted": {"metadata.csv": b"file_name,age\ntrain/b/1.png,4\ntest/a/2.png,5\ntrain/a/3.png,6\n"}
         | {"train/b/1.png": picture(1), "test/a/2.png": picture(2), "train/a/3.png": picture(3)},
+        "named": {"rows.csv": b"id,label,tags\n1.50,b,x y\n2,a,\n"}
+        | {"in/b/1.50.png": picture(1), "in/a/2.png": picture(2)},
         "hive": {f"year={n}/part.parquet": written(lambda out: pq.write_table(arrow_table(), out)) for n in (1, 2)},
         "shards": shards(),
         "idx": {

@@ -18,8 +18,7 @@ import {
   countFiles,
   filesOf,
   filledSubtrees,
-  hasInnerFiles,
-  nameOf,
+  hasInnerFiles, inside, looseFiles, nameOf,
   subtrees,
   withoutExtension,
   type Tree,
@@ -115,6 +114,20 @@ const layoutParts: Rule = (classes, splits, survey) => {
   return { names, cause: `"${names[0]}" looks like a part of the layout, not a class`, offers }
 }
 
+/** Such as `patient7/0/` and `patient7/1/`, or `cat/images/` and `cat/masks/`. */
+const sameInside: Rule = (classes, splits, survey) => {
+  const inner = [...classes.values()].map((tree) => (looseFiles(tree).length > 0 ? [] : [...filledSubtrees(tree).keys()]))
+  const shared = inner.at(0)?.filter((name) => inner.every((own) => own.includes(name))) ?? []
+  if (shared.length < 2 || inner.some(({ length }) => length > 2 * shared.length)) return undefined
+  const only = shared.filter((name) => MEDIA_FOLDER.test(name)).flatMap((name) => {
+    const entries = [...splits].map(([split, { base }]) => [split, [inside(base, `*/${name}`)]] as const)
+    return survey.stated ? [] : filesOffer(survey, `Only "${name}" of each class`, entries)
+  })
+  const names = [...classes.keys()]
+  const offers = only.length > 0 ? only : deeperOffers(`${listOf(shared, 3)} are the classes`, splits)
+  return { names, cause: `${listOf(names, 3)} would be the classes, though each holds the same folders (${listOf(shared, 3)})`, offers }
+}
+
 /** Such as `train/test/`. At the top, they were weighed as splits. */
 const splitsInSplit: Rule = (classes, splits, survey) => {
   const tree = splits.get(DEFAULT_SPLIT)
@@ -147,7 +160,7 @@ export function checkClasses(splits: Splits, survey: Survey): void {
     for (const [name, inner] of subtrees(tree))
       if (!classes.has(name) && countFiles(inner) > 0) classes.set(name, inner)
   }
-  for (const rule of [loneClass, pairs, folds, layoutParts, splitsInSplit, otherFiles]) {
+  for (const rule of [loneClass, pairs, folds, layoutParts, sameInside, splitsInSplit, otherFiles]) {
     const doubt = rule(classes, splits, survey)
     if (!doubt || doubt.names.every((name) => isSettled(name, survey))) continue
     throw questionError(survey.root, doubt.cause, [...doubt.offers, AS_CLASSES], SAY_WHAT_IT_IS)

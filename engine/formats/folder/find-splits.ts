@@ -40,7 +40,7 @@ export function splitFolders(names: readonly string[], hasClasses: (name: string
 }
 
 /** The folders as splits of the given names, each of one folder or more. */
-function splitsOffer(survey: Survey, title: string, tree: Tree, splits: (readonly [string, string])[]): Offer[] {
+export function splitsOffer(survey: Survey, title: string, tree: Tree, splits: (readonly [string, string])[]): Offer[] {
   const entries = new Map<string, string[]>()
   for (const [name, split] of splits) appendTo(entries, split, inside(tree.base, name))
   return filesOffer(survey, title, inSplitOrder(entries))
@@ -187,6 +187,19 @@ function statedTree(parts: readonly StatedPart[], positions: Map<string, number>
   return { base: common, folders }
 }
 
+/** The folders of a tree that hold splits, each with its split. */
+export function splitsIn(tree: Tree): Map<string, string> {
+  const tops = filledSubtrees(tree)
+  return splitFolders([...tops.keys()], (name) => hasInnerFiles(tops.get(name)!))
+}
+
+/** The folder that holds the splits, where others do nothing but wrap it. */
+function wrappedSplits(tree: Tree): Tree | undefined {
+  const [only, ...others] = filledSubtrees(tree).values()
+  if (!only || others.length > 0 || looseFiles(tree).length > 0) return undefined
+  return splitsIn(only).size > 0 ? only : wrappedSplits(only)
+}
+
 /** Each split's folders: as stated, or else as their names say. `leaveLoose` is given each tree above the splits. */
 export function findSplits(tree: Tree, survey: Survey, leaveLoose: (tree: Tree) => void): Splits {
   const stated = statedParts(survey)
@@ -197,7 +210,7 @@ export function findSplits(tree: Tree, survey: Survey, leaveLoose: (tree: Tree) 
   const tops = filledSubtrees(tree)
   const names = [...tops.keys()]
   const pinned = pinnedNames(survey)
-  const splits = splitFolders(names, (name) => hasInnerFiles(tops.get(name)!))
+  const splits = splitsIn(tree)
   if (splits.size > 0 && !names.every((name) => pinned.includes(name) && !splitNamed(name))) {
     leaveLoose(tree)
     checkOthers(tree, tops, splits, survey)
@@ -205,12 +218,8 @@ export function findSplits(tree: Tree, survey: Survey, leaveLoose: (tree: Tree) 
     leftOut(others, 'folder that is not a split', 'folders that are not splits').forEach(survey.warn)
     return unwrapSplits(new Map(inSplitOrder([...splits].map(([name, split]) => [split, tops.get(name)!]))), survey)
   }
-  if (names.length === 1 && looseFiles(tree).length === 0 && !pinned.includes(names[0])) {
-    const only = tops.get(names[0])!
-    const inner = filledSubtrees(only)
-    const innerSplits = splitFolders([...inner.keys()], (name) => hasInnerFiles(inner.get(name)!))
-    if (innerSplits.size > 0) return findSplits(only, survey, leaveLoose)
-  }
+  const wrapped = names.some((name) => pinned.includes(name)) ? undefined : wrappedSplits(tree)
+  if (wrapped) return findSplits(wrapped, survey, leaveLoose)
   checkClassesAreNoSplits(tree, names, survey)
   return new Map([[DEFAULT_SPLIT, tree]])
 }

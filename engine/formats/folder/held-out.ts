@@ -2,8 +2,9 @@ import { listOf, plural } from '../../errors/wording.js'
 import { questionError, type Offer } from '../question.js'
 import { appendTo, DEFAULT_SPLIT, inSplitOrder } from '../splits.js'
 import { entriesOf, filesOffer, type Splits, type Survey } from './doubt.js'
-import { mentionIn } from './names.js'
-import { filesOf, inside, nameOf, withoutExtension, type Tree } from './tree.js'
+import { splitsIn, splitsOffer } from './find-splits.js'
+import { MEDIA_FOLDER, mentionIn } from './names.js'
+import { filesOf, filledSubtrees, inside, nameOf, withoutExtension, type Tree } from './tree.js'
 
 /** Files of train that say they are another split's, and the globs that find them there. */
 interface HeldOut {
@@ -66,8 +67,9 @@ function inNames(tree: Tree, { keys }: Survey): HeldOut {
 }
 
 function apartOffers({ globs }: HeldOut, splits: Splits, survey: Survey): Offer[] {
-  const { base } = splits.get(DEFAULT_SPLIT)!
-  const entries = new Map([...splits].map(([split, tree]) => [split, entriesOf(split, tree, survey)]))
+  const tree = splits.get(DEFAULT_SPLIT)!
+  const { base } = tree
+  const entries = new Map([...splits].map(([split, own]) => [split, entriesOf(split, own, survey)]))
   const mixed = filesOffer(survey, 'They are all for training', structuredClone(entries))
   for (const [split, own] of globs) {
     for (const glob of own) {
@@ -76,7 +78,11 @@ function apartOffers({ globs }: HeldOut, splits: Splits, survey: Survey): Offer[
     }
   }
   const title = `Keep ${listOf([...globs.keys()])} out of train`
-  if (mixed.length > 0) return [...filesOffer(survey, title, inSplitOrder(entries)), ...mixed]
+  // As in `images/train` and `images/test`, beside `masks/train` and `masks/test`.
+  const ofInputs = [...filledSubtrees(tree)]
+    .filter(([name]) => splits.size === 1 && MEDIA_FOLDER.test(name))
+    .flatMap(([name, inner]) => splitsOffer(survey, `The splits in "${name}"`, inner, [...splitsIn(inner)]))
+  if (mixed.length > 0) return [...(ofInputs.length > 0 ? ofInputs : filesOffer(survey, title, inSplitOrder(entries))), ...mixed]
   const byPattern = ['{label}/{split}/**', '{label}/{split}_*'].map((pattern) => inside(base, pattern))
   return [
     ...byPattern.map((labels) => ({ title, dataset: { labels } })),

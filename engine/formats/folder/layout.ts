@@ -9,6 +9,7 @@ import { filesOffer, SAY_WHAT_IT_IS, type LayoutContext, type Splits, type Surve
 import { findSplits } from './find-splits.js'
 import { checkHeldOut } from './held-out.js'
 import { compilePattern, unmatchedError } from './label-pattern.js'
+import { checkNamedMasks } from './named-masks.js'
 import { countFiles, filesOf, folderOf, hasInnerFiles, inside, looseFiles, subtrees, type Tree } from './tree.js'
 
 export interface SplitLayout {
@@ -105,6 +106,7 @@ function nameSamples(tree: Tree, survey: Survey): [string, NamedSplit][] {
   if (labels.includes('{split}')) return byPattern(labels, new Map([[DEFAULT_SPLIT, tree]]), survey)
   const splits = findSplits(tree, survey, (above) => leaveLoose(above, survey))
   checkHeldOut(splits, survey)
+  checkNamedMasks(splits, survey)
   if (labels === 'none') return [...splits].map(([split, own]) => [split, unlabelled(own)])
   return labels === 'folders' ? byFolders(splits, survey) : byPattern(labels, splits, survey)
 }
