@@ -18,7 +18,10 @@ import {
   countFiles,
   filesOf,
   filledSubtrees,
-  hasInnerFiles, inside, looseFiles, nameOf,
+  hasInnerFiles,
+  inside,
+  looseFiles,
+  nameOf,
   subtrees,
   withoutExtension,
   type Tree,
@@ -116,16 +119,24 @@ const layoutParts: Rule = (classes, splits, survey) => {
 
 /** Such as `patient7/0/` and `patient7/1/`, or `cat/images/` and `cat/masks/`. */
 const sameInside: Rule = (classes, splits, survey) => {
-  const inner = [...classes.values()].map((tree) => (looseFiles(tree).length > 0 ? [] : [...filledSubtrees(tree).keys()]))
+  const inner = [...classes.values()].map((tree) =>
+    looseFiles(tree).length > 0 ? [] : [...filledSubtrees(tree).keys()],
+  )
   const shared = inner.at(0)?.filter((name) => inner.every((own) => own.includes(name))) ?? []
   if (shared.length < 2 || inner.some(({ length }) => length > 2 * shared.length)) return undefined
-  const only = shared.filter((name) => MEDIA_FOLDER.test(name)).flatMap((name) => {
-    const entries = [...splits].map(([split, { base }]) => [split, [inside(base, `*/${name}`)]] as const)
-    return survey.stated ? [] : filesOffer(survey, `Only "${name}" of each class`, entries)
-  })
+  const only = shared
+    .filter((name) => MEDIA_FOLDER.test(name))
+    .flatMap((name) => {
+      const entries = [...splits].map(([split, { base }]) => [split, [inside(base, `*/${name}`)]] as const)
+      return survey.stated ? [] : filesOffer(survey, `Only "${name}" of each class`, entries)
+    })
   const names = [...classes.keys()]
   const offers = only.length > 0 ? only : deeperOffers(`${listOf(shared, 3)} are the classes`, splits)
-  return { names, cause: `${listOf(names, 3)} would be the classes, though each holds the same folders (${listOf(shared, 3)})`, offers }
+  return {
+    names,
+    cause: `${listOf(names, 3)} would be the classes, though each holds the same folders (${listOf(shared, 3)})`,
+    offers,
+  }
 }
 
 /** Such as `train/test/`. At the top, they were weighed as splits. */

@@ -82,7 +82,8 @@ function apartOffers({ globs }: HeldOut, splits: Splits, survey: Survey): Offer[
   const ofInputs = [...filledSubtrees(tree)]
     .filter(([name]) => splits.size === 1 && MEDIA_FOLDER.test(name))
     .flatMap(([name, inner]) => splitsOffer(survey, `The splits in "${name}"`, inner, [...splitsIn(inner)]))
-  if (mixed.length > 0) return [...(ofInputs.length > 0 ? ofInputs : filesOffer(survey, title, inSplitOrder(entries))), ...mixed]
+  if (mixed.length > 0)
+    return [...(ofInputs.length > 0 ? ofInputs : filesOffer(survey, title, inSplitOrder(entries))), ...mixed]
   const byPattern = ['{label}/{split}/**', '{label}/{split}_*'].map((pattern) => inside(base, pattern))
   return [
     ...byPattern.map((labels) => ({ title, dataset: { labels } })),

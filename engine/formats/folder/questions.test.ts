@@ -56,11 +56,23 @@ describe('folders in doubt', () => {
       { train: 'train_0.png', val: 'val7.png', test: 'test_0.png' },
     ],
     ['a/x_1.png b/x_test_2.png', /mixed into train/, { train: 'a/x_1.png=a', test: 'b/x_test_2.png=b' }],
-    ['images/train/1.jpg images/test/2.jpg masks/train/1.png masks/test/2.png', /mixed into train/, { train: 'images/train/1.jpg', test: 'images/test/2.jpg' }],
-['p/0/1.jpg p/1/2.jpg q/0/3.jpg q/1/4.jpg', /same folders/, { train: 'p/0/1.jpg=0 p/1/2.jpg=1 q/0/3.jpg=0 q/1/4.jpg=1' }],
-['a/images/1.jpg a/masks/1.png b/images/2.jpg b/masks/2.png', /same folders/, { train: 'a/images/1.jpg=a b/images/2.jpg=b' }],
-['a/1.png a/1_mask.png b/2.png', /like masks/, { train: 'a/1.png=a b/2.png=b' }],
-['1.jpg 2.jpg small/1.jpg', /beside its folders/, { train: '1.jpg 2.jpg' }],
+    [
+      'images/train/1.jpg images/test/2.jpg masks/train/1.png masks/test/2.png',
+      /mixed into train/,
+      { train: 'images/train/1.jpg', test: 'images/test/2.jpg' },
+    ],
+    [
+      'p/0/1.jpg p/1/2.jpg q/0/3.jpg q/1/4.jpg',
+      /same folders/,
+      { train: 'p/0/1.jpg=0 p/1/2.jpg=1 q/0/3.jpg=0 q/1/4.jpg=1' },
+    ],
+    [
+      'a/images/1.jpg a/masks/1.png b/images/2.jpg b/masks/2.png',
+      /same folders/,
+      { train: 'a/images/1.jpg=a b/images/2.jpg=b' },
+    ],
+    ['a/1.png a/1_mask.png b/2.png', /like masks/, { train: 'a/1.png=a b/2.png=b' }],
+    ['1.jpg 2.jpg small/1.jpg', /beside its folders/, { train: '1.jpg 2.jpg' }],
     [
       'train/Cat/1.jpg train/dog/2.jpg val/cat/3.jpg',
       /only in case/,
