@@ -14,7 +14,7 @@ const FIX =
 
 async function listsAmong(candidates: string[], media: readonly string[], context: IndexContext): Promise<MediaList[]> {
   const depth = (key: string): number => key.split('/').length
-  const tried = candidates.filter(mayListMedia).sort((a, b) => depth(a) - depth(b))
+  const tried = candidates.filter((key) => mayListMedia(key, context)).sort((a, b) => depth(a) - depth(b))
   if (tried.length === 0) return []
   const names = new MediaNames(media)
   const lists = []

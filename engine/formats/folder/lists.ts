@@ -3,10 +3,10 @@ import type { DatasetDescription } from '../../dataset/description.js'
 import type { DatasetConfig } from '../../dataset/options.js'
 import { withBytes } from '../../storage/storage.js'
 import { encodingOf, textDecoder } from '../../storage/text.js'
-import { formatClaiming } from '../claims.js'
+
 import { findTemplate, type FoundTemplate, type MediaNames } from '../derived/find-template.js'
 import type { IndexContext } from '../format.js'
-import { FORMATS } from '../registry.js'
+
 import { isTable } from '../table/is-table.js'
 import { folderOf, nameOf } from './tree.js'
 
@@ -23,7 +23,7 @@ const HEAD_BYTES = 2 ** 17
 /** More names than this are a list, whatever else the file holds. */
 const MANY_NAMES = 20
 
-export function mayListMedia(key: string): boolean {
+export function mayListMedia(key: string, { formatClaiming }: IndexContext): boolean {
   return TEXT.test(key) || isTable(formatClaiming(key))
 }
 
@@ -53,7 +53,7 @@ async function asTable(
   names: MediaNames,
   context: IndexContext,
 ): Promise<MediaList['table']> {
-  const format = PLAIN_LIST.test(key) ? FORMATS.find(({ name }) => name === 'csv') : formatClaiming(key)
+  const format = context.formatClaiming(key.replace(PLAIN_LIST, '.csv'))
   if (!format || !isTable(format) || !(await context.sidecar(key))) return undefined
   const options = { path: context.options.path, exclude: [], ...settings }
   const own = { keys: [key], listed: [key], origin: 'file', stated: undefined, options, warn: () => undefined } as const

@@ -217,7 +217,7 @@ it.each([
   ['fold1/a/1.jpg fold2/b/2.jpg', { train: 'fold1/a/1.jpg=a fold2/b/2.jpg=b' }],
   ['a/1.jpg a/3.jpg b/2.jpg labels.csv', { train: 'a/1.jpg=a a/3.jpg=a b/2.jpg=b' }],
 ])('asks about a tar file of %s', async (names, likeliest) => {
-  const folder = scratchFolder({ 'all.tar': await tarFile(selfNamed(...names.split(' '))) })
+  const folder = scratchFolder({ 'all.tar': await tarFile(Object.entries(selfNamed(...names.split(' ')))) })
   expect((await questionOf(open(`${folder}/all.tar`))).readings[0]).toEqual(likeliest)
 })
 
