@@ -18,6 +18,7 @@ import type { IndexContext, IndexedData, SplitListing } from './format.js'
 import { gatherFiles } from './gather.js'
 import { checkShardSets } from './manifests/shard-sets.js'
 import { indexWithMedia, setFoldersAside } from './media-beside.js'
+import { offeredFrom } from './offer-files.js'
 import { pointersAmong } from './pointers.js'
 import { openOrAsk } from './question.js'
 import { keptByExtension, noteBeyondTorchvision } from './skipped-kinds.js'
@@ -97,7 +98,11 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
   await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
   const { file, sidecar } = files
   const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin, formatClaiming }
-  const indexed = await indexWithMedia(format, { ...found, options, file, sidecar, report, warn }, aside)
+  const indexed = await indexWithMedia(format, { ...found, options, file, sidecar, report, warn }, aside).catch(
+    (error: unknown) => {
+      throw offeredFrom(root, error)
+    },
+  )
   // The folders alone no longer tell which files are samples.
   if (kept.keys.length < all.keys.length) delete indexed.folders
   if (Object.keys(indexed.splits).length === 0) {

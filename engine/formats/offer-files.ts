@@ -1,3 +1,4 @@
+import { BatchscopeError } from '../errors/errors.js'
 import type { Offer } from './question.js'
 
 /** Up to this many files are clearer by name than by pattern. */
@@ -30,4 +31,13 @@ export function offerFiles(
     return entries.length === 0 ? [] : [[split, entries.length === 1 ? entries[0] : entries]]
   })
   return { title, dataset: { path: root, subset: undefined, files: Object.fromEntries(files) } }
+}
+
+/** An offer's `files` start from the root, which a manifest or a zip file may have put below the path. */
+export function offeredFrom(root: string, error: unknown): unknown {
+  if (!(error instanceof BatchscopeError) || !error.details.readings) return error
+  const readings = error.details.readings.map((offer) =>
+    offer.dataset.files ? { ...offer, dataset: { path: root, subset: undefined, ...offer.dataset } } : offer,
+  )
+  return new BatchscopeError(error.code, error.message, { ...error.details, readings })
 }

@@ -9,7 +9,7 @@ import { findFile, withBytes } from '../storage/storage.js'
 import { python, runPython, scratchFolder } from '../testing/environment.js'
 import { npyFile, tarFile } from './testing/builders.js'
 import { failureOf, keysOf, lengthsOf, open, rawSamples, samplesOf, selfNamed } from './testing/datasets.js'
-import { filesOf, readingsOf, tables } from './testing/layouts.js'
+import { filesOf, openReadings, readingsOf, tables } from './testing/layouts.js'
 
 type Files = Record<string, string | Buffer>
 
@@ -92,6 +92,17 @@ it('reads the zip files of a folder that are part of its data, and no others', a
   })
   expect(await filesOf({ 'a.csv.zip': a, 'archive.zip': a, ...tables('a.csv') })).toEqual({ train: ['a.csv'] })
   expect(await readingsOf({ 'one.zip': a, 'two.zip': b })).toHaveLength(3)
+})
+
+it('offers the photos that a table names, when either is in a zip', async () => {
+  const [table, images] = [
+    { 'train.csv': 'id,label\n1,a\n2,b\n' },
+    selfNamed('train_images/1.jpg', 'train_images/2.jpg'),
+  ]
+  for (const files of [{ 'a.zip': zipOf({ ...table, ...images }) }, { ...table, 'train.zip': zipOf(images) }]) {
+    const [source] = await openReadings(files)
+    expect((await samplesOf(source))[1]).toMatchObject({ image: 'train_images/2.jpg', label: 1 })
+  }
 })
 
 it('refuses a cut zip, a damaged member and one that changed', async () => {

@@ -4,10 +4,12 @@ import { isHiddenPath, leftOut } from '../storage/listing/walk.js'
 import { backendOf } from '../storage/backends/registry.js'
 import { joinLocation } from '../storage/location.js'
 import { baseName, formatClaiming } from './claims.js'
+import { mediaOf } from './fields.js'
 import { questionError } from './question.js'
 import { appendTo, DEFAULT_SPLIT, splitInName, splitNamed, splitsOfKeys } from './splits.js'
 
 const ZIP = /\.zip$/i
+const MEDIA_ZIP = /(images?|imgs?|photos|audios?|wavs?|clips)[^/]*$/i
 
 function isData(key: string): boolean {
   return formatClaiming(key) !== undefined || (/\.json$/i.test(key) && splitInName(baseName(key)) !== undefined)
@@ -24,16 +26,21 @@ export async function wrapperOf(location: string): Promise<string | undefined> {
   return visible.length === 1 && only.kind === 'folder' && !splitNamed(only.name) ? only.name : undefined
 }
 
-/** The zip files that are a part of the data beside them: a packed table, or a split that nothing else gives. */
-function neededAmong(zips: string[], { keys }: Listing): string[] {
+/** The zip files that are a part of the data beside them: a packed table, a split that nothing else gives, or a table's media. */
+async function neededAmong(zips: string[], { root, keys }: Listing): Promise<string[]> {
   const others = keys.filter((key) => !ZIP.test(key) && isData(key))
   const [listed, present] = [new Set(keys), new Set(splitsOfKeys(others))]
-  const splits = splitsOfKeys(zips)
-  return zips.filter((zip, at) => {
+  const [splits, hasMedia] = [splitsOfKeys(zips), others.some(mediaOf)]
+  const isNeeded = async (zip: string, split?: string): Promise<boolean> => {
     const inner = zip.replace(ZIP, '')
     if (isData(inner)) return !listed.has(inner) && !baseName(zip).startsWith('.')
-    return splits[at] !== undefined && !present.has(splits[at]) && !present.has(undefined)
-  })
+    if (split !== undefined && !present.has(split) && !present.has(undefined)) return true
+    if (hasMedia || (split === undefined && !MEDIA_ZIP.test(zip))) return false
+    return (await listFiles(joinLocation(root, zip))).keys.some(mediaOf)
+  }
+  const needed: string[] = []
+  for (const [at, zip] of zips.entries()) if (await isNeeded(zip, splits[at])) needed.push(zip)
+  return needed
 }
 
 /** The listing with what some of its zip files hold in their place. */
@@ -61,9 +68,9 @@ export function holdsOnlyZips({ keys }: Listing): boolean {
 }
 
 /** Beside other data, most zip files are the download that it was unpacked from. */
-export function withNeededZips(listing: Listing): Promise<Listing> {
+export async function withNeededZips(listing: Listing): Promise<Listing> {
   const zips = zipsAmong(listing.keys)
-  const needed = zips.length === 0 || holdsOnlyZips(listing) ? zips : neededAmong(zips, listing)
+  const needed = zips.length === 0 || holdsOnlyZips(listing) ? zips : await neededAmong(zips, listing)
   const others = zips.filter((zip) => !needed.includes(zip))
   return entering({ ...listing, warnings: [...listing.warnings, ...leftOut(others, 'zip file', 'zip files')] }, needed)
 }

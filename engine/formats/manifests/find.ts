@@ -6,12 +6,12 @@ import { readManifest, type Manifest } from './manifest.js'
 import { followDatasetDict } from './saved.js'
 
 const MANIFEST = /(^|\/)(README\.md|dataset_(dict|info)\.json)$/
-const FRONT_MATTER = /^\s*---[ \t]*\r?\n([^]*?)\r?\n---[ \t]*(\r?\n|$)/
+const FRONT_MATTER = /^\s*---[ \t]*\n([^]*?)\n---[ \t]*(\n|$)/
 
 async function followReadme(listing: Listing, key: string, subset?: string): Promise<Manifest | undefined> {
   // A README with no configs is only prose, whatever is wrong with it.
   const card = await readManifest(listing.root, key, async (text) => {
-    const yaml = FRONT_MATTER.exec(text)?.[1] ?? ''
+    const yaml = FRONT_MATTER.exec(text.replace(/\r\n?/g, '\n'))?.[1] ?? ''
     if (!/^\s*["']?configs["']?\s*:/m.test(yaml)) return undefined
     const { configsIn, followCard } = await import('./card.js')
     return { configs: configsIn(yaml), followCard }

@@ -13,7 +13,7 @@ it.each([
   [['train.txt', 'valid.txt'], /several splits/],
   [['images/1.jpg', 'labels/1.txt'], /several folders that share no keys/],
   [['a.c', 'b.h', 'c.md'], /unrelated files/],
-  [['cat/1.jpg', 'dog/2.jpg', 'labels.csv'], /labels\.csv may describe its files/],
+  [['cat/1.jpg', 'dog/2.jpg', 'labels.csv'], /labels\.csv, which would be ignored/],
 ])('does not take %j for samples until the format is set', async (names, failure) => {
   const folder = scratchFolder({ 'a.tar': await tarOf(...names) })
   expect(await failureOf(open(folder))).toMatch(failure)

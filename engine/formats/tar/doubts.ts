@@ -10,8 +10,8 @@ import { archiveName } from './member-table.js'
 import type { IndexedShard } from './shard.js'
 
 /** Files that hold many samples each. */
-const TABLE = /\.(csv|tsv|jsonl|ndjson|parquet|arrow|feather)(\.(gz|zstd?))?$/i
-const OTHER_CONTAINER = /(\.(tar|tgz|zip|h5|hdf5|mat|xlsx?|data|arff)|-ubyte)(\.(gz|zstd?))?$/i
+const CONTAINER =
+  /(\.(csv|tsv|jsonl|ndjson|parquet|arrow|feather|tar|tgz|zip|h5|hdf5|mat|xlsx?|data|arff)|-ubyte)(\.(gz|zstd?))?$/i
 /** Enough to tell, and quick in a shard of any size. */
 const MOST_NAMES = 20_000
 const UNPACK = 'Unpack it, and open what it holds.'
@@ -33,7 +33,7 @@ function doubtOf(shard: IndexedShard): string | undefined {
   if (splits.size > 1) return `members of several splits (${listOf([...splits] as string[])}), which would be mixed`
   const alone = starts.filter((start, at) => starts[at + 1] - start === 1).length
   if (alone <= samples / 2) return undefined
-  const containers = names.filter((name) => TABLE.test(name) || OTHER_CONTAINER.test(name))
+  const containers = names.filter((name) => CONTAINER.test(name))
   if (containers.length > 0) return `files that may each hold many samples (${listOf(containers, 3)})`
   if (folders.size > 1) return `files in several folders that share no keys (${listOf([...folders], 3)})`
   const shareNothing = fields.every(({ count }) => count < samples / 2)
@@ -86,21 +86,5 @@ export function checkWebDataset(shards: IndexedShard[]): void {
         [AS_FOLDERS, AS_WEBDATASET],
         fix,
       )
-  }
-}
-
-/** Tables are not read inside a tar file, and one among photos is likely to hold their labels or splits. */
-export function checkNoTables(shards: IndexedShard[]): void {
-  const describes = /(list|labels?|splits?|annotations?|train|val|test)[^/]*\.(txt|json)$/i
-  for (const { names, sizes, file } of shards) {
-    const all = Array.from(sizes, (_, at) => stringAt(names, at))
-    const tables = all.filter((name) => TABLE.test(name) || describes.test(name))
-    if (tables.length === 0) continue
-    throw questionError(
-      file.path,
-      `${listOf(tables, 3)} may describe its files, and would be ignored`,
-      [AS_FOLDERS],
-      UNPACK,
-    )
   }
 }

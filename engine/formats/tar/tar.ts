@@ -1,6 +1,6 @@
 import type { IndexContext, IndexedData } from '../format.js'
 import { filesBySplit, keysBySplit } from '../splits.js'
-import { checkNotClasses, checkNoTables, checkWebDataset } from './doubts.js'
+import { checkNotClasses, checkWebDataset } from './doubts.js'
 import { indexShard, type IndexedShard } from './shard.js'
 import { describeTarFolders, holdsFolders } from './tar-folder.js'
 import { describeWebDataset } from './webdataset.js'
@@ -13,10 +13,9 @@ function formatOf(groups: Map<string, IndexedShard[]>, context: IndexContext): s
   const shards = [...groups.values()].flat()
   if (labels && !shards.some(({ paired }) => paired)) return 'tar-folder'
   checkNotClasses(groups, context)
-  const areFolders = holdsFolders(shards)
-  if (areFolders) checkNoTables(shards)
-  else checkWebDataset(shards)
-  return areFolders ? 'tar-folder' : 'webdataset'
+  if (holdsFolders(shards)) return 'tar-folder'
+  checkWebDataset(shards)
+  return 'webdataset'
 }
 
 /** Serves both `webdataset` and `tar-folder`, which only their members tell apart. */

@@ -23,6 +23,15 @@ def shards(folder, count, mode="w:gz"):
     return archives.TarShards(folder, [f"{shard}.tar" for shard in range(count)], {})
 
 
+def test_joined_extensions_are_one_field(tmp_path):
+    with tarfile.open(tmp_path / "a.tar", "w") as tar:
+        for name in ("a.jpg", "b.PNG"):
+            (tmp_path / name).write_text(name)
+            tar.add(tmp_path / name, name)
+    reader = archives.TarShards(tmp_path, ["a.tar"], {}, {"jpg": "image", "png": "image"})
+    assert [reader.read(index, "image") for index in range(2)] == [b"a.jpg", b"b.PNG"]
+
+
 def test_unpacked_shards_have_no_name_that_a_kill_could_leave(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path_factory.mktemp("temporary")))
     reader = shards(tmp_path, 3)

@@ -6,6 +6,7 @@ import { abortedError, BatchscopeError } from '../../errors/errors.js'
 import { selectSplit } from '../../formats/open.js'
 import { measuresOf } from '../../inspect/measure/field-measures.js'
 import { Inspector } from '../../inspect/inspector.js'
+import { zipAt } from '../../storage/backends/registry.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
 import type { OpenDataset } from '../workspace/workspace.js'
@@ -80,7 +81,7 @@ export function browseHandlers({ workspace, onClose }: ServiceContext): Handlers
     async 'browse.file'({ split, index }) {
       const file = await inspectorFor(split).file(split, index)
       if (file === undefined) throw new BatchscopeError('PATH_NOT_FOUND', 'This sample has no file of its own.')
-      return file
+      return (await zipAt(file)) ?? file
     },
   }
 }
