@@ -28,7 +28,10 @@ export function LoaderReport({ run, loader, onLoader }: Props): ReactNode {
   const began = Math.min(epochs.at(0)?.seconds ?? 0, loader.points.at(0)?.seconds ?? 0)
   const points = loader.points.map((point) => ({ ...point, prefetch, seconds: point.seconds - began }))
   const starts = epochs.length > MOST_MARKS ? [] : epochs.slice(1)
-  const marks = starts.map(({ seconds, epoch }) => ({ seconds: seconds - began, label: `epoch ${epoch}` }))
+  const marks = starts.map(({ seconds, epoch }, at) => ({
+    seconds: seconds - began,
+    label: at === starts.length - 1 ? `epoch ${epoch}` : '',
+  }))
   return (
     <ScrollArea label="Watched run" className="tune-body">
       <Verdict run={run} loader={loader} />

@@ -1,13 +1,13 @@
-import { CircleHelp, Radar } from 'lucide-react'
+import { CircleHelp, Gauge, Radar } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { plural } from '../../../engine/errors/wording.js'
 import { OPENED_REPORT, type WatchedIndex, type WatchedRun } from '../../../engine/service/calls/watch.js'
 import { mainLoader, type WatchedLoader } from '../../../engine/watch/report.js'
-import { splitPath } from '../frame/opening.js'
+import { openPath, splitPath } from '../frame/opening.js'
 import { call } from '../ipc.js'
-import { useViewActive } from '../store/index.js'
+import { showView, useViewActive } from '../store/index.js'
 import { timeText } from '../tune/runs/wording.js'
-import { Badge, Dialog, EmptyState, ErrorState, IconButton, Select, Toolbar, useQuery } from '../ui/index.js'
+import { Badge, Button, Dialog, EmptyState, ErrorState, IconButton, Select, Toolbar, useQuery } from '../ui/index.js'
 import { HowToWatch } from './HowToWatch.js'
 import { LoaderReport } from './LoaderReport.js'
 import { showRun, useWatch } from './store.js'
@@ -39,6 +39,18 @@ function HelpButton(): ReactNode {
         </Dialog>
       )}
     </>
+  )
+}
+
+function TuneButton({ target }: { target: string }): ReactNode {
+  const tune = (): void => {
+    openPath(target)
+    showView('Tune')
+  }
+  return (
+    <Button variant="quiet" icon={Gauge} onPress={tune}>
+      Open and tune
+    </Button>
   )
 }
 
@@ -79,7 +91,8 @@ function RunView({ index, id }: { index: WatchedIndex; id: string }): ReactNode 
           />
         )}
         {shown && STATES[shown.state]}
-        <span className="spacer muted truncate">{loader && settingsText(loader)}</span>
+        <span className="watch-settings muted truncate">{loader && settingsText(loader)}</span>
+        {loader?.target && <TuneButton target={loader.target} />}
         <HelpButton />
       </Toolbar>
       {error && <ErrorState title="Cannot show this run" error={error} onRetry={retry} />}
