@@ -1,18 +1,17 @@
 import { z } from 'zod'
-import type { Adoption } from '../../engine/adopt/types.js'
-import type { Progress } from '../../engine/runtime/task.js'
 import { position } from '../../engine/service/calls/batches.js'
-import { takes } from '../../engine/service/calls/call.js'
+import { takes, type OutputOf, type UpdateOf } from '../../engine/service/calls/call.js'
 import { exportTarget } from '../../engine/service/calls/export.js'
 import { reportFormat } from '../../engine/service/calls/health.js'
 import type { PythonStatus } from '../../engine/service/calls/tune.js'
-import { adoptionRequest } from '../../engine/service/calls/watch.js'
+import { adoptionRequest, type adoptCalls } from '../../engine/service/calls/watch.js'
 import type { WorkspaceState } from '../../engine/service/calls/workspace.js'
 import type { viewCalls } from '../../engine/service/contract.js'
 import type { Notice } from '../../engine/service/events.js'
 
 /** What the user chose in a dialog, or undefined if they cancelled it. */
 type Chosen = string | undefined
+type Adopting = (typeof adoptCalls)['watch.writeAdoption']
 
 /**
  * The calls that the main process answers itself, because they need a dialog, the clipboard or the window.
@@ -33,7 +32,7 @@ export const desktopCalls = {
   'tune.saveTrace': takes(z.undefined()).returns<Chosen>(),
   'tune.python': takes(z.enum(['show', 'choose', 'detect'])).returns<PythonStatus>(),
   /** Undefined if the user cancelled one of its dialogs. */
-  'watch.adopt': takes(adoptionRequest).returns<Adoption | undefined, Progress>(),
+  'watch.adopt': takes(adoptionRequest).returns<OutputOf<Adopting> | undefined, UpdateOf<Adopting>>(),
   'export.save': takes(exportTarget).returns<Chosen>(),
 }
 

@@ -89,7 +89,7 @@ export const workspaceCalls = {
   'workspace.viewSplit': takes(z.strictObject({ ...edit, split: z.string() })).returns(),
   /** Ends the state's offer. To take it, set its config first. */
   'workspace.settleOffer': takes(z.strictObject({ sessionId: z.int() })).returns(),
-  /** How many samples of a split each of the dataset's classes has. Undefined where no field holds them. */
+  /** How many samples of a split each of the dataset's classes has. Undefined where they cannot be counted. */
   'workspace.classCounts': takes(z.string()).returns<number[] | undefined>(),
   /** For each list of ops, whether the field of the split on view takes it. */
   'workspace.fitOps': takes(z.strictObject({ field: z.string(), lists: z.array(z.array(opSchema)) })).returns<

@@ -23,8 +23,12 @@ export function workspaceHandlers({ workspace, consent, watched }: ServiceContex
     'workspace.viewSplit': ({ sessionId, edit, split }) => workspace.viewSplit(sessionId, edit, split),
     'workspace.settleOffer': ({ sessionId }) => workspace.settleOffer(sessionId),
     'workspace.writeConfig': ({ file, overwrite }) => workspace.writeConfig(file, overwrite),
-    'workspace.classCounts': (split, { signal }) =>
-      runTask(COUNT_TASK, selectSplit(workspace.current().source, split).description, { signal }),
+    'workspace.classCounts': (split, { signal }) => {
+      const { source } = workspace.current()
+      // The user's own code gives a label only by building the whole sample.
+      if (source.code || source.format === 'module') return undefined
+      return runTask(COUNT_TASK, selectSplit(source, split).description, { signal })
+    },
     'workspace.fitOps': ({ field, lists }) => lists.map((ops) => fitsOps(workspace.current(), field, ops)),
     'workspace.reviewModules': () => consent.forgetRefusals(),
     'workspace.answerConsent': ({ question, allowed }) => consent.answer(question, allowed),

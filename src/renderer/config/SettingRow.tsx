@@ -1,4 +1,4 @@
-import { type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { z } from 'zod'
 import { useWorkspace } from '../store/workspace.js'
 import { Select, Switch } from '../ui/index.js'
