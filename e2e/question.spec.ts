@@ -22,6 +22,7 @@ test('shows the readings with samples, opens one at a click, and remembers it', 
   await expect(readings).toHaveCount(2)
   await expect(readings.first().getByRole('figure')).toHaveText(['seatrain', 'firetrain', 'firetrain', 'test'])
   await expect(readings.last().getByRole('figure')).toHaveCount(4)
+  await app.expectAccessible()
   await app.screenshots('question')
 
   await readings.last().getByRole('button', { name: 'Open' }).click()

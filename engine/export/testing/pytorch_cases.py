@@ -135,14 +135,14 @@ def test_other_media_layouts(export, path):
     assert_same(export(path, **PADDED))
 
 
-def test_a_table_that_names_its_media(export):
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_a_table_that_names_its_media(export, split):
     dataset = {
         "files": {"train": "in", "test": "rows.csv"},
         "media": {"photo": "in/{label}/{id}.png"},
         "multiLabel": {"tags": " "},
     }
-    for split in ("test", "train"):
-        assert_same(export("named", {**dataset, "split": split}, **PADDED))
+    assert_same(export("named", {**dataset, "split": split}, **PADDED))
 
 
 @pytest.mark.parametrize("path", ["npy", "arrays.npz", "arrays.safetensors"])

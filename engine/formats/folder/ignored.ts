@@ -45,7 +45,7 @@ export async function checkNothingIgnored(context: IndexContext, outcome: boolea
     dataset: { ...dataset, splitLists },
   }))
   const byTables = origin === 'folder' || options.files ? tableOffers(lists, keys) : []
-  const cause = `${listOf(ignored, 3)} ${ignored.length > 1 ? 'say' : 'says'} more of its ${mediaOf(keys[0])} files, and would be ignored`
+  const cause = `${listOf(ignored, 3)} ${ignored.length > 1 ? 'describe' : 'describes'} its ${mediaOf(keys[0])} files, and would be ignored`
   // Where folders or names give the labels, a list need only give the split.
   const likeliest =
     outcome === true || byLists.some(({ dataset }) => dataset.labels !== 'none' && dataset.files)

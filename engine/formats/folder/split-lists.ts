@@ -8,43 +8,52 @@ import { appendTo, DEFAULT_SPLIT, inSplitOrder } from '../splits.js'
 import { invalidSetting } from '../table/plan.js'
 import { folderOf, inside, withoutExtension } from './tree.js'
 
-/** The positions of the files that a name may mean: their path or any end of it, with or without the extension. */
-function finderOf(keys: readonly string[]): (name: string, folder: string) => number[] {
-  const plain = keys.map((key) => key.normalize())
-  const byEnd = new Map<string, number[]>()
-  plain.forEach((key, position) => {
-    const stem = withoutExtension(key)
+/** Each end of each path, with its extension and without, and the positions of the files that have it. */
+function byEnds(keys: readonly string[]): Map<string, number[]> {
+  const ends = new Map<string, number[]>()
+  keys.forEach((key, position) => {
     let start = 0
-    do appendTo(byEnd, stem.slice(start), position)
-    while ((start = stem.indexOf('/', start) + 1) > 0)
+    do {
+      appendTo(ends, key.slice(start), position)
+      appendTo(ends, withoutExtension(key.slice(start)), position)
+    } while ((start = key.indexOf('/', start) + 1) > 0)
   })
-  const ending = (name: string): number[] =>
-    byEnd
-      .get(withoutExtension(name))
-      ?.filter((position) => plain[position].endsWith(name))
-      .concat(byEnd.get(name) ?? []) ??
-    byEnd.get(name) ??
-    []
-  const exactly = (name: string): number[] =>
-    ending(name).filter((position) => plain[position] === name || withoutExtension(plain[position]) === name)
-  return (written, folder) => {
-    const name = written
-      .normalize()
-      .replaceAll('\\', '/')
-      .replace(/^(\.*\/)+/, '')
-    // A list may have been written from a folder above the root.
-    const tails = name.split('/').map((_, at, parts) => parts.slice(at).join('/'))
-    const tries = [
-      () => exactly(name),
-      () => exactly(inside(folder, name)),
-      () => ending(name),
-      ...tails.slice(1).map((tail) => () => exactly(tail)),
-    ]
-    for (const attempt of tries) {
-      const found = attempt()
-      if (found.length > 0) return [...new Set(found)]
+  return ends
+}
+
+/** The ways to take a name from a line. What follows it, such as a class number, is not read. */
+function namesIn(line: string): string[] {
+  const text = line.normalize().replaceAll('\\', '/')
+  const names = /[\s,;"]/.test(text)
+    ? [
+        text,
+        /^"([^"]*)"/.exec(text)?.[1] ?? text.split(/[\t,;]/)[0].trim(),
+        text.replace(/ -?\d+$/, ''),
+        text.split(/\s/)[0],
+      ]
+    : [text]
+  return names.map((name) => name.replace(/^(\.*\/)+/, ''))
+}
+
+/** The positions of the files that a line of a list in `folder` may mean. */
+function finderOf(keys: readonly string[]): (line: string, folder: string) => number[] {
+  const plain = keys.map((key) => key.normalize())
+  const whole = new Map(plain.map((key, position) => [key, position]))
+  let ends: Map<string, number[]> | undefined
+  return (line, folder) => {
+    const names = namesIn(line)
+    const known = names.find((name) => whole.has(name))
+    if (known !== undefined) return [whole.get(known)!]
+    const ending = (name: string): number[] => (ends ??= byEnds(plain)).get(name) ?? []
+    const exactly = (name: string): number[] =>
+      ending(name).filter((position) => plain[position] === name || withoutExtension(plain[position]) === name)
+    for (const name of names) {
+      const found = [exactly(name), exactly(inside(folder, name)), ending(name)].find(({ length }) => length > 0)
+      if (found) return found
     }
-    return []
+    // A list may have been written from a folder above the root.
+    const tails = names.flatMap((name) => name.split('/').map((_, at, parts) => parts.slice(at).join('/')))
+    return tails.map(exactly).find(({ length }) => length > 0) ?? []
   }
 }
 
@@ -66,14 +75,7 @@ async function divideByLists(
       .filter((line) => line && !line.startsWith('#'))
     const missing: string[] = []
     for (const line of lines) {
-      // What follows the name, such as a class number, is not read.
-      const names = new Set([
-        line,
-        /^"([^"]*)"/.exec(line)?.[1] ?? line.split(/[\t,;]/)[0].trim(),
-        line.replace(/(\s+-?\d+)+$/, ''),
-        line.split(/\s/)[0],
-      ])
-      const found = [...names].map((name) => find(name, folderOf(list))).find(({ length }) => length > 0) ?? []
+      const found = find(line, folderOf(list))
       if (found.length > 1) {
         const files = listOf(
           found.map((position) => keys[position]),

@@ -57,11 +57,13 @@ export async function outcomeOf(index: Indexer, key: string, bytes: Uint8Array):
   const context: IndexContext = {
     root: '/',
     keys: [key],
+    listed: [key],
     folders: [],
     origin: 'file',
     options: { path: key, exclude: [] },
     file: () => memoryFile(key, bytes),
     sidecar: () => Promise.resolve(undefined),
+    formatClaiming: ignore,
     report: ignore,
     warn: ignore,
   }
