@@ -1,6 +1,7 @@
 import type { DType } from '../tensor/dtype.js'
 import type { Scalar } from '../tensor/elements.js'
 import type { Tensor } from '../tensor/tensor.js'
+import type { Objects } from './objects.js'
 
 /** One field of one sample. A `Uint8Array` is opaque bytes, and `null` is a missing value. */
 export type Value = Tensor | Scalar | string | Uint8Array | null | Value[] | { [name: string]: Value }
@@ -32,6 +33,10 @@ export interface Field {
   classes?: string[]
   /** Whether it holds a class for each pixel of an image. Ask `isMask`, which also heeds the config. */
   mask?: boolean | 'unsure'
+  /** For tensors with an entry for each object in an image. They follow that image's ops. */
+  objects?: Objects
+  /** It is loaded only when `dataset.fields` lists it. */
+  onRequest?: true
   /** For images: its format turns them as their EXIF asks. */
   upright?: true
   /** For images from the user's Python, which may have any dtype, no channel axis, or that axis last. */
