@@ -68,7 +68,7 @@ async function isUnseeded({ indices }: LoaderParts, drawAgain: () => Promise<num
 }
 
 function usage(config: Config, { variable, pinMemory, hasClient, notes }: LoaderParts, file: string) {
-  const draws = Object.values(config.transforms).some((ops) => ops.some((op) => opFor(op).fixed))
+  const draws = Object.values(config.transforms).some((ops) => ops.some((op) => 'fixed' in opFor(op)))
   const line = `${variable} = Loader(${pythonString(file)}, as_tuple=True${pinMemory ? ', pin_memory=True' : ''})`
   return {
     lines: ['from batchscope import Loader', line],

@@ -78,12 +78,13 @@ export class ImageOps {
 
   private addOp(config: OpConfig): void {
     if (config.op === 'normalize') return this.normalize(config.mean, config.std)
-    const { place, spoilsMasks, fixed } = opFor(config)
+    const { place, spoilsMasks } = opFor(config)
+    const draws = 'fixed' in opFor(config)
     // What these paint is on the scale of the floats.
     if (place === 'finishing' || ('fill' in config && config.fill !== 0)) this.convert()
     const recolours = spoilsMasks && place !== 'finishing'
     if (recolours && !this.onPillow) this.roundings++
-    if (recolours && fixed && this.roundings > 0) this.magnified = true
+    if (recolours && draws && this.roundings > 0) this.magnified = true
     if ('interpolation' in config && config.interpolation !== 'nearest') this.roundings += this.onPillow ? 1 : 2
     this.ops.push(config)
   }
