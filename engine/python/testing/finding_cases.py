@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import sys
 import time
 
 import albumentations
@@ -234,6 +235,17 @@ def keeping(key):
 
 def test_memory_growth():
     expect(lambda: train(keeping(lambda index, count: count), 2), "memory-growth")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which pages a worker owns")
+def test_a_list_that_workers_copy():
+    def make(index):
+        time.sleep(0.15)
+        return sum(map(len, dataset.paths[index * 75_000 : (index + 1) * 75_000]))
+
+    dataset = Made(make, 8)
+    dataset.paths = [f"{at:0300}" for at in range(600_000)]
+    assert "600,000 Python objects" in expect(lambda: train(load(dataset, 1, batch_size=1)), "memory-growth")
 
 
 def with_set_epoch():

@@ -66,7 +66,7 @@ class Reporter:
         if report["loaders"]:
             self._publish(report)
         # The script may need every core.
-        self._next_update = clock() + min(10, max(1, 200 * (time.thread_time() - began)))
+        self._next_update = clock() + min(10, max(1, 400 * (time.thread_time() - began)))
         return report
 
     @harmless

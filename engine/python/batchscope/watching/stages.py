@@ -1,6 +1,6 @@
 """Shares the measured time of all samples among the stages, as the traced samples divide it."""
 
-from collections import Counter
+from collections import defaultdict
 
 from .events import Event
 
@@ -15,13 +15,19 @@ class _Stratum:
     def __init__(self) -> None:
         self.count = self.traced = 0
         self.seconds = 0.0
-        self.stages: Counter[str] = Counter()
-        self.lines: Counter[tuple[str, int, str]] = Counter()
+        self.stages: defaultdict[str, float] = defaultdict(float)
+        self.lines: defaultdict[tuple[str, int, str], float] = defaultdict(float)
 
     def add_trace(self, trace: Event) -> None:
         self.traced += trace["count"]
-        self.stages.update(trace["stages"])
-        self.lines.update({(file, line, code): seconds for file, line, code, seconds in trace["lines"]})
+        for name, seconds in trace["stages"].items():
+            self.stages[name] += seconds
+        for file, line, code, seconds in trace["lines"]:
+            self.lines[file, line, code] += seconds
+
+    @property
+    def traced_seconds(self) -> float:
+        return sum(self.stages.values())
 
 
 class Stages:
@@ -54,25 +60,25 @@ class Stages:
         """Each stratum's part of a mean sample's seconds. Tracing slows a sample, so the others set the level."""
         usual = self._usual if self._usual.traced else self._first
         level = (
-            self._usual.seconds / self._usual.count if self._usual.count else usual.stages.total() / (usual.traced or 1)
+            self._usual.seconds / self._usual.count if self._usual.count else usual.traced_seconds / (usual.traced or 1)
         )
         usual_count = self._usual.count + usual.traced
         count = usual_count + self._outliers.count or 1
         return [(usual, level * usual_count / count), (self._outliers, self._outliers.seconds / count)]
 
     def report(self) -> Event:
-        stages: Counter[str] = Counter()
-        lines: Counter[tuple[str, int, str]] = Counter()
+        mean = _Stratum()
         for stratum, seconds in self._weighted():
-            traced = stratum.stages.total()
-            stages.update({name: seconds * part / traced for name, part in stratum.stages.items() if traced})
-            stages.update({} if traced else {"rest:": seconds})
-            lines.update({line: seconds * part / traced for line, part in stratum.lines.items() if traced})
+            scale = seconds / (stratum.traced_seconds or 1)
+            for name, part in (stratum.stages or {"rest:": 1}).items():
+                mean.stages[name] += scale * part
+            for place, part in stratum.lines.items():
+                mean.lines[place] += scale * part
         names = {"read": "read and decode", "rest": "rest of __getitem__"}
         rows = [
             (name or names[kind], kind, seconds)
             for wanted in _KINDS
-            for key, seconds in stages.items()
+            for key, seconds in mean.stages.items()
             for kind, name in [key.split(":", 1)]
             if kind == wanted
         ]
@@ -82,7 +88,7 @@ class Stages:
             "stages": [{"name": name, "kind": kind, "msPerSample": 1000 * seconds} for name, kind, seconds in rows],
             "hotLines": [
                 {"file": file, "line": line, "code": code, "msPerSample": 1000 * seconds}
-                for (file, line, code), seconds in lines.most_common(_HOT_LINES)
+                for (file, line, code), seconds in sorted(mean.lines.items(), key=lambda entry: -entry[1])[:_HOT_LINES]
             ],
             "slowestSamples": [{"sample": name, "ms": 1000 * seconds} for name, seconds in self._slowest.items()],
         }

@@ -20,10 +20,11 @@ _SUBJECTS = {"training": "Training", "evaluation": "Evaluation", "unknown": "The
 def stragglers(ranks: list[Tally]) -> list[Tally]:
     """The other ranks wait for a straggler inside their steps, where gradients are exchanged."""
 
-    def lag(tally: Tally) -> float:
-        return tally.pace.wait - median(other.pace.wait for other in ranks if other is not tally)
+    def lags(tally: Tally) -> bool:
+        wait, usual = tally.pace.wait, median(other.pace.wait for other in ranks if other is not tally)
+        return wait - usual > max(0.001, 0.5 * usual, 0.15 * tally.pace.cycle)
 
-    return [tally for tally in ranks if len(ranks) > 1 and lag(tally) > max(0.001, 0.15 * tally.pace.cycle)]
+    return [tally for tally in ranks if len(ranks) > 1 and lags(tally)]
 
 
 class _Model:
@@ -37,8 +38,8 @@ class _Model:
         self.starved_share = tally.starved_share
         # Time without a core counts as CPU time, unless the workers themselves are too many for the cores.
         starved = tally.starved_share * self.build * (self.workers <= self.cores)
-        self.build_cpu = min(self.build, pace.worker_cpu / (pace.takes or 1) + starved) or 1e-9
-        self.script_cpu = min(pace.script_cpu / (pace.steps or 1), pace.step * self.cores)
+        self.build_cpu: float = min(self.build, pace.worker_cpu / (pace.takes or 1) + starved) or 1e-9
+        self.script_cpu: float = min(pace.script_cpu / (pace.steps or 1), pace.step * self.cores)
         self.hand_over: float = stages[-1]["msPerSample"] / 1000 * pace.batch
 
     def cycle(self, workers: int, saved: float = 0.0) -> float:
@@ -109,13 +110,11 @@ def _notes(ranks: list[Tally], tally: Tally) -> list[str]:
             f"{tally.about['name']} gave only {plural(tally.batches, 'batch', 'batches')}: its figures are rough."
         )
     if tally.starved_share > _STARVED:
-        notes.append(
-            f"Loading was short of cores for {percent(tally.starved_share)} of its time, which the stages include."
-        )
+        notes.append("Loading often had to wait for a core, and the stages include that time.")
     if not tally.built:
         notes.append("The workers were running before the watch began, so their stages are unknown. Make a new loader.")
     notes += [
-        f"Rank {late.about['rank']} is a straggler: the other ranks' steps include waiting for its loader."
+        f"Rank {late.about['rank']} is a straggler: the others' steps include waiting for its {late.about['name']}."
         for late in stragglers(ranks)
     ]
     return notes
@@ -144,7 +143,7 @@ def judge(ranks: list[Tally], tally: Tally, role: str, costs: Event) -> Event:
         "waiting": True,
         "headline": waits,
         "evidence": f"{timing} A sample takes {figure(total)} ms, {percent(share)} of it in {top['name']}. "
-        f"{builders} {figure(round(pace.cores, 1))} of {figure(model.cores)} cores.",
+        f"{builders} {figure(round(pace.cores, 1))} of {plural(round(model.cores), 'core')}.",
         "changes": _changes(tally, model, top, share, costs["hotLines"]),
         "notes": _notes(ranks, tally),
     }

@@ -62,6 +62,10 @@ def _by_key(epoch: Epoch) -> dict[int, Any]:
     return {key: tuple(digests) for key, digests in entries if key is not None and digests}
 
 
+def _keys(epoch: Epoch) -> list[int]:
+    return epoch.shares[0].keys[:16] if 0 in epoch.shares else []
+
+
 def _between_ranks(one: Tally, two: Tally) -> Finding | None:
     first, second, about = _first_epoch(one), _first_epoch(two), one.about
     if first is None or second is None:
@@ -72,7 +76,7 @@ def _between_ranks(one: Tally, two: Tally) -> Finding | None:
         # In a stream, labels alone may agree by design, so the rest must be known to be random.
         count = _shared(ones, twos) or (bool(one.random_transforms) and _in_step(ones, twos))
         fix = "In __iter__, take only this rank's part, or use datasets.distributed.split_dataset_by_node."
-    elif about["drawn"] == about["length"] == two.about["length"] and about["length"]:
+    elif about["length"] == two.about["length"] and (about["takesAll"] or _keys(first) == _keys(second)):
         keyed, others = _by_key(first), _by_key(second)
         keys = sorted(keyed.keys() & others.keys())
         ones, twos = [keyed[key] for key in keys], [others[key] for key in keys]

@@ -11,28 +11,26 @@ from .finding import Finding
 _FEWEST_SAMPLES = 8
 
 
-def _order(tally: Tally, epoch: Epoch) -> list[Any]:
-    shares = [share for _, share in sorted(epoch.shares.items())]
-    if tally.about["iterable"]:
-        return [digests for share in shares[:1] for _, digests in share.digests[:64]]
-    # A worker's count of keys depends on how far ahead it got, so only whole epochs are joined.
-    return [key for share in (shares if epoch.finished else shares[:1]) for key in share.keys]
+def _order(epoch: Epoch, iterable: bool) -> dict[int, list[Any]]:
+    """Each worker's first samples: their indices, or in a stream their digests."""
+    return {
+        worker: [tuple(digests or ()) for _, digests in share.digests[:64]] if iterable else share.keys
+        for worker, share in epoch.shares.items()
+    }
 
 
-def _begin_alike(tally: Tally, one: Epoch, two: Epoch) -> int:
-    ones, twos = _order(tally, one), _order(tally, two)
-    if not (one.finished and two.finished) and 0 in one.shares and 0 in two.shares and not tally.about["iterable"]:
-        ones, twos = one.shares[0].keys, two.shares[0].keys
-    count = min(len(ones), len(twos))
-    return count if count >= _FEWEST_SAMPLES and ones[:count] == twos[:count] and len(set(map(str, ones))) > 4 else 0
+def _agreeing(ones: dict[int, list[Any]], twos: dict[int, list[Any]]) -> int:
+    """How many samples were compared, or 0 if any differed."""
+    pairs = [pair for worker in ones for pair in zip(ones[worker], twos.get(worker, []), strict=False)]
+    return len(pairs) if len(set(pairs)) >= _FEWEST_SAMPLES and all(one == two for one, two in pairs) else 0
 
 
 def same_order(tally: Tally, role: str) -> Finding | None:
     about = tally.about
-    pairs = [pair for pair in comparable_epochs(tally) if all(_order(tally, epoch) for epoch in pair)]
+    pairs = [pair for pair in comparable_epochs(tally) if any(_order(pair[1], about["iterable"]).values())]
     if role == "evaluation" or not about["shuffler"] or not pairs:
         return None
-    counts = [_begin_alike(tally, one, two) for one, two in pairs]
+    counts = [_agreeing(*(_order(epoch, about["iterable"]) for epoch in pair)) for pair in pairs]
     if not all(counts):
         return None
     if not about["setEpoch"]:

@@ -106,7 +106,7 @@ def _fix(name: str) -> str:
             "Seed once, at the start of the script: torch then seeds torch, random and np.random anew in each worker. "
             "Remove the fixed seed from worker_init_fn, the dataset or the epoch loop."
         )
-    return f"Draw from torch, random or np.random instead, or seed {name} in worker_init_fn from {_SEED_EACH_WORKER}."
+    return f"Draw from torch, random or np.random instead, or seed it in worker_init_fn from {_SEED_EACH_WORKER}."
 
 
 def repeated_randomness(tally: Tally, role: str) -> Finding | None:

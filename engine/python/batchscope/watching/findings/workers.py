@@ -8,6 +8,7 @@ from ..wording import duration, percent, size
 from .finding import Finding
 
 _LEAST_GROWTH = 32 * 2**20
+_MANY_OBJECTS = 500_000
 
 Readings = list[tuple[int, int, int]]
 
@@ -62,15 +63,29 @@ def _growth(readings: Readings) -> tuple[int, int] | None:
     return settled[-1][2] - settled[0][2], settled[-1][0] - settled[0][0]
 
 
+def _copied(readings: dict[str, Readings]) -> int:
+    """What a worker came to own without allocating it."""
+    owned, allocated = (readings.get(kind) or [(0, 0, 0)] for kind in ("owned", "allocated"))
+    return owned[-1][2] - owned[0][2] - max(0, allocated[-1][2] - allocated[0][2])
+
+
 def memory_growth(tally: Tally, role: str) -> Finding | None:
-    for number, worker in tally.workers.items() if tally.about["numWorkers"] else []:
-        for readings in (*worker.readings.values(), *worker.earlier.values()):
-            if grown := _growth(readings):
+    about = tally.about
+    for number, worker in tally.workers.items() if about["numWorkers"] else []:
+        for readings in (worker.readings, worker.earlier):
+            # The script's own writes also leave a worker with pages to itself, so that alone proves nothing.
+            if about["objects"] >= _MANY_OBJECTS and _copied(readings) >= _LEAST_GROWTH:
+                return Finding(
+                    "memory-growth",
+                    f"Worker {number} grew by {size(_copied(readings))} that it did not allocate. The dataset holds "
+                    f"{about['objects']:,} Python objects in one list, and a forked worker copies those that it reads.",
+                    "Keep them in a NumPy array, a tensor or an Arrow table.",
+                )
+            if grown := next(filter(None, map(_growth, readings.values())), None):
                 return Finding(
                     "memory-growth",
                     f"Worker {number} grew steadily by {size(grown[0])} over {grown[1]:,} batches, with no sign of "
                     "levelling off.",
-                    "Look for a list or a cache that __getitem__ adds to. Keep long lists of paths or labels in NumPy "
-                    "arrays: a forked worker copies the Python objects that it reads.",
+                    "Look for a list or a cache that the dataset or a transform adds to, and bound it.",
                 )
     return None

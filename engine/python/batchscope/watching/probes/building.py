@@ -10,7 +10,7 @@ from torch.utils.data import Subset
 
 from ..events import Event, clock, emit, harmless, hide_frame
 from . import usage
-from .evidence import Evidence
+from .evidence import Allowances, Evidence
 from .timing import Timing
 from .tracing import Tracer
 
@@ -26,7 +26,7 @@ class Order(NamedTuple):
     samples_before: int
 
 
-_timings: dict[tuple[int, str, str], Timing] = {}
+_lasting: dict[tuple[int, str, str], tuple[Timing, Allowances]] = {}
 
 
 def _reads_singly(dataset: Any) -> bool:
@@ -74,8 +74,9 @@ class _Samples:
 class Builder:
     def __init__(self, order: Order, worker: int | None) -> None:
         self._order, self._worker = order, worker
-        self._timing = _timings.setdefault((os.getpid(), order.folder, order.series), Timing(order.samples_before))
-        self._evidence = Evidence(order.epoch, worker is not None)
+        new = Timing(order.samples_before), Allowances(order.samples_before)
+        self._timing, allowed = _lasting.setdefault((os.getpid(), order.folder, order.series), new)
+        self._evidence = Evidence(order.epoch, worker is not None, allowed)
         self._cpu_clock = thread_time if worker is None else process_time
         self._cpu = self._cpu_clock()
         self._position = self._batches = 0

@@ -123,7 +123,7 @@ def picture_range(batch: Any) -> Event | None:
         pictures = None if _NOT_A_PICTURE.search(name) else _as_pictures(tensor)
         if pictures is None:
             continue
-        step = max(1, pictures.shape[-1] // 24)
+        step = max(1, pictures.shape[-1] // 16)
         values = pictures[:32, :, ::step, ::step].transpose(0, 1).flatten(1).float()
         if not values.isfinite().all():
             return None
@@ -133,6 +133,6 @@ def picture_range(batch: Any) -> Event | None:
             "high": values.amax(1).tolist(),
             "spread": values.std(correction=0).item(),
             "whole": bool((values == values.round()).all()),
-            "levels": len(values[0, :4096].unique()),
+            "levels": len(set(values[0, :: values.shape[1] // 512 | 1].tolist())),
         }
     return None

@@ -72,6 +72,12 @@ def _labels(dataset: Any) -> list[int] | None:
     return spaced if all(type(label) is int for label in spaced) else None
 
 
+def _objects(dataset: Any) -> int:
+    """The length of its longest Python list, whose pages a forked worker copies as it reads them."""
+    held = (value for part in _chain(dataset, "dataset") for value in [part, *getattr(part, "__dict__", {}).values()])
+    return max((len(value) for value in held if type(value) in (list, tuple, dict)), default=0)
+
+
 def _split_role(dataset: Any) -> str | None:
     for part in _chain(dataset, "dataset"):
         attributes = getattr(part, "__dict__", {})
@@ -86,8 +92,9 @@ def describe(loader: Any, origin: Origin) -> Event:
     iterable = isinstance(dataset, torch.utils.data.IterableDataset)
     name, target = name_and_target(origin)
     sampler = loader._index_sampler
-    # The length of anything but torch's own samplers may draw random numbers.
-    plain = all(type(part).__module__.startswith("torch.") for part in _chain(sampler, "sampler"))
+    covering = (torch.utils.data.RandomSampler, torch.utils.data.SequentialSampler)
+    innermost = _chain(sampler, "sampler")[-1]
+    wrapped = type(sampler) is not torch.utils.data.BatchSampler and sampler is not innermost
     return {
         "name": name or type(dataset).__name__,
         "target": target,
@@ -96,7 +103,8 @@ def describe(loader: Any, origin: Origin) -> Event:
         "datasetId": id(dataset),
         "iterable": iterable,
         "length": None if iterable else _length(dataset),
-        "drawn": _length(loader.sampler) if plain and not iterable else None,
+        "takesAll": type(innermost) in covering and innermost is loader.sampler and not wrapped,
+        "objects": _objects(dataset),
         "labels": None if shuffler or iterable else _labels(dataset),
         "batchSize": loader.batch_size or _whole(getattr(sampler, "batch_size", None)),
         "numWorkers": int(loader.num_workers),

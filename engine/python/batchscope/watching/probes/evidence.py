@@ -1,5 +1,7 @@
 """What one worker notes in one epoch for the findings. All of it is bounded, by a count or by a share of the time."""
 
+import contextlib
+from collections.abc import Iterator
 from time import thread_time
 from typing import Any
 
@@ -7,40 +9,55 @@ from ..events import Event, clock, harmless
 from . import contents, usage
 from .generators import Read, find_generators
 
-_EPOCHS_COMPARED = 8
-_FIRST_SAMPLES = 12
+_EPOCHS_COMPARED = 5
+_FIRST_SAMPLES = 8
+_EARLY_SAMPLES = 256
 _FIRST_BATCHES = 3
 _FIRST_KEYS = 64
 #: The same samples are looked at in every epoch and on every rank, wherever they come in the order.
-_FIXED_SAMPLES = 32
+_FIXED_SAMPLES = 16
 _STREAMED_SAMPLES = 1024
 _LABELLED_SAMPLES = 32_768
 
 
 class Allowance:
-    """Lets a check take its first seconds freely, and then a share of the time."""
+    """Lets a check take its first seconds of CPU time freely, and then a share of the time."""
 
     def __init__(self, seconds: float, share: float) -> None:
-        self._share = share
-        self._next = clock() - seconds / share
+        self._free, self._share = seconds, share
+        self._next = 0.0
 
     def is_left(self) -> bool:
         return clock() >= self._next
 
-    def spend(self, seconds: float) -> None:
-        self._next += seconds / self._share
+    @contextlib.contextmanager
+    def spending(self) -> Iterator[None]:
+        began, cpu = clock(), thread_time()
+        yield
+        self._free -= thread_time() - cpu
+        if self._free < 0:
+            self._next = max(self._next, began) + (clock() - began) / self._share
+
+
+class Allowances:
+    """Outlive the epoch. A worker that starts late in a run has nothing free."""
+
+    def __init__(self, samples_before: int) -> None:
+        early = samples_before < _EARLY_SAMPLES
+        self.values = Allowance(0.015 * early, 0.003)
+        self.digests = Allowance(0.05 * early, 0.002)
+        self.pages = Allowance(0.01 * early, 0.001)
+        self.ranges = 2 * early
 
 
 class Evidence:
-    def __init__(self, epoch: int, in_worker: bool) -> None:
-        self._epoch, self._in_worker = epoch, in_worker
+    def __init__(self, epoch: int, in_worker: bool, allowed: Allowances) -> None:
+        self._epoch, self._in_worker, self._allowed = epoch, in_worker, allowed
         self._generators: dict[str, Read] = {}
         self._stride = 1
         self._samples = self._batches = 0
         self._iterable = False
         self._found: Event = {}
-        self._values = Allowance(0.02 if epoch == 0 else 0.002, 0.004)
-        self._digests = Allowance(0.05, 0.002)
         self._allocated_at = self._owned_at = 0.0
 
     @harmless
@@ -55,7 +72,7 @@ class Evidence:
         if self._epoch >= _EPOCHS_COMPARED:
             return False
         if self._iterable:
-            return position < _STREAMED_SAMPLES and (position < _FIRST_KEYS or self._digests.is_left())
+            return position < _STREAMED_SAMPLES and (position < _FIRST_KEYS or self._allowed.digests.is_left())
         return position < _FIRST_SAMPLES or (type(key) is int and key % self._stride == 0)
 
     @harmless
@@ -77,9 +94,9 @@ class Evidence:
 
     @harmless
     def note_sample(self, key: Any, sample: Any) -> None:
-        began = thread_time()
-        self._found.setdefault("digests", []).append([key if type(key) is int else None, contents.digests_of(sample)])
-        self._digests.spend(thread_time() - began)
+        with self._allowed.digests.spending():
+            digests = contents.digests_of(sample)
+        self._found.setdefault("digests", []).append([key if type(key) is int else None, digests])
 
     @harmless
     def note_batch(self, keys: list[Any], batch: Any) -> None:
@@ -88,12 +105,12 @@ class Evidence:
             found["keys"] = [int(key) for key in keys[: _FIRST_KEYS - self._samples] if hasattr(key, "__index__")]
         if self._epoch < 3 and self._samples < _LABELLED_SAMPLES:
             found["labels"] = contents.labels_of(batch)
-        if self._epoch < 2 and self._batches < _FIRST_BATCHES:
+        if self._allowed.ranges:
+            self._allowed.ranges -= 1
             found["range"] = contents.picture_range(batch)
-        if self._values.is_left():
-            began = thread_time()
-            found["notFinite"] = contents.first_not_finite(batch)
-            self._values.spend(thread_time() - began)
+        if self._allowed.values.is_left():
+            with self._allowed.values.spending():
+                found["notFinite"] = contents.first_not_finite(batch)
             found["checked"] = True
         self._note_memory()
         self._samples += len(keys)
@@ -103,10 +120,9 @@ class Evidence:
         now = clock()
         if now >= self._allocated_at:
             self._found["allocated"], self._allocated_at = usage.allocated(), now + 0.01
-        if self._in_worker and now >= self._owned_at:
-            began = thread_time()
-            self._found["owned"] = usage.owned()
-            self._owned_at = now + max(0.25, 400 * (thread_time() - began))
+        if self._in_worker and now >= self._owned_at and self._allowed.pages.is_left():
+            with self._allowed.pages.spending():
+                self._found["owned"], self._owned_at = usage.owned(), now + 0.25
 
     def take(self) -> Event:
         found, self._found = self._found, {}

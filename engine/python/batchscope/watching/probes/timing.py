@@ -6,7 +6,9 @@ from typing import Any
 from ..events import Event
 
 _SLOWEST = 5
-_LONGEST_GAP = 200
+#: Python rewrites its code whenever tracing is turned on or off, so samples are traced in bursts.
+_BURST = 6
+_LONGEST_GAP = 1500
 _OUTLIERS_WANTED = 6
 _MOST_HUNTED = 200
 #: A process's first sample also pays for imports and for opening files, so it counts only if it is slower than this.
@@ -19,9 +21,9 @@ class Timing:
     def __init__(self, samples_before: int) -> None:
         self._samples = samples_before
         self._fresh = True
-        #: The first sample of all is traced for what it does only once.
-        self._until_trace = 0 if samples_before == 0 else 1
+        self._until_trace = min(_LONGEST_GAP, samples_before) // 4
         self._hunts_left = _MOST_HUNTED if samples_before == 0 else 0
+        self._in_burst = 0
         self._typical: float | None = None
         self._slowest: list[float] = []
         self._excess = self._total = 0.0
@@ -41,11 +43,15 @@ class Timing:
         self._samples += count
         self._until_trace -= 1
         self._total += seconds
-        if fresh and each < _FIRST_SAMPLE_SECONDS:
+        self._in_burst = self._in_burst + count if trace else 0
+        # A burst's first sample pays for that rewriting.
+        cold = fresh or self._in_burst == 1
+        outlier = self._typical is not None and each > 4 * self._typical + (0.02 if cold else 0.002)
+        outlier = outlier or (fresh and each > _FIRST_SAMPLE_SECONDS)
+        if cold and not outlier:
             if trace:
                 self._batch["traces"].append({**trace, "first": count})
             return
-        outlier = fresh or (self._typical is not None and each > 4 * self._typical + 0.002)
         if outlier or not trace:
             sums = self._batch["outliers" if outlier else "usual"]
             sums[0] += count
@@ -54,7 +60,7 @@ class Timing:
             self._excess += seconds
             self._outliers_seen += 1
             self._outliers_traced += trace is not None
-        elif not trace:
+        elif not trace or self._typical is None:
             self._typical = each if self._typical is None else 0.9 * self._typical + 0.1 * each
         if trace:
             self._batch["traces"].append({**trace, "outlier": outlier, "count": count})
@@ -66,10 +72,12 @@ class Timing:
     def _gap(self, count: int) -> int:
         """Ever longer, and uneven so as not to keep step with the data. Costly outliers are hunted down first."""
         unexplained = self._outliers_traced < min(_OUTLIERS_WANTED, self._outliers_seen - 1)
+        if self._in_burst < _BURST:
+            return 0
         if unexplained and self._hunts_left and self._excess > 0.3 * self._total:
             self._hunts_left -= 1
             return 0
-        gap = min(_LONGEST_GAP, 2 + self._samples // (12 * count))
+        gap = min(_LONGEST_GAP, 4 + self._samples // (2 * count))
         return gap // 2 + (self._samples * 2654435761 >> 16) % (gap + 1)
 
     def take_batch(self) -> Event:
