@@ -12,6 +12,7 @@ const LAYERS = [
   ['engine'],
   ['engine/service'],
   ['engine/adopt', 'engine/tune'],
+  ['engine/watch'],
   ['engine/export', 'engine/inspect'],
   ['engine/loader'],
   ['engine/config'],
@@ -31,7 +32,7 @@ const LAYERS = [
 
 /** What the sandboxed renderer may import at run time. From anywhere else it takes only types. */
 const RENDERER_VALUES = [
-  /^engine\/adopt\/wording/,
+  /^engine\/(adopt\/wording|watch\/report)/,
   /^src\/preload\//,
   /^engine\/(errors\/|hosted\/reference|service\/(calls\/|contract|events))/,
   /^engine\/(config\/(?!file|probe)|ops\/schemas|(ops|sampling)\/registry|\w+\/(table-)?options)/,
