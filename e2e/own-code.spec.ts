@@ -53,6 +53,8 @@ test("opens, shows and tunes the user's own DataLoader", async () => {
   await expect(tune.getByRole('status', { name: 'Recommendation' })).toContainText('num_workers=0', { timeout: 90_000 })
   await app.screenshots('code-tune')
   await app.expectAccessible()
+  await app.resize(960, 600)
+  expect(await tune.locator('.tune-body').evaluate((body) => body.scrollWidth - body.clientWidth)).toBe(0)
   await (await app.show('Export')).getByRole('button', { name: 'Copy' }).click()
   await expect.poll(() => app.clipboard()).toBe('batch_size=16, num_workers=0')
 

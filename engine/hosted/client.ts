@@ -6,7 +6,7 @@ import type { HostAddress, HostCalls } from './types.js'
 export interface HostQuestion {
   /** The name of a channel that serves this question alone. */
   replyTo: string
-  request: object
+  request: { call: keyof HostCalls; index?: number; most?: number }
 }
 
 export type HostAnswer = { result: unknown } | { error: SerialisedError }

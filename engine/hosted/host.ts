@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { BroadcastChannel } from 'node:worker_threads'
-import { abortedError, BatchscopeError, serialiseError } from '../errors/errors.js'
+import { abortedError, BatchscopeError, serialiseError, toBatchscopeError } from '../errors/errors.js'
 import { sharedArray } from '../runtime/memory.js'
 import type { WorkOptions } from '../runtime/task.js'
 import { PythonChild, PythonCrash } from './child.js'
@@ -12,6 +12,12 @@ const PATIENCE_SECONDS = 30
 const MOST_CRASHES = 3
 /** A question may be on its way when the host closes, and must still be answered. */
 const LINGER_MS = 10_000
+
+type Request = HostQuestion['request']
+
+function keyOf({ most, ...request }: Request): string {
+  return JSON.stringify(request)
+}
 
 /** A crash or a hang, as the fault of what was asked for. `faulthandler` has printed where Python was. */
 function crashFault({ message }: PythonCrash, patienceSeconds: number): BatchscopeError {
@@ -73,28 +79,46 @@ export class CodeHost {
     channel.close()
   }
 
-  private async answer(request: object): Promise<unknown> {
-    const isClosed = (): boolean => Atomics.load(this.address.closed, 0) === 1
-    if (isClosed()) throw abortedError()
-    const known = this.broken ?? this.fatal.get(JSON.stringify(request))
-    if (known) throw known
-    if (this.child!.hasEnded) {
-      await this.start().catch(async (error: BatchscopeError) => {
-        await this.child!.close()
-        throw isClosed() ? abortedError() : (this.broken = error)
-      })
-    }
+  private get isClosed(): boolean {
+    return Atomics.load(this.address.closed, 0) === 1
+  }
+
+  private async restart(): Promise<void> {
     try {
-      const result = await this.child!.ask(request)
-      this.crashes = 0
-      return result
+      await this.start()
     } catch (error) {
-      if (isClosed()) throw abortedError()
-      if (!(error instanceof PythonCrash)) throw error
-      const fault = crashFault(error, this.patienceSeconds)
-      this.fatal.set(JSON.stringify(request), fault)
-      if (++this.crashes < MOST_CRASHES) throw fault
-      throw (this.broken = new BatchscopeError('PYTHON_FAILED', `Your code failed again and again. ${fault.message}`))
+      await this.child!.close()
+      throw this.isClosed ? abortedError() : (this.broken = toBatchscopeError(error))
+    }
+  }
+
+  /** Remembers what killed Python, so that it does so only once. */
+  private blame(request: Request, crash: PythonCrash): BatchscopeError {
+    const fault = crashFault(crash, this.patienceSeconds)
+    this.fatal.set(keyOf(request), fault)
+    if (++this.crashes < MOST_CRASHES) return fault
+    return (this.broken = new BatchscopeError('PYTHON_FAILED', `Your code failed again and again. ${fault.message}`))
+  }
+
+  private async answer({ ...request }: Request): Promise<unknown> {
+    if (this.isClosed) throw abortedError()
+    const known = this.broken ?? this.fatal.get(keyOf(request))
+    if (known) throw known
+    if (this.child!.hasEnded) await this.restart()
+    const after = (count: number): Request => (count > 0 ? { ...request, index: request.index! + count } : request)
+    for (let count = 1; count < (request.most ?? 0); count++)
+      if (this.fatal.has(keyOf(after(count)))) request.most = count
+    const run: unknown[] = []
+    try {
+      const result = await this.child!.ask(request, { onProgress: (sample) => run.push(sample) })
+      this.crashes = 0
+      return request.call === 'samples' ? run : result
+    } catch (error) {
+      if (this.isClosed) throw abortedError()
+      if (run.length > 0) this.crashes = 0
+      const fault = error instanceof PythonCrash ? this.blame(after(run.length), error) : error
+      if (run.length > 0) return run
+      throw fault
     }
   }
 }

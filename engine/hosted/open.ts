@@ -52,7 +52,7 @@ async function seeSamples(address: HostAddress, length: number, label: string): 
   let fault: string | undefined
   for (const index of new Set(spread)) {
     try {
-      const value = fromPython((await askHost(address, 'sample', { index })).value)
+      const value = fromPython((await askHost(address, 'samples', { index, most: 1 }))[0].value)
       if (value !== null) seen.set(index, asRecord(value))
     } catch (thrown) {
       const error = toBatchscopeError(thrown)
@@ -93,7 +93,7 @@ export async function openCode(
     signal?.throwIfAborted()
     const normalisations = steps.flatMap(({ normalisation }) => normalisation ?? [])
     const fields = fieldsOf([...seen.values()], { classes, normalisations })
-    const state: ReaderState = { address, files }
+    const state: ReaderState = { address, length, files }
     const cut = `${label} is a stream, and only its first ${plural(length, 'sample')} are shown and checked.`
     return {
       code: { file, name, python, cwd: options.cwd, loader, normalisations, sources, address },

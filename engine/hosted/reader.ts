@@ -7,18 +7,25 @@ import { fromPython, unwrapped, type PythonSample } from './values.js'
 
 export interface ReaderState {
   address: HostAddress
+  length: number
   /** Each sample's file, where the dataset lists them. */
   files: { root: string; keys: string[] } | null
 }
 
 export const READER = import.meta.url
+const LONGEST_RUN = 64
 
-export function createReader({ address, files }: ReaderState): SampleReader {
+export function createReader({ address, length, files }: ReaderState): SampleReader {
   // Python gives a sample whole, and callers may come back for it field by field.
-  let last: { index: number; sample: Promise<PythonSample> } | undefined
-  const sampleAt = (index: number): Promise<PythonSample> => {
-    if (last?.index !== index) last = { index, sample: askHost(address, 'sample', { index }) }
-    return last.sample
+  let held: { first: number; samples: PythonSample[] } = { first: -1, samples: [] }
+  const sampleAt = async (index: number): Promise<PythonSample> => {
+    const { first, samples } = held
+    if (index < first || index >= first + samples.length) {
+      // A scan gets longer and longer runs, which spares it a round trip for each sample.
+      const most = index === first + samples.length ? Math.min(2 * samples.length, LONGEST_RUN, length - index) : 1
+      held = { first: index, samples: await askHost(address, 'samples', { index, most }) }
+    }
+    return held.samples[index - held.first]
   }
   return {
     async read(index, fields) {

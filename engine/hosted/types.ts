@@ -65,7 +65,9 @@ export interface PythonBatch {
 
 /** The methods of `Host` in `hosting/host.py`. */
 export interface HostCalls {
-  sample: { input: { index: number; epoch?: number }; output: PythonSample }
+  sample: { input: { index: number; epoch: number }; output: PythonSample }
+  /** From `index` on: at least one, and as many more as are quick and sound. */
+  samples: { input: { index: number; most: number }; output: PythonSample[] }
   steps: { input: { index: number; epoch: number }; output: Step[] }
   batch: { input: { epoch: number; number: number }; output: PythonBatch | null }
 }

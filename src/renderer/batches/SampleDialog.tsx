@@ -18,6 +18,9 @@ interface SampleDialogProps {
   onClose: () => void
 }
 
+/** A tuple's fields have only numbers for names. */
+const titleOf = ({ name }: SampleCell): string => (/^\d+$/.test(name) ? `Field ${name}` : name)
+
 function Comparison({ index, cell }: { index: number; cell: SampleCell }): ReactNode {
   const { fields, code } = useDataset()
   const isStored = !code && fields.some(({ name }) => name === cell.name)
@@ -31,7 +34,7 @@ function Comparison({ index, cell }: { index: number; cell: SampleCell }): React
       )}
       <figure>
         <Transformed cell={cell} size={LARGE_PIXELS} />
-        <figcaption>{cell.name} in this batch</figcaption>
+        <figcaption>{titleOf(cell)} in this batch</figcaption>
       </figure>
     </div>
   )
@@ -65,7 +68,7 @@ export function SampleDialog({ recipe, position, sample, onClose }: SampleDialog
         {code && index >= 0 && <Steps index={index} epoch={position.epoch} />}
         {hasEpochs &&
           changing.map((cell) => (
-            <Section key={cell.name} title={`${cell.name} across epochs`} actions={epochs.loading && <Spinner />}>
+            <Section key={cell.name} title={`${titleOf(cell)} across epochs`} actions={epochs.loading && <Spinner />}>
               <div className="batches-figures" style={{ minHeight: isImage(cell) ? SMALL_PIXELS + 22 : undefined }}>
                 {epochs.data?.map((drawn, offset) => {
                   const own = drawn.cells.find(({ name }) => name === cell.name)

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { formatShape } from '../../../engine/errors/wording.js'
 import type { ShownStep } from '../../../engine/service/calls/code.js'
 import { CellValue, Transformed } from '../batches/pictures.js'
@@ -7,7 +7,7 @@ import { call } from '../ipc.js'
 import { Callout, Section, Spinner, useQuery } from '../ui/index.js'
 import './code.css'
 
-const PIXELS = 112
+const PIXELS = 108
 
 function Step({ step: { name, cells } }: { step: ShownStep }): ReactNode {
   const cell = cells.find(({ preview }) => preview.kind === 'image') ?? cells.at(0)
@@ -15,8 +15,13 @@ function Step({ step: { name, cells } }: { step: ShownStep }): ReactNode {
   return (
     <li>
       {cell?.preview.kind === 'image' ? <Transformed cell={cell} size={PIXELS} /> : cell && <CellValue cell={cell} />}
-      <span className="code-step-name" title={title}>
-        {title}
+      <span className="code-step-name">
+        {title.split(/(?<=[a-z])(?=[A-Z])/).map((word, at) => (
+          <Fragment key={at}>
+            {word}
+            <wbr />
+          </Fragment>
+        ))}
       </span>
       {cell && 'shape' in cell.preview && (
         <span className="muted">

@@ -33,6 +33,8 @@ from .values import boxes_in, pack, size_of
 # What is kept of an iterable dataset, which has no other way to a sample than from its start.
 MOST_SAMPLES, MOST_BYTES, MOST_SECONDS = 100_000, 512 * 2**20, 10
 MOST_STEPS = 40
+# How long one scan may keep other readers waiting.
+RUN_SECONDS = 0.03
 
 
 def is_users(file: str) -> bool:
@@ -144,6 +146,14 @@ class Host:
             set_epoch(self.loader, epoch)
             return packed(self.draw(index, epoch))
 
+    def samples(self, index: int, most: int, report: Report) -> None:
+        """Sends each as it is read, so that the engine knows which one a crash is to be blamed on."""
+        start = time.monotonic()
+        for at in range(index, index + most):
+            report(self.sample(at))
+            if time.monotonic() - start > RUN_SECONDS:
+                break
+
     def steps(self, index: int, epoch: int) -> list[dict[str, Any]]:
         steps: list[dict[str, Any]] = []
 
@@ -212,4 +222,6 @@ def answer(request: dict[str, Any], report: Report) -> Any:
     if call == "open":
         hosts.append(Host(request, report))
         return hosts[0].describe()
+    if call == "samples":
+        return hosts[0].samples(**request, report=report)
     return getattr(hosts[0], call)(**request)

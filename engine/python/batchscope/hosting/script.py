@@ -4,6 +4,7 @@ import ast
 import inspect
 import os
 import sys
+import traceback
 import types
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -62,7 +63,8 @@ def stop_training(*_args: Any, **_kwargs: Any) -> NoReturn:
 
 def run_script(file: Path, name: str) -> Any:
     """A script with no main guard is stopped at its first backward pass, before it can write over a checkpoint."""
-    code = compile(WithoutMainGuard().visit(ast.parse(file.read_bytes(), str(file))), str(file), "exec")
+    tree = compile(file.read_bytes(), str(file), "exec", ast.PyCF_ONLY_AST)
+    code = compile(WithoutMainGuard().visit(tree), str(file), "exec")
     module = as_main(file)
     first, *attributes = name.split(".")
     try:
@@ -73,8 +75,11 @@ def run_script(file: Path, name: str) -> Any:
             raise failure(f'{file.name} began to train before it made "{first}".\nMake it before the loop.') from None
     except SystemExit as ended:
         if ended.code or not hasattr(module, first):
+            *_, line = (
+                frame.lineno for frame in traceback.extract_tb(ended.__traceback__) if frame.filename == str(file)
+            )
             raise failure(
-                f"{file.name} exited while it was imported. It is run with no arguments.\n{user_traceback(ended)}\n"
+                f"{file.name} called exit({ended.code!r}) from line {line}. It is run with no arguments.\n"
                 'Give its arguments defaults, or parse them under `if __name__ == "__main__":`.'
             ) from None
     if not hasattr(module, first):
@@ -120,7 +125,7 @@ def resolve(file: str, name: str) -> Any:
     except BatchscopeError:
         raise
     except BaseException as error:
-        raise failure(f"Cannot load {label}.\n{user_traceback(error)}") from None
+        raise failure(f"Running {label} raised {type(error).__name__}.\n{user_traceback(error)}") from None
     if is_data(value) or (isinstance(value, list) and not any(map(is_data, value))):
         return value
     raise BatchscopeError(
