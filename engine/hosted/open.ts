@@ -38,7 +38,10 @@ export interface OpenedCode {
 }
 
 function refuseDataKeys({ path: location, format, split, fields, exclude, ...others }: DatasetConfig): void {
-  const key = exclude.length > 0 ? 'exclude' : Object.entries(others).find(([, value]) => value != null)?.[0]
+  const key =
+    exclude.length > 0
+      ? 'exclude'
+      : Object.entries(others).find(([, value]) => value !== undefined && value !== null)?.[0]
   if (!key) return
   const message = `"dataset.${key}" cannot change what Python code loads.\nRemove it, and do that in ${location}.`
   throw new BatchscopeError('CONFIG_INVALID', message, { path: `dataset.${key}` })
