@@ -7,7 +7,7 @@ import { spellingsOf } from '../derived/template.js'
 import { labelField, mediaField, mediaOf, type Media } from '../fields.js'
 import type { IndexContext, IndexedData } from '../format.js'
 import { leftOut } from '../../storage/listing/walk.js'
-import { appendTo, inSplitOrder } from '../splits.js'
+import { appendTo, inSplitOrder, keysOf } from '../splits.js'
 import { packStrings } from '../string-table.js'
 import { describeFolder } from './describe.js'
 import { splitFolders } from './find-splits.js'
@@ -36,6 +36,25 @@ function splitByFolders(groups: Map<string, MetadataRow[]>): Map<string, Metadat
   const bySplit = new Map<string, MetadataRow[]>()
   for (const row of rows) appendTo(bySplit, splits.get(topFolder(row))!, row)
   return new Map(inSplitOrder(bySplit))
+}
+
+/** Where a split's files are stated, only their rows. A row whose file is missing from its folder stays, to be reported. */
+async function statedRows(
+  rows: MetadataRow[],
+  split: string,
+  { stated, sidecar }: IndexContext,
+): Promise<MetadataRow[]> {
+  const parts = stated?.get(split)
+  if (!parts) return rows
+  const own = new Set(keysOf(parts).map((key) => key.normalize()))
+  const folders = parts.flatMap(({ folder, origin }) => (origin === 'file' ? [] : folder && `${folder}/`))
+  const kept: MetadataRow[] = []
+  for (const row of rows) {
+    const [key] = row.keys
+    if (own.has(key.normalize()) || (folders.some((folder) => key.startsWith(folder)) && !(await sidecar(key))))
+      kept.push(row)
+  }
+  return kept
 }
 
 /** Settles each name on a file that exists, and reports the names and files that lack each other. */
@@ -110,7 +129,7 @@ export async function indexWithMetadata(
   const { root, options, warn } = context
   const groups = new Map<string, MetadataRow[]>()
   for (const [split, table] of Object.entries(metadata.splits)) {
-    groups.set(split, await readMetadataRows(table, metadata.nameColumns, context))
+    groups.set(split, await statedRows(await readMetadataRows(table, metadata.nameColumns, context), split, context))
   }
   const all = [...groups.values()].flat()
   const columns = fileColumns(media, metadata.nameColumns, all)
@@ -149,7 +168,7 @@ export async function indexWithMetadata(
         table,
         format: metadata.format,
         nameColumns: own.map(({ column }) => column),
-        listed: options.splitLists !== undefined,
+        listed: options.splitLists !== undefined || (context.stated !== undefined && rows.length < table.length),
         rows: sharedArray(
           Uint32Array,
           rows.map(({ row }) => row),

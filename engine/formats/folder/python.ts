@@ -22,7 +22,7 @@ async function withMetadata(context: PythonContext, { columns, labels, metadata 
   const { table, format, rows, nameColumns, listed } = metadata!
   if (listed)
     throw unsupported(
-      '"dataset.splitLists" over a metadata table',
+      'part of a metadata table, as "dataset.splitLists" or "dataset.files" chooses it',
       'Read the table with "dataset.media" and "dataset.splitBy"',
     )
   const media = columns.map(({ field }, at) => [field, nameColumns[at]] as const)
