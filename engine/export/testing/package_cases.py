@@ -68,7 +68,7 @@ def test_the_script_passes_ruff_and_shows_the_sample_rate(export, target):
     with wave.open("clips/a/1.wav", "wb") as clip:
         clip.setparams((1, 2, 8000, 0, "NONE", ""))
         clip.writeframes(bytes(16))
-    module = export(target, {"path": "clips/a"})
+    module = export(target, {"path": "clips", "labels": "folders"})
     ruff = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", Path(__file__).parents[3] / "ruff.toml"]
     subprocess.run([*ruff, module.__file__], check=True)
     assert '"audio" is sampled at 8000 Hz' in Path(module.__file__).read_text()
