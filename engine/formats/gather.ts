@@ -11,7 +11,7 @@ import { snapshotOf } from './manifests/revision.js'
 import { followStates } from './manifests/saved.js'
 import { refuseLoggedTable } from './manifests/table-logs.js'
 import { inSplitOrder, keysOf, splitNamed } from './splits.js'
-import { listStated } from './stated.js'
+import { listStated, withMetadataAbove } from './stated.js'
 import { entering, holdsOnlyZips, splitsOfZips, withNeededZips, wrapperOf, zipsAmong } from './zips.js'
 
 type OnFiles = (count: number) => void
@@ -100,7 +100,10 @@ export async function gatherFiles(
   options: DatasetConfig,
   onFiles: OnFiles,
 ): Promise<{ listing: SplitListing; settings?: Manifest['settings'] }> {
-  if (options.files) return { listing: await listConfigured(location, options, onFiles) }
+  if (options.files) {
+    const listing = await listConfigured(location, options, onFiles)
+    return { listing: options.media ? listing : await withMetadataAbove(listing) }
+  }
   const { subset } = options
   const listing = await listCurrent(location, onFiles)
   const manifest = listing.origin === 'folder' ? await findManifest(listing, subset) : undefined

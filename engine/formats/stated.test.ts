@@ -51,6 +51,19 @@ describe('dataset.files', () => {
     expect(await failureOf(filesOf({ ...some, notes: '' }, { files }))).toMatch(failure)
   })
 
+  it('gives each split its rows of the metadata, wherever that lies', async () => {
+    const metadata = 'file_name,label\na/1.jpg,cat\na/2.jpg,dog\nb/3.jpg,dog\n'
+    const folder = scratchFolder({ ...selfNamed('a/1.jpg', 'a/2.jpg', 'b/3.jpg'), 'metadata.csv': metadata })
+    for (const train of [
+      ['a', '!a/2.jpg'],
+      ['.', '!b', '!a/2.jpg'],
+    ]) {
+      const source = await open(folder, { files: { train, test: 'b' } })
+      expect(await samplesOf(source)).toEqual([{ image: 'a/1.jpg', label: 0 }])
+      expect(await samplesOf(source, 'test')).toEqual([{ image: 'b/3.jpg', label: 1 }])
+    }
+  })
+
   it('needs a folder to start from', async () => {
     expect(await failureOf(filesOf(some, { files: { train: 'a.csv' } }, 'a.csv'))).toMatch(/is no folder/)
   })

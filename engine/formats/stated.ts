@@ -4,8 +4,13 @@ import { BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import type { Listing } from '../storage/listing/list.js'
 import { joinLocation } from '../storage/location.js'
+import { findFile } from '../storage/storage.js'
+import { formatClaiming } from './claims.js'
+import { mediaOf } from './fields.js'
 import type { Format, SplitListing, StatedPart } from './format.js'
-import { appendTo, inSplitOrder } from './splits.js'
+import { appendTo, inSplitOrder, keysOf } from './splits.js'
+
+const METADATA_NAMES = ['metadata.csv', 'metadata.jsonl', 'metadata.parquet']
 
 function invalid(message: string): BatchscopeError {
   return new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.files' })
@@ -48,6 +53,31 @@ export async function listStated(
     }
   }
   return { ...listing, keys: [...new Set(listing.keys)], stated }
+}
+
+async function metadataAbove(root: string, folder: string): Promise<StatedPart | undefined> {
+  for (const name of METADATA_NAMES) {
+    const key = path.posix.join(folder, name)
+    if (await findFile(joinLocation(root, key))) return { folder, keys: [key], origin: 'file' }
+  }
+  return folder === '' || folder.startsWith('..') ? undefined : metadataAbove(root, folder.replace(/\/?[^/]*$/, ''))
+}
+
+/** A split of only images or clips takes the metadata that lies beside or above them. */
+export async function withMetadataAbove(listing: SplitListing): Promise<SplitListing> {
+  const stated = new Map(listing.stated)
+  const added = new Set<string>()
+  for (const [split, parts] of stated) {
+    const keys = keysOf(parts)
+    if (!keys.some(mediaOf) || keys.some((key) => !mediaOf(key) && formatClaiming(key))) continue
+    for (const { folder } of parts) {
+      const part = await metadataAbove(listing.root, folder)
+      if (!part) continue
+      stated.set(split, [...stated.get(split)!, part])
+      added.add(part.keys[0])
+    }
+  }
+  return added.size === 0 ? listing : { ...listing, stated, keys: [...new Set([...listing.keys, ...added])] }
 }
 
 /** Each split must have data, a file that is named must be read, and a pattern must not reach into another split. */
