@@ -109,7 +109,7 @@ test('a hang counts as waiting, and Runs keeps each setting', async () => {
   await expect(app.view.getByRole('group', { name: 'Throughput' })).toContainText('80 needed')
   writeFileSync(hang, '')
   await expect(verdict()).toContainText(/No batch has come for \d+ s\. Training waits [1-9]/)
-  await button('Stop').click()
+  await button('Stop').dblclick()
   await expect(button('Run')).toBeVisible()
   await app.enter('Batch size', 8)
   await expect(verdict()).toContainText('The batch size has changed')

@@ -211,7 +211,7 @@ def test_names_the_columns_that_pyarrow_reads_otherwise(export, capfd):
 @pytest.mark.parametrize(("path", "message"), [("mixed", "differ in dtype"), ("scans", "Float, signed and Lab")])
 def test_refuses_what_torch_and_pillow_would_change(export, path, message):
     with pytest.raises(ValueError, match=message):
-        list(export(path).make_loader())
+        list(export(path, batchSize=17).make_loader())
 
 
 def test_parquet_too_large_to_load(export):

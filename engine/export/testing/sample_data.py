@@ -168,7 +168,8 @@ def all_files():
         "photos": photos(),
         "broken": {"a/1.png": picture(1), "a/2.png": picture(2)[:90], "b/3.png": picture(3), "b/4.png": picture(4)},
         "scans": {"1.png": picture(1), "2.tif": picture(2, "F", format="TIFF")},
-        "mixed": {"0.tar": tar({f"{dtype}.npy": npy(np.zeros(2, dtype)) for dtype in ("int32", "float32")})},
+        # The odd one lies past the samples that exporting tries.
+        "mixed": {"0.tar": tar({f"{n:02}.npy": npy(np.zeros(2, "int32" if n < 16 else "float32")) for n in range(17)})},
         "clips": {f"{'no' if width % 2 else 'yes'}/{width}.wav": clip(width, width) for width in (1, 2, 3, 4)},
         "captioned": {"metadata.jsonl": json_lines(captions)}
         | {f"in/{n}.png": picture(n) for n in (1, 2, 3)}

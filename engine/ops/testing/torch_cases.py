@@ -88,7 +88,9 @@ def test_ops_on_16_bits(tmp_path):
 
 @pytest.mark.parametrize(("op", "setting"), [(UNIT, "scale"), ({"op": "cast", "dtype": "int8"}, "lossy")])
 def test_both_refuse_what_only_the_values_show(tmp_path, op, setting):
-    np.savez(tmp_path / "levels.npz", x=np.full((2, 4, 4), 200, np.float32))
+    levels = np.zeros((17, 4, 4), np.float32)
+    levels[-1] = 200  # Past the samples that exporting tries.
+    np.savez(tmp_path / "levels.npz", x=levels)
     config = configure(tmp_path, "levels.npz", transforms={"x": [op]})
     for load in (from_engine, from_export):
         with pytest.raises((BatchscopeError, ValueError), match=f'"{setting}"'):
