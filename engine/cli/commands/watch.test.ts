@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync } from 'node:fs'
+import { readdirSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { text } from 'node:stream/consumers'
 import { describe, expect, it } from 'vitest'
@@ -26,6 +26,23 @@ describe('any command', () => {
     expect(await report()).toMatchObject({ command, loaders: [] })
     expect(leftovers()).toEqual([])
     expect(runCli(['watch', '--', 'sh', '-c', 'kill -TERM $$'], options).signal).toBe('SIGTERM')
+  })
+
+  it('saves a report that opens however an editor saved it, and no other file does', async () => {
+    const { options, report } = place()
+    runCli(['watch', '--out', 'out.json', '--', 'true'], options)
+    const saved = await report()
+    const reread = (content: string | Buffer) => {
+      writeFileSync(path.join(options.cwd, 'out.json'), content)
+      return report()
+    }
+    const edited = `\ufeff${JSON.stringify(saved, null, 2).replaceAll('\n', '\r\n')}`
+    expect(await reread(edited)).toEqual(saved)
+    expect(await reread(Buffer.from(edited, 'utf16le'))).toEqual(saved)
+    await expect(reread(edited.slice(0, 40))).rejects.toThrow(/it is not JSON/)
+    await expect(reread('null')).rejects.toThrow(/not the report of a watched run/)
+    await expect(reread(JSON.stringify({ ...saved, version: 2 }))).rejects.toThrow(/a newer Batchscope/)
+    await expect(reread(JSON.stringify({ ...saved, loaders: [{}] }))).rejects.toThrow(/damaged at loaders\.0/)
   })
 
   it.for([

@@ -16,6 +16,8 @@ import lightning
 import numpy as np
 import pytest
 import torch
+from accelerate import PartialState
+from accelerate.data_loader import prepare_data_loader
 from batchscope.watching import events
 from batchscope.watching.probes import contents, taking
 from batchscope.watching.probes.gpu import IdleTimer
@@ -163,6 +165,17 @@ def test_lightning(tmp_path):
         "train_dataloader": ("training", 8, []),
         "val_dataloader": ("evaluation", 10, ["random-evaluation"]),
     }
+
+
+def test_accelerate_s_copies_keep_their_names():
+    PartialState(cpu=True)
+    numbers = torch.arange(8)
+    with watched() as loaders:
+        first = DataLoader(numbers, 4)
+        second = DataLoader(numbers, 2)
+        for prepared in [prepare_data_loader(one, num_processes=2, process_index=0) for one in (first, second)]:
+            list(prepared)
+    assert [(one["name"], one["batchSize"]) for one in loaders] == [("first", 4), ("second", 2)]
 
 
 def test_a_fault_of_ours_stops_nothing(monkeypatch):

@@ -72,7 +72,7 @@ def _labels(dataset: Any) -> list[int] | None:
     return spaced if all(type(label) is int for label in spaced) else None
 
 
-def _objects(dataset: Any) -> int:
+def count_objects(dataset: Any) -> int:
     """The length of its longest Python list, whose pages a forked worker copies as it reads them."""
     held = (value for part in _chain(dataset, "dataset") for value in [part, *getattr(part, "__dict__", {}).values()])
     return max((len(value) for value in held if type(value) in (list, tuple, dict)), default=0)
@@ -104,7 +104,7 @@ def describe(loader: Any, origin: Origin) -> Event:
         "iterable": iterable,
         "length": None if iterable else _length(dataset),
         "takesAll": type(innermost) in covering and innermost is loader.sampler and not wrapped,
-        "objects": _objects(dataset),
+        "objects": count_objects(dataset),
         "labels": None if shuffler or iterable else _labels(dataset),
         "batchSize": loader.batch_size or _whole(getattr(sampler, "batch_size", None)),
         "numWorkers": int(loader.num_workers),

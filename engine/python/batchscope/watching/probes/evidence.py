@@ -7,6 +7,7 @@ from typing import Any
 
 from ..events import Event, clock, harmless
 from . import contents, usage
+from .describe import count_objects
 from .generators import Read, find_generators
 
 _EPOCHS_COMPARED = 5
@@ -44,7 +45,7 @@ class Allowances:
 
     def __init__(self, samples_before: int) -> None:
         early = samples_before < _EARLY_SAMPLES
-        self.values = Allowance(0.015 * early, 0.003)
+        self.values = Allowance(0.05 * early, 0.003)
         self.digests = Allowance(0.05 * early, 0.002)
         self.pages = Allowance(0.01 * early, 0.001)
         self.ranges = 2 * early
@@ -63,6 +64,9 @@ class Evidence:
     @harmless
     def prepare(self, dataset: Any, collate: Any, iterable: bool) -> None:
         self._iterable = iterable
+        # A worker that may copy a large list is worth a closer look.
+        if self._epoch == 0 and count_objects(dataset) > 100_000:
+            self._allowed.pages = Allowance(0.3, 0.001)
         if self._epoch < _EPOCHS_COMPARED:
             self._generators = find_generators(dataset, collate) or {}
             if not iterable and hasattr(type(dataset), "__len__"):

@@ -7,6 +7,7 @@ import linecache
 import os
 import re
 import weakref
+from types import FrameType
 from typing import Any, NamedTuple
 
 from ..events import harmless
@@ -36,13 +37,10 @@ def role_in(name: str) -> str | None:
 
 @harmless
 def remember(loader: Any) -> None:
-    maker = next(frame for frame in callers() if not _builds(frame.f_code.co_name))
-    # Lightning and Accelerate build a new loader from the parts of the user's.
-    if not is_users(maker.f_code.co_filename):
-        for other, origin in reversed(list(_origins.items())):
-            if other is not loader and _core(other.dataset) is _core(loader.dataset):
-                _origins[loader] = origin
-                return
+    makers = [frame for frame in callers() if not _builds(frame.f_code.co_name)]
+    if not is_users(makers[0].f_code.co_filename) and (original := _rebuilt_from(loader, makers)):
+        _origins[loader] = original
+        return
     frames, names = users_callers(), []
     for frame in frames[:2]:
         assigned = _ASSIGNED.match(linecache.getline(frame.f_code.co_filename, frame.f_lineno))
@@ -52,6 +50,16 @@ def remember(loader: Any) -> None:
             names.append(frame.f_code.co_name)
     lines = tuple((frame.f_code.co_filename, frame.f_lineno) for frame in frames)
     _origins[loader] = Origin(lines, names, [frame.f_globals for frame in frames], weakref.ref(loader))
+
+
+def _rebuilt_from(loader: Any, makers: list[FrameType]) -> Origin | None:
+    """Lightning and Accelerate build a new loader from the parts of the user's, which they were just handed."""
+    alike = [other for other in list(_origins) if other is not loader and _core(other.dataset) is _core(loader.dataset)]
+    for frame in makers[:2] if len(alike) > 1 else []:
+        handed = [other for other in alike if any(value is other for value in frame.f_locals.values())]
+        if handed:
+            return _origins[handed[0]]
+    return _origins[alike[-1]] if alike else None
 
 
 def _builds(function: str) -> bool:

@@ -77,7 +77,7 @@ class Timing:
         if unexplained and self._hunts_left and self._excess > 0.3 * self._total:
             self._hunts_left -= 1
             return 0
-        gap = min(_LONGEST_GAP, 4 + self._samples // (2 * count))
+        gap = min(_LONGEST_GAP, 4 + 2 * self._samples // (3 * count))
         return gap // 2 + (self._samples * 2654435761 >> 16) % (gap + 1)
 
     def take_batch(self) -> Event:
