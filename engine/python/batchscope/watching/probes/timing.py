@@ -7,7 +7,7 @@ from ..events import Event
 
 _SLOWEST = 5
 #: Python rewrites its code whenever tracing is turned on or off, so samples are traced in bursts.
-_BURST = 6
+_BURST = 5
 _LONGEST_GAP = 1500
 _OUTLIERS_WANTED = 6
 _MOST_HUNTED = 200

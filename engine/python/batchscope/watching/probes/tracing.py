@@ -43,11 +43,14 @@ class _Code(NamedTuple):
 
 
 _PLAIN = _Code(False, False, False, frozenset())
-_known: dict[CodeType, _Code] = {}
+#: By `id`, since hashing a code object is slow. The list keeps those ids taken.
+_known: dict[int, _Code] = {}
+_classified: list[CodeType] = []
 
 
 def _classify(frame: FrameType) -> _Code:
     code, module = frame.f_code, str(frame.f_globals.get("__name__"))
+    _classified.append(code)
     own, signs = is_users(code.co_filename), set()
     if own:
         lines = {line for _, _, line in code.co_lines() if line}
@@ -120,19 +123,19 @@ class Tracer:
         self._events += 1
         if self._events > _MOST_EVENTS:
             return sys.settrace(None)
-        return None if _known.get(frame.f_code) is _PLAIN else self._enter(frame)
+        return None if _known.get(id(frame.f_code)) is _PLAIN else self._enter(frame)
 
     @harmless
     def _enter(self, frame: FrameType) -> Any:
         before = self._place
         self._move(before)
-        code = _known.get(frame.f_code) or _known.setdefault(frame.f_code, _classify(frame))
+        code = _known.get(id(frame.f_code)) or _known.setdefault(id(frame.f_code), _classify(frame))
         self._signs |= code.signs
         owner = frame.f_locals.get(frame.f_code.co_varnames[0]) if code.callable else None
         members = members_of(owner) if code.callable and before != _READ else []
         frame.f_trace_lines = bool(members)
         if members:
-            if [name_of(member) for member in members].count("Normalize") > 1:
+            if [type(member).__name__ for member in members].count("Normalize") > 1:
                 self._signs.add("normalisesTwice")
         elif code.reads and before != _READ:
             self._place = _READ
@@ -150,9 +153,10 @@ class Tracer:
         return self._on_frame
 
     def _transform(self, transform: Any) -> Place:
-        if is_random(transform):
-            self._random.add(name_of(transform))
-        return ("transform", name_of(transform), 0)
+        name = name_of(transform)
+        if name not in self._random and is_random(transform):
+            self._random.add(name)
+        return ("transform", name, 0)
 
     @harmless
     def _on_frame(self, frame: FrameType, event: str, argument: Any) -> Any:

@@ -10,6 +10,7 @@ import torch
 from .code import is_users
 
 _LIBRARIES = ("torchvision.", "albumentations.", "torchaudio.", "kornia.", "monai.", "timm.", "audiomentations.")
+_FUNCTION = re.compile(r"function|method|ufunc|Dispatcher")
 _PREPROCESSOR = re.compile(r"Tokenizer|Processor|FeatureExtractor")
 _ALWAYS_RANDOM = re.compile(r"^Rand|Jitter|Augment|AugMix|Elastic|Noise|Dropout|Distortion|^(ShiftScale)?Rotate$")
 #: With a probability of 1, these leave nothing to chance.
@@ -36,7 +37,7 @@ def is_transform(owner: Any) -> bool:
 def name_of(transform: Any) -> str:
     if isinstance(transform, functools.partial):
         return name_of(transform.func)
-    named = isinstance(transform, type) or re.search("function|method|ufunc|Dispatcher", type(transform).__name__)
+    named = isinstance(transform, type) or _FUNCTION.search(type(transform).__name__)
     return str(transform.__name__).strip("<>") if named and hasattr(transform, "__name__") else type(transform).__name__
 
 
