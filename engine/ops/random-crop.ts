@@ -1,57 +1,33 @@
 import { call } from '../codegen/literals.js'
 import { unless } from '../codegen/python-code.js'
-import { isDType } from '../tensor/dtype.js'
-import { checkFill } from './picture/fill-box.js'
 import type { Picture } from './picture/picture.js'
+import { padding, type Margins } from './picture/step.js'
 import { defineOp, opError, type OpContext } from './pipeline/op.js'
-import { cropOutput, cropStart, sizePair } from './pipeline/parameters.js'
-import { LONGEST_SIDE } from './picture/geometry.js'
-import type { ConfigOf, SchemaKit } from './pipeline/schema-kit.js'
-
-const schema = ({ z, size }: SchemaKit) => {
-  const margin = z.int().min(0).max(LONGEST_SIDE)
-  return z.strictObject({
-    op: z.literal('randomCrop'),
-    size,
-    padding: z
-      .union([margin, z.tuple([margin, margin]), z.tuple([margin, margin, margin, margin])])
-      .default(0)
-      .describe('All sides, [left and right, top and bottom], or [left, top, right, bottom].'),
-    padIfNeeded: z.boolean().default(false),
-    fill: z.number().default(0),
-    paddingMode: z.enum(['constant', 'edge', 'reflect', 'symmetric']).default('constant'),
-  })
-}
-
-type Config = ConfigOf<typeof schema>
-type Margins = [left: number, top: number, right: number, bottom: number]
-
-function marginsOf(padding: Config['padding']): Margins {
-  if (typeof padding === 'number') return [padding, padding, padding, padding]
-  return padding.length === 2 ? [...padding, ...padding] : padding
-}
-
-function pad(picture: Picture, margins: Margins, { paddingMode: mode, fill }: Config, context: OpContext): Picture {
-  if (margins.every((margin) => margin === 0)) return picture
-  const [left, top, right, bottom] = margins
-  const width = left + picture.width + right
-  const height = top + picture.height + bottom
-  return context.move(picture, { kind: 'crop', left: -left, top: -top, width, height, mode, fill })
-}
+import { cropOutput, cropStart, fillOf, marginsOf, sizePair, torchFill } from './pipeline/parameters.js'
 
 export const randomCrop = defineOp({
-  schema,
+  schema: ({ z, size, margins, fill, paddingMode }) =>
+    z.strictObject({
+      op: z.literal('randomCrop'),
+      size,
+      padding: margins.default(0),
+      padIfNeeded: z.boolean().default(false),
+      fill,
+      paddingMode,
+    }),
   takes: 'image',
   geometry: 'random',
   output: cropOutput,
-  create(config) {
+  create(config, field) {
     const [height, width] = sizePair(config.size)
-    const margins = marginsOf(config.padding)
+    const [margins, fill] = [marginsOf(config.padding), fillOf(config, field)]
+    const pad = (picture: Picture, by: Margins, context: OpContext): Picture =>
+      by.some(Boolean) ? context.move(picture, padding(picture, by, config.paddingMode, fill)) : picture
     return (given, context) => {
-      let picture = pad(given, margins, config, context)
+      let picture = pad(given, margins, context)
       if (config.padIfNeeded) {
         const shortfall: [number, number] = [Math.max(0, width - picture.width), Math.max(0, height - picture.height)]
-        picture = pad(picture, marginsOf(shortfall), config, context)
+        picture = pad(picture, marginsOf(shortfall), context)
       }
       if (picture.width < width || picture.height < height) {
         throw opError(
@@ -59,21 +35,23 @@ export const randomCrop = defineOp({
             'Set "padIfNeeded" to true, or resize first.',
         )
       }
-      // torchvision draws nothing when there is no choice.
+      // torchvision draws nothing when there is no choice. v2, which objects need, decides that for each axis.
       if (picture.width === width && picture.height === height) return picture
-      const top = context.random.below(picture.height - height + 1)
-      const left = context.random.below(picture.width - width + 1)
+      const start = (spare: number): number => (spare === 0 && field.amongObjects ? 0 : context.random.below(spare + 1))
+      const [top, left] = [start(picture.height - height), start(picture.width - width)]
       return context.move(picture, { kind: 'crop', left, top, width, height, mode: 'constant' })
     }
   },
-  fixed: ({ size }) => [{ op: 'centerCrop', size }],
-  torch({ size, padding, padIfNeeded, fill, paddingMode }, { dtype }) {
-    if (paddingMode === 'constant' && isDType(dtype)) checkFill(dtype, [fill])
-    const code = call('transforms.RandomCrop', [], {
+  fixed: ({ size, fill, paddingMode }) => [
+    { op: 'centerCrop', size, ...(paddingMode === 'constant' && fill !== 0 && { fill }) },
+  ],
+  torch(config, field) {
+    const { size, padIfNeeded, paddingMode } = config
+    const code = call(field.amongObjects ? 'v2.RandomCrop' : 'transforms.RandomCrop', [], {
       size,
-      padding: unless(padding, 0),
+      padding: unless(config.padding, 0),
       pad_if_needed: unless(padIfNeeded, false),
-      fill: unless(fill, 0),
+      fill: paddingMode === 'constant' ? torchFill(config, field) : undefined,
       padding_mode: unless(paddingMode, 'constant'),
     })
     return { on: 'image', code }

@@ -20,5 +20,5 @@ function flip<Name extends string>(name: Name, axis: 'x' | 'y', torchClass: stri
   })
 }
 
-export const randomHorizontalFlip = flip('randomHorizontalFlip', 'x', 'transforms.RandomHorizontalFlip')
-export const randomVerticalFlip = flip('randomVerticalFlip', 'y', 'transforms.RandomVerticalFlip')
+export const randomHorizontalFlip = flip('randomHorizontalFlip', 'x', 'v2.RandomHorizontalFlip')
+export const randomVerticalFlip = flip('randomVerticalFlip', 'y', 'v2.RandomVerticalFlip')

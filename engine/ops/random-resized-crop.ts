@@ -2,7 +2,8 @@ import { call } from '../codegen/literals.js'
 import { unless } from '../codegen/python-code.js'
 import type { Generator } from '../sampling/generator.js'
 import { roundHalfEven } from '../tensor/half.js'
-import type { Picture, Step } from './picture/picture.js'
+import type { Picture } from './picture/picture.js'
+import type { Step } from './picture/step.js'
 import { BOX_TRIES, drawSides } from './picture/random-box.js'
 import { defineOp } from './pipeline/op.js'
 import { cropOutput, cropStart, sizePair, torchInterpolation } from './pipeline/parameters.js'
@@ -66,7 +67,7 @@ export const randomResizedCrop = defineOp({
   },
   torch: ({ size, scale, ratio, interpolation }) => ({
     on: 'image',
-    code: call('transforms.RandomResizedCrop', [], {
+    code: call('v2.RandomResizedCrop', [], {
       size,
       scale: unless(scale, SCALE),
       ratio: unless(ratio, RATIO),

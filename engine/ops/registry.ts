@@ -3,26 +3,46 @@ import type { FieldKind } from '../dataset/sample.js'
 import { cast } from './cast.js'
 import { centerCrop } from './center-crop.js'
 import { colorJitter } from './color-jitter.js'
+import { convertBoundingBoxFormat } from './convert-bounding-box-format.js'
 import { grayscale } from './grayscale.js'
+import { letterbox } from './letterbox.js'
 import { module } from './module.js'
 import { normalize } from './normalize.js'
+import { pad } from './pad.js'
 import { padOrTrim } from './pad-or-trim.js'
 import type { FileRole, Op, OutputField, Takes } from './pipeline/op.js'
+import { randomAffine } from './random-affine.js'
 import { randomCrop } from './random-crop.js'
 import { randomErasing } from './random-erasing.js'
 import { randomHorizontalFlip, randomVerticalFlip } from './random-flip.js'
+import { randomIoUCrop } from './random-iou-crop.js'
+import { randomPerspective } from './random-perspective.js'
 import { randomResizedCrop } from './random-resized-crop.js'
+import { randomRotation } from './random-rotation.js'
+import { randomZoomOut } from './random-zoom-out.js'
 import { resize } from './resize.js'
+import { sanitizeBoundingBoxes } from './sanitize-bounding-boxes.js'
+import { scaleJitter } from './scale-jitter.js'
 import { tokenize } from './tokenize.js'
 
 /** Every op, in the order of the app's menu. */
 export const OPS = {
   resize,
+  letterbox,
   centerCrop,
+  pad,
   randomResizedCrop,
   randomCrop,
   randomHorizontalFlip,
   randomVerticalFlip,
+  randomRotation,
+  randomAffine,
+  randomPerspective,
+  scaleJitter,
+  randomZoomOut,
+  randomIoUCrop,
+  sanitizeBoundingBoxes,
+  convertBoundingBoxFormat,
   grayscale,
   colorJitter,
   normalize,

@@ -35,7 +35,7 @@ export const resize = defineOp({
       throw unsupported('a "resize" whose "maxSize" is not above its "size"', 'Raise "maxSize"')
     }
     const keywords = { size, interpolation: torchInterpolation(interpolation), max_size: limit }
-    return { on: 'image', code: call('transforms.Resize', [], keywords) }
+    return { on: 'image', code: call('v2.Resize', [], keywords) }
   },
   start: (field) => ({ size: field?.shape.at(-1) ?? 256 }),
 })

@@ -1,9 +1,10 @@
 import { call, type Code } from '../../codegen/literals.js'
-import { bound, pythonPath, torchDtype, unless } from '../../codegen/python-code.js'
+import { bound, pythonPath, torchDtype, unless, unsupported } from '../../codegen/python-code.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { OutputField, TorchForm } from '../../ops/pipeline/op.js'
+import { torchFill } from '../../ops/pipeline/parameters.js'
 import type { FieldPlan, PlannedOp } from '../../ops/pipeline/plan.js'
-import { opFor } from '../../ops/registry.js'
+import { opFor, type OpConfig } from '../../ops/registry.js'
 import { isDType, isFloat } from '../../tensor/dtype.js'
 import { decodingStep } from './decoding.js'
 
@@ -47,17 +48,22 @@ class Steps {
   /** Puts the value in the form that an op takes, and returns the op's code. */
   prepare({ config, input }: PlannedOp): Code {
     const op = opFor(config)
-    const { on, code } = op.torch(config, input, (file) => pythonPath(this.context.place(file)))
+    const formOf = (given: OpConfig): TorchForm =>
+      op.torch(given, input, (file) => pythonPath(this.context.place(file)))
+    const { on, code } = formOf(config)
     this.convert(on, input)
     if (this.flat && op.output?.(config, input).shape.length === 3) this.flat = false
     if (!op.geometry || this.form === 'pillow') return code
-    // On tensors, torchvision picks other nearest pixels than Pillow does, and lacks some integer dtypes.
-    if ('interpolation' in config && config.interpolation === 'nearest')
-      return bound('images.pick_pixels', { op: code })
-    return holdsFloats(input) ? code : bound('images.through_floats', { op: code })
+    // On tensors, torchvision picks and blends other pixels than Pillow does, and lacks some integer dtypes.
+    const isNearest = input.objects !== undefined || ('interpolation' in config && config.interpolation === 'nearest')
+    if (!isNearest && !op.warps) return holdsFloats(input) ? code : bound('images.through_floats', { op: code })
+    const unfilled =
+      'fill' in config ? { op: formOf({ ...config, fill: 0 }).code, fill: torchFill(config, input) } : { op: code }
+    return bound(isNearest ? 'images.pick_pixels' : 'images.warp_planes', unfilled)
   }
 
   convert(to: TorchForm['on'], { dtype, shape }: OutputField): void {
+    if (to === 'any') return
     const from = this.form
     if (from === 'own') this.flat = shape.length === 2
     const fitsPillow = dtype === 'uint8' && (this.flat || shape[0] === 1 || shape[0] === 3)
@@ -75,6 +81,16 @@ class Steps {
   }
 }
 
+/** How a field of objects follows its image. Masks have been moved by then, as any mask is. */
+function objectSteps({ input }: FieldPlan, of: string, plans: readonly FieldPlan[]): Code[] {
+  const objects = input.objects!
+  const image = plans.find((plan) => plan.input.name === of)!
+  if (image.follows !== undefined) throw unsupported(`objects in "${of}", which follows another field`, 'Let it lead')
+  if (objects.holds === 'keypoints') return [bound('objects.follow_keypoints', { of, swaps: objects.swaps })]
+  if (objects.holds !== 'boxes') return image.boxes === undefined ? [] : [bound('objects.keep', { of })]
+  return [bound('objects.follow_boxes', { of, new_format: unless(objects.format.toUpperCase(), 'XYXY') })]
+}
+
 /** What a field goes through from the reader to the collator. `decoded` says that the reader gives images as arrays. */
 export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepContext): Code[] {
   const { input, follows, apartFrom, replays, ops, output } = plan
@@ -86,14 +102,18 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
     const op = steps.prepare({ config, input })
     list.push(bound('images.follow', { op, leader: follows, step }))
   })
-  const leads = context.plans.some((other) => (other.follows ?? other.apartFrom) === input.name)
+  if (input.objects && follows !== undefined) list.push(...objectSteps(plan, follows, context.plans))
+  const others = context.plans.filter((other) => (other.follows ?? other.apartFrom) === input.name)
+  const leads = others.some((other) => !other.input.objects || other.isMask)
+  const hasObjects = others.some((other) => other.input.objects)
   let movers = 0
   let paddedFrom: number | undefined
   ops.forEach((planned, at) => {
     const op = steps.prepare(planned)
     if (plan.tracksPadding && (ops[at + 1]?.input ?? output).paddedAlong) paddedFrom ??= list.length
-    const moves = leads && opFor(planned.config).geometry
-    list.push(moves ? bound('images.lead', { op, leader: input.name, step: movers++ }) : op)
+    const moves = opFor(planned.config).geometry
+    const led = moves && leads ? bound('images.lead', { op, leader: input.name, step: movers++ }) : op
+    list.push(moves && hasObjects ? bound('objects.move', { op: led, of: input.name }) : led)
   })
   steps.convert('value', output)
   if (paddedFrom !== undefined) list.push(bound('padding.keeping_lengths', { steps: list.splice(paddedFrom) }))

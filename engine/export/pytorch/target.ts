@@ -15,6 +15,7 @@ const LIBRARIES: Partial<Record<string, string>> = {
   np: 'import numpy as np',
   torch: 'import torch',
   transforms: 'from torchvision import transforms',
+  v2: 'from torchvision.transforms import v2',
 }
 
 const MISFITS: readonly ErrorCode[] = ['CONFIG_INVALID', 'VALUE_MISSING', 'DTYPE_MISMATCH']

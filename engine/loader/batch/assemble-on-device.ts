@@ -1,5 +1,5 @@
 import type { DeviceCollator, DeviceJob } from '../../collate/device.js'
-import { paddedAxes, paddingRecord } from '../../collate/pad.js'
+import { paddedAxes, paddingRecord, padValueOf } from '../../collate/pad.js'
 import { commonShape, type Origin } from '../../collate/stack.js'
 import type { CollateConfig } from '../../collate/options.js'
 import { sharedBytes } from '../../runtime/memory.js'
@@ -24,14 +24,14 @@ export class DeviceAssembler {
     private readonly collate: CollateConfig,
   ) {}
 
-  /** Undefined for a field that holds no tensors, which is the CPU's. */
+  /** Undefined for a field that is the CPU's: one that holds no tensors, or objects, of which a batch may have none. */
   async assemble(
     harvest: Harvest,
     field: number,
     { route, output }: FieldLayout,
     origin: Origin,
   ): Promise<Values | undefined> {
-    if (route.kind === 'rows') return undefined
+    if (route.kind === 'rows' || output.objects) return undefined
     const { ring } = this.device
     const { slot } = harvest
     const column = harvest.column(field)
@@ -65,7 +65,7 @@ export class DeviceAssembler {
       const samples = column.map(
         (tensor) => new RingTensor(tensor.dtype, tensor.shape, offsetOf(tensor.at), tensor.quantization),
       )
-      const padding = elementBytes(column[0], axes.length > 0 ? this.collate.padValue : 0)
+      const padding = elementBytes(column[0], axes.length > 0 ? padValueOf(this.collate, output) : 0)
       const stacked = await this.run({ kind: 'tensor', samples, shape, padding }, slot, field)
       return {
         [output.name]: stacked,
@@ -73,7 +73,8 @@ export class DeviceAssembler {
           output.name,
           column.map((tensor) => tensor.realShape ?? tensor.shape),
           shape,
-          axes,
+          this.collate,
+          output,
         ),
       }
     } finally {

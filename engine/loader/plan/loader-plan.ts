@@ -5,6 +5,7 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { identity } from '../../sampling/generator.js'
 import type { Ranks } from '../../sampling/ranks.js'
 import type { Population } from '../../sampling/sampler.js'
+import { withCompanions } from '../../ops/objects/plan.js'
 import { checkFieldName, planFields } from '../../ops/pipeline/plan.js'
 import { layOutField, type FieldLayout } from './layout.js'
 import type { RunOptions } from '../types.js'
@@ -13,9 +14,9 @@ import type { RunOptions } from '../types.js'
 export interface LoaderPlan {
   /** With all its fields, which the sampler may read. */
   description: DatasetDescription
-  /** The fields that are loaded, in the order that they run. */
+  /** The fields that are loaded, and any that are read only for their sake, in the order that they run. */
   fields: FieldLayout[]
-  /** Their names, in the order that a batch lists them. */
+  /** The names of those that are loaded, in the order that a batch lists them. */
   names: string[]
   settings: Settings
   population: Population
@@ -47,7 +48,8 @@ export function checkRanks({ rank, worldSize }: Ranks): void {
 
 export function selectFields({ fields }: DatasetDescription, names?: readonly string[]): Field[] {
   for (const name of names ?? []) checkFieldName(name, fields, 'dataset.fields')
-  return names ? [...new Set(names)].map((name) => fields.find((field) => field.name === name)!) : fields
+  if (!names) return fields.filter(({ onRequest }) => !onRequest)
+  return [...new Set(names)].map((name) => fields.find((field) => field.name === name)!)
 }
 
 export function planLoader(
@@ -72,7 +74,9 @@ export function planLoader(
   }
   return {
     description,
-    fields: planFields(fields, settings).map((field) => layOutField(field, settings.collate)),
+    fields: planFields(withCompanions(fields, description.fields, settings), settings).map((plan) =>
+      names.includes(plan.input.name) ? layOutField(plan, settings.collate) : { ...plan, route: { kind: 'loose' } },
+    ),
     names,
     settings,
     population: { kept: selection.kept ?? identity(description.length), blocks: description.blocks },

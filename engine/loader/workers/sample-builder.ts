@@ -33,6 +33,8 @@ interface SingleField {
   layout: FieldLayout
   decoder: FieldDecoder
   pipeline: FieldPipeline
+  /** False for a field that is read only for the sake of others. */
+  isLoaded: boolean
   encodeRow?: (value: Value) => Uint8Array
 }
 
@@ -74,8 +76,9 @@ export class SampleBuilder {
       const gathered = needsTrail ? undefined : BulkField.for(layout, field, reader)
       const encodeRow = route.kind === 'rows' ? rowEncoder(input.name, route) : undefined
       const decoder = new FieldDecoder(input, setup.decode, setup.soundChecksums.get(input.name))
+      const isLoaded = setup.names.includes(input.name)
       if (gathered) bulk.push(gathered)
-      else singles.push({ field, layout, encodeRow, decoder, pipeline: await FieldPipeline.create(layout) })
+      else singles.push({ field, layout, encodeRow, decoder, isLoaded, pipeline: await FieldPipeline.create(layout) })
     }
     return new SampleBuilder(setup, reader, watch, bulk, singles)
   }
@@ -111,6 +114,7 @@ export class SampleBuilder {
       }
       if (wanted) source.keep(index, sample)
       this.context.begin(work.epoch, index, work.repeats?.[position] ?? 0)
+      this.context.sample = sample
       for (const single of this.singles) {
         current = single.layout.input.name
         const running = this.transform(single, sample[current], report.tally, (result) =>
@@ -165,7 +169,7 @@ export class SampleBuilder {
   }
 
   private deliver(
-    { field, layout, encodeRow }: SingleField,
+    { field, layout, encodeRow, isLoaded }: SingleField,
     result: Working,
     position: number,
     slot: Slot,
@@ -177,6 +181,7 @@ export class SampleBuilder {
     if (this.setup.recordCrops && layout.input.kind === 'image') {
       report.crops.push({ position, field, crop: cropOf(this.context.trails.get(name)) })
     }
+    if (!isLoaded) return
     const value =
       layout.route.kind === 'image' ? asPicture(result).windowed() : result instanceof Picture ? result.lend() : result
     this.watch.enter('collate')

@@ -12,6 +12,7 @@ export interface Kernel {
   filterPlaneRows: Routine
   filterColumns: Routine
   scaleLevels: Routine
+  warp: Routine
 }
 
 const PAGE_BYTES = 65_536

@@ -1,27 +1,14 @@
 import { BatchscopeError } from '../../errors/errors.js'
-import { formatShape } from '../../errors/wording.js'
+import { formatShape, plural } from '../../errors/wording.js'
 import type { Raster, Size } from '../../media/raster.js'
 import { copyBytes, copyOf } from '../../runtime/memory.js'
 import { Tensor } from '../../tensor/tensor.js'
-import {
-  cropAxis,
-  flipAxis,
-  isWindow,
-  outputLength,
-  wholeAxis,
-  type Filter,
-  type Geometry,
-  type PaddingMode,
-} from './geometry.js'
+import { cropAxis, flipAxis, isWindow, outputLength, wholeAxis, type Geometry } from './geometry.js'
 import { fillAround } from './fill-box.js'
 import { renderLevels, type Affine, type Levels } from '../kernels/render.js'
+import { warpPlanes } from '../kernels/warp.js'
 import { renderPlain } from './render-plain.js'
-
-/** One change of geometry. A crop that reaches outside the image pads it, in constant mode with `fill` or 0. */
-export type Step =
-  | { kind: 'crop'; left: number; top: number; width: number; height: number; mode: PaddingMode; fill?: number }
-  | { kind: 'resize'; width: number; height: number; filter: Filter }
-  | { kind: 'flip'; axis: 'x' | 'y' }
+import type { Step, Warp, Window } from './step.js'
 
 const NO_PIXELS = new Uint8Array()
 
@@ -64,10 +51,14 @@ export class Picture {
           (channelsLast ? 'Move the channels to the front first, with a "module" op.' : 'Apply it to an image field.'),
       )
     }
+    return Picture.fromPlanes(tensor.reshape([channels, height, width]), flat)
+  }
+
+  /** Any `[C, H, W]` tensor, however many planes it has. */
+  static fromPlanes(tensor: Tensor, flat = false): Picture {
+    const [channels, height, width] = tensor.shape
     const source =
-      tensor.dtype === 'uint8'
-        ? { pixels: tensor.bytes, width, height, channels, interleaved: false }
-        : tensor.reshape([channels, height, width])
+      tensor.dtype === 'uint8' ? { pixels: tensor.bytes, width, height, channels, interleaved: false } : tensor
     return new Picture(source, { x: wholeAxis(width), y: wholeAxis(height) }, flat)
   }
 
@@ -97,13 +88,14 @@ export class Picture {
   }
 
   withStep(step: Step): Picture {
-    if (step.kind === 'crop' && step.mode === 'constant' && step.fill) {
+    if (step.kind === 'warp') return Picture.fromPlanes(warpPlanes(this.planesFor(step), step), this.flat)
+    if (step.kind === 'crop' && step.mode === 'constant' && step.fill?.some(Boolean) && !this.contains(step)) {
       // The kernel pads only with 0.
-      const padded = this.withStep({ ...step, fill: 0 }).toTensor()
+      const padded = this.withStep({ ...step, fill: undefined }).planesFor(step)
       fillAround(padded, { left: -step.left, top: -step.top, width: this.width, height: this.height }, step.fill)
-      return Picture.fromTensor(padded)
+      return Picture.fromPlanes(padded, this.flat)
     }
-    if (!this.canJoin(step)) return Picture.fromTensor(this.toTensor()).withStep(step)
+    if (!this.canJoin(step)) return Picture.fromPlanes(this.planesFor({}), this.flat).withStep(step)
     let { x, y } = this.geometry
     if (step.kind === 'crop') {
       x = cropAxis(x, step.left, step.width, step.mode)
@@ -153,12 +145,24 @@ export class Picture {
     return this.source instanceof Tensor ? lent : new Tensor(lent.dtype, lent.shape, copyOf(lent.bytes))
   }
 
-  private canJoin(step: Step): boolean {
+  /** Renders it as `[C, H, W]`, for a step whose fill must suit its channels. */
+  private planesFor({ fill = [0] }: Pick<Window, 'fill'>): Tensor {
+    const { channels, height, width } = this
+    if (fill.length === 1 || fill.length === channels) return this.toTensor().reshape([channels, height, width])
+    throw new BatchscopeError(
+      'CONFIG_INVALID',
+      `"fill" has ${fill.length} values, and the field has ${plural(channels, 'channel')}.\nGive one value, or one for each.`,
+    )
+  }
+
+  private contains({ left, top, width, height }: Window): boolean {
+    return left >= 0 && top >= 0 && left + width <= this.width && top + height <= this.height
+  }
+
+  private canJoin(step: Exclude<Step, Warp>): boolean {
     if (step.kind === 'flip') return true
     if (step.kind === 'resize') return !this.affine && isWindow(this.geometry.x) && isWindow(this.geometry.y)
     // Padding added before the affine would come out as its bias, not as 0.
-    const inside =
-      step.left >= 0 && step.top >= 0 && step.left + step.width <= this.width && step.top + step.height <= this.height
-    return inside || !this.affine
+    return this.contains(step) || !this.affine
   }
 }

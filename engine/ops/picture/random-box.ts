@@ -17,3 +17,13 @@ export function drawSides(
   const aspect = fround(Math.exp(random.uniform(Math.log(fround(ratio[0])), Math.log(fround(ratio[1])))))
   return [roundHalfEven(Math.sqrt(target * aspect)), roundHalfEven(Math.sqrt(target / aspect))]
 }
+
+/** `low + torch.rand(1) * (high - low)`, which rounds otherwise than `uniform_` does. */
+export function between(random: Generator, [low, high]: [number, number]): number {
+  return fround(fround(low) + fround(random.float() * fround(high - low)))
+}
+
+/** `int(length * share)`, for a share that is a float32 tensor. */
+export function partOf(length: number, share: number): number {
+  return Math.trunc(fround(length * share))
+}

@@ -49,13 +49,18 @@ function filterAlong(source: Tensor, axis: Axis, dimension: 1 | 2): Tensor {
       }
     }
   }
-  if (!isFloat(source.dtype) && !source.quantization) {
+  return roundedLike(source, result)
+}
+
+/** Blended values in the dtype of their source. It overwrites `blended`. */
+export function roundedLike({ dtype, quantization }: Tensor, blended: Tensor<'float64'>): Tensor {
+  if (!isFloat(dtype) && !quantization) {
     // Bicubic weights overshoot, and a level past white must not wrap around to black.
-    const [lowest, beyond] = isInteger(source.dtype) ? integerRange(source.dtype) : [0, 2]
-    const round = source.dtype === 'uint8' ? Math.round : roundHalfEven
-    sums.forEach((sum, at) => (sums[at] = Math.max(lowest, Math.min(beyond - 1, round(sum)))))
+    const [lowest, beyond] = isInteger(dtype) ? integerRange(dtype) : [0, 2]
+    const round = dtype === 'uint8' ? Math.round : roundHalfEven
+    blended.data.forEach((sum, at, sums) => (sums[at] = Math.max(lowest, Math.min(beyond - 1, round(sum)))))
   }
-  return result.cast(source.dtype, source.quantization)
+  return blended.cast(dtype, quantization)
 }
 
 /** Renders a `[C, H, W]` tensor of any dtype in plain TypeScript. It is also the reference for the SIMD kernel. */

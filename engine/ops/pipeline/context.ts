@@ -1,9 +1,11 @@
 import { Generator } from '../../sampling/generator.js'
 import { sampleSeed } from '../../sampling/seed.js'
 import type { Shape } from '../../tensor/shape.js'
-import { Picture, type Step } from '../picture/picture.js'
-import type { OpContext } from './op.js'
-import { endsAt, type Trail } from './trail.js'
+import { moveBoxes } from '../objects/places.js'
+import { Picture } from '../picture/picture.js'
+import type { Step } from '../picture/step.js'
+import type { ObjectBox, OpContext } from './op.js'
+import { endsAt, soundTrail, type Trail } from './trail.js'
 
 /** One sample's generator and trails. It is reused from sample to sample. */
 export class SampleContext implements OpContext {
@@ -15,6 +17,8 @@ export class SampleContext implements OpContext {
   /** The part of the field's value that is not padding, once an op has padded it. */
   realShape?: Shape
   readonly trails = new Map<string, Trail>()
+  /** The sample as it was read. */
+  sample: Record<string, unknown> = {}
   private repeat = 0
   private readonly generator = new Generator(0)
   private seeded = false
@@ -43,5 +47,19 @@ export class SampleContext implements OpContext {
     trail?.makers.push(this.mover)
     if (!picture.isOutline) return picture.withStep(step)
     return step.kind === 'flip' ? picture : Picture.outline(step)
+  }
+
+  boxes(): ObjectBox[] {
+    const trail = soundTrail(this.trails.get(this.field), this.field)
+    const moved = moveBoxes(trail.boxes!, trail)
+    return Array.from({ length: moved.length / 4 }, (_, row) => {
+      const at = 4 * row
+      return { row, left: moved[at], top: moved[at + 1], right: moved[at + 2], bottom: moved[at + 3] }
+    }).filter(({ row }) => !trail.dropped?.has(row))
+  }
+
+  drop(row: number): void {
+    const trail = this.trails.get(this.field)!
+    trail.dropped = (trail.dropped ?? new Set<number>()).add(row)
   }
 }

@@ -1,7 +1,9 @@
 import { listOf } from '../../errors/wording.js'
+import { isBoxOp } from '../objects/plan.js'
 import { opFor, type OpConfig } from '../registry.js'
 import { invalid } from './invalid.js'
 import { geometryOf, mayHavePixels, sameSides, type Configured } from './masks.js'
+import { namesFields } from './parameters.js'
 
 export interface Linkable extends Configured {
   isMask: boolean
@@ -26,6 +28,11 @@ export function withNearest(config: OpConfig): OpConfig {
   return 'interpolation' in config ? { ...config, interpolation: 'nearest' } : config
 }
 
+/** An op as it applies to a field that follows: a fill is its leader's alone, unless it names the fields. */
+function asFollowed(config: OpConfig): OpConfig {
+  return withNearest('fill' in config && !namesFields(config.fill) ? { ...config, fill: 0 } : config)
+}
+
 function placing(config: OpConfig): string {
   return JSON.stringify(Object.entries(config).filter(([key]) => !SAMPLING.includes(key)))
 }
@@ -36,6 +43,7 @@ function movesAtRandom({ configs }: Configured): boolean {
 
 /** A mask leads only where `follow` says so. */
 function mayLead({ field, isMask }: Linkable, all: Linkable[]): boolean {
+  if (field.objects) return false
   return !isMask || all.some(({ follow }) => follow === field.name)
 }
 
@@ -80,7 +88,7 @@ function imageOf(mask: Linkable, all: Linkable[]): Linkable | undefined {
 /** A follower's ops that repeat its leader's are the same moves, made once. They bring their own sampling. */
 function replay(follower: Linkable, leader: Linkable): { link: Link; repeated: OpConfig[] } {
   const leading = geometryOf(leader)
-  const replays = leading.map((config) => ({ ...withNearest(config), ...('fill' in config && { fill: 0 }) }))
+  const replays = leading.map(asFollowed)
   const repeated: OpConfig[] = []
   const own: OpConfig[] = []
   let next = 0
@@ -119,10 +127,23 @@ function keepApart(one: Linkable, all: Linkable[]): Link {
   return { replays: [], apartFrom: canWait && !(isKnown(one) && isKnown(leader)) ? name : undefined }
 }
 
+/** Objects follow their image as soon as it has ops, since any of those may turn out to change its size. */
+function linkObjects(one: Linkable, all: Linkable[]): { link: Link; repeated: OpConfig[] } {
+  const { field, configs, follow } = one
+  const image = all.find((other) => other.field.name === (follow === undefined ? field.objects!.of : follow))
+  if (!image || (image.configs.length === 0 && !image.follow)) return { link: { replays: [] }, repeated: [] }
+  const leading = geometryOf(image).map(placing)
+  const shared = configs.filter((config) => leading.includes(placing(config)))
+  const { link, repeated } = replay({ ...one, configs: shared }, image)
+  const replays = one.isMask ? link.replays : []
+  return { link: { ...link, replays }, repeated: [...repeated, ...configs.filter(isBoxOp)] }
+}
+
 /** Decides what a field follows, and which of its ops that makes unnecessary. Refuses what could fall out of line. */
 export function linkOf(one: Linkable, all: Linkable[]): { link: Link; repeated: OpConfig[] } {
   const alone = { link: { replays: [] }, repeated: [] }
   if (one.follow === null) return alone
+  if (one.field.objects) return linkObjects(one, all)
   const chosen = all.find(({ field }) => field.name === one.follow)
   if (chosen) return replay(one, chosen)
   if (mayLead(one, all)) return { ...alone, link: keepApart(one, all) }

@@ -17,7 +17,8 @@ export function geometryOf({ configs }: Configured): OpConfig[] {
   return configs.filter((config) => opFor(config).geometry)
 }
 
-export function mayHavePixels({ kind, shape }: Field): boolean {
+export function mayHavePixels({ kind, shape, objects }: Field): boolean {
+  if (objects) return false
   return kind === 'image' || kind === 'any' || (kind === 'tensor' && (shape.length === 2 || shape.length === 3))
 }
 
@@ -31,7 +32,7 @@ export function sameSides(one: Field, other: Field): boolean {
 export function holdsMask(one: Configured, all: Configured[], decode: DecodeConfig): boolean {
   const { field, configs } = one
   if (field.kind === 'image') return isMask(field, decode)
-  if (!mayHavePixels(field)) return false
+  if (!mayHavePixels(field)) return field.objects?.holds === 'masks'
   if (decode.indices) return decode.indices.includes(field.name)
   if (typeof field.mask === 'boolean') return field.mask
   if (namedAsMask(field.name)) {

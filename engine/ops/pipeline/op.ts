@@ -6,7 +6,8 @@ import type { Generator } from '../../sampling/generator.js'
 import type { DType } from '../../tensor/dtype.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import type { Affine } from '../kernels/render.js'
-import type { Picture, Step } from '../picture/picture.js'
+import type { Picture } from '../picture/picture.js'
+import type { Step } from '../picture/step.js'
 import type { SchemaKit } from './schema-kit.js'
 
 /** A field's value on its way through the ops. */
@@ -21,7 +22,14 @@ export interface OutputField extends Field {
   normalized?: boolean
   /** The axes that an op has padded at their end. */
   paddedAlong?: number[]
+  /** Whether boxes or other objects are loaded with it. */
+  amongObjects?: true
+  /** What a batch pads it with, where the field has a value of its own for that. */
+  padValue?: number
 }
+
+/** One object's box, in pixels of the picture as it now is. `row` is its place in the annotations. */
+export type ObjectBox = Record<'row' | 'left' | 'top' | 'right' | 'bottom', number>
 
 export interface OpContext {
   readonly index: number
@@ -31,6 +39,10 @@ export interface OpContext {
   readonly random: Generator
   /** Applies a change of geometry, and records it for the fields that follow this one. */
   move(picture: Picture, step: Step): Picture
+  /** For an op that `needsBoxes`: those of the objects that are left. */
+  boxes(): ObjectBox[]
+  /** Takes an object out of all its fields. */
+  drop(row: number): void
 }
 
 /** What an op is handed, by what it takes. A tensor may be the dataset's own memory: never write to it. */
@@ -69,9 +81,9 @@ export interface TorchForm {
    * What `code` is called with.
    * - `image`: a Pillow image where the values allow one, and otherwise as `planes`.
    * - `planes`: a `[C, H, W]` tensor. `unit planes`: the same, as `ToTensor` scales it.
-   * - `value`: the field's own form.
+   * - `value`: the field's own form. `any`: whichever of these it has.
    */
-  on: 'image' | 'planes' | 'unit planes' | 'value'
+  on: 'image' | 'planes' | 'unit planes' | 'value' | 'any'
   code: Code
 }
 
@@ -85,6 +97,10 @@ export interface Op<Schema extends z.ZodObject = z.ZodObject, Input extends Take
   spoilsMasks?: true
   /** For an op that moves pixels: whether it keeps the whole picture, keeps a fixed part, or draws. */
   geometry?: 'whole' | 'part' | 'random'
+  /** Whether it turns or slants the picture, which torchvision does otherwise on a tensor than Pillow does. */
+  warps?: true
+  /** Whether it reads its image's boxes. */
+  needsBoxes?: true
   /** What the field becomes. Absent when it stays as it is. It throws `opError` when the field does not fit. */
   output?(config: Config, field: OutputField): OutputField
   /** Runs once in each worker. `field` is the op's input. */

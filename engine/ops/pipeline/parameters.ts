@@ -1,6 +1,9 @@
 import { Code } from '../../codegen/literals.js'
 import type { Field } from '../../dataset/sample.js'
+import { isDType } from '../../tensor/dtype.js'
+import { checkFill } from '../picture/fill-box.js'
 import type { Filter } from '../picture/geometry.js'
+import type { Margins, Sampling } from '../picture/step.js'
 import type { OutputField } from './op.js'
 
 type Size = number | [number, number]
@@ -24,6 +27,43 @@ export function cropStart(field?: Field): { size: Size } {
 }
 
 /** Undefined for torchvision's default. */
-export function torchInterpolation(filter: Filter): Code | undefined {
-  return filter === 'bilinear' ? undefined : new Code(`transforms.InterpolationMode.${filter.toUpperCase()}`)
+export function torchInterpolation(filter: Filter, usual: Filter = 'bilinear'): Code | undefined {
+  return filter === usual ? undefined : new Code(`v2.InterpolationMode.${filter.toUpperCase()}`)
+}
+
+export function marginsOf(padding: number | [number, number] | Margins): Margins {
+  if (typeof padding === 'number') return [padding, padding, padding, padding]
+  return padding.length === 2 ? [...padding, ...padding] : padding
+}
+
+export function anglesOf(degrees: number | [number, number]): [min: number, max: number] {
+  return typeof degrees === 'number' ? [-degrees, degrees] : degrees
+}
+
+type Colour = number | number[]
+type FillByField = Partial<Record<string, Colour>>
+
+interface Filling {
+  fill?: Colour | FillByField
+}
+
+export function namesFields(fill: Filling['fill']): fill is FillByField {
+  return typeof fill === 'object' && !Array.isArray(fill)
+}
+
+/** What an op pads this field with: one value, or one for each channel. */
+export function fillOf({ fill }: Filling, { name }: Field): number[] {
+  const own = namesFields(fill) ? (Object.hasOwn(fill, name) ? fill[name] : 0) : fill
+  return [own ?? 0].flat()
+}
+
+export function samplingOf(config: Filling & { interpolation: Filter }, field: Field): Sampling {
+  return { filter: config.interpolation, fill: fillOf(config, field) }
+}
+
+/** Undefined for torchvision's default. It refuses a value that torch would wrap around. */
+export function torchFill(config: Filling, field: Field): Colour | undefined {
+  const fill = fillOf(config, field)
+  if (isDType(field.dtype)) checkFill(field.dtype, fill)
+  return fill.length > 1 ? fill : fill[0] || undefined
 }

@@ -1,5 +1,6 @@
 import { BatchscopeError, messageOf, toBatchscopeError, type ErrorCode } from '../../errors/errors.js'
 import type { Size } from '../../media/raster.js'
+import type { Tensor } from '../../tensor/tensor.js'
 import { Picture } from '../picture/picture.js'
 import type { SampleContext } from './context.js'
 import type { Working } from './op.js'
@@ -50,7 +51,8 @@ export class FieldPipeline {
   }
 
   private begin(size: Size | undefined, context: SampleContext): void {
-    context.field = this.plan.input.name
+    const { input, boxes } = this.plan
+    context.field = input.name
     context.realShape = undefined
     if (size)
       context.trails.set(context.field, {
@@ -59,6 +61,7 @@ export class FieldPipeline {
         steps: [],
         makers: [],
         broken: false,
+        boxes: boxes === undefined ? undefined : (context.sample[boxes] as Tensor<'float32'>).data,
       })
   }
 

@@ -4,11 +4,13 @@ import { messageOf } from '../../errors/errors.js'
 import { suggest } from '../../errors/wording.js'
 import { decodedField } from '../../media/field.js'
 import { checkSize } from '../host/size.js'
+import { boxesOf, inFormatOf, opsByField, withBoxOpsEarly } from '../objects/plan.js'
 import { opFor, takesKind, type OpConfig } from '../registry.js'
 import { invalid } from './invalid.js'
 import { linkOf, withNearest, type Link, type Linkable } from './links.js'
 import { holdsMask } from './masks.js'
 import type { OutputField } from './op.js'
+import { fillOf, namesFields } from './parameters.js'
 
 /** An op, with the field as it reaches that op. */
 export interface PlannedOp {
@@ -24,13 +26,15 @@ export interface FieldPlan extends Link {
   output: OutputField
   /** Whether its batches must tell its real values from those that an op padded it with. */
   tracksPadding: boolean
+  /** The field of boxes that its ops need. */
+  boxes?: string
 }
 
 export interface TransformSettings {
   transforms: Record<string, OpConfig[]>
   follow: Record<string, string | null>
   decode: DecodeConfig
-  collate: { kind: string; padAxis?: number }
+  collate: { kind: string; padAxis?: number; padValue?: number | Record<string, number> }
 }
 
 /** Refuses a config key that names a field which is not loaded. */
@@ -43,6 +47,8 @@ export function checkFieldName(name: string, fields: readonly Field[], path: str
 /** Why an op cannot go on a field, if it cannot. */
 function objection(config: OpConfig, field: OutputField, isMask: boolean, pads: boolean): string | undefined {
   const op = opFor(config)
+  if (field.objects && op.takes === 'image')
+    return `belongs to the image: its objects follow by themselves.\nMove it to "transforms.${field.objects.of}".`
   if (!takesKind(op, field))
     return `cannot take a field of kind ${field.kind}.\nRemove it, or move it to another field.`
   if (isMask && op.spoilsMasks) {
@@ -67,9 +73,32 @@ function outputOf(config: OpConfig, field: OutputField, path: string): OutputFie
   }
 }
 
-function planField(one: Linkable, all: Linkable[], pads: boolean): FieldPlan {
+/** Labels are padded with no class, and a mask as its ops pad it. */
+function ownPadValue({ field, isMask }: Linkable, configs: OpConfig[]): number | undefined {
+  if (field.objects) return field.objects.holds === 'labels' ? -1 : 0
+  const fills = configs.map((config) => (isMask && 'fill' in config ? fillOf(config, field)[0] : 0))
+  return fills.findLast(Boolean)
+}
+
+function boxesFor({ field, configs }: Linkable, all: Linkable[], settings: TransformSettings): string | undefined {
+  const at = configs.findIndex((config) => opFor(config).needsBoxes)
+  if (at < 0 || field.objects) return undefined
+  const boxes = boxesOf(
+    field.name,
+    all.map((one) => one.field),
+    settings,
+  )
+  if (boxes) return boxes.name
+  const problem = `is ${configs[at].op}, which needs boxes, and "${field.name}" has none.\nRemove it.`
+  throw invalid(`transforms.${field.name}[${at}]`, problem)
+}
+
+function planField(one: Linkable, all: Linkable[], settings: TransformSettings): FieldPlan {
   const { link, repeated } = linkOf(one, all)
-  const input: OutputField = one.field.kind === 'any' ? { ...one.field, opaque: true } : one.field
+  const pads = settings.collate.kind === 'pad' || one.field.objects !== undefined
+  const leading = one.field.objects && all.find(({ field }) => field.name === link.follows)
+  const input: OutputField =
+    one.field.kind === 'any' ? { ...one.field, opaque: true } : inFormatOf(one.field, leading?.configs ?? [])
   let output = link.replays.reduce((field, config) => outputOf(config, field, `follow.${input.name}`), input)
   const ops = one.configs.flatMap((given, at) => {
     if (repeated.includes(given)) return []
@@ -81,13 +110,22 @@ function planField(one: Linkable, all: Linkable[], pads: boolean): FieldPlan {
     output = outputOf(config, before, path)
     return { config, input: before }
   })
-  return { ...link, input, isMask: one.isMask, ops, output, tracksPadding: pads && output.paddedAlong !== undefined }
+  const padValue = ownPadValue(one, [...link.replays, ...ops.map(({ config }) => config)])
+  return {
+    ...link,
+    input,
+    isMask: one.isMask,
+    ops: withBoxOpsEarly(ops),
+    output: padValue === undefined ? output : { ...output, padValue },
+    tracksPadding: pads && output.paddedAlong !== undefined,
+    boxes: boxesFor({ ...one, configs: one.configs.filter((config) => !repeated.includes(config)) }, all, settings),
+  }
 }
 
 /** A field without that axis is padded as if it were unset, so it must be an axis of some field that varies. */
 function checkPadAxis(plans: FieldPlan[], { kind, padAxis }: TransformSettings['collate']): void {
   if (kind !== 'pad' || padAxis === undefined || plans.some(({ output }) => output.opaque)) return
-  const shapes = plans.map(({ output }) => output.shape)
+  const shapes = plans.filter(({ output }) => !output.objects).map(({ output }) => output.shape)
   const varied = shapes.filter((shape) => shape.includes(null))
   const rank = (varied.length > 0 ? varied : shapes).reduce((most, { length }) => Math.max(most, length), 0)
   if (padAxis >= -rank && padAxis < rank) return
@@ -100,20 +138,33 @@ function checkPadAxis(plans: FieldPlan[], { kind, padAxis }: TransformSettings['
  * order that they run and draw: the keys of `transforms`, the other fields, and then those that depend on another.
  */
 export function planFields(fields: readonly Field[], settings: TransformSettings): FieldPlan[] {
-  const transforms = new Map(Object.entries(settings.transforms).filter(([, ops]) => ops.length > 0))
+  const transforms = opsByField(fields, settings)
   const follow = new Map(Object.entries(settings.follow))
-  for (const name of transforms.keys()) checkFieldName(name, fields, `transforms.${name}`)
+  for (const [name, ops] of transforms) {
+    checkFieldName(name, fields, `transforms.${name}`)
+    for (const [at, config] of ops.entries()) {
+      const filled = 'fill' in config && namesFields(config.fill) ? Object.keys(config.fill) : []
+      for (const other of filled) checkFieldName(other, fields, `transforms.${name}[${at}].fill`)
+    }
+  }
   for (const name of settings.decode.indices ?? []) checkFieldName(name, fields, 'decode.indices')
+  const { padValue } = settings.collate
+  for (const name of typeof padValue === 'object' ? Object.keys(padValue) : [])
+    checkFieldName(name, fields, 'collate.padValue')
   for (const [name, leader] of follow) {
     for (const named of [name, leader ?? name]) checkFieldName(named, fields, `follow.${name}`)
     if (leader !== null && typeof follow.get(leader) === 'string')
       throw invalid(`follow.${name}`, `names "${leader}", which is a follower itself.\nName the field that leads.`)
   }
+  const hasObjects = fields.some(({ objects }) => objects)
   const configured = [...new Set([...transforms.keys(), ...fields.map(({ name }) => name)])].map((name) => ({
-    field: decodedField(
-      fields.find((field) => field.name === name)!,
-      settings.decode,
-    ),
+    field: {
+      ...decodedField(
+        fields.find((field) => field.name === name)!,
+        settings.decode,
+      ),
+      ...(hasObjects && { amongObjects: true }),
+    },
     configs: transforms.get(name) ?? [],
   }))
   const all = configured.map((one) => ({
@@ -121,8 +172,9 @@ export function planFields(fields: readonly Field[], settings: TransformSettings
     isMask: holdsMask(one, configured, settings.decode),
     follow: follow.get(one.field.name),
   }))
-  const plans = all.map((one) => planField(one, all, settings.collate.kind === 'pad'))
+  const plans = all.map((one) => planField(one, all, settings))
   checkPadAxis(plans, settings.collate)
-  const waits = ({ follows, apartFrom }: FieldPlan): number => Number((follows ?? apartFrom) !== undefined)
+  const waits = ({ input, follows, apartFrom }: FieldPlan): number =>
+    (follows ?? apartFrom) === undefined ? 0 : input.objects ? 2 : 1
   return plans.sort((a, b) => waits(a) - waits(b))
 }

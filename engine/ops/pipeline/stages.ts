@@ -1,13 +1,14 @@
 import { Tensor } from '../../tensor/tensor.js'
 import { host } from '../host/host.js'
 import type { Affine } from '../kernels/render.js'
+import { followObjects } from '../objects/follow.js'
 import { Picture } from '../picture/picture.js'
 import { opFor } from '../registry.js'
 import type { SampleContext } from './context.js'
 import { asPicture, GIVE } from './given.js'
 import { misfit, type Working } from './op.js'
 import type { FieldPlan, PlannedOp } from './plan.js'
-import { sizeOf, stepsToFollow } from './trail.js'
+import { sizeOf, soundTrail, stepsToFollow } from './trail.js'
 
 export interface Stage {
   /** Names it in errors. */
@@ -36,7 +37,7 @@ async function opStage(planned: PlannedOp, mover: number): Promise<Stage> {
   const affines: Affine[] = []
   return {
     name: config.op,
-    onlyMoves: op.geometry !== undefined,
+    onlyMoves: (op.geometry ?? op.needsBoxes) !== undefined && !op.spoilsMasks,
     apply(value, context) {
       if (value === null && passesMissing) return null
       if (fuses && holdsLevels(value)) {
@@ -49,7 +50,9 @@ async function opStage(planned: PlannedOp, mover: number): Promise<Stage> {
   }
 }
 
-function followStage({ input, isMask, replays }: FieldPlan, leader: string): Stage {
+function followStage(plan: FieldPlan, leader: string): Stage {
+  const { input, isMask } = plan
+  if (input.objects) return { name: 'follow', apply: (value, context) => followObjects(value, leader, plan, context) }
   return {
     name: 'follow',
     onlyMoves: true,
@@ -57,7 +60,7 @@ function followStage({ input, isMask, replays }: FieldPlan, leader: string): Sta
       // An undeclared field that has a mask's name may turn out to hold a number or a sequence.
       if (isMask && input.opaque && !sizeOf(value)) return value
       const picture = asPicture(value)
-      const steps = stepsToFollow(picture, context.trails.get(leader), leader, replays)
+      const steps = stepsToFollow(picture, soundTrail(context.trails.get(leader), leader), leader, plan)
       return steps.reduce((moved, step) => context.move(moved, step), picture)
     },
   }

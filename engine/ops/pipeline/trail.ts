@@ -1,8 +1,10 @@
-import type { Box } from '../../media/raster.js'
+import type { Box, Size } from '../../media/raster.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { OpConfig } from '../registry.js'
-import { opError, type Working } from './op.js'
-import { Picture, type Step } from '../picture/picture.js'
+import { opError, type OutputField, type Working } from './op.js'
+import { fillOf } from './parameters.js'
+import { Picture } from '../picture/picture.js'
+import type { Step } from '../picture/step.js'
 
 /** The changes of geometry that one field of one sample went through. */
 export interface Trail {
@@ -13,6 +15,9 @@ export interface Trail {
   makers: number[]
   /** Set when some op changed the size in a way that the steps do not show. */
   broken: boolean
+  /** Where its ops need them: its boxes as they were read, and the rows of those that were dropped. */
+  boxes?: Float32Array
+  dropped?: Set<number>
 }
 
 /** The part of the decoded image that a sample shows. With padding it reaches outside the image. */
@@ -33,29 +38,43 @@ export function sizeOf(value: Working): { width: number; height: number } | unde
   return { width: value.shape.at(-1)!, height: value.shape.at(-2)! }
 }
 
+export function sizeAfter(trail: Trail): Size {
+  return trail.steps.findLast((step) => step.kind !== 'flip') ?? trail
+}
+
 export function endsAt(trail: Trail, size: { width: number; height: number } | undefined): boolean {
-  const last = trail.steps.findLast((step) => step.kind !== 'flip') ?? trail
+  const last = sizeAfter(trail)
   return last.width === size?.width && last.height === size.height
 }
 
-/** The steps that give `picture` the geometry of the field that left `trail`, sampled as `replays` say. */
-export function stepsToFollow(picture: Picture, trail: Trail | undefined, leader: string, replays: OpConfig[]): Step[] {
-  const unlink = 'If the two need not line up, set this field to null in "follow".'
-  if (!trail || trail.broken) {
+const UNLINK = 'If the two need not line up, set this field to null in "follow".'
+
+/** A leader's trail, once it is known to tell all that happened to that field's geometry. */
+export function soundTrail(trail: Trail | undefined, leader: string): Trail {
+  if (trail && !trail.broken) return trail
+  throw opError(
+    `"${leader}" is not an image, or an op that is no crop or resize changed its size.\nUse those ops on it. ${UNLINK}`,
+  )
+}
+
+export interface Follower {
+  input: OutputField
+  replays: OpConfig[]
+}
+
+/** The steps that give a field of this size the geometry of the one that left `trail`, sampled as its replays say. */
+export function stepsToFollow(size: Size, trail: Trail, leader: string, { input, replays }: Follower): Step[] {
+  if (size.width !== trail.width || size.height !== trail.height) {
     throw opError(
-      `"${leader}" is not an image, or an op that is no crop or resize changed its size.\nUse those ops on it. ${unlink}`,
-    )
-  }
-  if (picture.width !== trail.width || picture.height !== trail.height) {
-    throw opError(
-      `it is ${picture.height}×${picture.width} and "${leader}" is ${trail.height}×${trail.width}.\n` +
-        `A field can follow only one of its own size: fix or exclude the sample. ${unlink}`,
+      `it is ${size.height}×${size.width} and "${leader}" is ${trail.height}×${trail.width}.\n` +
+        `A field can follow only one of its own size: fix or exclude the sample. ${UNLINK}`,
     )
   }
   return trail.steps.map((step, at) => {
-    const config = replays[trail.makers[at]]
-    if (step.kind === 'resize' && 'interpolation' in config) return { ...step, filter: config.interpolation }
-    return step.kind === 'crop' && step.fill !== undefined && 'fill' in config ? { ...step, fill: config.fill } : step
+    const config = replays.at(trail.makers[at])
+    const filter = config && 'interpolation' in config ? config.interpolation : 'nearest'
+    const fill = config && 'fill' in config ? fillOf(config, input) : [0]
+    return { ...step, ...('filter' in step && { filter }), ...('fill' in step && { fill }) }
   })
 }
 
@@ -78,7 +97,7 @@ export function regionOf({ width, height, steps }: Trail): Planned {
 }
 
 export function cropOf(trail: Trail | undefined): Crop | null {
-  if (!trail || trail.broken) return null
+  if (!trail || trail.broken || trail.steps.some(({ kind }) => kind === 'warp')) return null
   // Along each axis, position p of the current image lies at origin + p × scale in the source.
   const x = { origin: 0, scale: 1, length: trail.width }
   const y = { origin: 0, scale: 1, length: trail.height }

@@ -7,8 +7,10 @@ import type { OpenDataset } from './workspace.js'
 
 /** Whether a field of the split on view takes these ops. A question that they raise about `follow` is no refusal. */
 export function fitsOps({ description, settings }: OpenDataset, name: string, ops: OpConfig[]): boolean {
-  // Only fields with pixels bear on each other, and a table may have thousands of others.
-  const fields = description.fields.filter((field) => field.name === name || mayHavePixels(field))
+  // Only fields with pixels or objects bear on each other, and a table may have thousands of others.
+  const fields = description.fields.filter(
+    (field) => field.name === name || field.objects !== undefined || mayHavePixels(field),
+  )
   const isKept = (other: string): boolean => fields.some((field) => field.name === other)
   const others = Object.entries(settings.transforms).filter(([other]) => other !== name && isKept(other))
   try {

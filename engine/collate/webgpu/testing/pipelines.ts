@@ -69,6 +69,16 @@ export const pipelines = {
       normalize,
       { op: 'randomErasing' },
     ]),
+  'warps and filled padding': () =>
+    config(oddImages(), [
+      { op: 'randomZoomOut', fill: [123, 117, 104] },
+      { op: 'randomRotation', degrees: 30, expand: true },
+      { op: 'randomPerspective' },
+      { op: 'scaleJitter', targetSize: 30, scaleRange: [0.5, 2] },
+      { op: 'letterbox', size: [21, 26] },
+      { op: 'pad', padding: 2, paddingMode: 'reflect' },
+      normalize,
+    ]),
   'one channel to uint8': () => config(greyImages(), [{ op: 'resize', size: [13, 5] }, { op: 'randomHorizontalFlip' }]),
   'levels that are not divided': () => config(greyImages(), [{ op: 'normalize', mean: 120, std: 60, scale: false }]),
   'a cast before normalize': () =>

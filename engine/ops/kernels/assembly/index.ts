@@ -1,6 +1,8 @@
 // AssemblyScript, compiled to WebAssembly SIMD. The caller lays out the memory, and leaves slack after each area:
 // rows are read and written in whole vectors. Weights are 14-bit fixed point (see taps.ts).
 
+export { warp } from './warp'
+
 const BITS = 14
 const HALF = 1 << (BITS - 1)
 

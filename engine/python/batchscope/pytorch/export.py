@@ -29,6 +29,10 @@ class Split:
     open: Callable[[Path], Any]
     #: Each field's steps, in the order in which they draw random numbers.
     fields: Mapping[str, Steps]
+    #: For each image whose ops need its boxes, the field that holds them.
+    boxes: Mapping[str, str] = field(default_factory=dict)
+    #: The fields that are read only for the sake of others.
+    left_out: Collection[str] = ()
     order: Callable[..., torch.Tensor]
     #: The samples in an epoch, where that is not each one once.
     draws: int | None = None
@@ -80,6 +84,7 @@ class Export:
         samples = Samples(data, settings.fields, self.exclude, settings.seed, skips=settings.max_skipped is not None)
         added = [key for key, label in self.classes.items() if label >= len(contents["classes"])]
         samples.classes, samples.sample_rates = contents["classes"] + added, exported["sampleRates"]
+        samples.boxes, samples.left_out = settings.boxes, settings.left_out
         schedule = Schedule(
             samples,
             settings.order,

@@ -10,14 +10,31 @@ from PIL import Image
 from .._errors import BatchscopeError
 
 Op = Callable[..., Any]
+Fill = float | list[float]
 
 
-def pick_pixels(planes: torch.Tensor, op: Op) -> torch.Tensor:
-    """A nearest resize of any dtype, with Pillow's choice of pixels."""
+def _fill_outside(planes: torch.Tensor, inside: torch.Tensor, fill: Fill) -> torch.Tensor:
+    return torch.where(inside, planes, torch.tensor(fill).to(planes.dtype).view(-1, 1, 1))
+
+
+def pick_pixels(planes: torch.Tensor, op: Op, fill: Fill = 0) -> torch.Tensor:
+    """Runs an op that blends nothing and pads with 0 on any dtype, with Pillow's choice of pixels."""
     height, width = planes.shape[-2:]
-    places = Image.fromarray(np.arange(height * width, dtype=np.int32).reshape(height, width))
+    places = Image.fromarray(np.arange(1, height * width + 1, dtype=np.int32).reshape(height, width))
     picked = torch.from_numpy(np.array(op(places), dtype=np.int64))
-    return planes.flatten(-2)[..., picked]
+    moved = planes.flatten(-2)[..., picked - 1]
+    return _fill_outside(moved, picked > 0, fill).view(moved.shape)
+
+
+def warp_planes(planes: torch.Tensor, op: Op, fill: Fill = 0) -> torch.Tensor:
+    """Runs a warp that pads with 0 on any dtype, with Pillow's blending."""
+
+    def warp(values: torch.Tensor) -> torch.Tensor:
+        images = [Image.fromarray(plane.numpy()) for plane in (torch.ones(values.shape[1:]), *values.float())]
+        covered, *moved = (torch.from_numpy(np.array(image)) for image in op(images))
+        return _fill_outside(torch.stack(moved).double(), covered > 0, fill)
+
+    return through_floats(planes, warp)
 
 
 def through_floats(planes: torch.Tensor, op: Op) -> torch.Tensor:

@@ -1,11 +1,14 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import torch
 from torch.utils.data import Dataset
 
 from .._errors import BatchscopeError
+from . import scenes
 from .faults import SampleError, is_sample_fault
+from .ops import to_tensor
 from .schedule import sample_seed
 
 Steps = Sequence[Callable[..., Any]]
@@ -17,6 +20,9 @@ class Samples(Dataset[Any]):
     classes: list[str]
     #: In hertz, for each audio field.
     sample_rates: dict[str, int]
+    #: As in `export.Split`.
+    boxes: Mapping[str, str] = {}
+    left_out: Collection[str] = ()
 
     def __init__(
         self, data: Any, fields: Mapping[str, Steps], exclude: Collection[str], seed: int, skips: bool
@@ -44,7 +50,11 @@ class Samples(Dataset[Any]):
     def _load(self, index: int, seed: int) -> dict[str, Any]:
         with torch.random.fork_rng(devices=[]):  # Leaves the training script's generator as it was.
             torch.default_generator.manual_seed(seed)
+            as_read = [partial(to_tensor, dtype=torch.float32)]
+            scenes.begin({image: self._field(index, field, as_read) for image, field in self.boxes.items()})
             sample = {field: self._field(index, field, steps) for field, steps in self.fields.items()}
+        for field in self.left_out:
+            del sample[field]
         return {**sample, "__index__": torch.tensor(index)}
 
     def _field(self, index: int, field: str, steps: Steps) -> Any:
