@@ -1,4 +1,4 @@
-import { paddedAxes } from '../../collate/pad.js'
+import { paddedAxes, padValueOf } from '../../collate/pad.js'
 import { settingsFor } from '../../config/split-settings.js'
 import { measureOf, pythonOrder } from '../../sampling/registry.js'
 import type { CollateConfig } from '../../collate/options.js'
@@ -7,7 +7,9 @@ import { measureSamples } from '../../loader/plan/measure-samples.js'
 import { selectFields } from '../../loader/plan/loader-plan.js'
 import { keptIndices } from '../../sampling/kept.js'
 import { checkPadding } from '../../tensor/padding.js'
-import { checkFieldName, planFields, type FieldPlan } from '../../ops/pipeline/plan.js'
+import { withCompanions } from '../../ops/objects/plan.js'
+import type { OutputField } from '../../ops/pipeline/op.js'
+import { checkFieldName, planFields } from '../../ops/pipeline/plan.js'
 import { call, dictionary, python, type Code } from '../../codegen/literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { bound, unless, unsupported } from '../../codegen/python-code.js'
@@ -16,25 +18,31 @@ import { pythonReader } from './readers.js'
 import { fieldSteps } from './steps.js'
 import { tuningRemark } from './tuning.js'
 
-function padder(collate: CollateConfig, plans: readonly FieldPlan[]): Code {
-  const axes = plans.flatMap(({ output }) => {
-    if (output.opaque) {
-      throw unsupported(`padding "${output.name}", whose dtype or rank varies`, 'Leave it out of "dataset.fields"')
+function padder(collate: CollateConfig, fields: readonly OutputField[]): Code {
+  const padded = fields.flatMap((field) => {
+    if (field.opaque && collate.kind === 'pad') {
+      throw unsupported(`padding "${field.name}", whose dtype or rank varies`, 'Leave it out of "dataset.fields"')
     }
-    const padded = paddedAxes(output.shape.length, collate, output)
-    if (padded.length > 0) checkPadding(output, collate.padValue)
-    return padded.length > 0 ? [[output.name, padded] as const] : []
+    const [axes, value] = [paddedAxes(field.shape.length, collate, field), padValueOf(collate, field)]
+    if (axes.length > 0) checkPadding(field, value)
+    return axes.length > 0 ? [{ name: field.name, axes, value }] : []
   })
-  return bound('padding.pad_samples', { axes: dictionary(axes), value: collate.padValue })
+  const objects = fields.filter((field) => field.objects).map(({ name }) => name)
+  return bound('padding.pad_samples', {
+    axes: dictionary(padded.map(({ name, axes }) => [name, axes])),
+    values: dictionary(padded.filter(({ value }) => value !== 0).map(({ name, value }) => [name, value])),
+    objects: unless(objects, []),
+    masks: unless(collate.kind === 'pad', true),
+  })
 }
 
 /** Undefined for stacking, which is the default. */
-function collator({ collate }: Settings, plans: readonly FieldPlan[]): Code | undefined {
+function collator({ collate }: Settings, fields: readonly OutputField[]): Code | undefined {
   if (collate.device === 'webgpu') throw unsupported('collate.device "webgpu"', 'Set it to "cpu"')
   if (collate.kind === 'module') {
     throw unsupported(`the "module" collator, which is JavaScript (${collate.path})`, 'Use "stack" or "pad"')
   }
-  return collate.kind === 'pad' ? padder(collate, plans) : undefined
+  return collate.kind === 'pad' || fields.some(({ objects }) => objects) ? padder(collate, fields) : undefined
 }
 
 /** Our prefetch is a total, and PyTorch's is for each worker. */
@@ -66,23 +74,29 @@ export async function describeSplit(input: ExportInput, split: string): Promise<
   if (typeof measure?.from === 'string') checkFieldName(measure.from, description.fields, `sampler.${measure.key}`)
   // This refuses what the engine's sampler would. Lengths are never refused, and may take decoding the whole dataset.
   if (measure?.of !== 'length') await measureSamples(sampler, { description, kept, decode }, { signal })
-  const fields = description.fields.filter((field) => loaded.includes(field) || field.name === measure?.from)
+  const read = withCompanions(loaded, description.fields, settings)
+  const fields = description.fields.filter((field) => read.includes(field) || field.name === measure?.from)
   const reader = await pythonReader({ ...input, split, description, fields })
   const decoded = reader.decoded ?? false
-  const plans = planFields(loaded, settings)
+  const plans = planFields(read, settings)
+  const leftOut = read.filter((field) => !loaded.includes(field)).map(({ name }) => name)
+  const outputs = plans.map(({ output }) => output).filter(({ name }) => !leftOut.includes(name))
+  const boxes = plans.flatMap((plan) => (plan.boxes === undefined ? [] : [[plan.input.name, plan.boxes] as const]))
   const steps = plans.map((plan) => [plan.input.name, fieldSteps(plan, decoded, { plans, decode, place })] as const)
   const order = pythonOrder(sampler, { ...description, decoded })
   const draws = 'numSamples' in sampler ? sampler.numSamples : undefined
   const code = call('export.Split', [], {
     open: reader.open,
     fields: dictionary(steps),
+    boxes: boxes.length > 0 ? dictionary(boxes) : undefined,
+    left_out: unless(leftOut, []),
     order,
     draws,
     shard: unless(sampler.shard, 'pad'),
     seed: unless(settings.seed, 0),
     batch_size: settings.batchSize,
     drop_last: unless(settings.dropLast, false),
-    collate: collator(settings, plans),
+    collate: collator(settings, outputs),
     max_skipped: settings.onError === 'skip' ? settings.maxSkipped : undefined,
     ...workerSettings(settings),
   })
