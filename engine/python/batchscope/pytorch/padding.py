@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 import torch
@@ -21,20 +21,29 @@ def keeping_lengths(tensor: torch.Tensor, steps: list[Callable[..., torch.Tensor
     return Padded(tensor, real_shape)
 
 
-def pad_samples(rows: list[dict[str, Any]], axes: dict[str, list[int]], value: Any) -> dict[str, Any]:
-    """Pads each field along its `axes`, and adds FIELD__lengths and FIELD__mask, which is true on real values."""
+def pad_samples(
+    rows: list[dict[str, Any]],
+    axes: dict[str, list[int]],
+    values: dict[str, Any],
+    objects: Collection[str] = (),
+    masks: bool = True,
+) -> dict[str, Any]:
+    """Pads each field along its `axes` with its value, or 0. Adds FIELD__lengths, and with `masks` FIELD__mask, which
+    is true on real values. For a field of `objects`, both count only the objects.
+    """
     samples = [{name: one.values if isinstance(one, Padded) else one for name, one in row.items()} for row in rows]
     batch = stack_samples([{name: sample[name] for name in sample if name not in axes} for sample in samples])
     for field, padded in axes.items():
         shapes = torch.tensor([sample[field].shape for sample in samples])
         real = [row[field].real_shape if isinstance(row[field], Padded) else row[field].shape for row in rows]
-        common, lengths = shapes.amax(0), torch.tensor(real)[:, padded]
+        counted = [0] if field in objects else padded
+        common, lengths = shapes.amax(0), torch.tensor(real)[:, counted]
         if (shapes != common)[:, [axis for axis in range(len(common)) if axis not in padded]].any():
             raise ValueError(f"The samples of {field!r} differ along an axis that is not padded: {shapes.tolist()}.")
-        values = samples[0][field].new_full((len(samples), *common), value)
-        mask = torch.zeros(len(samples), *common[padded], dtype=torch.bool)
+        stacked = samples[0][field].new_full((len(samples), *common), values.get(field, 0))
+        mask = torch.zeros(len(samples), *common[counted], dtype=torch.bool)
         for row, sample in enumerate(samples):
-            values[row][tuple(map(slice, sample[field].shape))] = sample[field]
+            stacked[row][tuple(map(slice, sample[field].shape))] = sample[field]
             mask[row][tuple(map(slice, lengths[row].tolist()))] = True
-        batch |= {field: values, f"{field}__lengths": lengths.squeeze(1), f"{field}__mask": mask}
+        batch |= {field: stacked, f"{field}__lengths": lengths.squeeze(1)} | ({f"{field}__mask": mask} if masks else {})
     return batch
