@@ -50,10 +50,7 @@ function noDisplayError(target = 'PATH'): BatchscopeError {
 export const openCommand: CommandDefinition = (program) => {
   program
     .usage('[PATH]\n       batchscope COMMAND [options]')
-    .argument(
-      '[PATH...]',
-      'a dataset, a config or FILE.py:NAME to open in the app; without one, the app shows a demo dataset',
-    )
+    .argument('[PATH...]', 'a dataset, a config or FILE.py:NAME to open in the app; without one, what was open last')
     .helpCommand(true)
     // A mistyped command comes with its options, and the command is the mistake to point out.
     .allowUnknownOption()
