@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from ._base import Batch
+from ._detection import for_detectors
 from ._errors import BatchscopeError
 from ._loader import Loader
 
 if TYPE_CHECKING:
     from .watching.notebook import Watch
 
-__all__ = ["Batch", "BatchscopeError", "Loader", "watch"]
+__all__ = ["Batch", "BatchscopeError", "Loader", "for_detectors", "watch"]
 
 
 def watch(loader: Any) -> "Watch":
