@@ -70,11 +70,11 @@ def _between_ranks(one: Tally, two: Tally) -> Finding | None:
     first, second, about = _first_epoch(one), _first_epoch(two), one.about
     if first is None or second is None:
         return None
-    augmented = bool(one.random_transforms or one.signs["draws"])
+    # Labels alone may agree by design, so the rest must be known to differ through augmentation.
+    augmented = bool(one.random_transforms)
     if about["iterable"]:
         ones, twos = (_stream(epoch, sorted(epoch.shares)) for epoch in (first, second))
-        # In a stream, labels alone may agree by design, so the rest must be known to be random.
-        count = _shared(ones, twos) or (bool(one.random_transforms) and _in_step(ones, twos))
+        count = _shared(ones, twos) or (augmented and _in_step(ones, twos))
         fix = "In __iter__, take only this rank's part, or use datasets.distributed.split_dataset_by_node."
     elif about["length"] == two.about["length"] and (about["takesAll"] or _keys(first) == _keys(second)):
         keyed, others = _by_key(first), _by_key(second)

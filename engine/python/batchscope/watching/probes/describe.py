@@ -59,15 +59,14 @@ def _length(sized: Any) -> int | None:
 def _labels(dataset: Any) -> list[int] | None:
     """Evenly spaced, where the dataset lists them. A short watch may see only the first class."""
     attributes = getattr(dataset, "__dict__", {})
+    labels: Any = attributes.get("targets", attributes.get("labels"))
     if type(dataset) is torch.utils.data.TensorDataset:
-        labels = dataset.tensors[-1]
-    else:
-        labels = attributes.get("targets", attributes.get("labels"))
+        labels = attributes["tensors"][-1]
     if not isinstance(labels, list) and getattr(labels, "ndim", None) != 1:
         return None
     if isinstance(labels, torch.Tensor) and labels.device.type != "cpu":
         return None
-    spaced = labels[:: max(1, len(labels) // _LABELS_READ)]
+    spaced: Any = labels[:: max(1, len(labels) // _LABELS_READ)]
     spaced = spaced if isinstance(spaced, list) else spaced.tolist()
     return spaced if all(type(label) is int for label in spaced) else None
 

@@ -84,7 +84,8 @@ def find_generators(dataset: Any, collate: Any) -> dict[str, Read]:
     if "numpy.random" in sys.modules:
         shared["np.random"] = sys.modules["numpy.random"].mtrand._rand
     found: dict[str, Read] = {}
-    waiting, seen = deque([*shared.items(), ("dataset", dataset), ("collate_fn", collate)]), set()
+    seen: set[int] = set()
+    waiting = deque([*shared.items(), ("dataset", dataset), ("collate_fn", collate)])
     while waiting and len(seen) < _MOST_OBJECTS and len(found) < _MOST_GENERATORS:
         path, value = waiting.popleft()
         if id(value) not in seen:

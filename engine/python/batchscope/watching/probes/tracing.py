@@ -103,12 +103,12 @@ class Tracer:
     @harmless
     def summary(self) -> Event:
         stages: defaultdict[str, float] = defaultdict(float)
-        lines = []
+        lines: list[tuple[str, int, str, float]] = []
         for (kind, name, line), seconds in self._spent.items():
             if line and _READING_LINE.search(_source(name, line)):
                 kind = "read"
             elif line:
-                lines.append([name, line, _source(name, line), seconds])
+                lines.append((name, line, _source(name, line), seconds))
             stages[f"{kind}:{name if kind == 'transform' else ''}"] += seconds
         signs = self._signs | ({"cut"} if self._events > _MOST_EVENTS else set())
         lines.sort(key=lambda entry: entry[3], reverse=True)
