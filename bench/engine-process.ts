@@ -15,7 +15,7 @@ async function loadEpoch(onlyFirst = false): Promise<EpochReport> {
   for (let next = await batches.next(); !next.done; next = await batches.next()) {
     const batch = next.value
     const image = (batch.image ?? batch.jpg) as Tensor
-    const labels = ((batch.label ?? batch.cls) as Tensor<'int64'>).data
+    const labels = ((batch.label ?? batch.cls ?? batch.labels__lengths) as Tensor<'int64'>).data
     report.samples += labels.length
     // Summed as 32-bit words, since a BigInt for each label would be a cost that the peer's native sum does not have.
     for (const word of new Uint32Array(labels.buffer, labels.byteOffset, 2 * labels.length)) report.labelSum += word

@@ -32,6 +32,7 @@ const rowNames = readdirSync(new URL('./rows', import.meta.url)).flatMap((file) 
 const program = new Command('npm run bench --')
   .addArgument(new Argument('[rows...]', 'the rows to run; all by default').choices(rowNames))
   .option('--photos <dir>', 'JPEG photos in class folders')
+  .option('--coco <dir>', "a dataset in COCO's own layout, with train2017")
   .option('--fashion-mnist <dir>', 'the four IDX files', '/usr/share/datasets/fashion-mnist')
   .option('--python <file>', 'a Python with torch and torchvision', process.env.BATCHSCOPE_PYTHON)
   .option('--rounds <n>', 'measurements of each contender', wholeNumber(1), 5)
@@ -39,6 +40,7 @@ const program = new Command('npm run bench --')
   .parse()
 const options = program.opts<{
   photos?: string
+  coco?: string
   fashionMnist: string
   python?: string
   rounds: number
@@ -60,6 +62,7 @@ const context: BenchContext = {
       path.join(scratch, 'photos'),
       options.quick ? 1 : 2000,
     )),
+  coco: () => required(options.coco, 'give --coco DIR'),
   fashionMnist: () => required(options.fashionMnist, 'give --fashion-mnist DIR'),
   python: () => required(options.python, 'give --python FILE, or set BATCHSCOPE_PYTHON'),
   compare: async (comparison) => console.log(await compare(comparison, options.quick ? 1 : options.rounds)),

@@ -6,7 +6,7 @@ import type { BenchContext, Contender } from './row.js'
 
 export interface PytorchWorkload {
   /** `decoded` is a folder decoded beforehand. `tensors` and `by-hand` read Fashion-MNIST. */
-  kind: 'folder' | 'decoded' | 'tar' | 'parquet' | 'tensors' | 'by-hand'
+  kind: 'folder' | 'decoded' | 'tar' | 'parquet' | 'coco' | 'tensors' | 'by-hand'
   path: string
   batchSize: number
 }
@@ -27,6 +27,7 @@ const NAMES: Record<PytorchWorkload['kind'], string> = {
   decoded: 'PyTorch DataLoader on decoded images',
   tar: 'webdataset',
   parquet: 'datasets',
+  coco: 'CocoDetection with v2',
   tensors: 'DataLoader over a TensorDataset',
   'by-hand': 'indexing a tensor by hand',
 }

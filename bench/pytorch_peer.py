@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch.utils.data import DataLoader, Dataset, TensorDataset
 
-Batches = Iterable[tuple[torch.Tensor, torch.Tensor]]
+Batches = Iterable[tuple[torch.Tensor, ...]]
 MEAN, STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
@@ -103,8 +103,14 @@ def fashion_mnist(path: str) -> tuple[torch.Tensor, torch.Tensor]:
 def open_batches(kind: str, path: str, decoder: str, workers: int, batch_size: int) -> Batches:
     if kind == "by-hand":
         return ByHand(*fashion_mnist(path), batch_size)
+    options: dict[str, Any] = {"shuffle": kind != "tar", "num_workers": workers, "persistent_workers": workers > 0}
+    if kind == "coco":
+        from detection_peer import coco_dataset, collate_objects
+
+        dataset = coco_dataset(path, lambda data: decode(data, decoder))
+        return DataLoader(dataset, batch_size, collate_fn=collate_objects, **options)
     dataset = TensorDataset(*fashion_mnist(path)) if kind == "tensors" else photo_dataset(kind, path, decoder)
-    return DataLoader(dataset, batch_size, shuffle=kind != "tar", num_workers=workers, persistent_workers=workers > 0)
+    return DataLoader(dataset, batch_size, **options)
 
 
 def main() -> None:
@@ -113,7 +119,7 @@ def main() -> None:
     for request in sys.stdin:
         samples = label_sum = 0
         started = time.perf_counter()
-        for images, labels in batches:
+        for images, labels, *_ in batches:
             samples += len(labels)
             label_sum += int(labels.sum())
             form = f"{str(images.dtype).removeprefix('torch.')} {'x'.join(map(str, images.shape[1:]))}"

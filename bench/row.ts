@@ -21,6 +21,8 @@ export interface Comparison {
 export interface BenchContext {
   /** An image folder of about 2,000 files, copied from `--photos`. */
   photos(): string
+  /** A dataset in COCO's own layout, with `train2017`. */
+  coco(): string
   /** The Fashion-MNIST folder. */
   fashionMnist(): string
   /** A Python with torch. */

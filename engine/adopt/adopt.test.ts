@@ -55,6 +55,12 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
     ])
   })
 
+  it('carries over warps and padding, from either version', async () => {
+    const { config, largestDifference } = await adopted('warped')
+    expect(config.transforms.image).toHaveLength(7)
+    expect(largestDifference).toBe(0)
+  })
+
   it('opens up the transforms of pretrained weights', async () => {
     expect((await adopted('pretrained')).tolerance).toEqual({ largest: 1, mean: 1 })
   })

@@ -70,6 +70,18 @@ def jittered():
     )
 
 
+def warped():
+    steps = (
+        v2.RandomZoomOut((9, 8, 7), (1, 1.5)),
+        v2.ScaleJitter((40, 30), (0.8, 1.2), v2.InterpolationMode.NEAREST),
+        v1.Pad((1, 2), padding_mode="edge"),
+        v1.RandomRotation(20, expand=True, fill=5),
+        v2.RandomAffine(10, (0.1, 0.2), (0.9, 1.1), 5),
+        v1.RandomPerspective(0.3),
+    )
+    return batched(photos(*steps, v1.CenterCrop(24), v1.PILToTensor()))
+
+
 def pretrained():
     return batched(photos(models.ResNet18_Weights.DEFAULT.transforms(crop_size=16, resize_size=20)))
 
