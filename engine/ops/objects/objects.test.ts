@@ -49,9 +49,9 @@ async function load(settings: object, fields?: string[], keypoints: object = { s
   const loader = new EpochLoader(planLoader({ ...description, fields: declared }, parsed, {}, { fields }), {})
   try {
     const copies = async () => {
-      const { values, release } = await loader.peek(0, [0, 1, 2])
-      const batch = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, (value as Tensor).clone()]))
-      release()
+      const lent = await loader.peek(0, [0, 1, 2])
+      const batch = Object.fromEntries(Object.entries(lent.values).map(([name, value]) => [name, (value as Tensor).clone()]))
+      lent.release()
       return batch
     }
     const first = await copies()

@@ -1,8 +1,8 @@
 """Trains a tiny Faster R-CNN from scratch for a few steps, fed by the Batchscope client.
 
 pip install engine/python
-python examples/detection/train.py /data/coco
-python examples/detection/train.py /data/voc --label-offset 1
+python examples/detection/detector.py /data/coco
+python examples/detection/detector.py /data/voc --label-offset 1
 """
 
 import argparse
