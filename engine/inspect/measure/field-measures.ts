@@ -11,7 +11,9 @@ export function fieldNamed(fields: readonly Field[], name: string): Field {
 }
 
 /** What can differ between a field's samples, and so is worth a histogram, a filter or a sort. */
-export function measuresOf({ kind, shape, spells }: Field): Measure[] {
+export function measuresOf({ kind, shape, spells, objects }: Field): Measure[] {
+  // All the fields of an image's objects have the same length.
+  if (objects) return objects.holds === 'boxes' ? ['length'] : []
   if (kind === 'label' || kind === 'number' || spells === 'decimal') return ['value']
   if (spells) return []
   if (kind === 'audio') return ['seconds', 'length']

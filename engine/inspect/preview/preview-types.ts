@@ -1,5 +1,6 @@
 import type { SerialisedError } from '../../errors/errors.js'
 import type { Raster } from '../../media/raster.js'
+import type { Overlay } from '../objects/overlay-types.js'
 
 interface Described {
   dtype: string
@@ -12,6 +13,7 @@ export interface ImagePreview extends Described {
   kind: 'image'
   /** No larger than the side asked for. `shape` is the original's `[C, H, W]`. */
   raster: Raster
+  overlay?: Overlay
 }
 
 export interface AudioPreview extends Described {
@@ -40,6 +42,8 @@ export interface TextPreview {
   clipped?: boolean
   /** For a label: its class number. */
   label?: number
+  /** For a mixed label: the share of each of its classes, the largest first. */
+  shares?: { label: number; share: number }[]
 }
 
 export type Preview =

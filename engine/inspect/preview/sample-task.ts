@@ -2,8 +2,10 @@ import { setImmediate as yieldToLoop } from 'node:timers/promises'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
-import { BatchscopeError, toBatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
+import { decodeValue } from '../../media/decode.js'
 import { Tensor } from '../../tensor/tensor.js'
+import { overlayFields, withOverlay } from '../objects/overlay.js'
 import { clipOf, soundOf } from './audio.js'
 import type { AudioClip, Preview, SamplePreview } from './preview-types.js'
 import { previewValue, type PreviewOptions } from './preview.js'
@@ -48,16 +50,33 @@ function previewOrError(value: RawValue | BatchscopeError, field: Field, options
   }
 }
 
+/** A mask that cannot be decoded is not drawn. Its own preview gives the error. */
+function decodedOrNull(value: RawValue | BatchscopeError, field: Field, decode: DecodeConfig): unknown {
+  try {
+    return value instanceof Encoded ? decodeValue(value, field, decode) : value
+  } catch (error) {
+    rethrowUnlessSampleFault(error)
+    return null
+  }
+}
+
 async function previews(
   { reader, fields }: OpenSplit,
   { indices, fields: names, ...options }: SampleJobs['previews']['input'] & PreviewOptions,
 ): Promise<SamplePreview[]> {
   const deadline = performance.now() + TIME_SLICE_MS
   const samples: SamplePreview[] = []
+  const all = [...fields.values()]
+  const drawnOver = names.map((name) => overlayFields(fields.get(name)!, all, options.decode))
+  const read = [...new Set([...names, ...drawnOver.flat().map(({ name }) => name)])]
   for (const index of indices) {
-    const raw = await readFields(reader, index, names)
+    const raw = await readFields(reader, index, read)
+    const rawOf = (name: string): RawValue | BatchscopeError => raw[read.indexOf(name)]
     const boxes = await reader.boxes?.(index).catch(() => undefined)
-    const values = raw.map((value, at) => previewOrError(value, fields.get(names[at])!, { ...options, boxes }))
+    const values = names.map((name, at) => {
+      const preview = previewOrError(rawOf(name), fields.get(name)!, { ...options, boxes })
+      return withOverlay(preview, drawnOver[at], (field) => decodedOrNull(rawOf(field.name), field, options.decode))
+    })
     samples.push({ index, key: reader.key(index), values })
     if (performance.now() > deadline) break
     // Native decoders free their memory only between turns of the event loop.

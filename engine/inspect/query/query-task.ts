@@ -7,7 +7,8 @@ import { sharedArray } from '../../runtime/memory.js'
 import type { Progress } from '../../runtime/task.js'
 import { identity } from '../../sampling/generator.js'
 import { fieldNamed, measuresOf } from '../measure/field-measures.js'
-import { inRange, sampleTest } from './filters.js'
+import { isObjectFilter, objectTest } from '../objects/object-filter.js'
+import { inRange, sampleTest, type SampleTest } from './filters.js'
 import { compareValues, emptyColumn, exactValue, findColumn, setValue, type MeasureColumn } from './measure-column.js'
 import { measureValue } from '../measure/measure-value.js'
 import type { Filter, Measure, Query, Sort } from './query-types.js'
@@ -47,13 +48,16 @@ class QueryRun {
       const labels = new Set(filter.labels)
       return keep(indices, (index) => labels.has(values[index]))
     }
-    if (filter.kind === 'range' && filter.measure !== 'elements') {
+    if (filter.kind === 'range' && filter.measure !== 'elements' && filter.measure !== 'size') {
       const column = await this.column(filter.field, filter.measure)
       return keep(indices, (index) => inRange(exactValue(column, index), filter))
     }
     const { description, decode } = this.input
-    const test = sampleTest(filter, description.fields, decode)!
-    const passed = new Uint8Array(description.length)
+    return this.passing(indices, sampleTest(filter, description.fields, decode)!)
+  }
+
+  async passing(indices: Uint32Array, test: SampleTest): Promise<Uint32Array> {
+    const passed = new Uint8Array(this.input.description.length)
     await this.scan('Filtering', test.fields, indices, (index, values) => {
       passed[index] = Number(test.passes(values, () => this.reader.key(index)))
     })
@@ -137,7 +141,9 @@ export default async function queryTask(input: QueryInput, report: (progress: Pr
   const run = new QueryRun(input, reader, throttled(150, report))
   try {
     let indices = identity(description.length)
-    for (const filter of query.filters) indices = await run.filter(indices, filter)
+    const onObjects = query.filters.filter((filter) => isObjectFilter(filter, description.fields))
+    if (onObjects.length > 0) indices = await run.passing(indices, objectTest(onObjects, description.fields))
+    for (const filter of query.filters) if (!onObjects.includes(filter)) indices = await run.filter(indices, filter)
     if (query.sort) indices = await run.sort(indices, query.sort)
     return { indices: sharedArray(Uint32Array, indices), columns: run.measured }
   } finally {

@@ -1,11 +1,14 @@
 /** A number that each sample has in one field. `length` counts characters, bytes, items, frames or steps. */
 export type Measure = 'value' | 'width' | 'height' | 'length' | 'seconds'
 
+/** A number that a sample has many of: each pixel or tensor element, or the size of each box. */
+export type PartMeasure = 'elements' | 'size'
+
 export interface RangeFilter {
   kind: 'range'
   field: string
-  /** `elements` keeps the samples with at least one pixel or tensor element in the range. */
-  measure: Measure | 'elements'
+  /** A `PartMeasure` keeps the samples with at least one part in the range. */
+  measure: Measure | PartMeasure
   min?: number | bigint
   max?: number | bigint
   /** Leaves out `max` itself, as a histogram's bar does. */

@@ -1,10 +1,11 @@
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
 import { scanSamples } from '../measure/scan-samples.js'
+import { numbersIn } from '../objects/object-fields.js'
 import type { ClassBalance } from './statistics-types.js'
 import { className } from '../preview/value-text.js'
 
-/** Counts each class of a label field in every split that has the field. A class with no samples counts 0. */
+/** Counts each class of a field of labels in every split that has the field. A class with no samples counts 0. */
 export async function classBalance(
   allSplits: Record<string, DatasetDescription>,
   field: Field,
@@ -21,7 +22,8 @@ export async function classBalance(
   for (const [at, [, description]] of splits.entries()) {
     const reader = await openReader(description)
     const count = (_index: number, [label]: unknown[]): void => {
-      if (typeof label === 'bigint' || Number.isFinite(label)) countsOf(Number(label))[at]++
+      if (field.objects) for (const each of numbersIn(label)) countsOf(each)[at]++
+      else if (typeof label === 'bigint' || Number.isFinite(label)) countsOf(Number(label))[at]++
     }
     await scanSamples(reader, description.length, [field], count, {
       onTick: (done) => onTick(done, description.length),

@@ -5,12 +5,13 @@ import { planar } from '../../hosted/pictures.js'
 import { decodeValue } from '../../media/decode.js'
 import { configuredField } from '../../media/field.js'
 import { Tensor } from '../../tensor/tensor.js'
+import { cornersIn, sizeOfBox } from '../objects/object-fields.js'
 import { distributionOf } from './distribution.js'
 import { ElementTally } from './element-tally.js'
 import { hasElements, measuresOf } from '../measure/field-measures.js'
 import { emptyColumn, setValue, type MeasureColumn } from '../query/measure-column.js'
 import { measureValue } from '../measure/measure-value.js'
-import type { FieldStatistics } from './statistics-types.js'
+import type { Distribution, FieldStatistics } from './statistics-types.js'
 import { isMissing } from '../preview/value-text.js'
 
 const MOST_CATEGORIES = 50
@@ -22,6 +23,7 @@ export class FieldTally {
   private readonly elements?: ElementTally
   /** Dropped once the text proves too varied to be a category. */
   private categories?: Map<string, number>
+  private readonly sizes: number[] = []
   private readonly counts = { seen: 0, missing: 0, unreadable: 0, nonFinite: 0 }
 
   constructor(
@@ -30,7 +32,7 @@ export class FieldTally {
     private readonly decode: DecodeConfig,
   ) {
     this.columns = measuresOf(field).map((measure) => emptyColumn(field.name, measure, length))
-    if (hasElements(field)) this.elements = new ElementTally(configuredField(field, decode))
+    if (hasElements(field) && !field.objects) this.elements = new ElementTally(configuredField(field, decode))
     if (field.kind === 'text') this.categories = new Map()
   }
 
@@ -50,7 +52,8 @@ export class FieldTally {
 
   summary(): FieldStatistics {
     const { field, counts, columns, elements, categories } = this
-    const distributions = field.kind === 'label' ? [] : [...columns.map(distributionOf), elements?.distribution()]
+    const parts = elements?.distribution() ?? this.sizeDistribution()
+    const distributions = field.kind === 'label' ? [] : [...columns.map(distributionOf), parts]
     return {
       field: field.name,
       ...counts,
@@ -62,6 +65,11 @@ export class FieldTally {
     }
   }
 
+  private sizeDistribution(): Distribution | undefined {
+    const sizes = distributionOf({ field: this.field.name, measure: 'value', values: Float64Array.from(this.sizes) })
+    return sizes && { ...sizes, measure: 'size' }
+  }
+
   private addValue(index: number, value: RawValue): void {
     const measured = measureValue(value, this.field, this.decode)
     for (const column of this.columns) setValue(column, index, measured[column.measure])
@@ -70,6 +78,8 @@ export class FieldTally {
       this.categories.set(value, (this.categories.get(value) ?? 0) + 1)
       if (this.categories.size > MOST_CATEGORIES || value.length > LONGEST_CATEGORY) this.categories = undefined
     }
+    if (this.field.objects?.holds === 'boxes')
+      for (const box of cornersIn(value, this.field)) this.sizes.push(sizeOfBox(box))
     if (!this.elements) return
     const decoded = decodeValue(value, this.field, this.decode)
     if (decoded instanceof Tensor) this.elements.add(this.field.view ? planar(decoded, this.field) : decoded)

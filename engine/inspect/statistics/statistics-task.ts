@@ -4,7 +4,9 @@ import type { Field } from '../../dataset/sample.js'
 import { throttled } from '../../runtime/throttled.js'
 import type { Progress } from '../../runtime/task.js'
 import { classBalance } from './class-balance.js'
-import { hasElements } from '../measure/field-measures.js'
+import { fieldNamed, hasElements } from '../measure/field-measures.js'
+import { holdsClasses } from '../objects/object-fields.js'
+import { PositionTally } from '../objects/position-tally.js'
 import { FieldTally } from './field-tally.js'
 import type { MeasureColumn } from '../query/measure-column.js'
 import { scanSamples, spreadIndices, type Visitor } from '../measure/scan-samples.js'
@@ -34,14 +36,16 @@ const RESUME_AFTER_MS = 200
 const PROGRESS_MS = 200
 const PARTIAL_RESULT_MS = 1000
 
+const isSlow = (field: Field): boolean => hasElements(field) && !field.objects
+
 /** The fields to read together. Those that need decoding come last and alone, so that they delay no others. */
 function passesOver({ fields, length }: DatasetDescription): Field[][] {
-  const light = fields.filter((field) => !hasElements(field))
+  const light = fields.filter((field) => !isSlow(field) && field.objects?.holds !== 'masks')
   const width = Math.max(1, Math.floor(PASS_BYTES / (8 * Math.max(1, length))))
   const groups = Array.from({ length: Math.ceil(light.length / width) }, (_, at) =>
     light.slice(at * width, (at + 1) * width),
   )
-  return [...groups, ...fields.filter(hasElements).map((field) => [field])]
+  return [...groups, ...fields.filter(isSlow).map((field) => [field])]
 }
 
 function waitWhileHeld(holds: Int32Array): void {
@@ -63,12 +67,30 @@ export default async function statisticsTask(
     waitWhileHeld(holds)
     reportProgress(progress)
   }
-  for (const field of description.fields.filter(({ kind }) => kind === 'label')) {
+  for (const field of description.fields.filter(holdsClasses)) {
     const label = 'Counting classes'
     const balance = await classBalance(splits, field, (done, total) => tick({ label, done, total }))
     report({ progress: { label, done: length, total: length }, balance })
   }
   const reader = await openReader(description)
+
+  /** Needs the size of each image, and so comes after the figures that boxes give alone. */
+  async function placeBoxes(boxes: Field, image: Field, known: FieldStatistics): Promise<void> {
+    const tally = new PositionTally(boxes, image, decode)
+    const progress = (done: number): Progress => ({ label: `Placing ${boxes.name}`, done, total: length })
+    const send = (done: number): void =>
+      report({ progress: progress(done), fields: [{ ...known, positions: tally.positions }] })
+    const sendPartial = throttled(PARTIAL_RESULT_MS, send)
+    await scanSamples(reader, length, [boxes, image], (_index, values) => tally.add(values[0], values[1]), {
+      indices: spreadIndices(description),
+      onTick(done) {
+        tick(progress(done))
+        sendPartial(done)
+      },
+    })
+    send(length)
+  }
+
   for (const fields of passesOver(description)) {
     const label = fields.length === 1 ? `Measuring ${fields[0].name}` : 'Measuring fields'
     const tallies = fields.map((field) => new FieldTally(field, length, decode))
@@ -77,7 +99,7 @@ export default async function statisticsTask(
       fields: tallies.map((tally) => tally.summary()),
     })
     const reportPartial = throttled(PARTIAL_RESULT_MS, (done: number) => report(summaries(done)))
-    const slow = hasElements(fields[0])
+    const slow = isSlow(fields[0])
     const visit: Visitor = (index, values) => tallies.forEach((tally, at) => tally.add(index, values[at]))
     await scanSamples(reader, length, fields, visit, {
       indices: slow ? spreadIndices(description) : undefined,
@@ -87,6 +109,10 @@ export default async function statisticsTask(
       },
     })
     report({ ...summaries(length), columns: tallies.flatMap(({ columns }) => columns) })
+    for (const [at, field] of fields.entries()) {
+      if (field.objects?.holds === 'boxes')
+        await placeBoxes(field, fieldNamed(description.fields, field.objects.of), tallies[at].summary())
+    }
   }
   reader.close?.()
 }

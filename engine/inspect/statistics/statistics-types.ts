@@ -1,5 +1,5 @@
 import type { Progress } from '../../runtime/task.js'
-import type { Measure } from '../query/query-types.js'
+import type { Measure, PartMeasure } from '../query/query-types.js'
 
 /** Bar i counts the values from `edges[i]` up to, but not including, `edges[i + 1]`. */
 export interface Histogram {
@@ -9,7 +9,7 @@ export interface Histogram {
 
 /** The finite values of one measure. `std` is the population's, like NumPy's. */
 export interface Distribution {
-  measure: Measure | 'elements'
+  measure: Measure | PartMeasure
   count: number
   min: number | bigint
   max: number | bigint
@@ -26,6 +26,16 @@ export interface ChannelStatistics {
   std: number[]
 }
 
+/** Where the centres of boxes lie, with each image cut into `side` by `side` cells. */
+export interface Positions {
+  /** How many samples the counts cover so far. */
+  seen: number
+  side: number
+  /** Row by row. */
+  counts: number[]
+  outside: number
+}
+
 export interface FieldStatistics {
   field: string
   /** How many samples these figures cover so far. */
@@ -37,6 +47,7 @@ export interface FieldStatistics {
   nonFinite: number
   distributions: Distribution[]
   channels?: ChannelStatistics
+  positions?: Positions
   /** For text with few distinct values: each of them, the most frequent first. */
   categories?: { text: string; count: number }[]
 }

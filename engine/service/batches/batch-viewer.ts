@@ -1,15 +1,20 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Config } from '../../config/schema.js'
-import { abortedError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
+import { abortedError } from '../../errors/errors.js'
+import { fieldNamed } from '../../inspect/measure/field-measures.js'
+import { fieldHolding, numbersIn } from '../../inspect/objects/object-fields.js'
+import { selectFields } from '../../loader/plan/loader-plan.js'
 import type { HostOptions, LentBatch, BatchLoader } from '../../loader/types.js'
 import { ThreadPool, type Progress } from '../../runtime/task.js'
 import { batchRange } from '../../sampling/shard.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import {
   COLUMNS_PER_PAGE,
+  croppedBatches,
   type BatchSample,
   type BatchSummary,
   type ClassMix,
+  type CroppedObjects,
   type Position,
   type RankShare,
   type SampleCell,
@@ -19,9 +24,12 @@ import type { CallContext } from '../calls/call.js'
 import { Turns } from '../turns.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'
+import { DeliveredObjects, fromBatch } from './delivered-objects.js'
 import { isColumn, packBatch } from './entries.js'
+import { withBatchFormats } from './objects.js'
 import type { SamplesRequest } from './samples-task.js'
 import type { SaveRequest } from './save-task.js'
+import type { StoredObjectsRequest } from './stored-objects-task.js'
 
 const RANKS_SHOWN = 32
 const MIX_BATCHES = 20
@@ -33,19 +41,6 @@ const task = (name: string): URL => new URL(`./${name}-task.js`, import.meta.url
 function windowAround(place: number, size: number, total: number): number[] {
   const first = Math.floor(Math.max(0, Math.min(place, total - 1)) / size) * size
   return Array.from({ length: Math.min(size, total - first) }, (_, offset) => first + offset)
-}
-
-/** Which samples a batch skips is known only by building it. One that cannot be built has none. */
-async function delivered(loader: BatchLoader, epoch: number, number: number): Promise<Uint32Array> {
-  try {
-    const batch = await loader.peek(epoch, number)
-    const indices = Uint32Array.from((batch.values.__index__ as Tensor<'int64'>).data, Number)
-    batch.release()
-    return indices
-  } catch (error) {
-    if (toBatchscopeError(error).code !== 'SKIP_BUDGET') rethrowUnlessSampleFault(error)
-    return new Uint32Array()
-  }
 }
 
 /** One loader, for one config and rank, and the batch of it that is on show. */
@@ -145,12 +140,34 @@ export class BatchViewer {
     const batches: Uint32Array[] = []
     for (const number of numbers) {
       if (signal.aborted) throw abortedError()
-      batches.push(
-        onError === 'skip' ? await delivered(loader, epoch, number) : plan.indices.slice(...batchRange(plan, number)),
-      )
+      // Which samples a batch skips is known only by building it.
+      const indices =
+        onError === 'skip'
+          ? await fromBatch(loader.peek(epoch, number), ({ values }) => numbersIn(values.__index__))
+          : plan.indices.subarray(...batchRange(plan, number))
+      batches.push(Uint32Array.from(indices ?? []))
     }
     const request: ClassMixRequest = { description: this.dataset.description, field, batches }
     return { field, first, counts: await this.counting.run(task('class-mix'), request, { signal }) }
+  }
+
+  async cropped({ epoch, batch }: Position, name: string, signal: AbortSignal): Promise<CroppedObjects> {
+    const { description } = this.dataset
+    const loader = await this.open()
+    const fields = withBatchFormats(selectFields(description, this.config.dataset.fields), this.config)
+    const boxes = fieldNamed(fields, name)
+    const labels = fieldHolding(fields, boxes.objects?.of ?? '', 'labels')
+    const numbers = windowAround(batch, croppedBatches(this.config.batchSize), loader.length)
+    const delivered = new DeliveredObjects(boxes, labels)
+    for (const number of numbers) {
+      if (signal.aborted) throw abortedError()
+      await fromBatch(loader.peek(epoch, number), (built) => delivered.add(built))
+    }
+    const request = { description, names: labels ? [name, labels.name] : [name], indices: delivered.indices }
+    const stored = await this.counting.run<StoredObjectsRequest, Map<number, number>>(task('stored-objects'), request, {
+      signal,
+    })
+    return { first: numbers.at(0) ?? 0, last: numbers.at(-1) ?? 0, ...delivered.comparedWith(stored) }
   }
 
   /** Lets a save finish first, or an edit or a change of view would drop it without a word. */
@@ -207,7 +224,7 @@ export class BatchViewer {
   ): Promise<BatchSample[]> {
     const { values, size, crops } = batch
     const { transforms, decode } = this.config
-    const { fields } = this.dataset.description
+    const fields = withBatchFormats(this.dataset.description.fields, this.config)
     const request: SamplesRequest = {
       batch: packBatch(batch),
       size,

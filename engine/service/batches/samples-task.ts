@@ -1,5 +1,6 @@
 import type { Settings } from '../../config/schema.js'
 import type { Field, Value } from '../../dataset/sample.js'
+import { overlayFields, withOverlay } from '../../inspect/objects/overlay.js'
 import { previewValue } from '../../inspect/preview/preview.js'
 import type { Packed } from '../../loader/memory/packing.js'
 import { configuredField } from '../../media/field.js'
@@ -7,6 +8,8 @@ import { Tensor } from '../../tensor/tensor.js'
 import type { MaskExtent, SampleCell } from '../calls/batches.js'
 import { entriesOf, isColumn, maskOf, realShare, unpackBatch } from './entries.js'
 import { toLevels } from './levels.js'
+import { unpadded } from './objects.js'
+import { sharesPreview } from './shares.js'
 
 export interface SamplesRequest {
   batch: Packed
@@ -52,11 +55,12 @@ export default function drawSamples({
   const entries = entriesOf(unpackBatch(batch))
   const shown = [...entries].filter(([name]) => names?.includes(name) ?? isColumn(name))
   const byName = new Map(fields.map((field) => [field.name, field]))
+  const loaded = fields.filter(({ name }) => entries.has(name))
   return rows.map((row) =>
     shown.map(([name, entry]) => {
       const declared = byName.get(name)
       const dtype = entry instanceof Tensor ? entry.dtype : null
-      let value = sampleOf(entry, row, size)
+      let value = (declared?.objects && unpadded(entries, declared, row)) ?? sampleOf(entry, row, size)
       let kind = declared?.kind ?? 'any'
       if (value instanceof Tensor) {
         const { shape } = value
@@ -69,9 +73,11 @@ export default function drawSamples({
       }
       const field = { name, shape: [], ...declared, kind, dtype }
       const mask = maskOf(entries, name)
+      const preview = sharesPreview(value, declared) ?? previewValue(value, field, { decode: settings.decode, side })
+      const drawnOver = declared ? overlayFields(declared, loaded, settings.decode) : []
       return {
         name,
-        preview: previewValue(value, field, { decode: settings.decode, side }),
+        preview: withOverlay(preview, drawnOver, (other) => unpadded(entries, other, row)),
         mask: mask?.shape[0] === size ? extentOf(mask.row(row)) : undefined,
       }
     }),

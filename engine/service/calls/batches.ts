@@ -99,6 +99,21 @@ export interface ClassMix {
   counts: Map<number, number>[]
 }
 
+/** What the ops take from the objects of a run of batches. */
+export interface CroppedObjects {
+  first: number
+  last: number
+  /** Of boxes that have an area: how many the samples hold, and how many of those the batches lack. */
+  classes: { label: number; name: string; stored: number; lost: number }[]
+  /** The boxes in the batches that have no area. */
+  empty: number
+}
+
+/** How many batches `batches.cropped` covers. It has to build them all. */
+export function croppedBatches(batchSize: number): number {
+  return Math.max(1, Math.min(20, Math.floor(256 / batchSize)))
+}
+
 const count = z.int().min(0)
 const side = z.int().min(16).max(768)
 const stream = { epoch: count, rank: count, worldSize: z.int().min(1).max(MOST_RANKS) }
@@ -119,6 +134,8 @@ export const batchesCalls = {
   'batches.ranks': takes(position).returns<RankShare[]>(),
   /** The batches around the position's own. */
   'batches.classMix': takes(z.strictObject({ position, field: z.string() })).returns<ClassMix>(),
+  /** For a field of boxes, in the batches around the position's own. */
+  'batches.cropped': takes(z.strictObject({ position, field: z.string() })).returns<CroppedObjects>(),
   /** Frees the loader while the view is hidden. */
   'batches.rest': takes(z.undefined()).returns(),
 }

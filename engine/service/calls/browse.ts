@@ -36,7 +36,7 @@ const filter = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('range'),
     field,
-    measure: z.union([measure, z.literal('elements')]),
+    measure: z.union([measure, z.enum(['elements', 'size'])]),
     min: bound,
     max: bound,
     open: z.boolean().optional(),

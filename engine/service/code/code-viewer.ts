@@ -70,6 +70,13 @@ export class CodeViewer {
     throw ownSamplerError()
   }
 
+  cropped(): never {
+    throw new BatchscopeError(
+      'USAGE',
+      'Python code gives its samples already transformed.\nOpen their files to compare.',
+    )
+  }
+
   async close(): Promise<void> {
     await this.saving
     await this.drawing.close()

@@ -49,6 +49,7 @@ export function batchesHandlers({ workspace, openLoader, onClose }: ServiceConte
     },
     'batches.ranks': (position, { signal }) => viewerFor(position).ranks(position, signal),
     'batches.classMix': ({ position, field }, { signal }) => viewerFor(position).classMix(position, field, signal),
+    'batches.cropped': ({ position, field }, { signal }) => viewerFor(position).cropped(position, field, signal),
     async 'batches.write'({ position, file }, { signal }) {
       await workspace.refuseInsideDataset(file)
       await viewerFor(position).save(position, file, signal)

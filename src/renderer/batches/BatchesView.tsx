@@ -14,9 +14,11 @@ import { useSessionState } from '../store/session-state.js'
 import { Callout, EmptyState, ErrorState, LoadingState, ScrollArea, useQuery } from '../ui/index.js'
 import { BatchToolbar } from './BatchToolbar.js'
 import { ClassMixCard } from './ClassMixCard.js'
+import { CroppedCard } from './CroppedCard.js'
+import { useLoadedFields } from './loaded-fields.js'
 import { RanksCard } from './RanksCard.js'
 import { SampleDialog } from './SampleDialog.js'
-import { Samples, TILE_PIXELS } from './Samples.js'
+import { Samples, tilePixels } from './Samples.js'
 import { TensorsCard } from './TensorsCard.js'
 import './batches.css'
 
@@ -58,7 +60,7 @@ export function BatchesView(): ReactNode {
   )
 
   const query = useQuery(active ? [recipe, wanted, first, firstColumn] : null, async (options) => {
-    const request = { position: wanted, first, firstColumn, count: SAMPLES_PER_PAGE, side: sideFor(TILE_PIXELS) }
+    const request = { position: wanted, first, firstColumn, count: SAMPLES_PER_PAGE, side: sideFor(tilePixels(fields)) }
     return { recipe, wanted, batch: await call('batches.show', request, options) }
   })
   useEffect(() => {
@@ -75,7 +77,9 @@ export function BatchesView(): ReactNode {
     setWanted({ ...position, ...changes })
     setFirst(0)
   }
-  const label = fields.find(({ name, kind }) => kind === 'label' && (config.dataset.fields?.includes(name) ?? true))
+  const loaded = useLoadedFields()
+  const label = loaded.find(({ kind }) => kind === 'label')
+  const boxes = loaded.find(({ objects }) => objects?.holds === 'boxes')
   const openSample = query.data && batch?.samples.find(({ row }) => row === openRow)
   if (openRow !== undefined && !openSample) setOpenRow(undefined)
   const context = { recipe, position, active }
@@ -97,6 +101,7 @@ export function BatchesView(): ReactNode {
         <div className="batches-cards">
           <TensorsCard batch={batch} busy={query.loading} />
           {label && !code && <ClassMixCard {...context} field={label} onPick={(number) => move({ batch: number })} />}
+          {boxes && !code && <CroppedCard {...context} field={boxes} />}
           {!code && <RanksCard {...context} onPick={(rank) => move({ rank })} />}
         </div>
         <Samples batch={batch} busy={query.loading} onPage={setFirst} onColumns={setFirstColumn} onOpen={setOpenRow} />

@@ -3,12 +3,14 @@ import type { BatchSample, Position, SampleCell } from '../../../engine/service/
 import { sideFor } from '../browse/preview/index.js'
 import { Steps } from '../code/Steps.js'
 import { call } from '../ipc.js'
+import { WithObjectList } from '../objects/ObjectList.js'
 import { useDataset } from '../store/index.js'
 import { Callout, Dialog, ScrollArea, Section, Spinner, useQuery } from '../ui/index.js'
 import { CellValue, describeCrop, Original, Transformed } from './pictures.js'
 
 const EPOCHS = 6
 const LARGE_PIXELS = 280
+const LARGE_WITH_OBJECTS = 348
 const SMALL_PIXELS = 112
 
 interface SampleDialogProps {
@@ -21,20 +23,22 @@ interface SampleDialogProps {
 /** A tuple's fields have only numbers for names. */
 const titleOf = ({ name }: SampleCell): string => (/^\d+$/.test(name) ? `Field ${name}` : name)
 
-function Comparison({ index, cell }: { index: number; cell: SampleCell }): ReactNode {
+function Comparison({ index, cell, size }: { index: number; cell: SampleCell; size: number }): ReactNode {
   const { fields, code } = useDataset()
   const isStored = !code && fields.some(({ name }) => name === cell.name)
   return (
     <div className="batches-figures batches-comparison">
       {isStored && (
-        <figure>
-          <Original index={index} field={cell.name} crop={cell.crop} size={LARGE_PIXELS} />
+        <figure style={{ width: size }}>
+          <Original index={index} field={cell.name} crop={cell.crop} size={size} />
           <figcaption>{cell.crop ? describeCrop(cell.crop) : 'As stored'}</figcaption>
         </figure>
       )}
-      <figure>
-        <Transformed cell={cell} size={LARGE_PIXELS} />
-        <figcaption>{titleOf(cell)} in this batch</figcaption>
+      <figure style={{ width: size }}>
+        <WithObjectList overlay={cell.preview.kind === 'image' ? cell.preview.overlay : undefined}>
+          <Transformed cell={cell} size={size} />
+          <figcaption>{titleOf(cell)} in this batch</figcaption>
+        </WithObjectList>
       </figure>
     </div>
   )
@@ -43,17 +47,21 @@ function Comparison({ index, cell }: { index: number; cell: SampleCell }): React
 /** One sample of the batch, larger, and as the next epochs will transform it. */
 export function SampleDialog({ recipe, position, sample, onClose }: SampleDialogProps): ReactNode {
   const { row, index, key } = sample
-  const { settings, code } = useDataset()
+  const { settings, fields, code } = useDataset()
+  const size = fields.some(({ objects }) => objects) ? LARGE_WITH_OBJECTS : LARGE_PIXELS
   // A stream has no way to one sample in another epoch.
   const hasEpochs = !code?.iterable && index >= 0
   const larger = useQuery([recipe, position, row], (options) =>
-    call('batches.show', { position, first: row, count: 1, side: sideFor(LARGE_PIXELS) }, options),
+    call('batches.show', { position, first: row, count: 1, side: sideFor(size) }, options),
   )
   const epochs = useQuery(hasEpochs ? [recipe, position.epoch, index] : null, (options) =>
     call('batches.epochs', { position, index, epochs: EPOCHS, side: sideFor(SMALL_PIXELS) }, options),
   )
   const { transforms } = settings
-  const { cells } = larger.data?.samples[0] ?? sample
+  const { cells: all } = larger.data?.samples[0] ?? sample
+  // Objects are listed under their image.
+  const drawn = fields.filter(({ objects }) => all.some(({ name }) => name === objects?.of))
+  const cells = all.filter((cell) => !drawn.some(({ name }) => name === cell.name))
   const isImage = ({ preview }: SampleCell): boolean => preview.kind === 'image'
   const changing = cells.filter((cell) => isImage(cell) || Object.hasOwn(transforms, cell.name))
   const error = larger.error ?? epochs.error
@@ -63,15 +71,15 @@ export function SampleDialog({ recipe, position, sample, onClose }: SampleDialog
       <ScrollArea label="The sample" className="batches-detail">
         {error && <Callout tone="danger">{error.message}</Callout>}
         {cells.filter(isImage).map((cell) => (
-          <Comparison key={cell.name} index={index} cell={cell} />
+          <Comparison key={cell.name} index={index} cell={cell} size={size} />
         ))}
         {code && index >= 0 && <Steps index={index} epoch={position.epoch} />}
         {hasEpochs &&
           changing.map((cell) => (
             <Section key={cell.name} title={`${titleOf(cell)} across epochs`} actions={epochs.loading && <Spinner />}>
               <div className="batches-figures" style={{ minHeight: isImage(cell) ? SMALL_PIXELS + 22 : undefined }}>
-                {epochs.data?.map((drawn, offset) => {
-                  const own = drawn.cells.find(({ name }) => name === cell.name)
+                {epochs.data?.map((again, offset) => {
+                  const own = again.cells.find(({ name }) => name === cell.name)
                   return (
                     <figure key={offset}>
                       {own &&

@@ -1,6 +1,7 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { ListBox, ListBoxItem } from 'react-aria-components'
+import type { Field } from '../../../engine/dataset/sample.js'
 import { formatCount } from '../../../engine/errors/wording.js'
 import {
   COLUMNS_PER_PAGE,
@@ -8,11 +9,17 @@ import {
   type BatchSample,
   type ShownBatch,
 } from '../../../engine/service/calls/batches.js'
-import { useSource } from '../store/index.js'
+import { LayersButton } from '../objects/LayersButton.js'
+import { editConfig, useSource } from '../store/index.js'
 import { Button, IconButton, Section, Switch } from '../ui/index.js'
+import { Caption } from './Caption.js'
+import { useLoadedFields } from './loaded-fields.js'
 import { CellValue, Original, Transformed } from './pictures.js'
 
-export const TILE_PIXELS = 110
+/** Objects need room to be made out. */
+export function tilePixels(fields: Field[]): number {
+  return fields.some(({ objects }) => objects) ? 164 : 110
+}
 
 interface ListProps {
   samples: BatchSample[]
@@ -21,20 +28,20 @@ interface ListProps {
 
 function Tiles({ samples, originals, onOpen }: ListProps & { originals: boolean }): ReactNode {
   const { fields } = useSource()
+  const size = tilePixels(fields)
   const stored = (name: string): boolean => originals && fields.some((field) => field.name === name)
   const pictures = samples[0].cells.filter(({ preview }) => preview.kind === 'image')
   const across = Math.min(4, pictures.length + pictures.filter(({ name }) => stored(name)).length)
   return (
     <ListBox
       className="batches-tiles"
-      style={{ gridTemplateColumns: `repeat(auto-fill, ${across * (TILE_PIXELS + 2) + 6}px)` }}
+      style={{ gridTemplateColumns: `repeat(auto-fill, ${across * (size + 2) + 6}px)` }}
       aria-label="Samples of the batch"
       layout="grid"
       onAction={(row) => onOpen(Number(row))}
     >
-      {samples.map(({ row, index, key, cells }) => {
-        const caption =
-          cells.find(({ preview }) => preview.kind === 'label') ?? cells.find(({ preview }) => 'text' in preview)
+      {samples.map((sample) => {
+        const { row, index, key, cells } = sample
         return (
           <ListBoxItem key={row} id={String(row)} className="batches-tile" textValue={key} data-index={index}>
             <span className="batches-tile-pictures" title={key}>
@@ -47,16 +54,13 @@ function Tiles({ samples, originals, onOpen }: ListProps & { originals: boolean 
                       index={index}
                       field={cell.name}
                       crop={cell.crop}
-                      size={TILE_PIXELS}
+                      size={size}
                     />
                   ),
-                  <Transformed key={cell.name} cell={cell} size={TILE_PIXELS} />,
+                  <Transformed key={cell.name} cell={cell} size={size} />,
                 ])}
             </span>
-            <span className="batches-caption">
-              <span className="truncate">{caption && 'text' in caption.preview ? caption.preview.text : key}</span>{' '}
-              <span className="muted">#{index}</span>
-            </span>
+            <Caption sample={sample} size={size} />
           </ListBoxItem>
         )
       })}
@@ -150,6 +154,11 @@ export function Samples({
   const [{ row: first, cells }] = samples
   const hasImages = cells.some(({ preview }) => preview.kind === 'image')
   const paged = size > samples.length
+  const loaded = useLoadedFields()
+  const load = (field: Field): void => {
+    const fields = [...loaded, field].map(({ name }) => name)
+    editConfig((config) => ({ ...config, dataset: { ...config.dataset, fields } }))
+  }
   const actions = (
     <>
       <Pager noun="samples" first={first} total={size} perPage={SAMPLES_PER_PAGE} onPage={onPage} />
@@ -160,6 +169,7 @@ export function Samples({
         </span>
       )}
       <Pager noun="columns" {...columns} perPage={COLUMNS_PER_PAGE} onPage={onColumns} />
+      {hasImages && <LayersButton loading={{ isLoaded: (field) => loaded.includes(field), load }} />}
       {hasImages && hasOriginals && <Switch label="Originals" value={originals} onChange={setOriginals} />}
     </>
   )

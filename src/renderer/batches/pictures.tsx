@@ -1,9 +1,13 @@
 import { ArrowLeftRight, ArrowUpDown } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { Field } from '../../../engine/dataset/sample.js'
+import type { Preview } from '../../../engine/inspect/preview/preview-types.js'
 import type { Crop } from '../../../engine/loader/types.js'
 import type { MaskExtent, SampleCell } from '../../../engine/service/calls/batches.js'
 import { Picture, sideFor, useSamplePreview } from '../browse/preview/index.js'
+import { layerOf } from '../objects/layers.js'
 import { useSource } from '../store/index.js'
+import { useLoadedFields } from './loaded-fields.js'
 import { formatShare } from './TensorsCard.js'
 
 export function describeCrop({
@@ -43,6 +47,23 @@ function CropOutline({ crop }: { crop: Crop }): ReactNode {
   )
 }
 
+export function useOriginal(index: number, field: string, size: number): Preview | undefined {
+  const { split } = useSource()
+  return useSamplePreview({ split, position: index, fields: [field], side: sideFor(size) })?.values.get(field)
+}
+
+/** Leaves off what the batch does not hold, or the ops would seem to have lost it. */
+function withLoadedLayers(preview: Preview | undefined, fields: Field[]): Preview | undefined {
+  if (preview?.kind !== 'image' || !preview.overlay) return preview
+  const loaded = fields.map(layerOf)
+  const objects = preview.overlay.objects?.map(({ mask, keypoints, ...object }) => ({
+    ...object,
+    mask: loaded.includes('masks') ? mask : undefined,
+    keypoints: loaded.includes('keypoints') ? keypoints : undefined,
+  }))
+  return { ...preview, overlay: { ...preview.overlay, objects } }
+}
+
 /** The sample as it is stored, with what the transforms took from it. */
 export function Original({
   index,
@@ -55,8 +76,7 @@ export function Original({
   crop?: Crop
   size: number
 }): ReactNode {
-  const { split } = useSource()
-  const preview = useSamplePreview({ split, position: index, fields: [field], side: sideFor(size) })?.values.get(field)
+  const preview = withLoadedLayers(useOriginal(index, field, size), useLoadedFields())
   return (
     <span className="batches-picture">
       <Picture preview={preview} width={size} height={size} />

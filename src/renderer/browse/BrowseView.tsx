@@ -1,6 +1,8 @@
 import { ChartColumn, MousePointerClick, Search } from 'lucide-react'
 import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react'
 import { call } from '../ipc.js'
+import { focusOf } from '../objects/filter-focus.js'
+import { ObjectFocus } from '../objects/layers.js'
 import { setSplit, useExcluded, useSource, useViewActive } from '../store/index.js'
 import { EmptyState, IconButton, Select, TextField, Toolbar, useQuery } from '../ui/index.js'
 import { SampleDetail } from './detail/SampleDetail.js'
@@ -34,6 +36,7 @@ function Browser(): ReactNode {
   const { query, setFilters, setSort } = browse
   const selection = browse.selection?.id
   const count = browse.selection?.length ?? length
+  const focus = useMemo(() => focusOf(query.filters, fields), [query.filters, fields])
   const excluded = useExcluded()
   const root = useRef<HTMLDivElement>(null)
   const scroller = useRef<HTMLDivElement>(null)
@@ -78,68 +81,70 @@ function Browser(): ReactNode {
 
   const splitNames = Object.keys(splits)
   return (
-    <div className="browse" ref={root}>
-      <div className="browse-main">
-        <Toolbar label="Browse">
-          {splitNames.length > 1 && (
-            <Select
-              label="Split"
-              labelPosition="hidden"
-              width={96}
-              options={splitNames}
-              value={split}
-              onChange={setSplit}
-            />
-          )}
-          <div className="browse-search">
-            <TextField
-              label="Search"
-              labelPosition="hidden"
-              placeholder="Search"
-              icon={<Search aria-hidden />}
-              width={168}
-              value={browse.search}
-              onChange={browse.setSearch}
-            />
-          </div>
-          <FilterButton fields={fields} onSubmit={(filter) => setFilters(withFilter(query.filters, filter))} />
-          <SortButton fields={fields} onSort={setSort} />
-          <span className="spacer" />
-          <JumpBox selection={selection} onJump={(position) => onMove(position, true)} />
-          {!panel.open && (
-            <IconButton
-              icon={ChartColumn}
-              label="Show statistics"
-              onPress={() => setPanel({ open: true, tab: 'statistics', large: false })}
-            />
-          )}
-        </Toolbar>
-        <QueryChips fields={fields} query={query} onFilters={setFilters} onSort={setSort} />
-        <SamplesArea {...{ fields, browse, selection, count, cursor, excluded, scroller, onMove, onOpen }} />
+    <ObjectFocus value={focus}>
+      <div className="browse" ref={root}>
+        <div className="browse-main">
+          <Toolbar label="Browse">
+            {splitNames.length > 1 && (
+              <Select
+                label="Split"
+                labelPosition="hidden"
+                width={96}
+                options={splitNames}
+                value={split}
+                onChange={setSplit}
+              />
+            )}
+            <div className="browse-search">
+              <TextField
+                label="Search"
+                labelPosition="hidden"
+                placeholder="Search"
+                icon={<Search aria-hidden />}
+                width={168}
+                value={browse.search}
+                onChange={browse.setSearch}
+              />
+            </div>
+            <FilterButton fields={fields} onSubmit={(filter) => setFilters(withFilter(query.filters, filter))} />
+            <SortButton fields={fields} onSort={setSort} />
+            <span className="spacer" />
+            <JumpBox selection={selection} onJump={(position) => onMove(position, true)} />
+            {!panel.open && (
+              <IconButton
+                icon={ChartColumn}
+                label="Show statistics"
+                onPress={() => setPanel({ open: true, tab: 'statistics', large: false })}
+              />
+            )}
+          </Toolbar>
+          <QueryChips fields={fields} query={query} onFilters={setFilters} onSort={setSort} />
+          <SamplesArea {...{ fields, browse, selection, count, cursor, excluded, scroller, onMove, onOpen }} />
+        </div>
+        {panel.open && (
+          <SidePanel
+            state={panel}
+            canEnlarge={cursor !== undefined}
+            onChange={(changes) => setPanel({ ...panel, ...changes })}
+            statistics={
+              <StatisticsPanel
+                filters={query.filters}
+                onToggle={(filter) => setFilters(toggleFilter(query.filters, filter))}
+              />
+            }
+            sample={
+              cursor ? (
+                <SampleDetail key={split} {...{ selection, count, excluded, onMove }} position={cursor.position} />
+              ) : (
+                <EmptyState icon={MousePointerClick} title="No sample chosen">
+                  Click one, or use the arrow keys.
+                </EmptyState>
+              )
+            }
+          />
+        )}
       </div>
-      {panel.open && (
-        <SidePanel
-          state={panel}
-          canEnlarge={cursor !== undefined}
-          onChange={(changes) => setPanel({ ...panel, ...changes })}
-          statistics={
-            <StatisticsPanel
-              filters={query.filters}
-              onToggle={(filter) => setFilters(toggleFilter(query.filters, filter))}
-            />
-          }
-          sample={
-            cursor ? (
-              <SampleDetail key={split} {...{ selection, count, excluded, onMove }} position={cursor.position} />
-            ) : (
-              <EmptyState icon={MousePointerClick} title="No sample chosen">
-                Click one, or use the arrow keys.
-              </EmptyState>
-            )
-          }
-        />
-      )}
-    </div>
+    </ObjectFocus>
   )
 }
 

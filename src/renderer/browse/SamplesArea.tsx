@@ -1,6 +1,7 @@
 import { Inbox, SearchX } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
+import { LayersButton } from '../objects/LayersButton.js'
 import { useSource } from '../store/index.js'
 import { Button, EmptyState, ErrorState, ProgressBar, Segmented, Select, Slider } from '../ui/index.js'
 import { prefersGrid, visualFields, type BrowseField } from './fields.js'
@@ -13,10 +14,10 @@ const SMALLEST_TILE = 48
 const ZOOM_STEP = 1.25
 const ZOOM_LEVELS = 10
 
-/** Thumbnails the size of MNIST's start small, and photos larger. */
-function startingZoom(field: BrowseField | undefined): number {
+/** Thumbnails the size of MNIST's start small, photos larger, and those with objects to make out larger still. */
+function startingZoom(field: BrowseField | undefined, hasObjects: boolean): number {
   const width = field?.kind === 'audio' ? undefined : field?.shape.at(field.view?.channelsLast ? 1 : -1)
-  return width && width <= 64 ? 1 : 4
+  return width && width <= 64 ? 1 : hasObjects ? 6 : 4
 }
 
 interface SamplesAreaProps extends SamplesProps {
@@ -32,7 +33,12 @@ export function SamplesArea({ fields, browse, ...samples }: SamplesAreaProps): R
   const visual = visualFields(fields)
   const [layout, setLayout] = useState(prefersGrid(fields) ? 'Grid' : 'Table')
   const [fieldName, setFieldName] = useState<string>()
-  const [zoom, setZoom] = useState(startingZoom(visual[0]))
+  const [zoom, setZoom] = useState(
+    startingZoom(
+      visual[0],
+      fields.some(({ objects }) => objects),
+    ),
+  )
   const gridField = layout === 'Grid' ? (visual.find(({ name }) => name === fieldName) ?? visual.at(0)) : undefined
   const zoomBy = (steps: number): void => setZoom((level) => Math.max(0, Math.min(ZOOM_LEVELS, level + steps)))
   const clearButton = <Button onPress={clear}>Clear filters</Button>
@@ -90,6 +96,7 @@ export function SamplesArea({ fields, browse, ...samples }: SamplesAreaProps): R
             onChange={setFieldName}
           />
         )}
+        <LayersButton />
         {gridField && (
           <Slider label="Size" width={96} min={0} max={ZOOM_LEVELS} value={Math.round(zoom)} onChange={setZoom} />
         )}

@@ -1,5 +1,5 @@
 import type { Field } from '../../../engine/dataset/sample.js'
-import type { Measure } from '../../../engine/inspect/query/query-types.js'
+import type { Measure, PartMeasure } from '../../../engine/inspect/query/query-types.js'
 
 export interface BrowseField extends Field {
   /** What it can be filtered and sorted by. */
@@ -8,7 +8,7 @@ export interface BrowseField extends Field {
 
 /** The fields that can fill a tile, the most picture-like first. */
 export function visualFields<Each extends Field>(fields: readonly Each[]): Each[] {
-  return ['image', 'audio', 'tensor'].flatMap((kind) => fields.filter((field) => field.kind === kind))
+  return ['image', 'audio', 'tensor'].flatMap((kind) => fields.filter((field) => field.kind === kind && !field.objects))
 }
 
 export function prefersGrid(fields: readonly Field[]): boolean {
@@ -21,6 +21,10 @@ export function captionField(fields: readonly Field[]): Field | undefined {
   return ofKind('label') ?? ofKind('text') ?? ofKind('number')
 }
 
+export function holdsClasses({ kind, objects }: Field): boolean {
+  return kind === 'label' || objects?.holds === 'labels'
+}
+
 export function isTextual({ kind }: Field): boolean {
   return kind === 'text' || kind === 'json' || kind === 'any'
 }
@@ -30,14 +34,16 @@ export function isRowKey(key: string): boolean {
   return /#\d+$/.test(key)
 }
 
-export function measureName(field: string, measure: Measure | 'elements' | undefined): string {
+export function measureName({ name: field, objects }: Field, measure: Measure | PartMeasure | undefined): string {
+  if (measure === 'size') return 'object size'
+  if (measure === 'length' && objects) return 'object count'
   if (measure === undefined || measure === 'value') return field
   return `${field} ${measure === 'elements' ? 'values' : measure === 'seconds' ? 'duration' : measure}`
 }
 
-export function measureUnit({ kind }: Field, measure: Measure | 'elements'): string {
-  if (measure === 'width' || measure === 'height') return 'px'
+export function measureUnit({ kind, objects }: Field, measure: Measure | PartMeasure): string {
+  if (measure === 'width' || measure === 'height' || measure === 'size') return 'px'
   if (measure === 'seconds') return 's'
-  if (measure !== 'length') return ''
+  if (measure !== 'length' || objects) return ''
   return kind === 'text' ? 'characters' : kind === 'bytes' ? 'bytes' : kind === 'audio' ? 'frames' : 'items'
 }

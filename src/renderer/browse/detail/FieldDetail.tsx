@@ -4,6 +4,8 @@ import type { Field } from '../../../../engine/dataset/sample.js'
 import { formatBytes, formatShape } from '../../../../engine/errors/wording.js'
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import { call } from '../../ipc.js'
+import { WithObjectList } from '../../objects/ObjectList.js'
+import { ObjectOverlay } from '../../objects/ObjectOverlay.js'
 import { showError, showToast } from '../../store/index.js'
 import { Callout, IconButton } from '../../ui/index.js'
 import { RasterCanvas } from '../preview/index.js'
@@ -32,18 +34,23 @@ function Body({ split, index, field: { name }, preview }: FieldDetailProps): Rea
   switch (preview.kind) {
     case 'image': {
       const [height, width] = preview.shape.slice(-2)
-      const { raster } = preview
+      const { raster, overlay } = preview
       return (
-        <>
+        <WithObjectList overlay={overlay}>
           <ZoomPane label={`${name}, zoomable`} width={width} height={height}>
-            {(scale) => <RasterCanvas raster={raster} label={name} pixelated={scale >= 3} />}
+            {(scale) => (
+              <>
+                <RasterCanvas raster={raster} label={name} pixelated={scale >= 3} />
+                {overlay && <ObjectOverlay overlay={overlay} frame={{ width, height, scale }} />}
+              </>
+            )}
           </ZoomPane>
           {raster.width < width && (
             <p className="muted">
               Reduced to {raster.width}×{raster.height} px for display.
             </p>
           )}
-        </>
+        </WithObjectList>
       )
     }
     case 'audio':
@@ -76,6 +83,8 @@ export function FieldDetail(props: FieldDetailProps): ReactNode {
   const inline =
     preview.kind === 'missing' ||
     ('text' in preview && preview.text.length <= INLINE_LENGTH && !preview.text.includes('\n'))
+  // Its values are listed under its image.
+  const isListed = field.objects !== undefined && preview.kind === 'tensor'
   const facts =
     'shape' in preview
       ? [
@@ -85,7 +94,11 @@ export function FieldDetail(props: FieldDetailProps): ReactNode {
         ]
       : [field.dtype ?? field.kind]
   return (
-    <div className={inline ? 'detail-field detail-inline' : 'detail-field'} role="group" aria-label={field.name}>
+    <div
+      className={inline || isListed ? 'detail-field detail-inline' : 'detail-field'}
+      role="group"
+      aria-label={field.name}
+    >
       <div className="detail-row">
         <h3 className="truncate" title={field.name}>
           {field.name}
@@ -99,7 +112,7 @@ export function FieldDetail(props: FieldDetailProps): ReactNode {
         {'label' in preview && preview.text !== String(preview.label) && <span className="muted">{preview.label}</span>}
         {'text' in preview && <CopyButton name={field.name} text={preview.text} />}
       </div>
-      {!inline && <Body {...props} />}
+      {!inline && !isListed && <Body {...props} />}
     </div>
   )
 }

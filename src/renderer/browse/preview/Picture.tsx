@@ -2,15 +2,25 @@ import { ImageOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { isSampleFault } from '../../../../engine/errors/errors.js'
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
+import { ObjectOverlay } from '../../objects/ObjectOverlay.js'
 import { HeatMap } from './HeatMap.js'
 import { RasterCanvas } from './RasterCanvas.js'
 import { Waveform } from './Waveform.js'
 import './preview.css'
 
-function contentOf(preview: Preview): ReactNode {
+function contentOf(preview: Preview, across: number, down: number): ReactNode {
   switch (preview.kind) {
-    case 'image':
-      return <RasterCanvas raster={preview.raster} />
+    case 'image': {
+      const { raster, overlay, shape } = preview
+      const [height, width] = shape.slice(-2)
+      const frame = { width, height, scale: Math.min(across / width, down / height) }
+      return (
+        <>
+          <RasterCanvas raster={raster} />
+          {overlay && <ObjectOverlay overlay={overlay} frame={frame} />}
+        </>
+      )
+    }
     case 'audio':
       return <Waveform envelope={preview.envelope} />
     case 'tensor':
@@ -41,7 +51,7 @@ function contentOf(preview: Preview): ReactNode {
 const FILLS_WITHIN = 1.2
 
 function fills(preview: Preview | undefined, proportion: number): boolean {
-  if (preview?.kind !== 'image') return false
+  if (preview?.kind !== 'image' || preview.overlay) return false
   const mismatch = preview.raster.width / preview.raster.height / proportion
   return Math.max(mismatch, 1 / mismatch) <= FILLS_WITHIN
 }
@@ -64,7 +74,7 @@ export function Picture({ preview, width, height, snug }: PictureProps): ReactNo
       data-fills={(snug && fills(preview, width / height)) || undefined}
       aria-busy={!preview}
     >
-      {preview && contentOf(preview)}
+      {preview && contentOf(preview, width, height)}
     </span>
   )
 }

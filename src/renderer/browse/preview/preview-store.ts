@@ -1,4 +1,5 @@
 import { serialiseError } from '../../../../engine/errors/errors.js'
+import type { Overlay } from '../../../../engine/inspect/objects/overlay-types.js'
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import { MOST_PREVIEWS } from '../../../../engine/service/calls/browse.js'
 import { call } from '../../ipc.js'
@@ -49,10 +50,14 @@ useWorkspace.subscribe(({ status }) => {
   cachedBytes = 0
 })
 
+function overlayBytes({ objects = [], regions = [] }: Partial<Overlay> = {}): number {
+  return [...objects, ...regions].reduce((bytes, { mask = '' }) => bytes + 256 + mask.length, 0)
+}
+
 function bytesOf({ values }: LoadedSample): number {
   let bytes = 1024
   for (const value of values.values()) {
-    if (value.kind === 'image') bytes += value.raster.pixels.length
+    if (value.kind === 'image') bytes += value.raster.pixels.length + overlayBytes(value.overlay)
     else if (value.kind === 'audio') bytes += value.envelope.byteLength
     else if (value.kind === 'tensor') bytes += value.heat.values.byteLength + 32 * value.corner.flat().length
     else if ('text' in value) bytes += 2 * value.text.length

@@ -1,11 +1,11 @@
 import { useState, type FormEvent, type ReactNode } from 'react'
-import type { Filter, Measure } from '../../../../engine/inspect/query/query-types.js'
+import type { Filter, Measure, PartMeasure } from '../../../../engine/inspect/query/query-types.js'
 import { Button, Checkbox, Select, TextField, type Option } from '../../ui/index.js'
-import { isTextual, type BrowseField } from '../fields.js'
+import { holdsClasses, isTextual, type BrowseField } from '../fields.js'
 import { useStatistics } from '../statistics/StatisticsProvider.js'
 import { rangeFilter } from './range-filter.js'
 
-type Condition = Measure | 'elements' | 'between' | 'class' | 'contains' | 'is' | 'missing'
+type Condition = Measure | PartMeasure | 'between' | 'class' | 'contains' | 'is' | 'missing'
 
 const CONDITION_NAMES: Record<Condition, string> = {
   class: 'is one of',
@@ -18,23 +18,32 @@ const CONDITION_NAMES: Record<Condition, string> = {
   length: 'length is between',
   seconds: 'seconds are between',
   elements: 'has a value between',
+  size: 'has an object of a size between',
   missing: 'is missing',
+}
+const OBJECT_CONDITION_NAMES: Partial<typeof CONDITION_NAMES> = {
+  class: 'has an object of',
+  length: 'object count is between',
 }
 const MOST_CLASSES_LISTED = 100
 const FORM_WIDTH = 248
 
 function conditionsOf(field: BrowseField): Option<Condition>[] {
   const conditions: Condition[] = [
-    ...(field.kind === 'label' ? (['class'] as const) : []),
+    ...(holdsClasses(field) ? (['class'] as const) : []),
     ...(field.spells ? (['between'] as const) : []),
     ...(isTextual(field) ? (['contains', 'is'] as const) : []),
     ...(field.spells ? [] : field.measures),
+    ...(field.objects?.holds === 'boxes' ? (['size'] as const) : []),
     // Dates that a file holds as text are in order too.
     ...(field.kind === 'text' && !field.spells ? (['between'] as const) : []),
     ...(['image', 'audio', 'tensor'].includes(field.kind) ? (['elements'] as const) : []),
     'missing',
   ]
-  return conditions.map((value) => ({ value, label: CONDITION_NAMES[value] }))
+  return conditions.map((value) => ({
+    value,
+    label: (field.objects && OBJECT_CONDITION_NAMES[value]) ?? CONDITION_NAMES[value],
+  }))
 }
 
 interface ClassPickerProps {
@@ -84,7 +93,7 @@ export interface FilterFormProps {
 export function FilterForm({ fields, onSubmit }: FilterFormProps): ReactNode {
   // These supply the classes of labels that have no names.
   const { statistics } = useStatistics()
-  const [field, setField] = useState(fields.find(({ kind }) => kind === 'label') ?? fields[0])
+  const [field, setField] = useState(fields.find(holdsClasses) ?? fields[0])
   const [chosen, setChosen] = useState<Condition>()
   const [labels, setLabels] = useState<number[]>([])
   const [text, setText] = useState('')
@@ -120,7 +129,7 @@ export function FilterForm({ fields, onSubmit }: FilterFormProps): ReactNode {
 
   const classes =
     statistics?.balance.find((counted) => counted.field === field.name)?.classes ??
-    (field.classes ?? []).map((name, label) => ({ name, label }))
+    (field.classes ?? []).flatMap((name, label) => (name ? [{ name, label }] : []))
   return (
     <form className="filter-form" onSubmit={submit}>
       <Select
@@ -147,6 +156,7 @@ export function FilterForm({ fields, onSubmit }: FilterFormProps): ReactNode {
           <TextField label="To" labelPosition="top" placeholder="any" width={120} value={to} onChange={setTo} />
         </div>
       )}
+      {condition === 'size' && <p className="muted">In pixels: the square root of a box’s area.</p>}
       {range.problem && (
         <p className="value-error" role="alert">
           {range.problem}

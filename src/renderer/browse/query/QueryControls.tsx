@@ -31,10 +31,12 @@ export function FilterButton({ onSubmit, ...props }: FilterFormProps): ReactNode
 }
 
 export function SortButton({ fields, onSort }: { fields: BrowseField[]; onSort: (sort?: Sort) => void }): ReactNode {
-  const sorts = fields.flatMap(sortsOf).map((sort) => ({
-    label: measureName(sort.field, sort.measure),
-    run: () => onSort({ ...sort, descending: false }),
-  }))
+  const sorts = fields.flatMap((field) =>
+    sortsOf(field).map((sort) => ({
+      label: measureName(field, sort.measure),
+      run: () => onSort({ ...sort, descending: false }),
+    })),
+  )
   return (
     <Menu actions={[{ label: 'Index order', run: () => onSort(undefined) }, 'separator', ...sorts]}>
       <Button icon={ArrowUpDown} isDisabled={sorts.length === 0}>
@@ -74,6 +76,7 @@ interface QueryChipsProps {
 /** The filters and the sort in force, each of which can be removed. */
 export function QueryChips({ fields, query: { filters, sort }, onFilters, onSort }: QueryChipsProps): ReactNode {
   if (filters.length === 0 && !sort) return null
+  const sorted = fields.find(({ name }) => name === sort?.field)
   return (
     <ul className="chips" aria-label="Filters and sort">
       {filters.map((filter) => {
@@ -81,8 +84,8 @@ export function QueryChips({ fields, query: { filters, sort }, onFilters, onSort
         const remove = (): void => onFilters(filters.filter((other) => other !== filter))
         return field && <Chip key={fingerprint(filter)} words={describeFilter(filter, field)} onRemove={remove} />
       })}
-      {sort && (
-        <Chip words={['sorted by', measureName(sort.field, sort.measure)]} onRemove={() => onSort(undefined)}>
+      {sort && sorted && (
+        <Chip words={['sorted by', measureName(sorted, sort.measure)]} onRemove={() => onSort(undefined)}>
           <IconButton
             size="small"
             icon={sort.descending ? ArrowDownWideNarrow : ArrowUpNarrowWide}

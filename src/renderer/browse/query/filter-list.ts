@@ -46,7 +46,7 @@ export function describeFilter(filter: Filter, field: Field): [subject: string, 
     case 'class':
       return [
         field.name,
-        `is ${listOf(
+        `${field.objects ? 'has' : 'is'} ${listOf(
           filter.labels.map((label) => field.classes?.[label] ?? String(label)),
           3,
         )}`,
@@ -61,7 +61,7 @@ export function describeFilter(filter: Filter, field: Field): [subject: string, 
     }
     case 'range':
       return [
-        measureName(field.name, filter.measure),
+        measureName(field, filter.measure),
         `${describeRange(filter)} ${measureUnit(field, filter.measure)}`.trim(),
       ]
   }

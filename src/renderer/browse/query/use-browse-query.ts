@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react'
+import { useEffect, useMemo, useState } from 'react'
 import type { Progress } from '../../../../engine/runtime/task.js'
 import type { Filter, Query, Sort } from '../../../../engine/inspect/query/query-types.js'
 import type { Selection } from '../../../../engine/service/calls/browse.js'
@@ -35,8 +35,10 @@ export function useBrowseQuery(): BrowseQuery {
     return () => clearTimeout(timer)
   }, [search])
 
-  const applies = ({ field }: { field?: string }): boolean => fields.some(({ name }) => name === field)
-  const query = { filters: allFilters.filter(applies), sort: anySort && applies(anySort) ? anySort : undefined }
+  const query = useMemo(() => {
+    const applies = ({ field }: { field?: string }): boolean => fields.some(({ name }) => name === field)
+    return { filters: allFilters.filter(applies), sort: anySort && applies(anySort) ? anySort : undefined }
+  }, [fields, allFilters, anySort])
   const text = search === '' ? '' : settledSearch
   const filters: Filter[] = text === '' ? query.filters : [...query.filters, { kind: 'text', text }]
   const whole = { filters, sort: query.sort }

@@ -1,6 +1,7 @@
 import { EyeOff } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
+import { describeObjects } from '../../objects/ObjectOverlay.js'
 import { isRowKey } from '../fields.js'
 import { Picture, sideFor, useSamplePreview } from '../preview/index.js'
 import type { SamplesProps } from './use-cursor.js'
@@ -25,7 +26,11 @@ export const Tile = memo(function Tile(props: TileProps): ReactNode {
   const fields = caption === undefined ? [field] : [field, caption]
   const sample = useSamplePreview({ split, selection, position, fields, side: sideFor(Math.max(width, height)) })
   const { index, key = '' } = sample?.identity ?? {}
-  const captionValue = caption === undefined ? undefined : sample?.values.get(caption)
+  const picture = sample?.values.get(field)
+  const objects = picture?.kind === 'image' ? picture.overlay?.objects : undefined
+  const own = caption === undefined ? undefined : sample?.values.get(caption)
+  const captionValue =
+    objects && own?.kind !== 'label' ? { kind: 'text' as const, text: describeObjects(objects) } : own
   const showsIndex = width >= INDEX_FROM_WIDTH || (!captionValue && isRowKey(key))
   return (
     <div
@@ -40,7 +45,7 @@ export const Tile = memo(function Tile(props: TileProps): ReactNode {
       onClick={() => onOpen(position)}
       onDoubleClick={() => onOpen(position, true)}
     >
-      <Picture snug preview={sample?.values.get(field)} width={width} height={height} />
+      <Picture snug preview={picture} width={width} height={height} />
       {excluded.has(key) && (
         <span className="tile-mark badge tone-warning">
           <EyeOff aria-hidden />

@@ -7,6 +7,7 @@ import type {
   Distribution,
   FieldStatistics,
 } from '../../../../engine/inspect/statistics/statistics-types.js'
+import { PositionMap } from '../../objects/PositionMap.js'
 import { useSource } from '../../store/index.js'
 import { Badge, Button, Section, seriesColour } from '../../ui/index.js'
 import { hasFilter } from '../query/filter-list.js'
@@ -18,8 +19,9 @@ const MOST_SPLIT_COLUMNS = 3
 
 function Balance({
   balance: { field, splits, classes },
+  commonestFirst,
   ...filtering
-}: { balance: ClassBalance } & Filtering): ReactNode {
+}: { balance: ClassBalance; commonestFirst: boolean } & Filtering): ReactNode {
   const { split } = useSource()
   const others = splits.filter((name) => name !== split).slice(0, MOST_SPLIT_COLUMNS - 1)
   const columns = splits.filter((name) => name === split || others.includes(name))
@@ -29,15 +31,10 @@ function Balance({
     counts: columns.map((column) => counts[splits.indexOf(column)]),
     filter: { kind: 'class' as const, field, labels: [label] },
   }))
-  return (
-    <CountBars
-      label={`Classes of ${field}`}
-      rows={rows}
-      columns={columns}
-      drawn={columns.indexOf(split)}
-      {...filtering}
-    />
-  )
+  const drawn = columns.indexOf(split)
+  // A detection set may have most of its objects in classes that the first rows would not show.
+  if (commonestFirst) rows.sort((a, b) => b.counts[drawn] - a.counts[drawn])
+  return <CountBars label={`Classes of ${field}`} rows={rows} columns={columns} drawn={drawn} {...filtering} />
 }
 
 interface FieldSectionProps extends Filtering {
@@ -79,8 +76,8 @@ export const FieldSection = memo(function FieldSection({
       title={field.name}
       detail={
         balance
-          ? plural(balance.classes.length, 'class', 'classes')
-          : field.kind !== field.name && (field.spells ?? field.kind)
+          ? `${field.objects ? 'objects in ' : ''}${plural(balance.classes.length, 'class', 'classes')}`
+          : field.kind !== field.name && !field.objects && (field.spells ?? field.kind)
       }
       actions={missingCount}
       className="field-section"
@@ -96,7 +93,7 @@ export const FieldSection = memo(function FieldSection({
           {nonFinite > 0 && <Badge tone="warning">{formatCount(nonFinite)} not finite</Badge>}
         </p>
       )}
-      {balance && <Balance balance={balance} {...filtering} />}
+      {balance && <Balance balance={balance} commonestFirst={field.objects !== undefined} {...filtering} />}
       {categories && (
         <CountBars
           label={`Values of ${field.name}`}
@@ -115,6 +112,7 @@ export const FieldSection = memo(function FieldSection({
       {distributions.filter(worthShowing).map((distribution) => (
         <HistogramChart key={distribution.measure} field={field} distribution={distribution} {...filtering} />
       ))}
+      {statistics?.positions && <PositionMap positions={statistics.positions} />}
       {!statistics && !balance && <p className="muted">Not measured yet.</p>}
     </Section>
   )

@@ -13,7 +13,9 @@ export interface Filtering {
   onToggle: (filter: Filter) => void
 }
 
-function titleOf({ kind }: Field, { measure }: Distribution): string {
+function titleOf({ kind, objects }: Field, { measure }: Distribution): string {
+  if (measure === 'size') return 'Size (√area)'
+  if (objects) return 'Object count'
   if (measure === 'elements') return kind === 'image' ? 'Pixel value' : kind === 'audio' ? 'Amplitude' : 'Element value'
   return { value: 'Value', width: 'Width', height: 'Height', length: 'Length', seconds: 'Duration' }[measure]
 }
@@ -41,7 +43,7 @@ export function HistogramChart({
   const tallest = Math.max(...histogram.counts)
   const unit = measureUnit(field, measure)
   const withUnit = (text: string): string => `${text} ${unit}`.trim()
-  const noun = measure === 'elements' ? 'value' : 'sample'
+  const noun = measure === 'elements' ? 'value' : measure === 'size' ? 'object' : 'sample'
   const words = ({ count, filter }: (typeof bars)[number]): string =>
     `${withUnit(describeRange(filter))}: ${plural(count, noun)}`
   const title = titleOf(field, distribution)
@@ -63,7 +65,7 @@ export function HistogramChart({
         </span>
       </p>
       <p className="histogram-scale">{plural(tallest, noun)}</p>
-      <Toolbar className="histogram-bars" aria-label={`Histogram of ${measureName(field.name, measure)}`}>
+      <Toolbar className="histogram-bars" aria-label={`Histogram of ${measureName(field, measure)}`}>
         {bars.map((bar, at) =>
           bar.count === 0 ? (
             <span key={at} />

@@ -2,6 +2,7 @@ import { Pause, Play } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useSource } from '../../store/index.js'
 import { Button, ErrorState, IconButton, ProgressBar, ScrollArea } from '../../ui/index.js'
+import { holdsClasses } from '../fields.js'
 import { FieldSection } from './FieldSection.js'
 import type { Filtering } from './HistogramChart.js'
 import { useStatistics } from './StatisticsProvider.js'
@@ -14,7 +15,11 @@ export function StatisticsPanel(filtering: Filtering): ReactNode {
   const { fields } = useSource()
   const [shown, setShown] = useState(FIELDS_AT_ONCE)
   if (error) return <ErrorState title="No statistics" error={error} onRetry={retry} />
-  const ordered = [...new Set([...fields.filter(({ kind }) => kind === 'label'), ...fields])]
+  // An object's other fields have no figures of their own.
+  const charted = fields.filter(({ objects }) => !objects || objects.holds === 'boxes')
+  const ordered = [
+    ...new Set([...fields.filter(holdsClasses), ...charted.filter(({ objects }) => objects), ...charted]),
+  ]
   const progress = statistics?.progress ?? { label: 'Starting', done: 0 }
   return (
     <>
@@ -28,7 +33,7 @@ export function StatisticsPanel(filtering: Filtering): ReactNode {
             {...filtering}
           />
         ))}
-        {shown < fields.length && (
+        {shown < ordered.length && (
           <Button variant="quiet" onPress={() => setShown(shown + FIELDS_AT_ONCE)}>
             Show more fields
           </Button>

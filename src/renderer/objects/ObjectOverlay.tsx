@@ -1,0 +1,115 @@
+import { TriangleAlert } from 'lucide-react'
+import { useContext, type ReactNode } from 'react'
+import { plural } from '../../../engine/errors/wording.js'
+import type { DrawnObject, Overlay } from '../../../engine/inspect/objects/overlay-types.js'
+import { colourOf, ObjectFocus, useLayers } from './layers.js'
+import { boxPath, placeTags, pointsPath, skeletonPath, type Frame } from './shapes.js'
+import './objects.css'
+
+/** In CSS pixels, along the longer side. */
+const NAMES_FROM = 104
+const THIN_BELOW = 200
+/** A keypoint on the object's own left is drawn dark, so that a flip that swaps no sides can be seen. */
+const LEFT_SIDE = /left|^l[_ -]/i
+
+interface ShapesProps {
+  objects: DrawnObject[]
+  overlay: Overlay
+  frame: Frame
+  faint?: boolean
+}
+
+/** One path for each colour and layer, however many objects there are: a grid may show thousands. */
+function Shapes({ objects, overlay: { skeleton, keypointNames }, frame, faint }: ShapesProps): ReactNode {
+  const { boxes, masks, keypoints } = useLayers()
+  const byColour = [...Map.groupBy(objects, colourOf)]
+  const layer = (className: string, pathOf: (object: DrawnObject) => string): ReactNode =>
+    byColour.map(([color, own]) => {
+      const d = own.map(pathOf).join('')
+      return d && <path key={color} className={className} style={{ color }} d={d} />
+    })
+  const halo = (className: string, pathOf: (object: DrawnObject) => string): ReactNode => {
+    const d = objects.map(pathOf).join('')
+    return d && <path className={`objects-halo ${className}`} d={d} />
+  }
+  const isLeft = (point: number): boolean => LEFT_SIDE.test(keypointNames?.[point] ?? '')
+  const bones = (object: DrawnObject): string => skeletonPath(object, skeleton)
+  return (
+    <g opacity={faint ? 0.25 : undefined}>
+      {masks && layer('objects-mask', ({ mask = '' }) => mask)}
+      {boxes && (
+        <>
+          {halo('', (object) => boxPath(object, frame))}
+          {layer('objects-box', (object) => (object.flaw ? '' : boxPath(object, frame)))}
+          {layer('objects-flawed-under', (object) => (object.flaw ? boxPath(object, frame) : ''))}
+          {layer('objects-flawed', (object) => (object.flaw ? boxPath(object, frame) : ''))}
+        </>
+      )}
+      {keypoints && (
+        <>
+          {halo('objects-bone-halo', bones)}
+          {layer('objects-bone', bones)}
+          {halo('objects-point-halo', (object) => pointsPath(object, (point) => !isLeft(point)))}
+          {layer('objects-point', (object) => pointsPath(object, (point) => !isLeft(point)))}
+          {layer('objects-left-halo', (object) => pointsPath(object, isLeft))}
+          {layer('objects-left', (object) => pointsPath(object, isLeft))}
+        </>
+      )}
+    </g>
+  )
+}
+
+/** "person ×3, dog", the commonest first. */
+export function describeObjects(objects: DrawnObject[]): string {
+  if (objects.length === 0) return 'no objects'
+  if (objects[0].name === undefined) return plural(objects.length, 'object')
+  return [...Map.groupBy(objects, ({ name }) => name)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([name, { length }]) => (length > 1 ? `${name} ×${length}` : name))
+    .join(', ')
+}
+
+/** Lies centred over an image that fills `frame`. */
+export function ObjectOverlay({ overlay, frame }: { overlay: Overlay; frame: Frame }): ReactNode {
+  const { boxes, names } = useLayers()
+  const inFocus = useContext(ObjectFocus)
+  const { width, height, scale } = frame
+  const all = [...overlay.regions, ...(overlay.objects ?? [])]
+  if (all.length === 0 || !(scale > 0)) return null
+  const focused = all.filter(inFocus)
+  const side = Math.max(width, height) * scale
+  const flawed = all.filter(({ flaw }) => flaw).length
+  const warning = `${plural(flawed, 'box', 'boxes')} empty, inverted or outside the image`
+  return (
+    <span
+      className="objects"
+      style={{ width: width * scale, height: height * scale }}
+      data-thin={side < THIN_BELOW || undefined}
+    >
+      <svg viewBox={`0 0 ${width} ${height}`} role="img" aria-label={describeObjects(overlay.objects ?? all)}>
+        {focused.length < all.length && (
+          <Shapes objects={all.filter((object) => !inFocus(object))} faint {...{ overlay, frame }} />
+        )}
+        <Shapes objects={focused} {...{ overlay, frame }} />
+      </svg>
+      {names &&
+        side >= NAMES_FROM &&
+        placeTags(focused, frame).map(({ object, place: [left, top, right] }, at) => (
+          <bdi
+            key={at}
+            className="objects-tag"
+            style={{ left, top, maxWidth: right - left + 8, background: colourOf(object) }}
+            aria-hidden
+          >
+            {object.name}
+          </bdi>
+        ))}
+      {boxes && flawed > 0 && side >= NAMES_FROM && (
+        <span className="objects-warning" role="img" aria-label={warning} title={warning}>
+          <TriangleAlert aria-hidden />
+          {flawed}
+        </span>
+      )}
+    </span>
+  )
+}
