@@ -22,7 +22,7 @@ export interface OpenedPath {
   source: Source
   split: string
   description: DatasetDescription
-  /** Those that the config loads, or all. */
+  /** Those that the config loads, or that are loaded unasked. */
   fields: Field[]
 }
 
@@ -63,7 +63,9 @@ export async function openPath(location: string, flags: PathFlags, work: WorkOpt
   const source = await openSource({ ...dataset, format }, { ...work, code: { python: flags.python } })
   if (config) (await import('../config/split-settings.js')).checkOverrides(config, source)
   const { split, description } = selectSplit(source, flags.split ?? dataset.split)
-  const fields = dataset.fields?.map((name) => fieldNamed(name, description)) ?? description.fields
+  const fields =
+    dataset.fields?.map((name) => fieldNamed(name, description)) ??
+    description.fields.filter(({ onRequest }) => !onRequest)
   return { config, source, split, description, fields }
 }
 

@@ -22,6 +22,8 @@ export interface DatasetDescription<State = unknown> {
   digest?: string
   /** For each field of image files: the height and width of a few of them. */
   imageSizes?: Map<string, [number, number][]>
+  /** A sentence about each annotation that has no image, and so is in no sample. */
+  strays?: string[]
   /** The first index of each run of samples that is cheap to read together, such as a row group or a shard. */
   blocks?: number[]
 }

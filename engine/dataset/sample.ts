@@ -71,6 +71,8 @@ export class Encoded {
   constructor(
     readonly media: 'image' | 'audio',
     readonly bytes: Uint8Array,
+    /** For an image with annotations: the size that they give it, or that they describe it as a viewer shows it. */
+    readonly drawnOn?: { width: number; height: number } | 'upright',
   ) {}
 }
 

@@ -6,7 +6,7 @@ import { checkOverrides, isEvaluation, settingsFor } from '../config/split-setti
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { ownLoaderError } from '../hosted/reference.js'
-import { planLoader } from '../loader/plan/loader-plan.js'
+import { planLoader, selectFields } from '../loader/plan/loader-plan.js'
 import { followExclusions, pinExclusions } from '../sampling/exclusions.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
 import { placeFrom } from './places.js'
@@ -22,7 +22,7 @@ const TARGETS: Record<ExportTarget, (input: ExportInput) => Promise<ExportFile[]
 /** Writes out what the config left to the dataset, so that a new class folder cannot renumber the labels. */
 function pin(config: Config, source: Source): Config {
   const { split } = selectSplit(source, config.dataset.split)
-  const [fields, ...others] = Object.values(source.splits).map((each) => each.fields.map(({ name }) => name))
+  const [fields, ...others] = Object.values(source.splits).map((each) => selectFields(each).map(({ name }) => name))
   const shared = fields.length > 0 && others.every((names) => String(names) === String(fields))
   const dataset = {
     ...config.dataset,

@@ -1,6 +1,8 @@
 import type { Format } from './format.js'
 import { FORMATS } from './registry.js'
 
+export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
+
 export function baseName(key: string): string {
   return key.slice(key.lastIndexOf('/') + 1)
 }

@@ -3,7 +3,8 @@ import { BatchscopeError } from '../errors/errors.js'
 import { listOf, plural, suggest } from '../errors/wording.js'
 import { asBuffer } from '../runtime/memory.js'
 import { ambiguousError, unsupportedError } from '../storage/data-errors.js'
-import { baseName, formatClaiming } from './claims.js'
+import { detectAnnotated } from './annotations/detect.js'
+import { baseName, formatClaiming, METADATA } from './claims.js'
 import type { Format, SplitListing } from './format.js'
 import { checkNoneUnread, leftoversAmong, withoutTwins } from './manifests/leftovers.js'
 import { mediaOf } from './fields.js'
@@ -27,7 +28,6 @@ export interface Detected {
 type Claimed = Map<Format | undefined, string[]>
 
 const HOW_TO_CHOOSE = 'open one file or a glob, or set "dataset.format" or --format.'
-export const METADATA = /(^|\/)metadata\.(csv|jsonl|parquet)$/
 /** Enough for the first line of a JSON Lines file. */
 const SIGNATURE_BYTES = 65_536
 const JSONL = FORMATS.find(({ name }) => name === 'jsonl')
@@ -203,6 +203,8 @@ export async function detectFormat(
   options: DatasetConfig,
   warn: (message: string) => void,
 ): Promise<Detected> {
+  const annotated = await detectAnnotated(listing, options)
+  if (annotated) return annotated
   if (options.format !== undefined) {
     const [choice] = withoutLeftovers([await chosen(options.format, location, listing)], listing, warn)
     if (choice) return choice

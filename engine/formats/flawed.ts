@@ -7,7 +7,7 @@ import type { Listing } from '../storage/listing/list.js'
 import { sortByCodePoint } from '../storage/listing/order.js'
 import { leftOut } from '../storage/listing/walk.js'
 import { joinLocation } from '../storage/location.js'
-import { METADATA } from './detect.js'
+import { METADATA } from './claims.js'
 import type { Format } from './format.js'
 import { FORMATS } from './registry.js'
 

@@ -67,6 +67,8 @@ export interface Format {
   signature?: RegExp
   /** Whether each file is a sample, as in a folder of photos, and does not hold many. */
   oneSampleEach?: boolean
+  /** For images with annotations. No file's name shows such a format: see annotations/detect.ts. */
+  annotated?: boolean
   /** Imported only when used, so that no format pays for another's libraries. */
   load(): Promise<FormatModule>
 }

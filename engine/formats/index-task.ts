@@ -9,6 +9,7 @@ import { tidyCache } from '../storage/cache/expiry.js'
 import { digestOf } from '../storage/cache/index-cache.js'
 import { pointerError } from '../storage/lfs.js'
 import { resolveLocation } from '../storage/location.js'
+import { fromDatasetRoot } from './annotations/detect.js'
 import { formatClaiming } from './claims.js'
 import { pinnedClasses } from './classes.js'
 import { DataFiles } from './data-files.js'
@@ -81,7 +82,7 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
   )
   const options = { ...settings, ...given }
   const kept = options.skipExtensions ? { ...all, keys: all.keys.filter(keptByExtension(options)) } : all
-  const { listing, aside } = setFoldersAside(kept, options)
+  const { listing, aside } = setFoldersAside(await fromDatasetRoot(kept), options)
   const { root, origin, folders, stated } = listing
   const warnings = new Set(listing.warnings)
   const warn = (message: string): void => void warnings.add(message)
@@ -93,9 +94,9 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
   checkFlawed(listing, format, warn)
   await checkFiles(listing, detected, options)
   if (format.name === 'image-folder') noteBeyondTorchvision(keys, options, warn)
-  const metadata = format.oneSampleEach ? detectMetadata(listing) : undefined
+  const metadata = format.oneSampleEach && !format.annotated ? detectMetadata(listing) : undefined
   const files = new DataFiles(root, report)
-  await files.fetch(format.oneSampleEach ? (metadata?.keys ?? []) : keys)
+  await files.fetch(format.oneSampleEach && format.name !== 'coco' ? (metadata?.keys ?? []) : keys)
   const { file, sidecar } = files
   const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin, formatClaiming }
   const indexed = await indexWithMedia(format, { ...found, options, file, sidecar, report, warn }, aside).catch(

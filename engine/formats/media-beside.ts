@@ -31,8 +31,8 @@ function checkSettings(format: Format, { options, metadata }: IndexContext, asid
   const needs = {
     media: !isTable(format) && table,
     multiLabel: !isTable(format) && !metadata && table,
-    labels: isTable(format) && !aside && folder,
-    splitLists: !format.oneSampleEach && !aside && folder,
+    labels: (isTable(format) || format.annotated) && !aside && folder,
+    splitLists: (!format.oneSampleEach || format.name === 'coco') && !aside && folder,
   }
   for (const [key, need] of Object.entries(needs)) {
     if (need && options[key as keyof typeof needs])

@@ -1,5 +1,6 @@
 import type { Code } from '../codegen/literals.js'
 import type { DatasetDescription } from '../dataset/description.js'
+import type { DecodeConfig } from '../dataset/options.js'
 import type { Source } from './source.js'
 
 /** How the PyTorch export opens one split. */
@@ -21,6 +22,7 @@ export interface PythonContext {
   fields: readonly string[]
   /** Whether the dataset's path is its root, and not a file or pattern inside it. */
   wholeFolder: boolean
+  exif: DecodeConfig['exif']
   warn: (message: string) => void
   /** The form of another format, for data that holds some. */
   formOf: (format: string) => Promise<PythonForm>

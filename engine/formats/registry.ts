@@ -2,6 +2,7 @@ import { MEDIA_FILES } from './fields.js'
 import type { Format } from './format.js'
 
 const TAR = /\.(tar(\.gz|\.zstd?)?|tgz|tzst)$/i
+const ANNOTATED = { claims: MEDIA_FILES.image, oneSampleEach: true, annotated: true }
 
 /** A file belongs to the first format that claims its name. */
 export const FORMATS: readonly Format[] = [
@@ -17,6 +18,10 @@ export const FORMATS: readonly Format[] = [
     oneSampleEach: true,
     load: async () => (await import('./folder/media-folder.js')).mediaFolder('audio'),
   },
+  { name: 'coco', ...ANNOTATED, load: () => import('./annotations/coco/coco.js') },
+  { name: 'voc', ...ANNOTATED, load: () => import('./annotations/voc/voc.js') },
+  { name: 'yolo', ...ANNOTATED, load: () => import('./annotations/yolo/yolo.js') },
+  { name: 'segmentation-folder', ...ANNOTATED, load: () => import('./annotations/segmentation.js') },
   { name: 'webdataset', claims: TAR, signature: /^.{257}ustar/s, load: () => import('./tar/tar.js') },
   { name: 'tar-folder', claims: TAR, load: () => import('./tar/tar.js') },
   { name: 'npy', claims: /\.npy(\.gz|\.zstd?)?$/i, signature: /^\x93NUMPY/, load: () => import('./arrays/npy.js') },

@@ -19,25 +19,27 @@ function printSummary({ source: { format, splits, classes }, split, description,
   print(`\nFields of ${split} (${plural(description.length, 'sample')})`)
   print(
     table(
-      fields.map(({ name, kind, dtype, shape, mask, sampleRate }) => [
+      fields.map(({ name, kind, dtype, shape, mask, sampleRate, onRequest }) => [
         name,
         kind,
         dtype ?? '',
         kind === 'json' || kind === 'any' ? '' : formatShape(shape),
         mask ? `mask${mask === 'unsure' ? '?' : ''}` : sampleRate ? `${formatCount(sampleRate)} Hz` : '',
+        onRequest ? 'loaded when "dataset.fields" lists it' : '',
       ]),
       '  ',
     ),
   )
 }
 
-/** A config can change what a media field decodes to. */
+/** The fields that may be loaded. A config can narrow them, and change what a media field decodes to. */
 async function asConfigured(opened: OpenedPath): Promise<OpenedPath> {
-  if (!opened.config) return opened
+  const fields = opened.config?.dataset.fields ? opened.fields : opened.description.fields
+  if (!opened.config) return { ...opened, fields }
   const [{ configuredField }, decode] = await Promise.all([import('../../media/field.js'), decodeOf(opened)])
   const configure = (field: Field): Field =>
     field.mask === 'unsure' && !decode.indices ? field : configuredField(field, decode)
-  return { ...opened, fields: opened.fields.map(configure) }
+  return { ...opened, fields: fields.map(configure) }
 }
 
 export const inspectCommand: CommandDefinition = (program) => {
@@ -55,13 +57,14 @@ export const inspectCommand: CommandDefinition = (program) => {
         format,
         length: opened.description.length,
         splits: Object.fromEntries(Object.entries(splits).map(([name, { length }]) => [name, length])),
-        fields: opened.fields.map(({ name, kind, dtype, shape, mask, sampleRate }) => ({
+        fields: opened.fields.map(({ name, kind, dtype, shape, mask, sampleRate, onRequest }) => ({
           name,
           kind,
           dtype,
           shape,
           mask: mask || undefined,
           sampleRate,
+          onRequest,
         })),
         classes,
         warnings,

@@ -1,5 +1,6 @@
 import path from 'node:path'
 import { unsupported } from '../../codegen/python-code.js'
+import { settingsFor } from '../../config/split-settings.js'
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
 import { derivedPython } from '../../formats/derived/python.js'
@@ -53,7 +54,8 @@ export async function pythonReader(input: ReaderInput): Promise<PythonReader> {
   await refuseZips(input, input.split, input.description)
   const derived = derivedIn(description)
   const form: PythonForm = derived ? (context) => derivedPython(context, derived) : await formOf(source.format)
+  const { exif } = settingsFor(input.config, input.split, input.source).decode
   const fields = input.fields.map(({ name }) => name)
   const warn = (message: string): void => onWarning?.(message)
-  return form({ source, split, description, fields, wholeFolder: withinRoot === '', warn, formOf })
+  return form({ source, split, description, fields, wholeFolder: withinRoot === '', exif, warn, formOf })
 }

@@ -45,9 +45,8 @@ describe('splits and classes', () => {
   })
 
   it.each([
-    [['images/1.jpg', 'masks/1.png'], /look like pairs/, ['images', 'masks']],
-    [['JPEGImages/1.jpg', 'SegmentationClass/1.png'], /look like pairs/, ['JPEGImages', 'SegmentationClass']],
-    [['train_images/1.jpg', 'train_masks/1.png'], /look like pairs/, ['train_images', 'train_masks']],
+    [['images/1.jpg', 'masks/2.png'], /look like pairs/, ['images', 'masks']],
+    [['train_images/1.jpg', 'train_masks/2.png'], /look like pairs/, ['train_images', 'train_masks']],
     [['pets/cat/1.jpg', 'pets/dog/2.jpg'], /"pets" would be the only class/, ['pets']],
     [['cat/1.jpg', 'dog/2.jpg', 'test/3.jpg'], /"test" is named like a split/, ['cat', 'dog', 'test']],
     [['train/1.jpg', 'unlabeled/2.jpg'], /"train" is named like a split/, ['train', 'unlabeled']],

@@ -17,8 +17,9 @@ export function checkNamedMasks(splits: Splits, survey: Survey): void {
   const entries = [...splits].map(([split, tree]) => [split, [...entriesOf(split, tree, survey), ...globs]] as const)
   const offers = [
     ...filesOffer(survey, 'Leave out the masks', entries),
+    { title: 'Pair each image with its mask', dataset: { format: 'segmentation-folder' } },
     { title: 'They are samples too', dataset: { labels: 'folders' } },
   ]
-  const fix = 'To pair them with their images, add a metadata.csv with the columns file_name and mask_file_name.'
+  const fix = 'To pair them with their images, set "dataset.format" to segmentation-folder.'
   throw questionError(root, `some files look like masks, and would be samples: ${listOf(masks, 3)}`, offers, fix)
 }

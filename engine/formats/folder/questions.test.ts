@@ -14,13 +14,8 @@ describe('folders in doubt', () => {
     ['photos/1.jpg photos/2.jpg', /only class/, { train: 'photos/1.jpg photos/2.jpg' }],
     ['all/a/1.jpg all/b/2.jpg', /only class/, { train: 'all/a/1.jpg=a all/b/2.jpg=b' }],
     ['train/x/1.jpg test/x/2.jpg', /only class/, { train: 'train/x/1.jpg', test: 'test/x/2.jpg' }],
-    ['images/1.jpg masks/1.png', /pairs/, { train: 'images/1.jpg' }],
+    ['images/1.jpg masks/2.png', /pairs/, { train: 'images/1.jpg' }],
     ['input/1.png target/1.png', /pairs/, { train: 'input/1.png' }],
-    [
-      'train/images/1.jpg train/masks/1.png val/images/2.jpg val/masks/2.png',
-      /pairs/,
-      { train: 'train/images/1.jpg', val: 'val/images/2.jpg' },
-    ],
     ['fold1/1.wav fold2/2.wav', /folds/, { train: 'fold1/1.wav fold2/2.wav' }],
     ['fold_0/a/1.jpg fold_1/b/2.jpg', /folds/, { train: 'fold_0/a/1.jpg=a fold_1/b/2.jpg=b' }],
     ['_noise_/0.wav no/1.wav yes/2.wav', /part of the layout/, { train: 'no/1.wav=no yes/2.wav=yes' }],
@@ -38,11 +33,6 @@ describe('folders in doubt', () => {
       { train: 'a_train/1.jpg=a b_train/3.jpg=b', test: 'a_test/2.jpg=a b_test/4.jpg=b' },
     ],
     [
-      'train_images/1.jpg train_masks/1.png test_images/2.jpg',
-      /left out/,
-      { train: 'train_images/1.jpg', test: 'test_images/2.jpg' },
-    ],
-    [
       'learn/a/1.jpg val/b/2.jpg test/a/3.jpg',
       /no "train"/,
       { train: 'learn/a/1.jpg=a', val: 'val/b/2.jpg=b', test: 'test/a/3.jpg=a' },
@@ -56,11 +46,6 @@ describe('folders in doubt', () => {
       { train: 'train_0.png', val: 'val7.png', test: 'test_0.png' },
     ],
     ['a/x_1.png b/x_test_2.png', /mixed into train/, { train: 'a/x_1.png=a', test: 'b/x_test_2.png=b' }],
-    [
-      'images/train/1.jpg images/test/2.jpg masks/train/1.png masks/test/2.png',
-      /mixed into train/,
-      { train: 'images/train/1.jpg', test: 'images/test/2.jpg' },
-    ],
     [
       'p/0/1.jpg p/1/2.jpg q/0/3.jpg q/1/4.jpg',
       /same folders/,
@@ -191,7 +176,7 @@ describe('tables and lists beside the media', () => {
     ['p.jpg', { 'train.csv': 'file,label\np.jpg,cat\n', 'other.csv': 'n\n1\n' }, { train: 'p.jpg=cat' }],
     [
       'images/1.jpg images/2.jpg',
-      { 'labels/1.txt': '0 1 1 1 1', 'labels/2.txt': '' },
+      { 'labels/1.txt': 'a cat', 'labels/2.txt': '' },
       { train: 'images/1.jpg images/2.jpg' },
     ],
     ['train/p.jpg val/q.jpg', { 'train/_annotations.json': '{}' }, { train: 'train/p.jpg', val: 'val/q.jpg' }],

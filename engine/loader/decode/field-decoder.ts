@@ -1,5 +1,6 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { Encoded, Field } from '../../dataset/sample.js'
+import { checkRotation } from '../../media/annotated.js'
 import { checkSampleRate, conformImage } from '../../media/conform.js'
 import { imageToTensor } from '../../media/decode.js'
 import { imageOptions } from '../../media/field.js'
@@ -29,7 +30,9 @@ export class FieldDecoder {
     return this.sound && media === 'image' ? sizeForRegions(bytes, this.options) : undefined
   }
 
-  decode({ media, bytes }: Encoded, into?: Target): Picture | Tensor {
+  decode(file: Encoded, into?: Target): Picture | Tensor {
+    const { media, bytes } = file
+    checkRotation(file, this.options.exif)
     if (media === 'image') return this.valueOf(decodeImage(bytes, { ...this.options, into }))
     const { samples, sampleRate } = decodeWav(bytes)
     checkSampleRate(sampleRate, this.field)
@@ -37,8 +40,9 @@ export class FieldDecoder {
   }
 
   /** A picture that shows exactly `region`, of a file for which `sizeOf` gave `size`. */
-  decodeRegion({ bytes }: Encoded, index: number, size: Size, region: Box, into: Target): Picture {
-    const part = decodeCrop(bytes, size, { ...this.options, region, into }, this.sound!, index)
+  decodeRegion(file: Encoded, index: number, size: Size, region: Box, into: Target): Picture {
+    checkRotation(file, this.options.exif)
+    const part = decodeCrop(file.bytes, size, { ...this.options, region, into }, this.sound!, index)
     const [left, top] = [region.left - (part.left ?? 0), region.top - (part.top ?? 0)]
     return (this.valueOf(part) as Picture).withStep({ ...region, kind: 'crop', left, top, mode: 'constant' })
   }

@@ -32,7 +32,7 @@ export type Packed =
   | Packed[]
   | { as: 'record'; entries: [string, Packed][] }
   | { as: 'bytes'; bytes: Uint8Array }
-  | (Blob & { as: 'encoded'; media: Encoded['media'] })
+  | (Blob & { as: 'encoded' } & Pick<Encoded, 'media' | 'drawnOn'>)
   | PackedTensor
   | PackedPicture
 
@@ -55,7 +55,8 @@ export function pack(value: Packable, store: (bytes: Uint8Array) => Place): Pack
     const { pixels, ...levels } = value.source as Levels
     return { as: 'picture', geometry: value.geometry, ...levels, ...blob(pixels) }
   }
-  if (value instanceof Encoded) return { as: 'encoded', media: value.media, ...blob(value.bytes) }
+  if (value instanceof Encoded)
+    return { as: 'encoded', media: value.media, drawnOn: value.drawnOn, ...blob(value.bytes) }
   // Cloning a view would clone the whole buffer under it.
   if (value instanceof Uint8Array) return { as: 'bytes', bytes: copyOf(value) }
   if (Array.isArray(value)) return value.map((inner: Packable) => pack(inner, store))
@@ -73,7 +74,7 @@ export function unpack(packed: Packed, load: (offset: number, byteLength: number
     return Object.fromEntries(packed.entries.map(([name, inner]) => [name, unpack(inner, load)]))
   if (packed.as === 'bytes') return packed.bytes
   const bytes = typeof packed.at === 'number' ? load(packed.at, packed.byteLength) : packed.at
-  if (packed.as === 'encoded') return new Encoded(packed.media, bytes)
+  if (packed.as === 'encoded') return new Encoded(packed.media, bytes, packed.drawnOn)
   if (packed.as === 'tensor') return new Tensor(packed.dtype, packed.shape, bytes, packed.quantization)
   const { width, height, channels, interleaved, geometry } = packed
   return Picture.fromLevels({ pixels: bytes, width, height, channels, interleaved }, geometry)
