@@ -77,6 +77,8 @@ export interface ErrorDetails {
   key?: string
   field?: string
   stage?: Stage
+  /** For a fault of the transforms: the split whose they are, where the dataset has others. */
+  split?: string
   /** A file, or for `CONFIG_INVALID` the dotted path of the key. */
   path?: string
   /** For `FORMAT_AMBIGUOUS`: the choices, likeliest first. Each opens with no further question. */
