@@ -14,6 +14,7 @@ export const randomCrop = defineOp({
       padIfNeeded: z.boolean().default(false),
       fill,
       paddingMode,
+      v2: z.boolean().optional().describe('Draws as v2.RandomCrop does. The chances are the same.'),
     }),
   takes: 'image',
   geometry: 'random',
@@ -37,7 +38,8 @@ export const randomCrop = defineOp({
       }
       // torchvision draws nothing when there is no choice. v2, which objects need, decides that for each axis.
       if (picture.width === width && picture.height === height) return picture
-      const start = (spare: number): number => (spare === 0 && field.amongObjects ? 0 : context.random.below(spare + 1))
+      const start = (spare: number): number =>
+        spare === 0 && (config.v2 || field.amongObjects) ? 0 : context.random.below(spare + 1)
       const [top, left] = [start(picture.height - height), start(picture.width - width)]
       return context.move(picture, { kind: 'crop', left, top, width, height, mode: 'constant' })
     }
@@ -47,7 +49,7 @@ export const randomCrop = defineOp({
   ],
   torch(config, field) {
     const { size, padIfNeeded, paddingMode } = config
-    const code = call(field.amongObjects ? 'v2.RandomCrop' : 'transforms.RandomCrop', [], {
+    const code = call(config.v2 || field.amongObjects ? 'v2.RandomCrop' : 'transforms.RandomCrop', [], {
       size,
       padding: unless(config.padding, 0),
       pad_if_needed: unless(padIfNeeded, false),
