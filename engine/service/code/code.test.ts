@@ -1,14 +1,15 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { projectRoot, python, runPython, scratchFolder } from '../../testing/environment.js'
+import { projectRoot, python, scratchFolder } from '../../testing/environment.js'
 import type { SampleCell } from '../calls/batches.js'
 import { FIRST_BATCH, startClient, TRANSPORTS } from '../testing/client.js'
 
-const PROGRAMS = readFileSync(path.join(projectRoot, 'engine/hosted/testing/programs.py'), 'utf8')
+const textIn = (name: string): string => readFileSync(path.join(projectRoot, 'engine/hosted/testing', name), 'utf8')
 
-function programs(): string {
-  return path.join(scratchFolder({ 'programs.py': PROGRAMS }), 'programs.py')
+/** `ending` runs as the last lines of the file. */
+function programs(name = 'programs.py', ending = ''): string {
+  return path.join(scratchFolder({ 'programs.py': textIn('programs.py'), [name]: textIn(name) + ending }), name)
 }
 
 function pixelsOf({ preview }: SampleCell): number[] {
@@ -31,17 +32,20 @@ describe.skipIf(!python)("the user's own Python", { timeout: 180_000 }, () => {
   })
 
   it("shows the real DataLoader's batch, as pictures, and each transform", async () => {
-    const file = programs()
+    const oracle = path.join(scratchFolder(), 'oracle.json')
+    const file = programs(
+      'photos.py',
+      `import hashlib, json, pathlib, numpy as np
+x, y = next(iter(shuffled()))
+crops = [np.asarray(steps[0](picture(i))).ravel().tolist() for i in range(10)]
+checksum = hashlib.sha256(x.numpy().tobytes() + y.numpy().tobytes()).hexdigest()[:8]
+pathlib.Path(${JSON.stringify(oracle)}).write_text(json.dumps([checksum, crops]))`,
+    )
     const client = await startClient()
     const { status, config } = await client.open(`${file}:train_loader`)
     expect(status).toMatchObject({ dataset: { classes: ['cat', 'dog'], code: { batchSize: 4, batches: 3 } } })
     expect(config!.transforms).toEqual({})
-    const oracle = `import hashlib, json, programs as p, numpy as np
-x, y = next(iter(p.train_loader))
-crops = [np.asarray(p.steps[0](p.picture(i))).ravel().tolist() for i in range(10)]
-print(json.dumps([hashlib.sha256(x.numpy().tobytes() + y.numpy().tobytes()).hexdigest()[:8], crops]))`
-    const printed = runPython(oracle, [], { cwd: path.dirname(programs()) })
-    const [checksum, crops] = JSON.parse(printed.trim().split('\n').at(-1)!) as [string, number[][]]
+    const [checksum, crops] = JSON.parse(readFileSync(oracle, 'utf8')) as [string, number[][]]
 
     const batch = await client.firstBatch()
     expect(batch).toMatchObject({ checksum, size: 4, batches: 3 })
@@ -56,12 +60,12 @@ print(json.dumps([hashlib.sha256(x.numpy().tobytes() + y.numpy().tobytes()).hexd
     expect(pixelsOf(steps[2].cells[0])).toEqual(crops[index])
     expect(pixelsOf(steps[4].cells[0])).toEqual(pixelsOf(cells[0]))
     await expect(client.call('export.preview', 'pytorch')).rejects.toThrow('only its own DataLoader')
-    expect(readdirSync(path.dirname(file))).toEqual(['programs.py'])
+    expect(readdirSync(path.dirname(file))).toEqual(['photos.py', 'programs.py'])
   })
 
   it('shows boxes through v2 transforms and a collate_fn that does not stack', async () => {
     const client = await startClient({ start: TRANSPORTS['over standard streams'] })
-    await client.open(`${programs()}:detection_loader`)
+    await client.open(`${programs('photos.py')}:detection_loader`)
     const { samples } = await client.firstBatch()
     expect(samples[1].cells.map(({ name }) => name)).toEqual(['0', '1.boxes', '1.labels'])
     const pixelAt = (x: number, y: number) =>
