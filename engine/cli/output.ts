@@ -1,5 +1,6 @@
 import type { BatchscopeError } from '../errors/errors.js'
 import { formatCount } from '../errors/wording.js'
+import { parseReference } from '../hosted/reference.js'
 import type { Progress } from '../runtime/task.js'
 
 /** Escapes control and direction characters, so that text from a dataset cannot drive the terminal. */
@@ -64,7 +65,9 @@ export function printJson(value: unknown): void {
 export function printError({ code, message, details: { readings } }: BatchscopeError, argv: readonly string[]): void {
   note(`Error: ${message}`)
   if (!readings) return
-  note('\nTo take one, save its line, or run: batchscope init PATH --reading N --out loader.json')
+  // The message has already named the ways into Python code, which no config needs.
+  if (!readings.some(({ dataset }) => parseReference(String(dataset.path))))
+    note('\nTo take one, save its line, or run: batchscope init PATH --reading N --out loader.json')
   if (argv.includes('--json')) printJson({ error: { code, message }, readings })
 }
 

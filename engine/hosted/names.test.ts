@@ -23,10 +23,15 @@ def get_loader(split):
 def main():
     for batch in DataLoader(rows): pass
 held_out = get_loader("val")
+loaders = {name: get_loader(name) for name in SPLITS}
+class Data(L.LightningDataModule):
+    def __init__(self, size=3): pass
+class Needy(L.LightningDataModule):
+    def __init__(self, folder): pass
 if __name__ == "__main__":
     hidden = DataLoader(rows)
 `
-const NAMES = ['rows', 'train', 'val', 'batches', 'make', 'held_out']
+const NAMES = ['rows', 'train', 'val', 'batches', 'make', 'held_out', 'loaders', 'Data']
 
 it.each([
   ['train.py:loader', { file: 'train.py', name: 'loader' }],

@@ -12,10 +12,12 @@ export interface FoundName {
 
 const STRING_OR_COMMENT = /("""|''')[^]*?\1|(["'])(?:\\.|(?!\2).)*\2|#.*/g
 const MAKES_DATA =
-  /\w*(DataLoader|Dataset|Folder|Subset|MNIST|CIFAR)\w*(\.\w+)?\(|\b(random_split|load_dataset|load_from_disk|datasets\.[A-Z]\w*)\(/
-const NAMED_AS_DATA = /(loader|dataset|(^|_)(ds|dl)|(train|val|valid|test)_?(set|data))$/i
+  /\w*(DataLoader|DataModule|Dataset|Folder|Subset|MNIST|CIFAR)\w*(\.\w+)?\(|\b(random_split|load_dataset|load_from_disk|datasets\.[A-Z]\w*)\(/
+const NAMED_AS_DATA = /(loaders?|datasets?|(^|_)(ds|dl)|(train|val|valid|test)_?(set|data))$/i
 const ASSIGNMENT = /^([\p{L}_][\p{L}\p{N}_, ]*?) *(?::[^=\n]+)?=(?!=)([^]*)/u
 const FUNCTION = /^def +([\p{L}_][\p{L}\p{N}_]*) *\(([^]*?)\) *(?:->[^:]*)?:([^]*)/u
+const DATA_MODULE = /^class +(\w+)\([^)]*DataModule/
+const CONSTRUCTOR = /def +__init__\(\s*self,?([^]*?)\) *(?:->[^:]*)?:/
 
 function needsArguments(parameters: string): boolean {
   const flat = parameters.replace(/\[[^]*?\]+|\([^]*?\)+|\{[^]*?\}+/g, '')
@@ -37,6 +39,8 @@ export function namesIn(source: string): FoundName[] {
     if (name && /\breturn\b/.test(body) && (makesData(body) || NAMED_AS_DATA.test(name))) {
       makers.add(name)
       if (!needsArguments(parameters)) found.set(name, lines[line])
+    } else if (DATA_MODULE.test(statement) && !needsArguments(CONSTRUCTOR.exec(statement)?.[1] ?? '')) {
+      found.set(DATA_MODULE.exec(statement)![1], lines[line])
     } else if (value) {
       const derived = found.has(/^\s*(\w+)\.(map|filter|shuffle|select|with_\w+|to_iterable)/.exec(value)?.[1] ?? '')
       for (const target of targets.split(/[ ,]+/).filter((each) => each && each !== '_')) {

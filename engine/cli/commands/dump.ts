@@ -1,5 +1,6 @@
 import path from 'node:path'
 import { plural } from '../../errors/wording.js'
+import { ownLoaderError, parseReference } from '../../hosted/reference.js'
 import { terminalWork, wholeNumber, type CommandDefinition } from '../command.js'
 import { print, warn } from '../output.js'
 
@@ -24,6 +25,7 @@ export const dumpCommand: CommandDefinition = (program) => {
     .option('--rank <n>', 'the rank whose batches to write', wholeNumber(0))
     .option('--world-size <n>', 'the number of ranks', wholeNumber(1))
     .action(async (file: string, { out, ...flags }: DumpFlags) => {
+      if (parseReference(file)) throw ownLoaderError(file)
       const [{ readConfigFile }, { dumpBatches }] = await Promise.all([
         import('../../config/file.js'),
         import('../../export/dump.js'),

@@ -7,15 +7,17 @@ import { PythonChoice } from '../tune/search/SearchOptions.js'
 import { Button, EmptyState, ErrorState, ScrollArea, TextField } from '../ui/index.js'
 import './code.css'
 
-function Names({ file, error }: { file: string; error: SerialisedError }): ReactNode {
+function Names({ code: { file, name: given }, error }: { code: CodeReference; error: SerialisedError }): ReactNode {
   const [typed, setTyped] = useState('')
   const names = error.details.readings ?? []
   const open = (name: string): void => openPath(`${file}:${name}`)
   return (
     <EmptyState icon={FileCode} title={`What to open in ${splitPath(file).name}?`}>
-      {names.length > 0
-        ? 'These look like Datasets and DataLoaders. The file has not been run.'
-        : 'No Dataset or DataLoader was seen outside its functions. Add a function with no arguments that returns one, and save.'}
+      {given
+        ? error.message.split('\n')[0]
+        : names.length > 0
+          ? 'These look like Datasets and DataLoaders. The file has not been run.'
+          : 'No Dataset or DataLoader was seen outside its functions. Add a function with no arguments that returns one, and save.'}
       <ul className="code-names" aria-label="Names">
         {names.map(({ title, summary }) => (
           <li key={title}>
@@ -53,7 +55,7 @@ export function CodeNotOpen({
   return (
     <ScrollArea label="The Python file">
       {error.details.readings ? (
-        <Names file={file} error={error} />
+        <Names code={{ file, name }} error={error} />
       ) : (
         <>
           <ErrorState

@@ -4,6 +4,7 @@ import {
   Box,
   Braces,
   ChevronsUpDown,
+  FileCode,
   FileText,
   FolderOpen,
   Hash,
@@ -22,6 +23,7 @@ import { Button as AriaButton, Radio, RadioGroup } from 'react-aria-components'
 import { useShallow } from 'zustand/react/shallow'
 import type { Field, FieldKind } from '../../../engine/dataset/sample.js'
 import { formatCount, formatShape, plural } from '../../../engine/errors/wording.js'
+import { parseReference } from '../../../engine/hosted/reference.js'
 import { SourceContext, type CurrentSource } from '../store/dataset.js'
 import { setSplit, useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
@@ -53,9 +55,11 @@ function DatasetMenu(): ReactNode {
       icon: History,
       run: () => openPath(other),
     }))
+  const code = parseReference(location ?? '')
   return (
     <Menu
       actions={[
+        ...(code?.name ? [{ label: 'Choose another name…', icon: FileCode, run: () => openPath(code.file) }] : []),
         { label: 'Open folder…', icon: FolderOpen, run: chooseFolder },
         { label: 'Open file or config…', icon: FileText, run: chooseFile },
         { label: 'Open the demo dataset', icon: Sparkles, run: openDemo },

@@ -1,7 +1,6 @@
 """Runs the user's file as `python FILE` would, short of its training, and finds NAME in it."""
 
 import ast
-import inspect
 import os
 import sys
 import traceback
@@ -13,6 +12,7 @@ from unittest import mock
 
 from .._errors import BatchscopeError
 from .channel import user_traceback
+from .names import follow, is_data, parts_of
 
 
 class TrainingBegan(BaseException):
@@ -61,15 +61,13 @@ def stop_training(*_args: Any, **_kwargs: Any) -> NoReturn:
     raise TrainingBegan
 
 
-def run_script(file: Path, name: str) -> Any:
-    """A script with no main guard is stopped at its first backward pass, before it can write over a checkpoint."""
+def run_script(file: Path, first: str) -> types.ModuleType:
+    """Runs the file, which must make the variable `first`."""
     tree = compile(file.read_bytes(), str(file), "exec", ast.PyCF_ONLY_AST)
     code = compile(WithoutMainGuard().visit(tree), str(file), "exec")
     module = as_main(file)
-    first, *attributes = name.split(".")
     try:
-        with mock.patch("torch.autograd.backward", stop_training):
-            exec(code, module.__dict__)
+        exec(code, module.__dict__)
     except TrainingBegan:
         if not hasattr(module, first):
             raise failure(f'{file.name} began to train before it made "{first}".\nMake it before the loop.') from None
@@ -93,43 +91,20 @@ def run_script(file: Path, name: str) -> Any:
             ),
             "USAGE",
         )
-    value = getattr(module, first)
-    for attribute in attributes:
-        value = getattr(value, attribute)
-    return value
-
-
-def is_data(value: Any) -> bool:
-    """Whether it is a DataLoader, or what a DataLoader takes. Hugging Face's datasets have no base class of torch's."""
-    from torch.utils.data import DataLoader, Dataset
-
-    if isinstance(value, DataLoader | Dataset):
-        return True
-    kind = type(value)
-    is_plain = kind.__module__.split(".")[0] in ("builtins", "torch", "numpy", "pandas") or isinstance(value, dict)
-    return not is_plain and not isinstance(value, type) and hasattr(kind, "__getitem__") and hasattr(kind, "__len__")
+    return module
 
 
 def resolve(file: str, name: str) -> Any:
     """The Dataset or DataLoader that `file:name` names. Each call runs the file again."""
     label = f"{Path(file).name}:{name}"
     try:
-        value = run_script(Path(file), name)
-        if callable(value) and not is_data(value):
-            try:
-                inspect.signature(value).bind()
-            except TypeError as needs:
-                message = f"{label} cannot be called: {needs}.\nAdd a function with no arguments that calls it."
-                raise BatchscopeError(message, "USAGE") from None
-            value = value()
+        # Training is stopped at its first backward pass, before it can write over a checkpoint.
+        with mock.patch("torch.autograd.backward", stop_training):
+            return follow(run_script(Path(file), parts_of(name)[0]), file, name)
     except BatchscopeError:
         raise
+    except TrainingBegan:
+        raise failure(f"{label} began to train.\nName a function that only returns the loader.") from None
     except BaseException as error:
-        raise failure(f"Running {label} raised {type(error).__name__}.\n{user_traceback(error)}") from None
-    if is_data(value) or (isinstance(value, list) and not any(map(is_data, value))):
-        return value
-    raise BatchscopeError(
-        f"{label} gives a {type(value).__name__}, which is no Dataset or DataLoader.\n"
-        "Name one of those, or a function with no arguments that returns one.",
-        "USAGE",
-    )
+        where = f"\nRelative paths start from {os.getcwd()}." if isinstance(error, FileNotFoundError) else ""
+        raise failure(f"Running {label} raised {type(error).__name__}.\n{user_traceback(error)}{where}") from None
