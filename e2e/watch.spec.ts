@@ -84,7 +84,7 @@ test('Adopt asks first, and ends in a config that opens', async () => {
   await dialog.getByRole('button', { name: 'Copy the lines' }).click()
   await expect
     .poll(() => app.clipboard())
-    .toContain(`train_loader = Loader("${inFolder('loader.json')}", as_tuple=True)`)
+    .toContain(`train_loader = Loader("${inFolder('loader.json')}", as_tuple=True, exported_by=[`)
   await dialog.getByRole('button', { name: 'Open the config' }).click()
   await expect(app.page).toHaveTitle('loader.json – Batchscope')
 })

@@ -1,16 +1,15 @@
 import path from 'node:path'
-import { pythonString } from '../codegen/literals.js'
 import { parseConfig } from '../config/parse.js'
 import { CONFIG_VERSION, type Config } from '../config/schema.js'
 import { PythonChild } from '../hosted/child.js'
 import type { CodeReference } from '../hosted/reference.js'
-import { opFor } from '../ops/registry.js'
 import { packageRoot } from '../runtime/locations.js'
 import type { WorkOptions } from '../runtime/task.js'
 import { chooseSamples } from './choose-samples.js'
 import { Destination, type Overwrite } from './destination.js'
 import { ImageOps } from './image-ops.js'
 import type { Adoption, LoaderParts, Unsupported } from './types.js'
+import { usage } from './usage.js'
 
 export const ADOPTING_MODULE = 'batchscope.adopting.adoption'
 
@@ -25,10 +24,8 @@ const UNSEEDED: Unsupported = {
   name: 'random_split',
   reason:
     'The script chooses other samples each time that it runs, so a saved choice would overlap its other splits. ' +
-    'Seed it, as with generator=torch.Generator().manual_seed(0).',
+    'Seed the split, as with generator=torch.Generator().manual_seed(0) or random_state=0.',
 }
-const SAVED_ARRAYS = 'The samples are saved as they are now. Adopt again whenever the script would make others.'
-const OWN_DRAWS = 'Random transforms draw from the config\'s "seed", and no longer from torch.manual_seed.'
 
 export interface AdoptOptions extends WorkOptions {
   out: string
@@ -61,20 +58,8 @@ function failed(unsupported: Unsupported[]): Adoption {
 }
 
 /** A split that is drawn anew in each run would leak into the part that the script still draws for itself. */
-async function isUnseeded({ indices }: LoaderParts, drawAgain: () => Promise<number[] | null>): Promise<boolean> {
-  if (!indices || indices.every((index, at) => index === indices[0] + at)) return false
-  const again = new Set(await drawAgain())
-  return !indices.every((index) => again.has(index))
-}
-
-function usage(config: Config, { variable, pinMemory, hasClient, notes }: LoaderParts, file: string) {
-  const draws = Object.values(config.transforms).some((ops) => ops.some((op) => 'fixed' in opFor(op)))
-  const line = `${variable} = Loader(${pythonString(file)}, as_tuple=True${pinMemory ? ', pin_memory=True' : ''})`
-  return {
-    lines: ['from batchscope import Loader', line],
-    install: hasClient ? undefined : `pip install ${JSON.stringify(path.join(packageRoot, 'engine/python'))}`,
-    notes: [...notes, ...(draws ? [OWN_DRAWS] : []), ...(config.dataset.format === 'npz' ? [SAVED_ARRAYS] : [])],
-  }
+function mayBeRandomSplit({ format, indices = {} }: Config['dataset']): boolean {
+  return format === 'npz' || Object.values(indices).some(({ keep }) => keep.includes(' '))
 }
 
 /** Turns the user's loader into a config, and writes it only once their samples have proved the same. */
@@ -99,8 +84,9 @@ export function adopt(
     const transforms = image.ops.length > 0 ? { image: image.ops } : {}
     const config = parseConfig({ version: CONFIG_VERSION, dataset, transforms, workers, ...parts.settings })
     await destination.check(config, parts.folder, overwrite)
-    const drawAgain = () => withPython((other) => other.ask<number[] | null>({ call: 'indices', ...target }, work))
-    if (await isUnseeded(parts, drawAgain)) return failed([UNSEEDED])
+    const isRedrawn = (other: PythonChild) =>
+      other.ask<boolean>({ call: 'isRedrawn', ...target, witnesses: parts.witnesses }, work)
+    if (mayBeRandomSplit(config.dataset) && (await withPython(isRedrawn))) return failed([UNSEEDED])
 
     const { tolerance, level } = image
     const environment = { BATCHSCOPE_ENGINE: packageRoot, BATCHSCOPE_NODE: process.execPath }

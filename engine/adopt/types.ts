@@ -25,6 +25,8 @@ export interface LoaderParts {
   listing: [key: string, label: number][] | null
   /** The samples that Subsets and the sampler leave, in their order. */
   indices: number[] | null
+  /** Some of the samples, for a second run of the script to look for. */
+  witnesses: unknown
   /** Null for a dataset that has no transform. */
   steps: TorchStep[] | null
   settings: SettingsInput
@@ -32,8 +34,8 @@ export interface LoaderParts {
   variable: string
   numWorkers: number
   pinMemory: boolean
-  /** Whether pip has installed our package there. */
-  hasClient: boolean
+  /** Of our package, if pip has installed it there. */
+  clientVersion: string | null
 }
 
 /** How far an image's values may be from torchvision's, in 8-bit levels. Everything else must be equal. */
@@ -65,8 +67,6 @@ export interface Adoption {
   written: string[]
   /** The Python that takes the DataLoader's place. */
   lines: string[]
-  /** The command that installs what the lines import, where that is missing. */
-  install?: string
   /** How the new loader differs from the old. */
   notes: string[]
 }

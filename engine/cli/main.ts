@@ -1,19 +1,16 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs'
-import path from 'node:path'
 import { Command, CommanderError } from 'commander'
 import { exitStatusOf, toBatchscopeError } from '../errors/errors.js'
-import { packageRoot } from '../runtime/locations.js'
+import { packageVersion } from '../runtime/locations.js'
 import { commands } from './commands/index.js'
 import { clearProgress, printError } from './output.js'
 
 // A reader such as `head` may close the pipe early, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1))
 
-const { version } = JSON.parse(readFileSync(path.join(packageRoot, 'package.json'), 'utf8')) as { version: string }
 const program = new Command('batchscope')
   .description('Inspect machine-learning datasets and tune the data loader.')
-  .version(version)
+  .version(packageVersion())
   .exitOverride()
 for (const define of commands) define(program)
 for (const command of program.commands) {

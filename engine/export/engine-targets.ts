@@ -12,7 +12,7 @@ import type { ExportFile, ExportInput } from './types.js'
  * This install's folder and the program that runs it. An AppImage is mounted only while it runs, so it is the program,
  * and the folder is relative to its mount. Programs that an AppImage starts inherit its variables.
  */
-function thisInstall(): [folder: string, program: string] {
+export function thisInstall(): [folder: string, program: string] {
   const { APPIMAGE, APPDIR = packageRoot } = process.env
   const isMounted = APPIMAGE && isWithin(APPDIR, packageRoot)
   return isMounted ? [path.relative(APPDIR, packageRoot) || '.', APPIMAGE] : [packageRoot, process.execPath]

@@ -1,8 +1,13 @@
+import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import path from 'node:path'
 
 /** The folder that holds this install's package.json. */
 export const packageRoot = path.resolve(import.meta.dirname, '../../..')
+
+export function packageVersion(): string {
+  return (JSON.parse(readFileSync(path.join(packageRoot, 'package.json'), 'utf8')) as { version: string }).version
+}
 
 /** Where indexes, unpacked shards and the demo dataset are kept. Everything in it can be rebuilt. */
 export function cacheFolder(): string {

@@ -14,7 +14,7 @@ interface AdoptFlags {
 }
 
 function describe(adoption: Adoption): string {
-  const { same, unsupported, reasons, written, lines, install, notes } = adoption
+  const { same, unsupported, reasons, written, lines, notes } = adoption
   if (unsupported.length > 0) {
     const rows = unsupported.map((name, at) => [name, reasons[at]])
     return `Nothing was written, because these cannot be carried over:\n${table(rows, '  ')}`
@@ -23,7 +23,6 @@ function describe(adoption: Adoption): string {
   const paragraphs = [
     [proofText(adoption), speedUpText(adoption)?.join(' '), `Wrote ${written.join(' and ')}`],
     ['Put these in place of your DataLoader. The training loop stays as it is.', ...lines.map((line) => `  ${line}`)],
-    install ? ['First install the Python package, which your Python lacks:', `  ${install}`] : [],
     notes.length > 0 ? ['What differs:', ...notes.map((note) => `  - ${note}`)] : [],
   ]
   return paragraphs.flatMap((paragraph) => paragraph.join('\n') || []).join('\n\n')

@@ -12,7 +12,7 @@ import { Button, Callout, Dialog, ErrorState, ProgressBar, TextField, useQuery }
 import { Snippet } from './Snippet.js'
 
 function Outcome({ adoption }: { adoption: Adoption }): ReactNode {
-  const { same, written, unsupported, reasons, lines, install, notes } = adoption
+  const { same, written, unsupported, reasons, lines, notes } = adoption
   if (unsupported.length > 0) {
     return (
       <>
@@ -42,8 +42,6 @@ function Outcome({ adoption }: { adoption: Adoption }): ReactNode {
         The training loop stays as it is.
       </p>
       <Snippet name="the lines" text={lines.join('\n')} />
-      {install && <p>First install the Python package, which your Python lacks.</p>}
-      {install && <Snippet name="the command" text={install} />}
       <Notes notes={notes} />
     </>
   )

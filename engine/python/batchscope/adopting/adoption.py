@@ -4,19 +4,27 @@ import os
 import sys
 from collections.abc import Mapping
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from torch.utils.data import DataLoader
 
 from .._errors import BatchscopeError
 from .._loader import Loader
-from ..hosting.channel import Report
+from ..hosting.channel import PACKAGE, Report
 from ..hosting.script import resolve
 from .batching import read_batching
 from .datasets import locate, save_arrays, unwrap
 from .proof import Differs, Proof
+from .redraws import is_redrawn, witnesses
 from .remarks import Remarks
 from .timing import samples_per_second
+
+
+def _installed_version() -> str | None:
+    """Of the package that the script would import. A build leaves a record beside this copy, which does not count."""
+    folders = [folder for folder in sys.path if Path(folder) != Path(PACKAGE).parent]
+    return next((found.version for found in metadata.distributions(name="batchscope", path=folders)), None)
 
 
 class Adoption:
@@ -24,14 +32,17 @@ class Adoption:
         self.remarks = Remarks()
         found = resolve(file, name)
         if not isinstance(found, DataLoader):
-            self.remarks.notes.append(f"{name} is a Dataset, so it is batched as DataLoader({name}) would batch it.")
+            self.remarks.notes.append(
+                f'{name} is a Dataset, so batches hold one sample, in order. Set "batchSize" and "sampler".'
+            )
         self.loader = found if isinstance(found, DataLoader) else DataLoader(found)
         self.variable = name if getattr(sys.modules["__main__"], name, None) is self.loader else "loader"
         self.batching = read_batching(self.loader, self.remarks)
         self.dataset, self.indices = unwrap(self.loader.dataset, self.batching.chosen, self.remarks)
+        self.stored = locate(self.dataset, self.remarks)
 
     def describe(self, arrays_file: str) -> dict[str, Any]:
-        stored, steps = locate(self.dataset, self.remarks), None
+        stored, steps = self.stored, None
         if stored.gives_images:
             from .transforms import list_steps
 
@@ -43,12 +54,13 @@ class Adoption:
             "folder": stored.folder,
             "listing": stored.listing,
             "indices": self.indices,
+            "witnesses": None if self.remarks.unsupported else witnesses(stored, self.indices or ()),
             "steps": steps,
             "settings": self.batching.settings,
             "variable": self.variable,
             "numWorkers": self.loader.num_workers,
             "pinMemory": self.loader.pin_memory,
-            "hasClient": any(metadata.distributions(name="batchscope")),
+            "clientVersion": _installed_version(),
         }
 
     def test(self, request: Mapping[str, Any], report: Report) -> dict[str, Any]:
@@ -86,7 +98,7 @@ def answer(request: Mapping[str, Any], report: Report) -> Any:
     if request["call"] == "test":
         return _described[0].test(request, report)
     adoption = Adoption(request["file"], request["name"])
-    if request["call"] == "indices":
-        return adoption.indices
+    if request["call"] == "isRedrawn":
+        return is_redrawn(adoption.stored, adoption.indices or (), request["witnesses"])
     _described[:] = [adoption]
     return adoption.describe(request["arraysFile"])

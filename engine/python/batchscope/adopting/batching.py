@@ -92,6 +92,8 @@ def read_batching(loader: Any, remarks: Remarks) -> Batching:
         return Batching()
     remarks.refuse_overrides(batches, data.BatchSampler, ("__iter__", "__len__"))
     batching = _order(batches.sampler, remarks)
+    if not isinstance(batches.sampler, data.DistributedSampler):
+        remarks.notes.append("Under several ranks, each gets its own share. Pass world_size=1 to give one rank all.")
     batching.settings |= {"batchSize": batches.batch_size, "dropLast": batches.drop_last}
     if batching.chosen is not None and len(batching.chosen) != len(loader.dataset):
         remarks.notes.append(

@@ -77,4 +77,5 @@ def list_steps(step: Any, remarks: Remarks) -> Iterator[dict[str, Any]]:
         for each in inner:
             yield from list_steps(each, remarks)
     else:
-        yield {"name": known.__name__, "parameters": _parameters(step, known)}
+        draws = [{"name": "v2", "value": True, "isDefault": False}] if known is v2.RandomCrop else []
+        yield {"name": known.__name__, "parameters": _parameters(step, known) + draws}
