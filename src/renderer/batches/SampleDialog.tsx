@@ -67,7 +67,7 @@ export function SampleDialog({ recipe, position, sample, onClose }: SampleDialog
   const error = larger.error ?? epochs.error
 
   return (
-    <Dialog title={`#${index} ${key}`} width={760} onClose={onClose}>
+    <Dialog title={key === `#${index}` ? key : `#${index} ${key}`} width={760} onClose={onClose}>
       <ScrollArea label="The sample" className="batches-detail">
         {error && <Callout tone="danger">{error.message}</Callout>}
         {cells.filter(isImage).map((cell) => (
