@@ -58,3 +58,8 @@ export function formatBytes(bytes: number): string {
 export function formatShape(shape: readonly (number | null)[]): string {
   return shape.length === 0 ? 'scalar' : shape.map((size) => size ?? '?').join('×')
 }
+
+/** The classes of a map, without the numbers that it leaves unused, which are named as "(12)". */
+export function namedClasses(classes: readonly string[] = []): { name: string; label: number }[] {
+  return classes.flatMap((name, label) => (name && name !== `(${label})` ? [{ name, label }] : []))
+}

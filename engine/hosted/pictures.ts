@@ -1,11 +1,7 @@
 import type { Field, Normalisation } from '../dataset/sample.js'
-import type { Raster } from '../media/raster.js'
 import { isFloat, itemSize } from '../tensor/dtype.js'
 import { finiteRange, numbersOf } from '../tensor/numbers.js'
 import { Tensor } from '../tensor/tensor.js'
-import type { Box } from './values.js'
-
-const OUTLINE = [255, 214, 0]
 
 /** An image of the user's own as `[C, H, W]`, with the same values. Any other field's is that already. */
 export function planar(image: Tensor, { view }: Pick<Field, 'view'>): Tensor {
@@ -47,25 +43,4 @@ export function pictureOf(image: Tensor, field: Field): Tensor {
   const scale = 255 / (to - from || 1)
   for (let at = 0; at < levels.length; at++) levels[at] = (levels[at] - from) * scale
   return new Tensor('uint8', planes.shape, new Uint8ClampedArray(levels))
-}
-
-/** Draws boxes on the thumbnail of an image that is `sourceWidth` wide. */
-export function withBoxes(raster: Raster, boxes: readonly Box[], sourceWidth: number): Raster {
-  const { width, height, channels } = raster
-  const pixels = new Uint8Array(width * height * 3).map(
-    (_zero, at) => raster.pixels[channels === 3 ? at : Math.floor(at / 3)],
-  )
-  const thickness = Math.ceil(Math.max(width, height) / 200)
-  for (const box of boxes) {
-    const [left, top, right, bottom] = box.map((edge, at) =>
-      Math.max(0, Math.min((at % 2 ? height : width) - 1, Math.round((edge * width) / sourceWidth))),
-    )
-    for (let inset = 0; inset < thickness && 2 * inset <= Math.min(right - left, bottom - top); inset++) {
-      for (let x = left; x <= right; x++)
-        for (const y of [top + inset, bottom - inset]) pixels.set(OUTLINE, 3 * (y * width + x))
-      for (let y = top; y <= bottom; y++)
-        for (const x of [left + inset, right - inset]) pixels.set(OUTLINE, 3 * (y * width + x))
-    }
-  }
-  return { width, height, channels: 3, pixels }
 }

@@ -1,8 +1,12 @@
 import type { BoxFormat, Objects } from '../../dataset/objects.js'
 import type { Field } from '../../dataset/sample.js'
+import type { Size } from '../../media/raster.js'
 import { numbersOf } from '../../tensor/numbers.js'
 import { Tensor } from '../../tensor/tensor.js'
-import type { Corners } from './overlay-types.js'
+import type { Corners, DrawnObject } from './overlay-types.js'
+
+/** Rounding in an annotation tool puts many sound boxes this far past the edge. */
+const SLACK_PIXELS = 1
 
 /** The field that holds this for the objects of an image. */
 export function fieldHolding(fields: readonly Field[], image: string, holds: Objects['holds']): Field | undefined {
@@ -34,4 +38,12 @@ export function cornersIn(value: unknown, { objects }: Field): Corners[] {
 /** The side of a square of the box's area, by which COCO calls an object small or large. 0 if it has no area. */
 export function sizeOfBox([left, top, right, bottom]: Corners): number {
   return right > left && bottom > top ? Math.sqrt((right - left) * (bottom - top)) : 0
+}
+
+export function drawnBox(box: Corners, { width, height }: Size): DrawnObject {
+  const [left, top, right, bottom] = box
+  if (right < left || bottom < top) return { box, flaw: 'inverted' }
+  if (sizeOfBox(box) === 0) return { box, flaw: 'empty' }
+  const isOutside = Math.min(left, top, width - right, height - bottom) < -SLACK_PIXELS
+  return isOutside ? { box, flaw: 'outside the image' } : { box }
 }

@@ -5,14 +5,12 @@ import { numbersOf } from '../../tensor/numbers.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Preview } from '../preview/preview-types.js'
 import { className, scalarText } from '../preview/value-text.js'
-import { cornersIn, fieldHolding, numbersIn } from './object-fields.js'
+import { cornersIn, drawnBox, fieldHolding, numbersIn } from './object-fields.js'
 import { outlinesOf } from './outline.js'
-import type { Corners, DrawnObject } from './overlay-types.js'
+import type { DrawnObject } from './overlay-types.js'
 
 /** Bounds the outline of a mask that is all noise. */
 const MOST_TRACED_PIXELS = 1024
-/** Rounding in an annotation tool puts many sound boxes this far past the edge. */
-const SLACK_PIXELS = 1
 
 /** The fields that are drawn over an image: its objects, and a class mask where it is the only photo. */
 export function overlayFields(image: Field, fields: readonly Field[], decode: DecodeConfig): Field[] {
@@ -20,12 +18,6 @@ export function overlayFields(image: Field, fields: readonly Field[], decode: De
   const photos = fields.filter((field) => field.kind === 'image' && !isMask(field, decode))
   const classMask = photos.length === 1 ? fields.find((field) => isMask(field, decode)) : undefined
   return fields.filter((field) => field.objects?.of === image.name || field === classMask)
-}
-
-function flawOf([left, top, right, bottom]: Corners, { width, height }: Size): DrawnObject['flaw'] {
-  if (right < left || bottom < top) return 'inverted'
-  if (!(right > left && bottom > top)) return 'empty'
-  return Math.min(left, top, width - right, height - bottom) < -SLACK_PIXELS ? 'outside the image' : undefined
 }
 
 function traced(mask: Tensor, step: number): Map<number, string> {
@@ -45,7 +37,7 @@ function partsOf(field: Field, value: Tensor, size: Size, step: number): DrawnOb
   const rows = (): Tensor[] => Array.from({ length: value.shape[0] }, (_, row) => value.row(row))
   switch (field.objects?.holds) {
     case 'boxes':
-      return cornersIn(value, field).map((box) => ({ box, flaw: flawOf(box, size) }))
+      return cornersIn(value, field).map((box) => drawnBox(box, size))
     case 'labels':
       return numbersIn(value).map((label) => ({ label, name: className(field, label) }))
     case 'masks':

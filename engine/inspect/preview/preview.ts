@@ -2,11 +2,12 @@ import { isScalar } from '../../collate/scalar.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
 import { plural } from '../../errors/wording.js'
-import { pictureOf, planar, withBoxes } from '../../hosted/pictures.js'
+import { pictureOf, planar } from '../../hosted/pictures.js'
 import type { Box } from '../../hosted/values.js'
 import { configuredField } from '../../media/field.js'
 import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
+import { drawnBox } from '../objects/object-fields.js'
 import { envelopeOf, soundOf } from './audio.js'
 import type { Preview, TensorPreview, TextPreview } from './preview-types.js'
 import { finiteRange, numbersOf } from '../../tensor/numbers.js'
@@ -75,8 +76,8 @@ export function previewValue(value: RawValue, field: Field, { decode, side, boxe
   if (value instanceof Tensor && field.view && value.size > 0 && [2, 3].includes(value.shape.length)) {
     const { raster } = thumbnailOf(pictureOf(value, field), field, decode, side)
     const { dtype, shape } = planar(value, field)
-    const outlined = boxes.length > 0 && !field.mask ? withBoxes(raster, boxes, shape[2]) : raster
-    return { kind: 'image', raster: outlined, dtype, shape }
+    const objects = field.mask ? [] : boxes.map((box) => drawnBox(box, { width: shape[2], height: shape[1] }))
+    return { kind: 'image', raster, dtype, shape, overlay: objects.length > 0 ? { objects, regions: [] } : undefined }
   }
   if (value instanceof Tensor && (media !== 'image' || value.dtype !== 'uint8')) return tensorPreview(value, side)
   return { kind: 'image', fileBytes, ...thumbnailOf(value, field, decode, side) }

@@ -1,5 +1,6 @@
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
+import { namedClasses } from '../../errors/wording.js'
 import { scanSamples } from '../measure/scan-samples.js'
 import { numbersIn } from '../objects/object-fields.js'
 import type { ClassBalance } from './statistics-types.js'
@@ -17,8 +18,7 @@ export async function classBalance(
     if (!counts.has(label)) counts.set(label, new Array<number>(splits.length).fill(0))
     return counts.get(label)!
   }
-  // An explicit class map can leave gaps, which have no name.
-  field.classes?.forEach((name, label) => name && countsOf(label))
+  for (const { label } of namedClasses(field.classes)) countsOf(label)
   for (const [at, [, description]] of splits.entries()) {
     const reader = await openReader(description)
     const count = (_index: number, [label]: unknown[]): void => {

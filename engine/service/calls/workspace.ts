@@ -73,10 +73,14 @@ const edit = { sessionId: z.int(), edit: z.int() }
 const nothing = takes(z.undefined())
 export const location = z.string().min(1).max(32_768)
 
+export const demo = z.enum(['scenes', 'detection'])
+
+export type Demo = z.output<typeof demo>
+
 export const workspaceCalls = {
   'workspace.state': nothing.returns<WorkspaceState>(),
   'workspace.open': takes(location).returns(),
-  'workspace.openDemo': nothing.returns(),
+  'workspace.openDemo': takes(demo).returns(),
   /** What was open when the app last ran, or else the demo. */
   'workspace.openLast': nothing.returns(),
   'workspace.reload': nothing.returns(),

@@ -2,7 +2,11 @@ import { createHash } from 'node:crypto'
 import type { Raster } from '../../media/raster.js'
 
 export type Colour = readonly [red: number, green: number, blue: number]
+export type Point = readonly [x: number, y: number]
 export type Random = (low: number, high: number) => number
+
+/** A polygon's edges are smoothed by filling this many lines in each row of pixels. */
+const LINES_PER_ROW = 4
 
 export function seededRandom(seed: number): Random {
   let draws = 0
@@ -47,7 +51,7 @@ export class Canvas {
 
   /** An ellipse, shaded along its own x axis. `softness` is the width of its edge in pixels. */
   ellipse(
-    [centreX, centreY]: readonly [number, number],
+    [centreX, centreY]: Point,
     [radiusX, radiusY]: readonly [number, number],
     from: Colour,
     to: Colour,
@@ -64,6 +68,30 @@ export class Canvas {
         const inside = (1 - Math.sqrt(along * along + across * across)) * sharpness
         if (inside > 0) this.blend(x, y, from, to, (along + 1) / 2, Math.min(1, inside) * opacity)
       }
+    }
+  }
+
+  /** A polygon, shaded from left to right. */
+  polygon(corners: Point[], from: Colour, to: Colour): void {
+    const [xs, ys] = [corners.map(([x]) => x), corners.map(([, y]) => y)]
+    const [left, right] = [Math.min(...xs), Math.max(...xs)]
+    for (let y = Math.floor(Math.min(...ys)); y < Math.max(...ys); y++) {
+      const coverage = new Float32Array(this.width)
+      for (let line = y + 0.5 / LINES_PER_ROW; line < y + 1; line += 1 / LINES_PER_ROW) {
+        const crossings = corners
+          .flatMap(([x0, y0], at) => {
+            const [x1, y1] = corners.at(at - 1)!
+            return y0 <= line !== y1 <= line ? [x0 + ((line - y0) * (x1 - x0)) / (y1 - y0)] : []
+          })
+          .sort((a, b) => a - b)
+        for (let at = 0; at < crossings.length; at += 2) {
+          const [start, end] = [crossings[at], crossings[at + 1]]
+          for (let x = Math.floor(start); x < end; x++)
+            coverage[x] += (Math.min(end, x + 1) - Math.max(start, x)) / LINES_PER_ROW
+        }
+      }
+      for (let x = Math.floor(left); x < right; x++)
+        this.blend(x, y, from, to, (x - left) / (right - left), coverage[x])
     }
   }
 

@@ -1,7 +1,6 @@
-import { hsl, type Canvas, type Random } from './canvas.js'
+import { hsl, type Canvas, type Point, type Random } from './canvas.js'
 
 type Scene = (canvas: Canvas, random: Random) => void
-type Point = readonly [number, number]
 
 const TURN = 2 * Math.PI
 const WHITE = hsl(0, 0, 1)
@@ -90,11 +89,12 @@ const planets: Scene = (canvas, random) => {
   }
 }
 
-const waves: Scene = (canvas, random) => {
+/** `horizon` is a share of the height. */
+export function seascape(canvas: Canvas, random: Random, horizon?: number): void {
   const { width, height } = canvas
   const sea = random(170, 220)
   const light = random(0, 55)
-  const start = random(0.25, 0.55)
+  const start = horizon ?? random(0.25, 0.55)
   canvas.sky(hsl(sea + random(0, 50), 0.7, random(0.55, 0.8)), hsl(light, 0.95, 0.84), height * start)
   sun(canvas, [random(0.1, 0.9) * width, random(0.4, 0.95) * start * height], random(16, 36), light)
   for (let layer = 0; layer < 6; layer++) {
@@ -110,4 +110,4 @@ const waves: Scene = (canvas, random) => {
 }
 
 /** One for each class of the demo dataset. */
-export const SCENES = { blossoms, mountains, planets, waves }
+export const SCENES = { blossoms, mountains, planets, waves: seascape }

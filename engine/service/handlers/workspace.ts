@@ -3,6 +3,7 @@ import { FORMATS } from '../../formats/registry.js'
 import { runTask } from '../../runtime/task.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
+import { demoFolder } from '../demo/demo.js'
 import { isWatchReport } from '../watch/is-report.js'
 import { fitsOps } from '../workspace/fit-ops.js'
 
@@ -12,7 +13,7 @@ export function workspaceHandlers({ workspace, consent, watched }: ServiceContex
   return {
     'workspace.state': () => workspace.state(),
     'workspace.open': (path) => (isWatchReport(path) ? watched.open(path) : workspace.open(path)),
-    'workspace.openDemo': () => workspace.openDemo(),
+    'workspace.openDemo': (demo) => workspace.open(demoFolder(demo)),
     'workspace.openLast': () => workspace.openLast(),
     'workspace.reload': () => workspace.reload(),
     'workspace.cancelOpening': () => workspace.cancelOpening(),

@@ -3,6 +3,7 @@ import { readdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { configSchema } from '../../config/schema.js'
+import { demo, type Demo } from '../calls/workspace.js'
 import type { JsonStore, StoreOpener } from '../stores/json-store.js'
 
 const MOST_RECENT = 10
@@ -11,6 +12,7 @@ const settingsSchema = z.object({
   recent: z.array(z.string()),
   /** The demo is no recent path, but may be what was open last. */
   demoWasLast: z.boolean().optional(),
+  lastDemo: demo.optional(),
   /** The digest of each module's text when the user allowed it. */
   allowedModules: z.record(z.string(), z.string()),
 })
@@ -64,8 +66,9 @@ export class Preferences {
     }))
   }
 
-  noteDemo(): void {
-    if (this.lastOpened() !== undefined) this.change((settings) => ({ ...settings, demoWasLast: true }))
+  noteDemo(lastDemo: Demo): void {
+    if (this.lastOpened() === undefined && lastDemo === (this.settings.lastDemo ?? 'scenes')) return
+    this.change((settings) => ({ ...settings, demoWasLast: true, lastDemo }))
   }
 
   /** Undefined for the demo. */

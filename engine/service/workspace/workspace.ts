@@ -13,7 +13,7 @@ import { reclaimShared } from '../../runtime/reclaim.js'
 import type { WorkOptions } from '../../runtime/task.js'
 import { splitOf, type Status, type WorkspaceState } from '../calls/workspace.js'
 import { CodeRunner } from '../code/code-runner.js'
-import { demoFolder, ensureDemo } from '../demo/demo.js'
+import { DEMO_TITLES, demoAt, demoFolder, ensureDemo } from '../demo/demo.js'
 import type { ServiceEvent } from '../events.js'
 import { writeConfigAt } from './config-file.js'
 import { FileWatch } from './file-watch.js'
@@ -102,18 +102,15 @@ export class Workspace {
     return this.reload()
   }
 
-  openDemo(): Promise<void> {
-    return this.open(demoFolder())
-  }
-
   openLast(): Promise<void> {
-    return this.open(this.preferences.lastOpened() ?? demoFolder())
+    return this.open(this.preferences.lastOpened() ?? demoFolder(this.preferences.settings.lastDemo ?? 'scenes'))
   }
 
   /** Reads the config file and indexes the dataset again. */
   reload(): Promise<void> {
     return this.attempt(async (session, options) => {
-      if (session.path === demoFolder()) await ensureDemo(options)
+      const demo = demoAt(session.path)
+      if (demo) await ensureDemo(demo, options)
       await this.index(session, await session.load(options.signal), options)
     })
   }
@@ -200,7 +197,8 @@ export class Workspace {
       fileLoads,
       offer,
     } = this.session ?? {}
-    const name = location === demoFolder() ? 'Demo dataset' : path.basename(location ?? '')
+    const demo = demoAt(location)
+    const name = demo ? DEMO_TITLES[demo] : path.basename(location ?? '')
     return {
       sessionId: id,
       path: location,
@@ -281,7 +279,8 @@ export class Workspace {
     session.fitTo(source, config)
     await session.pin(source, options)
     if (options.signal?.aborted) return
-    if (session.path === demoFolder()) this.preferences.noteDemo()
+    const demo = demoAt(session.path)
+    if (demo) this.preferences.noteDemo(demo)
     else this.preferences.addRecent(session.path)
     this.indexed = indexed
     this.setStatus({ phase: 'ready', dataset: summarise(source, ++this.lastId) })

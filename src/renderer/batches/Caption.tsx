@@ -3,6 +3,7 @@ import { plural } from '../../../engine/errors/wording.js'
 import type { Preview, TextPreview } from '../../../engine/inspect/preview/preview-types.js'
 import type { BatchSample, SampleCell } from '../../../engine/service/calls/batches.js'
 import { colourOf } from '../objects/layers.js'
+import { useSource } from '../store/index.js'
 import { useOriginal } from './pictures.js'
 
 /** Those of an image's objects that can be seen. Undefined for an image that cannot have any. */
@@ -33,9 +34,11 @@ function Shares({ shares = [] }: TextPreview): ReactNode {
 
 /** What goes under a sample's pictures, which are `size` wide: its label, the count of its objects, or some text. */
 export function Caption({ sample: { index, key, cells }, size }: { sample: BatchSample; size: number }): ReactNode {
+  const { code } = useSource()
   const texts = cells.flatMap(({ preview }) => ('text' in preview ? [preview] : []))
   const label = texts.find(({ kind }) => kind === 'label')
-  const withObjects = cells.find(({ preview }) => countIn(preview) !== undefined)
+  // Python code has no originals to compare with.
+  const withObjects = code ? undefined : cells.find(({ preview }) => countIn(preview) !== undefined)
   const text = (label ?? texts.at(0))?.text ?? key
   return (
     <>

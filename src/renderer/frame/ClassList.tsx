@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react'
-import { formatCount } from '../../../engine/errors/wording.js'
+import { formatCount, namedClasses } from '../../../engine/errors/wording.js'
 import { call } from '../ipc.js'
 import type { CurrentSource } from '../store/dataset.js'
 import { useViewActive } from '../store/index.js'
@@ -9,7 +9,7 @@ import { Section, seriesColour, useQuery } from '../ui/index.js'
 const QUICK_TO_COUNT = 10_000
 
 /** Each class with its samples in the split on show. */
-export function ClassList({ source: { split, length, classes } }: { source: CurrentSource }): ReactNode {
+export function ClassList({ source: { split, length, fields, classes } }: { source: CurrentSource }): ReactNode {
   const [known, setKnown] = useState(new Map<string, number[] | undefined>())
   // Counting may read every shard, which must not slow what Tune measures.
   const waits = (useViewActive('Tune') && length > QUICK_TO_COUNT) || known.has(split)
@@ -18,18 +18,20 @@ export function ClassList({ source: { split, length, classes } }: { source: Curr
     setKnown((before) => new Map(before).set(split, counted))
   })
   const counts = known.get(split)
+  const counted = fields.some(({ objects, classes }) => objects && classes) ? 'Objects' : 'Samples'
+  const named = namedClasses(classes)
   return (
-    <Section title="Classes" detail={formatCount(classes.length)}>
+    <Section title="Classes" detail={formatCount(named.length)}>
       <GrowingList
         rowClassName="sidebar-row"
-        items={classes}
-        row={(name, label) => (
+        items={named}
+        row={({ name, label }) => (
           <>
             <span className="swatch" style={{ background: seriesColour(label) }} />
             <span className="truncate" title={`${name}, label ${label}`}>
               {name}
             </span>{' '}
-            <span className="sidebar-value" title={`Samples in ${split}`}>
+            <span className="sidebar-value" title={`${counted} in ${split}`}>
               {counts && formatCount(counts[label] ?? 0)}
             </span>
           </>

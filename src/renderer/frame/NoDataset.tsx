@@ -4,7 +4,16 @@ import { codeOf } from '../../../engine/hosted/reference.js'
 import { CodeNotOpen } from '../code/CodeNotOpen.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Button, EmptyState, ErrorState, LoadingState } from '../ui/index.js'
-import { cancelOpening, chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
+import {
+  cancelOpening,
+  chooseFile,
+  chooseFolder,
+  openDemo,
+  openDetectionDemo,
+  openPath,
+  reloadDataset,
+  splitPath,
+} from './opening.js'
 import { Question } from './Question.js'
 
 /** Stands in for every view until a dataset is open. */
@@ -37,10 +46,13 @@ export function NoDataset(): ReactNode {
   return (
     <EmptyState icon={FolderOpen} title="Open a dataset">
       Drop a folder, a data file, a loader.json or a Python file anywhere in this window.
+      <div className="state-actions">{choices}</div>
       <div className="state-actions">
-        {choices}
         <Button variant="quiet" onPress={openDemo}>
           Try the demo
+        </Button>
+        <Button variant="quiet" onPress={openDetectionDemo}>
+          Try the detection demo
         </Button>
       </div>
       {recent.length > 0 && (

@@ -1,4 +1,4 @@
-import { SquareDashed, SquareDashedMousePointer } from 'lucide-react'
+import { Shapes } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Dialog, DialogTrigger, Popover } from 'react-aria-components'
 import type { Field } from '../../../engine/dataset/sample.js'
@@ -23,15 +23,9 @@ export function LayersButton({ loading }: LayersButtonProps): ReactNode {
     return own.length > 0 ? [{ layer, unloaded: loading && !own.some(loading.isLoaded) ? own[0] : undefined }] : []
   })
   if (layers.length === 0 || code) return null
-  const hidesSome = layers.some(({ layer }) => !shown[layer])
   return (
     <DialogTrigger>
-      <IconButton
-        variant="secondary"
-        size="small"
-        icon={hidesSome ? SquareDashed : SquareDashedMousePointer}
-        label="Annotations"
-      />
+      <IconButton variant="secondary" size="small" icon={Shapes} label="Annotations" />
       <Popover className="popover" offset={4} placement="bottom end">
         <Dialog aria-label="Annotations to draw" className="layers">
           {layers.map(({ layer, unloaded }) => (

@@ -1,14 +1,15 @@
 import { TriangleAlert } from 'lucide-react'
-import { useContext, type ReactNode } from 'react'
+import { useContext, type CSSProperties, type ReactNode } from 'react'
 import { plural } from '../../../engine/errors/wording.js'
 import type { DrawnObject, Overlay } from '../../../engine/inspect/objects/overlay-types.js'
 import { colourOf, ObjectFocus, useLayers } from './layers.js'
-import { boxPath, placeTags, pointsPath, skeletonPath, type Frame } from './shapes.js'
+import { boxPath, isThumbnail, placeTags, pointsPath, skeletonPath, type Frame } from './shapes.js'
 import './objects.css'
 
 /** In CSS pixels, along the longer side. */
 const NAMES_FROM = 104
-const THIN_BELOW = 200
+/** In CSS pixels. In a thumbnail, the keypoints of a smaller object would only hide it. */
+const KEYPOINTS_FROM = 22
 /** A keypoint on the object's own left is drawn dark, so that a flip that swaps no sides can be seen. */
 const LEFT_SIDE = /left|^l[_ -]/i
 
@@ -33,7 +34,11 @@ function Shapes({ objects, overlay: { skeleton, keypointNames }, frame, faint }:
     return d && <path className={`objects-halo ${className}`} d={d} />
   }
   const isLeft = (point: number): boolean => LEFT_SIDE.test(keypointNames?.[point] ?? '')
-  const bones = (object: DrawnObject): string => skeletonPath(object, skeleton)
+  const hasRoom = ({ box }: DrawnObject): boolean =>
+    !box || !isThumbnail(frame) || Math.max(box[2] - box[0], box[3] - box[1]) * frame.scale >= KEYPOINTS_FROM
+  const bones = (object: DrawnObject): string => (hasRoom(object) ? skeletonPath(object, skeleton) : '')
+  const points = (left: boolean) => (object: DrawnObject) =>
+    hasRoom(object) ? pointsPath(object, (point) => isLeft(point) === left) : ''
   return (
     <g opacity={faint ? 0.25 : undefined}>
       {masks && layer('objects-mask', ({ mask = '' }) => mask)}
@@ -49,10 +54,10 @@ function Shapes({ objects, overlay: { skeleton, keypointNames }, frame, faint }:
         <>
           {halo('objects-bone-halo', bones)}
           {layer('objects-bone', bones)}
-          {halo('objects-point-halo', (object) => pointsPath(object, (point) => !isLeft(point)))}
-          {layer('objects-point', (object) => pointsPath(object, (point) => !isLeft(point)))}
-          {layer('objects-left-halo', (object) => pointsPath(object, isLeft))}
-          {layer('objects-left', (object) => pointsPath(object, isLeft))}
+          {halo('objects-point-halo', points(false))}
+          {layer('objects-point', points(false))}
+          {layer('objects-left-halo', points(true))}
+          {layer('objects-left', points(true))}
         </>
       )}
     </g>
@@ -83,8 +88,7 @@ export function ObjectOverlay({ overlay, frame }: { overlay: Overlay; frame: Fra
   return (
     <span
       className="objects"
-      style={{ width: width * scale, height: height * scale }}
-      data-thin={side < THIN_BELOW || undefined}
+      style={{ width: width * scale, height: height * scale, '--side': `${side}px` } as CSSProperties}
     >
       <svg viewBox={`0 0 ${width} ${height}`} role="img" aria-label={describeObjects(overlay.objects ?? all)}>
         {focused.length < all.length && (

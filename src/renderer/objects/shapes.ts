@@ -13,6 +13,10 @@ const TAG_HEIGHT = 14
 const LETTER_WIDTH = 6
 const TAG_PADDING = 7
 
+export function isThumbnail({ width, height, scale }: Frame): boolean {
+  return Math.max(width, height) * scale < 250
+}
+
 /** The corners to draw: in order, large enough to see, and inside the image, along whose edge a stray box then lies. */
 export function visibleCorners(box: Corners, { width, height, scale }: Frame): Corners {
   const span = (from: number, to: number, length: number): number[] => {
@@ -51,7 +55,7 @@ export interface Tag {
 /** Puts each name at a corner of its box where it hides no other. In a thumbnail, small boxes go without. */
 export function placeTags(objects: DrawnObject[], frame: Frame): Tag[] {
   const [across, down] = [frame.width * frame.scale, frame.height * frame.scale]
-  const leastShare = across < 240 ? 0.6 : 0
+  const leastShare = isThumbnail(frame) ? 0.6 : 0
   const named = objects.flatMap((object) =>
     object.box && object.name
       ? [{ object, box: visibleCorners(object.box, frame).map((edge) => edge * frame.scale) }]

@@ -1,4 +1,5 @@
 import { useState, type FormEvent, type ReactNode } from 'react'
+import { namedClasses } from '../../../../engine/errors/wording.js'
 import type { Filter, Measure, PartMeasure } from '../../../../engine/inspect/query/query-types.js'
 import { Button, Checkbox, Select, TextField, type Option } from '../../ui/index.js'
 import { holdsClasses, isTextual, type BrowseField } from '../fields.js'
@@ -128,8 +129,7 @@ export function FilterForm({ fields, onSubmit }: FilterFormProps): ReactNode {
   }
 
   const classes =
-    statistics?.balance.find((counted) => counted.field === field.name)?.classes ??
-    (field.classes ?? []).flatMap((name, label) => (name ? [{ name, label }] : []))
+    statistics?.balance.find((counted) => counted.field === field.name)?.classes ?? namedClasses(field.classes)
   return (
     <form className="filter-form" onSubmit={submit}>
       <Select
