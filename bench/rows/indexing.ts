@@ -36,6 +36,12 @@ function photosIn(context: BenchContext): string[] {
   return names.map((name) => path.join(root, name))
 }
 
+function writeCsv(stem: string, rows: number): string {
+  const lines = Array.from({ length: rows }, (_, row) => `${row},${row % 10},${(row % 977) / 8},row ${row}\n`)
+  writeFileSync(`${stem}.csv`, `id,label,x,text\n${lines.join('')}`)
+  return `${stem}.csv`
+}
+
 const SUBJECTS: Subject[] = [
   {
     title: 'Image folder',
@@ -54,11 +60,7 @@ const SUBJECTS: Subject[] = [
   {
     title: 'CSV',
     rows: 1_000_000,
-    write(_, stem, rows) {
-      const lines = Array.from({ length: rows }, (_, row) => `${row},${row % 10},${(row % 977) / 8},row ${row}\n`)
-      writeFileSync(`${stem}.csv`, `id,label,x,text\n${lines.join('')}`)
-      return `${stem}.csv`
-    },
+    write: (_, stem, rows) => writeCsv(stem, rows),
   },
   {
     title: 'CSV that names its images, through a config',
@@ -70,6 +72,15 @@ const SUBJECTS: Subject[] = [
       for (let id = 0; id < PHOTOS_NAMED; id++) linkSync(photos[id % photos.length], path.join(stem, `${id}.jpg`))
       writeFileSync(path.join(stem, 'train.csv'), `id,label\n${lines.join('')}`)
       const dataset = { path: path.join(stem, 'train.csv'), media: { image: '{id}.jpg' } }
+      writeFileSync(`${stem}.loader.json`, JSON.stringify({ version: 1, dataset }))
+      return `${stem}.loader.json`
+    },
+  },
+  {
+    title: 'CSV with a stratified holdout',
+    rows: 1_000_000,
+    write(_, stem, rows) {
+      const dataset = { path: writeCsv(stem, rows), holdout: { splits: { val: 0.2 }, stratify: 'label' } }
       writeFileSync(`${stem}.loader.json`, JSON.stringify({ version: 1, dataset }))
       return `${stem}.loader.json`
     },
@@ -126,9 +137,10 @@ async function measureIndex(
   let bytes = 0
   const config = location.endsWith('.loader.json') ? await readConfigFile(location) : undefined
   const seconds = await timeCold(context, async () => {
-    const { train } = (await openSource(config?.dataset ?? { path: location, exclude: [] })).splits
-    if (train.length !== rows) throw new Error(`${location} has ${train.length} samples, not ${rows}`)
-    bytes = serialize(train).length
+    const splits = Object.values((await openSource(config?.dataset ?? { path: location, exclude: [] })).splits)
+    const found = splits.reduce((sum, { length }) => sum + length, 0)
+    if (found !== rows) throw new Error(`${location} has ${found} samples, not ${rows}`)
+    bytes = serialize(splits).length
   })
   return { seconds: median(seconds), bytes }
 }

@@ -16,6 +16,9 @@ const folder = scratchFolder({
   'folds.csv': `id,label,fold\n${rows}`,
   'changed.csv': `id,label,fold\n${rows}`,
   'joined.csv': 'a,b\n1,2\n\ufeffa,b\n-9,-9\n',
+  'parts/all.csv': 'id,label\na,0\nb,1\n',
+  'parts/part_1/b.png': picture,
+  'parts/part_2/a.png': picture,
   'hive/kind=cat/n=1/p.csv': 'x\n1\n',
   'hive/kind=dog/n=2/p.csv': 'x\n2\n3\n',
   ...Object.fromEntries(Array.from({ length: 9 }, (_, at) => [`photos/${at % 3 ? 'cat' : 'dog'}/${at}.png`, picture])),
@@ -84,6 +87,47 @@ describe.skipIf(!python)('data as its own libraries write it', () => {
         /truncated/,
       )
     }
+  })
+
+  test('every export holds out the same groups, and finds media in parts', async () => {
+    const holdout = { splits: { val: 0.4 }, group: 'fold' }
+    const grouped = parseConfig({ version: 1, dataset: { path: at('folds.csv'), holdout }, workers: 0 })
+    const parted = parseConfig({
+      version: 1,
+      dataset: { path: at('parts/all.csv'), media: { image: 'part_*/{id}.png' } },
+      workers: 0,
+    })
+    const cwd = scratchFolder()
+    for (const [name, config, target] of [
+      ['node', grouped, 'node'],
+      ['engine', grouped, 'python'],
+      ['plain', grouped, 'pytorch'],
+      ['parted', parted, 'pytorch'],
+    ] as const) {
+      const out = path.join(cwd, name)
+      await saveExport(await buildExport(config, await open('', config.dataset), { target, folder: out }), out)
+    }
+    const printed = (program: string, ...args: string[]) => {
+      const { status, stdout, stderr } = run(program, args, { cwd })
+      expect(status, stderr).toBe(0)
+      return JSON.parse(stdout)
+    }
+    const source = await open('', grouped.dataset)
+    const ids = await Promise.all(
+      ['train', 'val'].map(async (split) => (await samplesOf(source, split)).map(({ id }) => id)),
+    )
+    expect(ids.map(({ length }) => length)).toEqual([12, 8])
+    const inNode = `
+      import { makeLoader } from './node/loader.mjs'
+      const ids = []
+      for (const split of ['train', 'val']) for await (const { id } of await makeLoader({ split })) ids.push(id)
+      console.log(JSON.stringify(ids))`
+    expect(printed(process.execPath, '--input-type=module', '-e', inNode)).toEqual(ids)
+    const inPython = `
+import json, engine.loader, plain.loader, parted.loader
+ids = [[batch["id"] for split in ("train", "val") for batch in each.loader.make_loader(split)] for each in (engine, plain)]
+print(json.dumps([*ids, [batch["image"].shape for batch in parted.loader.make_loader()]]))`
+    expect(printed(python, '-c', inPython)).toEqual([ids, ids, [[2, 3, 1, 1]]])
   })
 
   test('the plain PyTorch export gives the same samples, and stops if carved data has changed', async () => {

@@ -5,6 +5,7 @@ import { joinLocation } from '../storage/location.js'
 import { findFile, isFolderAt } from '../storage/storage.js'
 import { mediaOf } from './fields.js'
 import type { SplitListing, StatedPart } from './format.js'
+import { followCommits } from './manifests/commits.js'
 import { findManifest } from './manifests/find.js'
 import { subsetError, type Manifest } from './manifests/manifest.js'
 import { snapshotOf } from './manifests/revision.js'
@@ -44,7 +45,8 @@ async function listCurrent(location: string, onFiles: OnFiles): Promise<Listing>
 /** For files that no manifest sorts into splits. */
 async function completed(listing: Listing): Promise<Listing> {
   const entered = await withNeededZips(listing)
-  return entered.origin === 'folder' ? { ...entered, keys: await followStates(entered) } : entered
+  if (entered.origin !== 'folder') return entered
+  return { ...entered, keys: await followStates({ ...entered, keys: await followCommits(entered) }) }
 }
 
 /** A manifest may name zip files, and then means what they hold. */

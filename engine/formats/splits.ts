@@ -44,7 +44,9 @@ export function splitInName(name: string): { split: string; rest: string } | und
 function splitInPath(key: string): string | undefined {
   const folders = key.split('/')
   const name = folders.pop()!
-  const fromFolder = folders.map((folder) => splitNamed(folder.replace(/^split=|\.zip$/g, ''))).find(Boolean)
+  const fromFolder = folders
+    .map((folder) => splitNamed(folder.replace(/^split=|\.(zip|csv|jsonl?|parquet)$/g, '')))
+    .find(Boolean)
   return fromFolder ?? splitInName(name)?.split
 }
 
@@ -78,7 +80,10 @@ export function appendTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: It
 }
 
 /** Numbers that tell whole datasets apart, and not the shards of one. */
-const VARIANT = /(?<![a-z])(fold|v|ver|version|seed|run)[-_ ]?\d+/gi
+const VARIANT =
+  /(?<![a-z])(fold|v|ver|version|seed|run)[-_ ]?\d+|(?<![a-z\d])\d+[-_]?(k|m|pct|percent|shots?)(?![a-z\d])/gi
+/** Where every file has such a number, as `train_100` and `train_5000` do, it is a size. */
+const ROUND_NUMBER = /(?<!\d)[1-9]\d*00\.[a-z.]+$/i
 
 /** A path without its shard numbers and hashes. Shards of one dataset have the same. */
 function shardPattern(key: string): string {
@@ -105,34 +110,45 @@ function partingFolders(keys: readonly string[]): string[] {
   return [...new Set(paths.map((names) => names.slice(0, depth + 1).join('/')))]
 }
 
+/** The files of another split that go with `key`, as `val_fold2` goes with `train_fold2`. All, where none is so named. */
+function counterparts(key: string, others: string[]): string[] {
+  const nameOf = (each: string): string => shardPattern(each).replace(SPLIT_IN_NAME, '')
+  const own = others.filter((other) => nameOf(other) === nameOf(key))
+  return own.length > 0 ? own : others
+}
+
 /** In a folder it falls to us to tell that files are one dataset's shards. A pattern is the user's word. */
 export function checkShards(keys: readonly string[], context: IndexContext): void {
   const { root, origin, keys: all } = context
   const sets = new Map<string, string[]>()
-  if (origin === 'folder') for (const key of keys) appendTo(sets, shardPattern(key), key)
+  const areSizes = keys.every((key) => ROUND_NUMBER.test(key)) && new Set(keys.map(({ length }) => length)).size > 1
+  if (origin === 'folder') for (const key of keys) appendTo(sets, areSizes ? key : shardPattern(key), key)
   if (sets.size <= 1) return
   const splits = [...groupBySplit(context)]
-  const only = (title: string, isKept: (key: string) => boolean): Offer =>
+  const only = (title: string, kept: (own: string[]) => string[]): Offer =>
     offerFiles(
       root,
       title,
-      splits.map(([split, own]) => [split, own.filter(isKept)]),
+      splits.map(([split, own]) => [split, kept(own)]),
       all,
     )
-  const [folders, doubted] = [partingFolders(keys), new Set(keys)]
+  const folders = partingFolders(keys)
   const choices = (folders.length > 0 ? folders : [...sets.keys()]).slice(0, MOST_CHOICES).map((choice) => {
     if (folders.length === 0) {
-      const own = new Set(sets.get(choice))
-      return only(`Only ${listOf([...own], 1)}`, (key) => own.has(key) || !doubted.has(key))
+      const chosen = sets.get(choice)!
+      return only(`Only ${listOf(chosen, 1)}`, (own) =>
+        own.includes(chosen[0]) ? chosen : counterparts(chosen[0], own),
+      )
     }
-    return only(`Only ${choice}`, (key) => folders.every((other) => other === choice || !key.startsWith(`${other}/`)))
+    const isKept = (key: string): boolean => folders.every((other) => other === choice || !key.startsWith(`${other}/`))
+    return only(`Only ${choice}`, (own) => own.filter(isKept))
   })
   const differInCase = new Set([...sets.keys()].map((pattern) => pattern.toLowerCase())).size === 1
   const cause = differInCase
     ? `it has names that differ only in case: ${listOf(keys)}`
     : `its files are not named as shards of one dataset, and may repeat each other: ${listOf(keys)}`
   const fix = 'Open one file, join them with a pattern, or give each split its files in "dataset.files".'
-  throw questionError(root, cause, [...choices, only('All files joined', () => true)], fix)
+  throw questionError(root, cause, [...choices, only('All files joined', (own) => own)], fix)
 }
 
 /** What has no split may be left out beside training data. Beside none, it is likely to be the training data. */

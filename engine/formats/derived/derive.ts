@@ -5,14 +5,15 @@ import { suggest } from '../../errors/wording.js'
 import { digestOf } from '../../storage/cache/index-cache.js'
 import { labelField, mediaField, mediaOf, type Media } from '../fields.js'
 import { indexClassFolders } from '../folder/media-folder.js'
+import { inside } from '../folder/tree.js'
 import type { Format, IndexContext, IndexedData, StatedSplits } from '../format.js'
 import { questionError } from '../question.js'
 import { inSplitOrder, keysOf } from '../splits.js'
 import { invalidSetting, settingFor } from '../table/plan.js'
 import { findLabelSet, type LabelSet } from './label-sets.js'
-import { mediaOffers, tryPaths } from './lost-files.js'
+import { foldersMatching, mediaOffers, tryPaths } from './lost-files.js'
 import { DERIVED_READER, type DerivedState, type MediaTemplate } from './reader.js'
-import { columnsOf, parseTemplate } from './template.js'
+import { columnsOf, parseTemplate, partAtWildcard } from './template.js'
 
 type Splits = IndexedData['splits']
 
@@ -67,11 +68,13 @@ async function templatesOf(field: string, splits: Splits, context: IndexContext)
   for (const [split, table] of Object.entries(splits)) {
     const text = typeof setting === 'string' ? setting : settingFor(setting, split)
     if (text === undefined) continue
-    const template = parseTemplate(text)
+    const { glob, template } = partAtWildcard(parseTemplate(text))
+    const folders = glob === undefined ? undefined : await foldersMatching(root, glob)
     const columns = columnsOf(template)
     checkNames(`media.${field}`, columns, columnNames(typeof setting === 'string' ? splits : { table }), 'column')
     if (columns.every((column) => table.fields.some(({ name }) => name === column))) {
-      tried.push({ split, template, ...(await tryPaths(table, template, root)) })
+      const { example, found } = await tryPaths(table, template, root, folders)
+      tried.push({ split, template, folders, found, example: example && inside(glob ?? '', example) })
     }
   }
   const lost = tried.filter(({ found }) => !found)
@@ -88,7 +91,7 @@ async function templatesOf(field: string, splits: Splits, context: IndexContext)
   const media =
     tried.map(({ example }) => example && mediaOf(example)).find(Boolean) ||
     (/audio|wav|speech/i.test(field) ? 'audio' : 'image')
-  return new Map(tried.map(({ split, template }) => [split, { field, media, template }]))
+  return new Map(tried.map(({ split, template, folders }) => [split, { field, media, template, folders }]))
 }
 
 function derive(state: DerivedState): DatasetDescription<DerivedState> {

@@ -1,10 +1,11 @@
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { RawSample } from '../../dataset/sample.js'
+import { compileFileGlob } from '../../storage/listing/patterns.js'
 import { MASK_FOLDER, mentionIn } from '../folder/names.js'
 import { folderOf, nameOf, withoutExtension } from '../folder/tree.js'
 import { appendTo } from '../splits.js'
 import { tableLayoutOf } from '../table/layout.js'
-import { fillTemplate, parseTemplate, someRows } from './template.js'
+import { fillTemplate, parseTemplate, partAtWildcard, someRows } from './template.js'
 
 const ROWS_TRIED = 3
 const NAMESAKES_TRIED = 20
@@ -65,8 +66,29 @@ function templatesFor(row: RawSample, column: string, names: MediaNames): string
       const byCell = Object.entries(row).flatMap(([other, value]) =>
         typeof value === 'string' && start.includes(`${value}/`) ? start.replace(`${value}/`, () => `{${other}}/`) : [],
       )
-      return [start, ...byCell].map((folder) => `${folder}{${column}}${end}`)
+      // Large downloads come in numbered parts.
+      return [start, ...byCell, start.replace(/(?<=[^\d/])\d+\//, '*/')].map((folder) => `${folder}{${column}}${end}`)
     })
+}
+
+/** A column of class numbers leads to files named 0, 1 and 2, but always to the same few. */
+function areFewNumbers(keys: string[]): boolean {
+  return new Set(keys).size < keys.length && keys.every((key) => /^\d+$/.test(withoutExtension(nameOf(key))))
+}
+
+/** The file of each row that leads to just one. */
+function filesOfRows(template: string, rows: RawSample[], names: MediaNames): string[] {
+  const { glob, template: rest } = partAtWildcard(parseTemplate(template))
+  const isStart = glob === undefined ? undefined : compileFileGlob(glob)
+  return rows.flatMap((row) => {
+    const name = fillTemplate(rest, row)
+      ?.normalize()
+      .replace(/(^|\/)\.\//, '$1')
+    if (name === undefined) return []
+    if (!isStart) return names.keys.has(name) ? name : []
+    const found = names.named(name).filter((key) => key.endsWith(`/${name}`) && isStart(key.slice(0, -name.length - 1)))
+    return found.length === 1 ? found : []
+  })
 }
 
 /** The path that leads from most rows of a table to a file, by way of one of `columns`, or of any. */
@@ -86,23 +108,12 @@ export async function findTemplate(
     .flatMap((column) => {
       const tried = rows.map((row) => templatesFor(row, column, names)).filter(({ length }) => length > 0)
       return [...new Set(tried.slice(0, ROWS_TRIED).flat())].map((template): FoundTemplate => {
-        const paths = rows.map((row) =>
-          fillTemplate(parseTemplate(template), row)
-            ?.normalize()
-            .replace(/(^|\/)\.\//, '$1'),
-        )
-        return {
-          column,
-          template,
-          rows,
-          keys: paths.filter((key): key is string => key !== undefined && names.keys.has(key)),
-        }
+        return { column, template, rows, keys: filesOfRows(template, rows, names) }
       })
     })
   const { key } = files[0]
   const merits = ({ column, keys }: FoundTemplate): number[] => [
     keys.length,
-    // A column of class numbers leads to files named 0, 1 and 2, but always to the same few.
     new Set(keys).size,
     Number(rows.some((row) => /\D/.test(row[column] as string))),
     Number((splitInPath(folderOf(keys[0])) ?? 'train') === (splitInPath(key) ?? 'train')),
@@ -116,6 +127,7 @@ export async function findTemplate(
   ]
   const ranked = found
     .filter(({ keys }) => keys.length >= rows.length / 2)
+    .filter(({ column, keys }) => columns ?? !(/label|class|target/i.test(column) && areFewNumbers(keys)))
     .map((each) => ({ each, merits: merits(each) }))
   return ranked.sort((a, b) => b.merits.map((merit, at) => merit - a.merits[at]).find(Boolean) ?? 0).at(0)?.each
 }

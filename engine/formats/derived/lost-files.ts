@@ -1,6 +1,7 @@
 import path from 'node:path'
 import type { DatasetDescription } from '../../dataset/description.js'
-import { walk } from '../../storage/listing/walk.js'
+import { compileFileGlob } from '../../storage/listing/patterns.js'
+import { isHiddenPath, walk } from '../../storage/listing/walk.js'
 import { findFile } from '../../storage/storage.js'
 import { mediaOf } from '../fields.js'
 import { folderOf, inside } from '../folder/tree.js'
@@ -12,6 +13,21 @@ import { locate } from './reader.js'
 import { columnsOf, fillTemplate, someRows, type Template } from './template.js'
 
 const FOLDERS_DEEP = 3
+
+/** The folders that a glob matches. Their files are not listed. */
+export async function foldersMatching(root: string, glob: string): Promise<string[]> {
+  const parts = glob.split('/')
+  const leading = parts.map((_, at) => compileFileGlob(parts.slice(0, at + 1).join('/')))
+  const found: string[] = []
+  const enters = (folder: string): boolean => {
+    const depth = folder.split('/').length
+    const fits = leading[depth - 1](folder) && !isHiddenPath(`${folder}/`)
+    if (fits && depth === parts.length) found.push(folder)
+    return fits && depth < parts.length
+  }
+  await walk(root, { enters })
+  return found
+}
 
 /** A few paths that a table gives, and whether any of them leads to a file from one of `folders`. */
 export async function tryPaths(

@@ -13,10 +13,12 @@ export async function derivedPython(context: PythonContext, state: DerivedState)
   const reader = await form({ ...context, description: base, fields: stored.map((name) => renamed.get(name) ?? name) })
   const written = pathColumns({ ...state, media })
   const columns = media.flatMap(({ template }) => columnsOf(template))
+  const searched = media.flatMap(({ field, folders }) => (folders ? [[field, folders] as const] : []))
   const open = bound('derived.Derived', {
     base: reader.open,
     paths: written && (await form({ ...context, description: written, fields: columns })).open,
     media: written && dictionary(media.map(({ field, template }) => [field, template])),
+    folders: searched.length > 0 ? dictionary(searched) : undefined,
     label_sets:
       labelSets.length > 0
         ? dictionary(

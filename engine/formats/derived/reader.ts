@@ -1,6 +1,7 @@
 import path from 'node:path'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type RawValue } from '../../dataset/sample.js'
+import { corruptError } from '../../storage/data-errors.js'
 import { joinLocation } from '../../storage/location.js'
 import { findFile, readWholeFile } from '../../storage/storage.js'
 import { Tensor } from '../../tensor/tensor.js'
@@ -12,6 +13,8 @@ export interface MediaTemplate {
   field: string
   media: Media
   template: Template
+  /** Where the path has a `*`: the folders from one of which `template` starts. */
+  folders?: string[]
 }
 
 /** A split, with the fields that the config makes from its columns. */
@@ -49,6 +52,14 @@ export async function locate(root: string, name: string): Promise<string> {
   return places[0]
 }
 
+async function locateAmong(root: string, folders: string[], name: string): Promise<string> {
+  const places = await Promise.all(folders.map((folder) => locate(root, `${folder}/${name}`)))
+  const found = (await Promise.all(places.map((place) => findFile(place)))).flatMap((file, at) => (file ? at : []))
+  if (found.length < 2) return places[found[0] ?? 0] ?? joinLocation(root, name)
+  const cause = `it is also in ${folders[found[1]]}, so its row names two files`
+  throw corruptError(places[found[0]], cause, 'Narrow the * in "dataset.media", or name the folder with a column.')
+}
+
 function multiHot(value: RawValue, { separator, names, labels }: LabelSet): Tensor {
   const marks = new Float32Array(names.length)
   for (const name of labelsIn(value, separator)) marks[labels.get(name)!] = 1
@@ -63,9 +74,11 @@ export async function createReader(state: DerivedState): Promise<SampleReader> {
   const files = new Map(state.media.map((each) => [each.field, each]))
   const labelSets = new Map(state.labelSets.map((each) => [each.field, each]))
 
-  async function readFile(index: number, { media, template }: MediaTemplate): Promise<RawValue> {
+  async function readFile(index: number, { media, template, folders }: MediaTemplate): Promise<RawValue> {
     const name = fillTemplate(template, await paths!.read(index, columnsOf(template)))
-    return name === undefined ? null : new Encoded(media, await readWholeFile(await locate(root, name), root))
+    if (name === undefined) return null
+    const place = await (folders ? locateAmong(root, folders, name) : locate(root, name))
+    return new Encoded(media, await readWholeFile(place, root))
   }
 
   return {

@@ -11,6 +11,14 @@ export function parseTemplate(text: string): Template {
   return text.split(/\{([^{}]+)\}/)
 }
 
+/** The folders before the first column, up to the last with a `*` in it, and the path from each of those. */
+export function partAtWildcard([start, ...rest]: Template): { glob?: string; template: Template } {
+  const end = start.includes('*') ? start.indexOf('/', start.lastIndexOf('*')) : -1
+  return end < 0
+    ? { template: [start, ...rest] }
+    : { glob: start.slice(0, end), template: [start.slice(end + 1), ...rest] }
+}
+
 export function columnsOf(template: Template): string[] {
   return template.filter((_, at) => at % 2 === 1)
 }

@@ -40,6 +40,7 @@ type Rule = (classes: Classes, splits: Splits, survey: Survey) => Doubt | undefi
 
 /** Among more classes than this, one named `clips` or `audio` is a class like the rest. */
 const FEW_CLASSES = 4
+const PLACEHOLDER = /unknown|un(label|sort|classif)|no[-_ ]?(label|class)|dummy|predict|^(all|none|misc|pred|0)$/i
 
 function withoutOffers(names: string[], splits: Splits, survey: Survey): Offer[] {
   const entries = [...splits].map(([split, tree]) => {
@@ -139,6 +140,32 @@ const sameInside: Rule = (classes, splits, survey) => {
   }
 }
 
+/** Many archives hold their data twice: `cat/` and `dog/`, beside `pets/cat/` and `pets/dog/`. */
+const copyInside: Rule = (classes, splits, survey) => {
+  const name = [...classes.keys()].find((outer) => {
+    const inner = [...filledSubtrees(classes.get(outer)!).keys()]
+    const repeated = inner.filter((each) => each !== outer && classes.has(each))
+    return repeated.length > 1 && repeated.length > inner.length / 2
+  })
+  if (name === undefined) return undefined
+  const offers = [...withoutOffers([name], splits, survey), ...insideOffers(name, splits, survey)]
+  return { names: [name], cause: `"${name}" would be a class, though it holds the other classes again`, offers }
+}
+
+/** Such as `test/unknown/`, a folder that is there only because ImageFolder needs one. */
+const placeholder: Rule = (_, splits, survey) => {
+  const train = splits.get(DEFAULT_SPLIT)
+  for (const [split, tree] of train ? splits : []) {
+    const [name = '', ...others] = filledSubtrees(tree).keys()
+    if (others.length > 0 || !PLACEHOLDER.test(name) || subtrees(train!).has(name)) continue
+    const offers = insideOffers(name, splits, survey)
+      .filter(({ dataset }) => (dataset.labels ?? 'none') === 'none')
+      .map(({ dataset: { files } }) => ({ title: `"${name}" is no class`, dataset: { files } }))
+    return { names: [name], cause: `"${name}" holds all of split "${split}", and is no class of train`, offers }
+  }
+  return undefined
+}
+
 /** Such as `train/test/`. At the top, they were weighed as splits. */
 const splitsInSplit: Rule = (classes, splits, survey) => {
   const tree = splits.get(DEFAULT_SPLIT)
@@ -164,6 +191,8 @@ const otherFiles: Rule = (classes, splits, { listed = [], options }) => {
   return { names, cause: `"${names[0]}" would take a label, though it holds only files of other kinds`, offers }
 }
 
+const RULES = [loneClass, copyInside, pairs, folds, layoutParts, sameInside, splitsInSplit, placeholder, otherFiles]
+
 /** Stops at folders that may not be classes, unless the config says that they are. */
 export function checkClasses(splits: Splits, survey: Survey): void {
   const classes: Classes = new Map()
@@ -171,7 +200,7 @@ export function checkClasses(splits: Splits, survey: Survey): void {
     for (const [name, inner] of subtrees(tree))
       if (!classes.has(name) && countFiles(inner) > 0) classes.set(name, inner)
   }
-  for (const rule of [loneClass, pairs, folds, layoutParts, sameInside, splitsInSplit, otherFiles]) {
+  for (const rule of RULES) {
     const doubt = rule(classes, splits, survey)
     if (!doubt || doubt.names.every((name) => isSettled(name, survey))) continue
     throw questionError(survey.root, doubt.cause, [...doubt.offers, AS_CLASSES], SAY_WHAT_IT_IS)

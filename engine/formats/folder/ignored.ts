@@ -4,17 +4,22 @@ import { MediaNames } from '../derived/find-template.js'
 import { mediaOf } from '../fields.js'
 import type { Format, IndexContext } from '../format.js'
 import { questionError, type Offer } from '../question.js'
+import { nameOffers } from './label-pattern.js'
 import { splitListsAmong, tableOffers } from './list-offers.js'
 import { mayListMedia, readList, type MediaList } from './lists.js'
 import { foldersAlone, unreadNotes } from './notes.js'
 
 const FILES_READ = 24
+/** What a competition gives as a sample of a submission has no true labels. */
+const SUBMISSION = /submission[^/]*$/i
 const FIX =
   'Read a table with "dataset.media", or lists with "dataset.splitLists". To pass over them, set "dataset.labels".'
 
 async function listsAmong(candidates: string[], media: readonly string[], context: IndexContext): Promise<MediaList[]> {
   const depth = (key: string): number => key.split('/').length
-  const tried = candidates.filter((key) => mayListMedia(key, context)).sort((a, b) => depth(a) - depth(b))
+  const tried = candidates
+    .filter((key) => mayListMedia(key, context) && !SUBMISSION.test(key))
+    .sort((a, b) => depth(a) - depth(b))
   if (tried.length === 0) return []
   const names = new MediaNames(media)
   const lists = []
@@ -38,7 +43,7 @@ export async function checkNothingIgnored(context: IndexContext, outcome: boolea
         title,
         dataset: { labels: 'folders', ...dataset },
       }))
-    : [foldersAlone(outcome === true)]
+    : [...(outcome ? [] : nameOffers(keys)), foldersAlone(outcome === true)]
   const splitLists = splitListsAmong(lists)
   const byLists = ofFolders.slice(0, splitLists ? 2 : 0).map(({ title, dataset }) => ({
     title: `${title}, split by ${listOf(Object.values(splitLists!), 3)}`,

@@ -1,6 +1,7 @@
 import { listOf, plural } from '../../errors/wording.js'
+import type { Offer } from '../question.js'
 import { invalidSetting } from '../table/plan.js'
-import { nameOf, withoutExtension } from './tree.js'
+import { folderOf, nameOf, withoutExtension } from './tree.js'
 
 export interface NamedFile {
   label: string
@@ -22,9 +23,12 @@ export function compilePattern(pattern: string): (key: string) => NamedFile | un
   if (repeated) throw invalidSetting('labels', `has ${repeated} twice.\nWrite * for all but one.`)
   const source = parts.map((part) => PARTS.get(part) ?? part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&')).join('')
   const expression = new RegExp(`^${source}$`, 's')
+  // `{label}.*` is for `cat.1.jpg`, and would otherwise make `1.jpg` a class.
+  const mayEndInExtension = !pattern.endsWith('{label}.*')
   return (key) => {
     const text = (pattern.includes('/') ? key : nameOf(key)).normalize()
-    return (expression.exec(withoutExtension(text)) ?? expression.exec(text))?.groups as NamedFile | undefined
+    const match = expression.exec(withoutExtension(text)) ?? (mayEndInExtension ? expression.exec(text) : null)
+    return match?.groups as NamedFile | undefined
   }
 }
 
@@ -42,4 +46,10 @@ export function guessPattern(keys: readonly string[]): string | undefined {
   if (parts.some((part) => !part || part[2] !== parts[0]![2])) return undefined
   const classes = new Set(parts.map((part) => part![1])).size
   return classes > 1 && classes < keys.length ? `{label}${parts[0]![2]}*` : undefined
+}
+
+/** The reading in which the names in a training folder give the classes, where they seem to. */
+export function nameOffers(keys: readonly string[]): Offer[] {
+  const labels = guessPattern(keys.filter((key) => /train/i.test(folderOf(key))))
+  return labels ? [{ title: 'The file names give the classes', dataset: { labels } }] : []
 }

@@ -5,10 +5,10 @@ import { checkCase, resolveClasses } from '../classes.js'
 import { questionError } from '../question.js'
 import { appendTo, DEFAULT_SPLIT, inSplitOrder, splitNamed } from '../splits.js'
 import { checkClasses } from './class-doubts.js'
-import { filesOffer, SAY_WHAT_IT_IS, type LayoutContext, type Splits, type Survey } from './doubt.js'
+import { filesOffer, NO_LABELS, SAY_WHAT_IT_IS, type LayoutContext, type Splits, type Survey } from './doubt.js'
 import { findSplits } from './find-splits.js'
 import { checkHeldOut } from './held-out.js'
-import { compilePattern, unmatchedError } from './label-pattern.js'
+import { compilePattern, nameOffers, unmatchedError } from './label-pattern.js'
 import { checkNamedMasks } from './named-masks.js'
 import { countFiles, filesOf, folderOf, hasInnerFiles, inside, looseFiles, subtrees, type Tree } from './tree.js'
 
@@ -53,9 +53,20 @@ function unlabelled(tree: Tree): NamedSplit {
   return { folder: tree.base, positions: filesOf(tree) }
 }
 
+/** A `train` of `cat.1.jpg` and `dog.1.jpg` would open with no labels. */
+function checkNamesAreNoLabels(splits: Splits, { root, keys, options }: Survey): void {
+  const tree = splits.get(DEFAULT_SPLIT)
+  if (!tree || hasInnerFiles(tree) || (options.labels ?? options.fields ?? options.media)) return
+  const offers = nameOffers(filesOf(tree).map((position) => keys[position]))
+  if (offers.length === 0) return
+  const cause = `train has no class folders, but names such as ${keys[filesOf(tree)[0]]} may give the classes`
+  throw questionError(root, cause, [...offers, NO_LABELS], 'Set "dataset.labels".')
+}
+
 function byFolders(splits: Splits, survey: Survey): [string, NamedSplit][] {
   for (const tree of splits.values()) if (hasInnerFiles(tree)) leaveLoose(tree, survey)
   checkClasses(splits, survey)
+  checkNamesAreNoLabels(splits, survey)
   return [...splits].map(([split, tree]) => {
     if (!hasInnerFiles(tree)) return [split, unlabelled(tree)]
     const classes = [...subtrees(tree)].map(([name, inner]) => ({ name, files: filesOf(inner) }))

@@ -4,7 +4,8 @@ import { splitInPath } from '../derived/find-template.js'
 import { mediaSetting } from '../derived/lost-files.js'
 import { mediaOf } from '../fields.js'
 import type { Offer } from '../question.js'
-import { appendTo, DEFAULT_SPLIT, inSplitOrder, splitNamed } from '../splits.js'
+import { appendTo, DEFAULT_SPLIT, inSplitOrder } from '../splits.js'
+import { splitByAmong } from '../views/split-column.js'
 import { PLAIN_LIST, type MediaList } from './lists.js'
 import { MASK_FOLDER, mentionIn } from './names.js'
 import { folderOf, nameOf, withoutExtension } from './tree.js'
@@ -12,6 +13,7 @@ import { folderOf, nameOf, withoutExtension } from './tree.js'
 type Table = NonNullable<MediaList['table']> & { key: string }
 
 const LABEL_COLUMN = /label|class|categor|target|species|breed|diagnos|tags/i
+const PROSE_COLUMN = /caption|text|sentence|transcri|description|prompt|path/i
 const LABELS_OFFERED = 2
 /** A table of this name gives each file's split, and is not itself of one. */
 const OF_SPLITS = /split|partition/i
@@ -26,15 +28,23 @@ function labelChoices(table: Table, others: string[]): [string, Partial<DatasetC
   const whole = others.filter((column) => cellsOf(table, column).some((cell) => !/^-?\d*\.\d+$/.test(cell)))
   const named = whole.filter((column) => LABEL_COLUMN.test(column))
   const recurring = whole.filter(
-    (column) => distinct(column) > 1 && (distinct(column) < table.rows.length || whole.length === 1),
+    (column) =>
+      !PROSE_COLUMN.test(column) &&
+      distinct(column) > 1 &&
+      (distinct(column) < table.rows.length || whole.length === 1),
   )
+  const flags = whole.filter((column) => cellsOf(table, column).every((cell) => /^[01]$/.test(cell)))
+  const byFlags: [string, Partial<DatasetConfig>][] =
+    named.length === 0 && flags.length > 1 && flags.length > others.length / 2
+      ? [[`with a column for each class (${listOf(flags, 3)})`, { features: { labels: flags } }]]
+      : []
   const likely =
     table.settings.header === false
       ? whole.slice(0, 1)
       : named.length > 0
         ? named
         : recurring.sort((a, b) => distinct(a) - distinct(b))
-  return likely.slice(0, LABELS_OFFERED).flatMap((column): [string, Partial<DatasetConfig>][] => {
+  const byColumn = likely.slice(0, LABELS_OFFERED).flatMap((column): [string, Partial<DatasetConfig>][] => {
     const cells = cellsOf(table, column)
     const one: [string, Partial<DatasetConfig>] = [`labelled by "${column}"`, { types: { [column]: 'label' } }]
     const separator = ['|', ';', ',', ' '].find((mark) => cells.some((cell) => cell.includes(mark)))
@@ -45,11 +55,12 @@ function labelChoices(table: Table, others: string[]): [string, Partial<DatasetC
     )
     return areLists ? [[`with several labels in "${column}"`, { multiLabel: { [column]: separator! } }], one] : [one]
   })
+  return [...byFlags, ...byColumn]
 }
 
 /** The top folders of the splits that no table has. */
 function otherSplits(tables: Map<string, Table>, media: readonly string[]): [string, string][] {
-  const used = [...tables.values()].map(({ keys }) => keys[0])
+  const used = [...tables.values()].flatMap(({ keys }) => keys)
   const folders = new Map<string, string>()
   for (const folder of new Set(media.map(folderOf))) {
     const names = folder.split('/')
@@ -63,14 +74,21 @@ function otherSplits(tables: Map<string, Table>, media: readonly string[]): [str
   return [...folders]
 }
 
+function splitOfFolders(key: string): string | undefined {
+  return folderOf(key)
+    .split('/')
+    .map((name) => mentionIn(name))
+    .find((mention) => mention?.plain)?.split
+}
+
 function offersFor(tables: Map<string, Table>, media: readonly string[]): Offer[] {
   const sorted = inSplitOrder(tables)
   const [[, first]] = sorted
   const columns = Object.keys(first.rows[0]).filter((column) => column !== first.column)
-  const splitColumn =
-    tables.size === 1
-      ? columns.find((column) => cellsOf(first, column).length > 0 && cellsOf(first, column).every(splitNamed))
-      : undefined
+  const byColumn = tables.size === 1 ? splitByAmong(first.rows, columns) : undefined
+  const splitColumn = byColumn?.field
+  // Its rows would all be train, though some of their files lie in another split's folder.
+  if (!byColumn && new Set(first.keys.flatMap((key) => splitOfFolders(key) ?? [])).size > 1) return []
   const foldColumn = tables.size === 1 ? columns.find((column) => /^k?_?fold$/i.test(column)) : undefined
   const files = [
     ...sorted.map(([split, { key }]): [string, string] => [split, key]),
@@ -80,7 +98,7 @@ function offersFor(tables: Map<string, Table>, media: readonly string[]): Offer[
     files: Object.fromEntries(inSplitOrder(files)),
     ...first.settings,
     media: { [mediaOf(first.keys[0])!]: mediaSetting(sorted.map(([split, { template }]) => [split, template])) },
-    ...(splitColumn && { splitBy: { field: splitColumn } }),
+    ...(byColumn && { splitBy: byColumn }),
   }
   const title = `The rows of ${listOf(
     sorted.map(([, { key }]) => key),
@@ -108,11 +126,10 @@ function offersFor(tables: Map<string, Table>, media: readonly string[]): Offer[
 /** Reads the tables as the samples: together where each is a split's, and otherwise each alone. */
 export function tableOffers(lists: MediaList[], media: readonly string[]): Offer[] {
   const tables = lists.flatMap(({ key, table }) =>
-    // What a competition gives as a sample of a submission has no true labels.
-    table && Object.keys(table.rows[0]).length > Number(PLAIN_LIST.test(key)) && !/submission/i.test(key)
-      ? { ...table, key }
-      : [],
+    table && Object.keys(table.rows[0]).length > Number(PLAIN_LIST.test(key)) ? { ...table, key } : [],
   )
+  // `train.csv` comes before a `meta.csv` that is only taken to be train's.
+  tables.sort((a, b) => Number(!splitInPath(a.key)) - Number(!splitInPath(b.key)))
   const bySplit = new Map<string, Table[]>()
   for (const table of tables) {
     const named = OF_SPLITS.test(nameOf(table.key)) && tables.length === 1 ? undefined : splitInPath(table.key)

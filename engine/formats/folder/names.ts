@@ -12,13 +12,14 @@ export const SIDE_FOLDER = /^(inputs?|targets?|outputs?|masks?|rgb|depth|lr|hr|n
 /** What goes with a dataset's samples. */
 export const EXTRA_FOLDER =
   /^(_.*[a-z].*|masks|annotations?|trimaps|gt|ground_?truth|meta(data)?|thumbnails|previews)$/i
-export const FOLD_FOLDER = /(^|[-_ ])(k?fold|cv|split|subset|part|batch|shard|chunk|set|images)[-_ ]?\d+$/i
+export const FOLD_FOLDER =
+  /(^|[-_ ])(k?fold|cv|split|subset|part|batch|shard|chunk|set|images|actor|patient|session|seq(uence)?|video)[-_ ]?\d+$/i
 /** Samples that are set apart, under a name that is no split's. */
 export const SET_APART =
   /^(unlabell?ed|unsorted|hold_?out|held_?out|pred(ict(ions?)?)?|inference|submission|trainval)\d*$/i
 
 /** What may stand beside a split's word and add nothing to it. */
-const FILLER = new RegExp(`^([-_. \\d]|${MEDIA}|(data)?sets?|files|split|dir|folder|samples)*$`, 'i')
+const FILLER = new RegExp(`^([-_. \\d]|${MEDIA}|(data)?sets?|files|split|dir|folder|samples|jpe?g|png|tiff?)*$`, 'i')
 const JOINED = /^(train(?:ing)?|valid(?:ation)?|val|test(?:ing)?)(set|data(?:set)?|images)$/i
 
 export interface Mention {
@@ -31,6 +32,11 @@ export interface Mention {
 
 /** The split that a name mentions, as in `x_train`, `trainA` and `testset`. */
 export function mentionIn(name: string): Mention | undefined {
-  const found = splitInName(name.replace(JOINED, '$1_$2').replace(/([a-z])([A-Z])/g, '$1_$2'))
+  const found = splitInName(
+    name
+      .replace(JOINED, '$1_$2')
+      .replace(/([a-z])([A-Z])/g, '$1_$2')
+      .replace(/(eval)uation/i, '$1'),
+  )
   return found && { ...found, plain: FILLER.test(found.rest) }
 }

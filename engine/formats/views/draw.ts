@@ -4,6 +4,8 @@
  * samples, so what is chosen must never change.
  */
 
+import { identity } from '../../sampling/generator.js'
+
 /** Samples in groups that may not be parted. Classes and groups are numbered from 0. */
 export interface Population {
   classOf: Uint32Array
@@ -19,16 +21,40 @@ interface Groups {
   counts: Uint32Array
 }
 
-/** The positions of `keys` from the lowest key to the highest. */
+const DIGIT_BITS = 11
+const DIGIT_MASK = 2 ** DIGIT_BITS - 1
+
+/** The positions of `keys` from the lowest key to the highest, with ties in order. A radix sort, for millions of rows. */
 export function ascending(keys: Uint32Array): Uint32Array {
-  const pairs = new Uint32Array(2 * keys.length)
-  keys.forEach((key, at) => {
-    pairs[2 * at] = at
-    pairs[2 * at + 1] = key
-  })
-  // Sorting with no comparison function is many times faster.
-  new BigUint64Array(pairs.buffer).sort()
-  return keys.map((_, at) => pairs[2 * at])
+  const { length } = keys
+  let order = identity(length)
+  let run = 1
+  while (run < length && keys[run - 1] <= keys[run]) run++
+  if (run >= length) return order
+  let sorted = keys
+  for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
+    const places = new Uint32Array(DIGIT_MASK + 2)
+    for (let at = 0; at < length; at++) places[((sorted[at] >>> shift) & DIGIT_MASK) + 1]++
+    for (let digit = 1; digit < places.length; digit++) places[digit] += places[digit - 1]
+    const nextKeys = new Uint32Array(length)
+    const nextOrder = new Uint32Array(length)
+    for (let at = 0; at < length; at++) {
+      const place = places[(sorted[at] >>> shift) & DIGIT_MASK]++
+      nextKeys[place] = sorted[at]
+      nextOrder[place] = order[at]
+    }
+    sorted = nextKeys
+    order = nextOrder
+  }
+  return order
+}
+
+/** As `values.filter`, which is several times slower on typed arrays. */
+export function keptOf(values: Uint32Array, isKept: (at: number) => boolean): Uint32Array {
+  const kept = new Uint32Array(values.length)
+  let count = 0
+  for (let at = 0; at < values.length; at++) if (isKept(at)) kept[count++] = values[at]
+  return kept.slice(0, count)
 }
 
 function tallyGroups({ classOf, groupOf, classTickets, groupTickets }: Population): Groups {
@@ -36,8 +62,10 @@ function tallyGroups({ classOf, groupOf, classTickets, groupTickets }: Populatio
   const starts = new Uint32Array(groupTickets.length + 1)
   const latest = new Int32Array(classTickets.length).fill(-1)
   let used = 0
-  for (const sample of ascending(groupOf)) {
-    const [group, kind] = [groupOf[sample], classOf[sample]]
+  const order = ascending(groupOf)
+  for (let at = 0; at < order.length; at++) {
+    const group = groupOf[order[at]]
+    const kind = classOf[order[at]]
     if (latest[kind] < starts[group]) classes[(latest[kind] = used++)] = kind
     counts[latest[kind]]++
     starts[group + 1] = used
@@ -88,7 +116,7 @@ export function drawGroups(population: Population, shares: readonly number[]): I
     const owed = quotasOf(sizes, left, share, population.classTickets)
     const wanted = sum(owed)
     let taken = 0
-    const free = byTicket.filter((group) => parts[group] < 0)
+    const free = part === 0 ? byTicket : keptOf(byTicket, (at) => parts[byTicket[at]] < 0)
     // Samples that stand alone cannot crowd each other out.
     const order = parts.length < population.classOf.length ? inTurns(free, groups, sizes) : free
     // Whole groups seldom meet a quota exactly, so each round takes a worse fit than the one before.
@@ -96,11 +124,16 @@ export function drawGroups(population: Population, shares: readonly number[]): I
       for (const group of order) {
         if (taken >= wanted || (round === 'any' && taken > 0)) break
         if (parts[group] >= 0) continue
-        let [size, gain, fits, helps, empties] = [0, 0, true, false, false]
+        let size = 0
+        let gain = 0
+        let fits = true
+        let helps = false
+        let empties = false
         for (let at = starts[group]; at < starts[group + 1]; at++) {
-          const [kind, count] = [classes[at], counts[at]]
+          const kind = classes[at]
+          const count = counts[at]
           size += count
-          gain += (count * (2 * owed[kind] - count)) / sizes[kind] ** 2
+          gain += (count * (2 * owed[kind] - count)) / (sizes[kind] * sizes[kind])
           fits &&= count <= owed[kind]
           helps ||= owed[kind] > 0
           empties ||= count === left[kind]

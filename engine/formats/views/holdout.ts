@@ -4,12 +4,13 @@ import { labelOf } from '../../dataset/label.js'
 import type { Field } from '../../dataset/sample.js'
 import type { Holdout } from '../../dataset/split-options.js'
 import { percent, plural } from '../../errors/wording.js'
+import { identity } from '../../sampling/generator.js'
 import { sampleSeed } from '../../sampling/seed.js'
 import { derivedIn } from '../derived/reader.js'
 import { DEFAULT_SPLIT } from '../splits.js'
 import { tableLayoutOf } from '../table/layout.js'
 import { invalidSetting } from '../table/plan.js'
-import { ascending, drawGroups, type Population } from './draw.js'
+import { ascending, drawGroups, keptOf, type Population } from './draw.js'
 import { fieldFor, visitValues, type Reading } from './values.js'
 
 /** A split this many times smaller or larger than its share is not what was asked for. */
@@ -62,11 +63,11 @@ class Numbering {
 /** Samples with one name, such as rows that start alike, are told apart by their order. */
 function sampleTickets(names: Uint32Array, seed: number): Uint32Array {
   const tickets = new Uint32Array(names.length)
-  let [last, repeat] = [-1, 0]
-  for (const sample of ascending(names)) {
-    repeat = names[sample] === last ? repeat + 1 : 0
-    last = names[sample]
-    tickets[sample] = sampleSeed(seed, 0, last, repeat)
+  const order = ascending(names)
+  for (let at = 0, repeat = 0; at < order.length; at++) {
+    const name = names[order[at]]
+    repeat = at > 0 && name === names[order[at - 1]] ? repeat + 1 : 0
+    tickets[order[at]] = sampleSeed(seed, 0, name, repeat)
   }
   return tickets
 }
@@ -83,14 +84,14 @@ async function readPopulation(holdout: Holdout, stratum: Field | undefined, read
   const fields = [stratum, naming].filter((field) => field !== undefined)
   let at = 0
   await visitValues({ ...reading, description }, fields, (values, key) => {
-    const name = naming ? values.at(-1)! : key().normalize()
+    const name = naming ? values[values.length - 1] : key().normalize()
     classOf[at] = classes.numberOf(stratum ? values[0] : '')
     names[at] = group === undefined ? crc32(name) : groups.numberOf(name)
     at++
   })
   const classTickets = classes.tickets(seed)
   if (group !== undefined) return { classOf, classTickets, groupOf: names, groupTickets: groups.tickets(seed) }
-  return { classOf, classTickets, groupOf: names.map((_, own) => own), groupTickets: sampleTickets(names, seed) }
+  return { classOf, classTickets, groupOf: identity(length), groupTickets: sampleTickets(names, seed) }
 }
 
 function describeMiss({ group }: Holdout, stratum: Field | undefined, population: Population): string {
@@ -114,7 +115,7 @@ export async function holdOut(
   const population = await readPopulation(holdout, stratum, reading)
   const parts = drawGroups(population, Object.values(holdout.splits))
   const { indices } = reading
-  const samplesOf = (part: number): Uint32Array => indices.filter((_, at) => parts[population.groupOf[at]] === part)
+  const samplesOf = (part: number): Uint32Array => keptOf(indices, (at) => parts[population.groupOf[at]] === part)
   const held = Object.entries(holdout.splits).map(([split, share], part) => {
     const samples = samplesOf(part)
     const setting = `holdout.splits.${split}`

@@ -26,11 +26,20 @@ export function fieldFor(setting: string, name: string, { fields }: DatasetDescr
   throw invalidSetting(setting, `names "${name}", which holds ${field.kind}.\nName a field of labels, numbers or text.`)
 }
 
+function composed(text: string): string {
+  return /[^ -~]/.test(text) ? text.normalize() : text
+}
+
+/** A bigint is far slower to write than the same number. */
+function numeral(value: number | bigint | boolean): string {
+  return String(typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value)
+}
+
 /** A label counts by its name, since its number depends on the other classes. A missing value is ''. */
 function textOf(value: RawValue | BatchscopeError, { classes }: Field): string {
+  if (typeof value === 'string') return composed(value.trim())
+  if (typeof value !== 'object') return composed(classes?.[Number(value)] ?? numeral(value))
   if (value === null || value instanceof BatchscopeError) return ''
-  if (typeof value === 'string') return value.trim().normalize()
-  if (typeof value !== 'object') return classes?.[Number(value)]?.normalize() ?? String(value)
   if (value instanceof Tensor) return value.data.join()
   return value instanceof Uint8Array ? Buffer.from(value).toString('latin1') : castText(value)
 }
@@ -39,29 +48,27 @@ function textOf(value: RawValue | BatchscopeError, { classes }: Field): string {
 export async function visitValues(
   { description, indices, report }: Reading,
   fields: Field[],
-  visit: (values: string[], key: () => string) => void,
+  visit: (values: readonly string[], key: () => string) => void,
 ): Promise<void> {
   const reader = await openReader(description)
   const names = fields.map(({ name }) => name)
+  const texts = names.map(() => '')
   let index = 0
   const key = (): string => reader.key(index)
   try {
     for (let done = 0; done < indices.length; done++) {
       if (done % 1024 === 0) report({ label: 'Dividing train', done, total: indices.length })
       index = indices[done]
-      let values: (RawValue | BatchscopeError)[]
       try {
         // Most rows are at hand, and waiting for each would double the time.
         const read = names.length > 0 ? reader.read(index, names) : {}
         const sample: RawSample = read instanceof Promise ? await read : read
-        values = names.map((name) => sample[name] ?? null)
+        for (let at = 0; at < names.length; at++) texts[at] = textOf(sample[names[at]] ?? null, fields[at])
       } catch {
-        values = await readFields(reader, index, names)
+        const values = await readFields(reader, index, names)
+        values.forEach((value, at) => (texts[at] = textOf(value, fields[at])))
       }
-      visit(
-        values.map((value, at) => textOf(value, fields[at])),
-        key,
-      )
+      visit(texts, key)
     }
   } finally {
     reader.close?.()

@@ -27,7 +27,10 @@ def multi_hot(value: Any, separator: str, labels: dict[str, int], count: int) ->
 
 
 class Derived:
-    """Each of `media` is a path in parts, of which every second names a column of `paths`."""
+    """Each of `media` is a path in parts, of which every second names a column of `paths`.
+
+    One that has `folders` starts from whichever of those holds the file.
+    """
 
     def __init__(
         self,
@@ -35,6 +38,7 @@ class Derived:
         base: Callable[..., Any],
         paths: Callable[..., Any] | None = None,
         media: dict[str, list[str]] | None = None,
+        folders: dict[str, list[str]] | None = None,
         label_sets: dict[str, Callable[..., Any]] | None = None,
         renamed: dict[str, str] | None = None,
     ) -> None:
@@ -42,6 +46,7 @@ class Derived:
         self.base = base(root)
         self.paths = paths(root) if paths else self.base
         self.media, self.label_sets, self.renamed = media or {}, label_sets or {}, renamed or {}
+        self.folders = folders or {}
 
     def __len__(self) -> int:
         return len(self.base)
@@ -49,11 +54,19 @@ class Derived:
     def key(self, index: int) -> Any:
         return self.base.key(index)
 
+    def _locate(self, field: str, name: str) -> Path:
+        starts = [self.root / folder for folder in self.folders.get(field) or [""]]
+        places = [start / existing_spelling(start, name) for start in starts]
+        found = [place for place in places if place.exists()] if len(places) > 1 else places
+        if len(found) > 1:
+            raise ValueError(f"One row names two files: {found[0]} and {found[1]}.")
+        return (found or places)[0]
+
     def read(self, index: int, field: str) -> Any:
         if field in self.media:
             parts = [self.paths.read(index, part) if at % 2 else part for at, part in enumerate(self.media[field])]
             if None in parts:
                 return None
-            return read_file(self.root / existing_spelling(self.root, "".join(parts).replace("\\", "/")), self.root)
+            return read_file(self._locate(field, "".join(parts).replace("\\", "/")), self.root)
         value = self.base.read(index, self.renamed.get(field, field))
         return self.label_sets[field](value) if field in self.label_sets else value
