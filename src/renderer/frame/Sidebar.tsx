@@ -29,7 +29,7 @@ import { setSplit, useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
 import { Callout, Menu, ScrollArea, Section, type MenuAction } from '../ui/index.js'
 import { ClassList } from './ClassList.js'
-import { chooseFile, chooseFolder, openDemo, openPath, reloadDataset, splitPath } from './opening.js'
+import { chooseFile, chooseFolder, openDemo, openDetectionDemo, openPath, reloadDataset, splitPath } from './opening.js'
 import './Sidebar.css'
 
 const KIND_ICONS: Record<FieldKind, LucideIcon> = {
@@ -63,6 +63,7 @@ function DatasetMenu(): ReactNode {
         { label: 'Open folder…', icon: FolderOpen, run: chooseFolder },
         { label: 'Open file or config…', icon: FileText, run: chooseFile },
         { label: 'Open the demo dataset', icon: Sparkles, run: openDemo },
+        { label: 'Open the detection demo', icon: Sparkles, run: openDetectionDemo },
         { label: 'Reload', icon: RefreshCw, isDisabled: !path, run: reloadDataset },
         ...(recentActions.length > 0 ? ['separator' as const, ...recentActions] : []),
       ]}
