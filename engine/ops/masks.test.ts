@@ -90,6 +90,7 @@ describe('what could fall out of line', () => {
     ['a second image', { other: ramp }, { image: [FLIP] }, 'other'],
     ['a second image with the same ops', { other: ramp }, { image: [FLIP], other: [FLIP] }, 'other'],
     ['an array of the same size', { depth: flat.cast('float32') }, { image: [FLIP] }, 'depth'],
+    ['boxes that no format declared', { boxes: Tensor.zeros('float32', [2, 4]) }, { image: [FLIP] }, 'boxes'],
     ['a mask between two images', { other: ramp, mask: flat }, { image: [{ op: 'centerCrop', size: 4 }] }, 'mask'],
     ['a mask with draws of its own', { mask: flat }, { image: [CROP], mask: [FLIP] }, 'mask'],
     ['a mask that moves alone', { mask: flat }, { mask: [FLIP] }, 'mask'],

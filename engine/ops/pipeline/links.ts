@@ -23,6 +23,7 @@ export interface Link {
 
 /** How an op makes up pixels, as opposed to where it puts them. */
 const SAMPLING = ['interpolation', 'fill']
+const PLACES = /(^|_)(b?box(es)?|keypoints|landmarks)$/i
 
 export function withNearest(config: OpConfig): OpConfig {
   return 'interpolation' in config ? { ...config, interpolation: 'nearest' } : config
@@ -139,11 +140,25 @@ function linkObjects(one: Linkable, all: Linkable[]): { link: Link; repeated: Op
   return { link: { ...link, replays }, repeated: [...repeated, ...configs.filter(isBoxOp)] }
 }
 
+/** A field that only its name shows to hold boxes or keypoints cannot be moved, since its convention is unknown. */
+function checkUnmoved({ field, follow }: Linkable, all: Linkable[]): void {
+  const isNumeric = field.kind === 'tensor' || field.kind === 'any'
+  if (follow !== undefined || !isNumeric || !PLACES.test(field.name)) return
+  const image = all.find((other) => other.field !== field && geometryOf(other).length > 0)
+  if (!image) return
+  throw invalid(
+    `follow.${field.name}`,
+    `must say that "${field.name}" stays where it is while "${image.field.name}" moves: the dataset does not declare it as objects.\n` +
+      `Load it from an annotation format, leave it out of "dataset.fields", or set "follow": { ${JSON.stringify(field.name)}: null }.`,
+  )
+}
+
 /** Decides what a field follows, and which of its ops that makes unnecessary. Refuses what could fall out of line. */
 export function linkOf(one: Linkable, all: Linkable[]): { link: Link; repeated: OpConfig[] } {
   const alone = { link: { replays: [] }, repeated: [] }
   if (one.follow === null) return alone
   if (one.field.objects) return linkObjects(one, all)
+  checkUnmoved(one, all)
   const chosen = all.find(({ field }) => field.name === one.follow)
   if (chosen) return replay(one, chosen)
   if (mayLead(one, all)) return { ...alone, link: keepApart(one, all) }

@@ -10,6 +10,7 @@ import { fixedOps, opSchema } from '../../ops/schemas.js'
 import { isFixedShape, sameShape } from '../../tensor/shape.js'
 
 const CROP_SIDE = 224
+const DETECTION_SIDE = 640
 const RANDOM_CROP = opSchema
   .array()
   .parse([{ op: 'randomResizedCrop', size: CROP_SIDE }, { op: 'randomHorizontalFlip' }])
@@ -30,6 +31,19 @@ function normalizeFor(field: Field): OpConfig {
   return opSchema.parse({ op: 'normalize', ...normalize.start?.(field) })
 }
 
+/** A detector must see all of a picture, and takes levels from 0 to 1. Undefined for a photo that has no boxes. */
+function detectionOps(photo: Field, fields: Field[], size?: number[]): object[] | undefined {
+  const own = fields.flatMap(({ objects }) => (objects?.of === photo.name ? [objects] : []))
+  if (!own.some(({ holds }) => holds === 'boxes')) return undefined
+  const flips = !size && own.every((objects) => objects.holds !== 'keypoints' || objects.swaps)
+  return [
+    { op: 'letterbox', size: size ?? DETECTION_SIDE },
+    ...(flips ? [{ op: 'randomHorizontalFlip' }] : []),
+    { op: 'sanitizeBoundingBoxes' },
+    { ...normalizeFor(photo), mean: 0, std: 1 },
+  ]
+}
+
 export function bareConfig(path: string): Config {
   return parseConfig({ version: CONFIG_VERSION, dataset: { path } })
 }
@@ -38,7 +52,7 @@ export function bareConfig(path: string): Config {
 export function suggestedConfig({ dataset, decode }: Config, source: Source, trainingSplit: string): Config {
   if (source.code) return parseConfig({ version: CONFIG_VERSION, dataset })
   const { fields, imageSizes } = source.splits[trainingSplit]
-  const varied = fields.filter(({ shape }) => !isFixedShape(shape))
+  const varied = fields.filter(({ shape, objects }) => !isFixedShape(shape) && !objects)
   // Masks follow their photo by themselves.
   const photos = varied.filter((field) => field.kind === 'image' && !isMask(field, decode))
   const sizes = photos.map(({ name }) => smallSize(imageSizes?.get(name)))
@@ -48,12 +62,17 @@ export function suggestedConfig({ dataset, decode }: Config, source: Source, tra
     // Random crops of two photos in one sample would not line up unless one follows the other, which only the user knows.
     return photos.length === 1 ? RANDOM_CROP : CENTRE_CROP
   }
+  const opsFor = (photo: Field, at: number): object[] =>
+    (photos.length === 1 ? detectionOps(photo, fields, sizes[at]) : undefined) ?? [
+      ...geometryFor(at),
+      normalizeFor(photo),
+    ]
   const needsPadding = ({ kind }: Field): boolean =>
     kind === 'audio' || kind === 'tensor' || (kind === 'image' && photos.length === 0)
   const config = parseConfig({
     version: CONFIG_VERSION,
     dataset,
-    transforms: Object.fromEntries(photos.map((field, at) => [field.name, [...geometryFor(at), normalizeFor(field)]])),
+    transforms: Object.fromEntries(photos.map((field, at) => [field.name, opsFor(field, at)])),
     sampler: { kind: 'shuffle' },
     collate: { kind: varied.some(needsPadding) ? 'pad' : 'stack' },
   })
