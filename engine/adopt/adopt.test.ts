@@ -41,15 +41,16 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
     expect(compared).toBe(12)
     expect(config.transforms.image).toMatchObject([
       { op: 'resize', size: 36 },
-      { op: 'randomCrop', padding: [1, 2, 3, 4], fill: 9 },
+      { op: 'randomCrop', padding: [1, 2, 3, 4], fill: [9, 9, 9] },
       { op: 'normalize', scale: true },
       { op: 'randomErasing', value: [0.5] },
     ])
   })
 
-  it('divides by 255 last where nothing normalizes', async () => {
+  it('crops along one side as v2 draws, and divides by 255 last where nothing normalizes', async () => {
     const { config } = await adopted('jittered')
-    expect(config.transforms.image.slice(2)).toEqual([
+    expect(config.transforms.image[1]).toMatchObject({ op: 'randomCrop', v2: true })
+    expect(config.transforms.image.slice(3)).toEqual([
       { op: 'randomVerticalFlip', p: 0.5 },
       { op: 'normalize', mean: 0, std: 1, scale: true },
     ])
@@ -119,22 +120,31 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
     ['mislabelled', 'ImageFolder.samples'],
     ['splits_as_classes', 'ImageFolder.root'],
     ['unseeded', 'random_split'],
+    ['unseeded_rows', 'random_split'],
+    ['unseeded_files', 'random_split'],
+    ['pair.1.val', 'OwnFolder'],
+    ['Parts().loaders["val"]', 'OwnFolder'],
   ])('refuses %s as %s', async ([name, part]) => {
     expect((await refused(name)).unsupported).toEqual([part])
+  })
+
+  it('offers the loaders inside what is named, and lets no function train', async () => {
+    await expect(refused('pair')).rejects.toMatchObject({ details: { readings: [{ title: 'pair.0' }] } })
+    await expect(refused('trains')).rejects.toThrow('began to train')
+    expect(existsSync(path.join(cwd, 'checkpoint.pt'))).toBe(false)
   })
 
   it('finds by comparing what no description shows', async () => {
     expect((await refused('hooked')).difference).toMatch(/"image" of sample 0 differs by up to 2.55 levels/)
   })
 
-  it('prints JSON with two lines that work in the same loop', () => {
+  it('prints JSON with two lines that work in the same loop, with nothing installed', () => {
     const run = runCli(['adopt', `${file}:imagenet`, '--out', 'cli.json', '--python', python, '--json'], { cwd })
     expect(run.status, run.stderr).toBe(0)
     const { lines, ...adoption } = JSON.parse(run.stdout) as Adoption
     expect(adoption).toMatchObject({ same: true, compared: 12, unsupported: [], speedUp: expect.any(Number) })
     const loop = 'for images, labels in loader: print(*images.shape, images.dtype, *labels.shape, labels.dtype)'
-    const env = { ...process.env, PYTHONPATH: path.join(projectRoot, 'engine/python') }
-    const printed = runPython([...lines, loop, 'print(len(loader.dataset[0]))'].join('\n'), [], { env })
+    const printed = runPython([...lines, loop, 'print(len(loader.dataset[0]))'].join('\n'), [], { cwd })
     expect(printed).toBe(`${'4 3 24 24 torch.float32 4 torch.int64\n'.repeat(3)}2\n`)
   })
 })

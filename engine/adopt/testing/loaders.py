@@ -65,9 +65,8 @@ def newer():
 
 
 def jittered():
-    return batched(
-        photos(v2.Resize((20, 24)), v2.ColorJitter(0.4, 0.4, 0.4, 0.1), v1.ToTensor(), v1.RandomVerticalFlip())
-    )
+    square = v2.Resize(20), v2.RandomCrop(20)
+    return batched(photos(*square, v2.ColorJitter(0.4, 0.4, 0.4, 0.1), v1.ToTensor(), v1.RandomVerticalFlip()))
 
 
 def warped():
@@ -114,7 +113,7 @@ def relabelled():
 
 def tensors():
     rows = torch.arange(30.0).reshape(10, 3).T.T.log() - 1
-    return data.TensorDataset(rows, torch.arange(10, dtype=torch.int32), rows[:, 0] > 1)
+    return data.TensorDataset(rows, torch.arange(10, dtype=torch.int32), rows[:, 0] > 1, torch.rand(10, 4))
 
 
 class OwnFolder(datasets.ImageFolder):
@@ -171,6 +170,33 @@ def splits_as_classes():
 
 def unseeded():
     return data.Subset(digits(), np.random.default_rng().permutation(20)[:10])
+
+
+def unseeded_rows():
+    return data.TensorDataset(torch.arange(99)[np.random.default_rng().permutation(99)[:60]])
+
+
+def unseeded_files():
+    dataset = photos()
+    # Two draws could agree by chance.
+    runs = Path("runs.txt")
+    runs.write_text("x" + (runs.read_text() if runs.exists() else ""))
+    dataset.samples = dataset.samples[runs.stat().st_size % 2 :: 2]
+    return dataset
+
+
+def pair():
+    return batched(digits()), {"val": subclass()}
+
+
+class Parts:
+    def __init__(self):
+        self.loaders = {"val": subclass()}
+
+
+def trains():
+    torch.ones(1, requires_grad=True).backward()
+    Path("checkpoint.pt").touch()
 
 
 def hooked():
