@@ -27,6 +27,7 @@ import type { Source } from './source.js'
 import { checkSplitNames } from './split-doubts.js'
 import { DEFAULT_SPLIT, groupBySplit, statedParts } from './splits.js'
 import { checkStated } from './stated.js'
+import { checkSplitColumn } from './views/split-column.js'
 import { throttled } from '../runtime/throttled.js'
 
 const PROGRESS_INTERVAL_MS = 50
@@ -125,6 +126,7 @@ export default async function indexSource(options: DatasetConfig, send: (update:
   const open = async (each: DatasetConfig): Promise<Source> => {
     // Opening a module runs it, so it is never detected.
     const source = each.format === 'module' ? await openModule(each.path, each.classes) : await openData(each, report)
+    if (each.format !== 'module') await checkSplitColumn(source, each)
     const kept = each.indices ? (await import('./views/indices.js')).keepIndices(source, each.indices) : source
     if (!each.holdout && !each.splitBy) return kept
     return (await import('./views/divide.js')).divideTrain(kept, each, report)
