@@ -50,6 +50,8 @@ export interface SampleReader {
   file?(index: number): string
   /** The boxes to draw on the sample's picture: left, top, right and bottom, in pixels. */
   boxes?(index: number): Promise<[number, number, number, number][]>
+  /** Why the user's own DataLoader could not stack the sample with the others. */
+  misfit?(index: number): Promise<string | undefined>
   denseColumn?(field: string): DenseColumn | undefined
   /** Set when sample i is sample `indices[i]` of another reader, unchanged. */
   viewOf?: { reader: SampleReader; indices: Uint32Array }
