@@ -70,7 +70,7 @@ export function withOverlay(preview: Preview, fields: Field[], valueOf: (field: 
     if (!field.objects) {
       const isOnePlane = value.shape.length === 2 || (value.shape.length === 3 && value.shape[0] === 1)
       const classes = isOnePlane ? [...traced(value, step)].sort(([a], [b]) => a - b) : []
-      regions = classes.map(([label, mask]) => ({ label, name: className(field, label), mask }))
+      regions = classes.map(([label, mask]) => ({ label, name: field.classes?.[label] ?? `class ${label}`, mask }))
     } else if (holds === 'values' || field === fieldHolding(fields, field.objects.of, field.objects.holds)) {
       partsOf(field, value, { width, height }, step).forEach(({ notes = [], ...part }, row) => {
         const known = objects.at(row)

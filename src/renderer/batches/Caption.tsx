@@ -2,8 +2,8 @@ import type { ReactNode } from 'react'
 import { plural } from '../../../engine/errors/wording.js'
 import type { Preview, TextPreview } from '../../../engine/inspect/preview/preview-types.js'
 import type { BatchSample, SampleCell } from '../../../engine/service/calls/batches.js'
-import { colourOf } from '../objects/layers.js'
 import { useSource } from '../store/index.js'
+import { classColour } from '../ui/index.js'
 import { useOriginal } from './pictures.js'
 
 /** Those of an image's objects that can be seen. Undefined for an image that cannot have any. */
@@ -26,7 +26,7 @@ function Shares({ shares = [] }: TextPreview): ReactNode {
   return (
     <span className="batches-shares" aria-hidden>
       {shares.map((each) => (
-        <span key={each.label} style={{ width: `${100 * each.share}%`, background: colourOf(each) }} />
+        <span key={each.label} style={{ width: `${100 * each.share}%`, background: classColour(each.label) }} />
       ))}
     </span>
   )

@@ -3,9 +3,8 @@ import type { Field } from '../../../engine/dataset/sample.js'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
 import { croppedBatches, type CroppedObjects } from '../../../engine/service/calls/batches.js'
 import { call } from '../ipc.js'
-import { colourOf } from '../objects/layers.js'
 import { useDataset } from '../store/index.js'
-import { Button, Callout, Section, Spinner, useQuery } from '../ui/index.js'
+import { Button, Callout, classColour, Section, Spinner, useQuery } from '../ui/index.js'
 import type { CardProps } from './RanksCard.js'
 import { formatShare } from './TensorsCard.js'
 
@@ -30,7 +29,9 @@ function Classes({ classes, empty }: CroppedObjects): ReactNode {
               {each.name}
             </bdi>{' '}
             <span className="batches-cropped-track">
-              <span style={{ width: `${(100 * (each.stored - each.lost)) / most}%`, background: colourOf(each) }} />
+              <span
+                style={{ width: `${(100 * (each.stored - each.lost)) / most}%`, background: classColour(each.label) }}
+              />
               <span style={{ width: `${(100 * each.lost) / most}%` }} />
             </span>
             <span className={each.lost > 0 ? undefined : 'muted'}>

@@ -3,6 +3,7 @@ import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState, type
 import { call } from '../ipc.js'
 import { focusOf } from '../objects/filter-focus.js'
 import { ObjectFocus } from '../objects/layers.js'
+import { LayersButton } from '../objects/LayersButton.js'
 import { setSplit, useExcluded, useSource, useViewActive } from '../store/index.js'
 import { EmptyState, IconButton, Select, TextField, Toolbar, useQuery } from '../ui/index.js'
 import { SampleDetail } from './detail/SampleDetail.js'
@@ -108,6 +109,7 @@ function Browser(): ReactNode {
             </div>
             <FilterButton fields={fields} onSubmit={(filter) => setFilters(withFilter(query.filters, filter))} />
             <SortButton fields={fields} onSort={setSort} />
+            <LayersButton size="medium" />
             <span className="spacer" />
             <JumpBox selection={selection} onJump={(position) => onMove(position, true)} />
             {!panel.open && (

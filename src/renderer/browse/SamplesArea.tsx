@@ -1,7 +1,6 @@
 import { Inbox, SearchX } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { formatCount, plural } from '../../../engine/errors/wording.js'
-import { LayersButton } from '../objects/LayersButton.js'
 import { useSource } from '../store/index.js'
 import { Button, EmptyState, ErrorState, ProgressBar, Segmented, Select, Slider } from '../ui/index.js'
 import { prefersGrid, visualFields, type BrowseField } from './fields.js'
@@ -96,7 +95,6 @@ export function SamplesArea({ fields, browse, ...samples }: SamplesAreaProps): R
             onChange={setFieldName}
           />
         )}
-        <LayersButton />
         {gridField && (
           <Slider label="Size" width={96} min={0} max={ZOOM_LEVELS} value={Math.round(zoom)} onChange={setZoom} />
         )}

@@ -4,7 +4,7 @@ import { call } from '../ipc.js'
 import type { CurrentSource } from '../store/dataset.js'
 import { useViewActive } from '../store/index.js'
 import { GrowingList } from '../ui/GrowingList.js'
-import { Section, seriesColour, useQuery } from '../ui/index.js'
+import { classColour, Section, useQuery } from '../ui/index.js'
 
 const QUICK_TO_COUNT = 10_000
 
@@ -27,7 +27,7 @@ export function ClassList({ source: { split, length, fields, classes } }: { sour
         items={named}
         row={({ name, label }) => (
           <>
-            <span className="swatch" style={{ background: seriesColour(label) }} />
+            <span className="swatch" style={{ background: classColour(label) }} />
             <span className="truncate" title={`${name}, label ${label}`}>
               {name}
             </span>{' '}

@@ -10,12 +10,13 @@ import './objects.css'
 const TITLES: Record<Layer, string> = { boxes: 'Boxes', masks: 'Masks', keypoints: 'Keypoints', names: 'Class names' }
 
 interface LayersButtonProps {
+  size?: 'small' | 'medium'
   /** For a batch, which holds only some fields. */
   loading?: { isLoaded: (field: Field) => boolean; load: (field: Field) => void }
 }
 
 /** Turns each kind of annotation on and off. It is absent where the dataset has none. */
-export function LayersButton({ loading }: LayersButtonProps): ReactNode {
+export function LayersButton({ size = 'small', loading }: LayersButtonProps): ReactNode {
   const { fields, code } = useSource()
   const shown = useLayers()
   const layers = (Object.keys(TITLES) as Layer[]).flatMap((layer) => {
@@ -25,7 +26,7 @@ export function LayersButton({ loading }: LayersButtonProps): ReactNode {
   if (layers.length === 0 || code) return null
   return (
     <DialogTrigger>
-      <IconButton variant="secondary" size="small" icon={Shapes} label="Annotations" />
+      <IconButton variant="secondary" size={size} icon={Shapes} label="Annotations" />
       <Popover className="popover" offset={4} placement="bottom end">
         <Dialog aria-label="Annotations to draw" className="layers">
           {layers.map(({ layer, unloaded }) => (

@@ -2,8 +2,8 @@ import { useContext, useState, type ReactNode } from 'react'
 import type { DrawnObject, Overlay } from '../../../engine/inspect/objects/overlay-types.js'
 import { formatNumber } from '../browse/format-number.js'
 import { GrowingList } from '../ui/GrowingList.js'
-import { Badge } from '../ui/index.js'
-import { colourOf, ObjectFocus } from './layers.js'
+import { Badge, classColour } from '../ui/index.js'
+import { ObjectFocus } from './layers.js'
 import './objects.css'
 
 function factsOf({ box, keypoints, notes = [] }: DrawnObject): string {
@@ -35,7 +35,7 @@ export function WithObjectList({ overlay, children }: { overlay?: Overlay; child
                 onFocus={() => setPointed(object)}
                 onBlur={() => setPointed(undefined)}
               >
-                <span className="swatch" style={{ background: colourOf(object) }} />
+                <span className="swatch" style={{ background: classColour(object.label) }} />
                 <bdi className="truncate">{object.name ?? 'object'}</bdi>{' '}
                 {object.flaw && <Badge tone="danger">{object.flaw}</Badge>}{' '}
                 <span className="objects-facts truncate muted" title={factsOf(object)}>

@@ -2,7 +2,8 @@ import { TriangleAlert } from 'lucide-react'
 import { useContext, type CSSProperties, type ReactNode } from 'react'
 import { plural } from '../../../engine/errors/wording.js'
 import type { DrawnObject, Overlay } from '../../../engine/inspect/objects/overlay-types.js'
-import { colourOf, ObjectFocus, useLayers } from './layers.js'
+import { classColour } from '../ui/index.js'
+import { ObjectFocus, useLayers } from './layers.js'
 import { boxPath, isThumbnail, placeTags, pointsPath, skeletonPath, type Frame } from './shapes.js'
 import './objects.css'
 
@@ -23,7 +24,7 @@ interface ShapesProps {
 /** One path for each colour and layer, however many objects there are: a grid may show thousands. */
 function Shapes({ objects, overlay: { skeleton, keypointNames }, frame, faint }: ShapesProps): ReactNode {
   const { boxes, masks, keypoints } = useLayers()
-  const byColour = [...Map.groupBy(objects, colourOf)]
+  const byColour = [...Map.groupBy(objects, ({ label }) => classColour(label))]
   const layer = (className: string, pathOf: (object: DrawnObject) => string): ReactNode =>
     byColour.map(([color, own]) => {
       const d = own.map(pathOf).join('')
@@ -102,7 +103,7 @@ export function ObjectOverlay({ overlay, frame }: { overlay: Overlay; frame: Fra
           <bdi
             key={at}
             className="objects-tag"
-            style={{ left, top, maxWidth: right - left + 8, background: colourOf(object) }}
+            style={{ left, top, maxWidth: right - left + 8, background: classColour(object.label) }}
             aria-hidden
           >
             {object.name}

@@ -2,7 +2,6 @@ import { createContext } from 'react'
 import { create } from 'zustand'
 import type { Field } from '../../../engine/dataset/sample.js'
 import type { DrawnObject } from '../../../engine/inspect/objects/overlay-types.js'
-import { seriesColour } from '../ui/index.js'
 
 export type Layer = 'boxes' | 'masks' | 'keypoints' | 'names'
 
@@ -21,7 +20,3 @@ export function layerOf({ objects, mask }: Field): Layer | undefined {
 
 /** Says which objects the view is about. The others are drawn faintly. */
 export const ObjectFocus = createContext<(object: DrawnObject) => boolean>(() => true)
-
-export function colourOf({ label = 0 }: { label?: number }): string {
-  return seriesColour(Math.abs(Math.trunc(label)))
-}

@@ -52,10 +52,9 @@ export interface Tag {
   place: Corners
 }
 
-/** Puts each name at a corner of its box where it hides no other. In a thumbnail, small boxes go without. */
+/** Puts each name at a corner of its box where it hides no other. A thumbnail names each class once, if it has a large box. */
 export function placeTags(objects: DrawnObject[], frame: Frame): Tag[] {
   const [across, down] = [frame.width * frame.scale, frame.height * frame.scale]
-  const leastShare = isThumbnail(frame) ? 0.6 : 0
   const named = objects.flatMap((object) =>
     object.box && object.name
       ? [{ object, box: visibleCorners(object.box, frame).map((edge) => edge * frame.scale) }]
@@ -68,7 +67,8 @@ export function placeTags(objects: DrawnObject[], frame: Frame): Tag[] {
     tags.every(({ place }) => right <= place[0] || left >= place[2] || bottom <= place[1] || top >= place[3])
   for (const { object, box } of named.sort((a, b) => b.box[2] - b.box[0] - (a.box[2] - a.box[0]))) {
     const width = Math.min(across, object.name!.length * LETTER_WIDTH + TAG_PADDING)
-    if (objects.length > 1 && box[2] - box[0] < leastShare * width) continue
+    const isSmall = objects.length > 1 && box[2] - box[0] < 0.6 * width
+    if (isThumbnail(frame) && (isSmall || tags.some((tag) => tag.object.name === object.name))) continue
     const left = Math.max(0, Math.min(box[0] - 1, across - width))
     const tops = [box[1] - TAG_HEIGHT, ...(box[3] - box[1] > 2 * TAG_HEIGHT ? [box[1]] : []), box[3]]
     const place = tops.map((top): Corners => [left, top, left + width, top + TAG_HEIGHT]).find(isFree)

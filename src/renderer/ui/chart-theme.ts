@@ -31,7 +31,18 @@ export const chartTheme = {
 
 export const SERIES_COLOURS = 10
 
-/** The colour of a series or class. They repeat after `SERIES_COLOURS`. */
+/** The colour of a series. They repeat after `SERIES_COLOURS`. */
 export function seriesColour(position: number): string {
   return `var(--chart-${(position % SERIES_COLOURS) + 1})`
+}
+
+/** The golden angle keeps any few hues apart. */
+const HUE_STEP = 137.508
+
+/** A class's colour. One picture may show any few of a hundred classes, so these do not repeat. */
+export function classColour(label = 0): string {
+  const whole = Math.abs(Math.trunc(label))
+  if (whole < SERIES_COLOURS) return seriesColour(whole)
+  const hue = (whole * HUE_STEP) % 360
+  return `light-dark(oklch(0.62 0.16 ${hue}), oklch(0.78 0.15 ${hue}))`
 }

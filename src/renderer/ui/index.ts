@@ -1,5 +1,5 @@
 export { Button, IconButton } from './Button.js'
-export { chartTheme, seriesColour } from './chart-theme.js'
+export { chartTheme, classColour, seriesColour } from './chart-theme.js'
 export { Select, TextField, type Option } from './fields.js'
 export { Badge, Callout, ScrollArea, Section, Stat, Toolbar, type Tone } from './layout.js'
 export { Menu, type MenuAction } from './Menu.js'

@@ -2,6 +2,7 @@ import { ChevronLeft, ChevronRight, Eye, EyeOff, FolderOpen } from 'lucide-react
 import { useState, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
 import { call } from '../../ipc.js'
+import { LayersButton } from '../../objects/LayersButton.js'
 import { excludeSamples, restoreSamples, showError, useSource } from '../../store/index.js'
 import { Badge, Button, IconButton, ScrollArea, Spinner } from '../../ui/index.js'
 import { visualFields } from '../fields.js'
@@ -51,6 +52,9 @@ export function SampleDetail({ selection, position, count, excluded, onMove }: S
           <h2>Sample {formatCount(index)}</h2>
           {isExcluded && <Badge tone="warning">Excluded</Badge>}
           <span className="spacer" />
+          <span className="detail-layers">
+            <LayersButton />
+          </span>
           <IconButton
             size="small"
             icon={ChevronLeft}

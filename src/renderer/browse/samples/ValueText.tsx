@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
-import { seriesColour } from '../../ui/index.js'
+import { classColour } from '../../ui/index.js'
 
 export function ClassSwatch({ label }: { label: number }): ReactNode {
-  return <span className="swatch" style={{ background: seriesColour(Math.abs(Math.trunc(label))) }} />
+  return <span className="swatch" style={{ background: classColour(label) }} />
 }
 
 /** A value in words, for a caption or a cell. Images and sound have none. */

@@ -9,7 +9,7 @@ import type {
 } from '../../../../engine/inspect/statistics/statistics-types.js'
 import { PositionMap } from '../../objects/PositionMap.js'
 import { useSource } from '../../store/index.js'
-import { Badge, Button, Section, seriesColour } from '../../ui/index.js'
+import { Badge, Button, classColour, Section, seriesColour } from '../../ui/index.js'
 import { hasFilter } from '../query/filter-list.js'
 import { ChannelTable } from './ChannelTable.js'
 import { CountBars } from './CountBars.js'
@@ -27,7 +27,7 @@ function Balance({
   const columns = splits.filter((name) => name === split || others.includes(name))
   const rows = classes.map(({ label, name, counts }) => ({
     name,
-    colour: seriesColour(Math.abs(Math.trunc(label))),
+    colour: classColour(label),
     counts: columns.map((column) => counts[splits.indexOf(column)]),
     filter: { kind: 'class' as const, field, labels: [label] },
   }))
