@@ -10,10 +10,9 @@ import {
   type ShownBatch,
 } from '../../../engine/service/calls/batches.js'
 import { LayersButton } from '../objects/LayersButton.js'
-import { editConfig, useSource } from '../store/index.js'
+import { editConfig, useLoadedFields, useSource } from '../store/index.js'
 import { Button, IconButton, Section, Switch } from '../ui/index.js'
 import { Caption } from './Caption.js'
-import { useLoadedFields } from './loaded-fields.js'
 import { CellValue, Original, Transformed } from './pictures.js'
 
 /** Objects need room to be made out. */

@@ -6,8 +6,7 @@ import type { Crop } from '../../../engine/loader/types.js'
 import type { MaskExtent, SampleCell } from '../../../engine/service/calls/batches.js'
 import { Picture, sideFor, useSamplePreview } from '../browse/preview/index.js'
 import { layerOf } from '../objects/layers.js'
-import { useSource } from '../store/index.js'
-import { useLoadedFields } from './loaded-fields.js'
+import { useLoadedFields, useSource } from '../store/index.js'
 import { formatShare } from './TensorsCard.js'
 
 export function describeCrop({

@@ -6,7 +6,7 @@ import type { Field } from '../../../engine/dataset/sample.js'
 import { tableOptions } from '../../../engine/dataset/table-options.js'
 import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
 import { SourceContext } from '../store/dataset.js'
-import { editSettings } from '../store/index.js'
+import { editSettings, loadedFields } from '../store/index.js'
 import { sameJson } from '../../../engine/config/same-json.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Badge, IconButton, NumberField } from '../ui/index.js'
@@ -69,7 +69,6 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
   const viewed = useWorkspace(viewedSplit)!
   const { name: split, isMain, own, settings } = viewed
   const fields = source?.fields ?? []
-  const chosen = config.dataset.fields && new Set(config.dataset.fields)
   const pathOf = (key: Key): KeyPath => (!isMain || own.includes(key) ? ['splits', split, key] : [key])
   const rows = (...keys: Key[]): ReactNode =>
     keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
@@ -124,10 +123,7 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
               summary={plural(Object.values(settings.transforms).flat().length, 'op')}
               startsOpen
             >
-              <TransformsForm
-                path={pathOf('transforms')}
-                fields={fields.filter(({ name }) => chosen?.has(name) ?? true)}
-              />
+              <TransformsForm path={pathOf('transforms')} fields={loadedFields(fields, config.dataset.fields)} />
               {(fields.filter(mayHoldPixels).length > 1 || Object.keys(settings.follow).length > 0) && rows('follow')}
             </Fold>
             <Fold title="Sampling" summary={settings.sampler.kind}>

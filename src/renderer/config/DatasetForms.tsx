@@ -6,7 +6,7 @@ import type { Field } from '../../../engine/dataset/sample.js'
 import { plural } from '../../../engine/errors/wording.js'
 import { openPath } from '../frame/opening.js'
 import { call } from '../ipc.js'
-import { editWithUndo, excludeSamples, restoreSamples } from '../store/index.js'
+import { editWithUndo, excludeSamples, loadedFields, restoreSamples } from '../store/index.js'
 import { useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
 import { Button, Checkbox, IconButton, useQuery } from '../ui/index.js'
@@ -19,12 +19,13 @@ const { shape } = datasetSchema
 
 function FieldChoice({ chosen, fields }: { chosen?: string[]; fields: Field[] }): ReactNode {
   const all = fields.map(({ name }) => name)
-  const loaded = chosen ?? all
+  const usual = loadedFields(fields).map(({ name }) => name)
+  const loaded = chosen ?? usual
   const names = [...new Set([...all, ...loaded])]
   const choose = (name: string, load: boolean): void => {
     const next = names.filter((other) => (other === name ? load : loaded.includes(other)))
-    const isEverything = next.length === all.length && all.every((other) => next.includes(other))
-    setValue(['dataset', 'fields'], isEverything ? undefined : next)
+    const isUsual = next.length === usual.length && usual.every((other) => next.includes(other))
+    setValue(['dataset', 'fields'], isUsual ? undefined : next)
   }
   return (
     <Group title="Fields to load">

@@ -1,5 +1,6 @@
 export { useDataset, useSource, type CurrentDataset } from './dataset.js'
 export { excludeSamples, restoreSamples, useExcluded } from './exclusions.js'
 export { showView, useViewActive } from './layout.js'
+export { loadedFields, useLoadedFields } from './loaded-fields.js'
 export { showError, showToast } from './toasts.js'
 export { editConfig, editSettings, editWithUndo, redo, setSplit, undo } from './workspace.js'
