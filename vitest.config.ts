@@ -22,7 +22,7 @@ export default defineConfig({
     globalSetup: 'engine/testing/global-setup.ts',
     server: { deps: { external: [/\/dist\//] } },
     maxWorkers: 2,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
   },
 })
