@@ -33,6 +33,14 @@ describe.skipIf(!dawnAdapter)('batchscope dump through Dawn', () => {
     expect(batches, stderr).toHaveLength(3)
   })
 
+  it.skipIf(!realData)('equals the CPU on COCO, with its objects', () => {
+    const { transforms, ...config } = pipelines['warps and filled padding']()
+    const warps = transforms!.image.filter(({ op }) => op !== 'pad')
+    const dataset = { path: path.join(realData, 'coco-sample'), fields: ['image', 'boxes', 'labels', 'masks'] }
+    const image = [{ op: 'randomIoUCrop' } as const, ...warps, { op: 'sanitizeBoundingBoxes' } as const]
+    expectSameDump({ ...config, dataset, transforms: { image } }, 3)
+  })
+
   it.skipIf(!realData)('equals the CPU on the flowers', () => {
     expectSameDump(trainingPipeline(path.join(realData, 'flowers'), 96, { batchSize: 50 }), 3)
   })

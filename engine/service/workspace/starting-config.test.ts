@@ -52,3 +52,24 @@ it.each([
   expect(config.transforms.image[0]).toMatchObject({ size })
   expect(() => plan('val')).not.toThrow()
 })
+
+it('crops no object away, and flips only keypoints whose sides are known', () => {
+  const places = (objects: Field['objects']): Field => ({
+    name: objects!.holds,
+    kind: 'tensor',
+    dtype: 'float32',
+    shape: [null, 4],
+    objects,
+  })
+  const boxes = places({ of: 'image', holds: 'boxes', format: 'xyxy' })
+  const { config, plan } = suggest([photo, boxes])
+  expect(config.transforms.image.map(({ op }) => op)).toEqual([
+    'letterbox',
+    'randomHorizontalFlip',
+    'sanitizeBoundingBoxes',
+    'normalize',
+  ])
+  expect(config.collate.kind).toBe('stack')
+  expect(() => plan('val')).not.toThrow()
+  expect(suggest([photo, boxes, places({ of: 'image', holds: 'keypoints' })]).config.transforms.image).toHaveLength(3)
+})
