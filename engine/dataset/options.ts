@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { boxOptions } from './box-options.js'
 import { mediaOptions } from './media-options.js'
 import { splitOptions } from './split-options.js'
 import { namedRecord, tableOptions } from './table-options.js'
@@ -25,6 +26,7 @@ export const datasetSchema = z.strictObject({
     .optional()
     .describe('Class names in label order, or a map from class name to label.'),
   ...mediaOptions,
+  ...boxOptions,
   ...splitOptions,
   ...tableOptions,
 })

@@ -31,6 +31,8 @@ export interface Field {
   shape: (number | null)[]
   /** For labels: the name of each class number. */
   classes?: string[]
+  /** For nested values: the class names of each member that holds labels, and under '' those of a plain list. */
+  innerClasses?: Record<string, string[]>
   /** Whether it holds a class for each pixel of an image. Ask `isMask`, which also heeds the config. */
   mask?: boolean | 'unsure'
   /** For tensors with an entry for each object in an image. They follow that image's ops. */

@@ -10,6 +10,7 @@ import { digestOf } from '../storage/cache/index-cache.js'
 import { pointerError } from '../storage/lfs.js'
 import { resolveLocation } from '../storage/location.js'
 import { fromDatasetRoot } from './annotations/detect.js'
+import { withBoxColumns } from './annotations/tables/tables.js'
 import { formatClaiming } from './claims.js'
 import { pinnedClasses } from './classes.js'
 import { DataFiles } from './data-files.js'
@@ -116,8 +117,9 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
     description.digest = digestOf([description.fingerprint, contents])
   }
   await describeMedia(Object.values(indexed.splits), options.exclude, warn)
-  const classes = nameClasses(indexed, options.classes)
-  return { format: format.name, root, ...indexed, classes, warnings: shortened([...warnings]) }
+  const data = format.annotated ? indexed : await withBoxColumns(indexed, { root, options, warn })
+  const classes = nameClasses(data, options.classes)
+  return { format: format.name, root, ...data, classes, warnings: shortened([...warnings]) }
 }
 
 /** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */

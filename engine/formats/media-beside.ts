@@ -30,6 +30,7 @@ function checkSettings(format: Format, { options, metadata }: IndexContext, asid
   const folder = 'a folder of images or clips.\nFor a table, see "dataset.types" and "dataset.splitBy".'
   const needs = {
     media: !isTable(format) && table,
+    boxes: format.annotated && table,
     multiLabel: !isTable(format) && !metadata && table,
     labels: (isTable(format) || format.annotated) && !aside && folder,
     splitLists: (!format.oneSampleEach || format.name === 'coco') && !aside && folder,

@@ -3,6 +3,8 @@ import { unsupported } from '../../codegen/python-code.js'
 import { settingsFor } from '../../config/split-settings.js'
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
+import { boxTablePython } from '../../formats/annotations/tables/python.js'
+import { boxTableIn } from '../../formats/annotations/tables/reader.js'
 import { derivedPython } from '../../formats/derived/python.js'
 import { derivedIn } from '../../formats/derived/reader.js'
 import type { PythonForm, PythonReader } from '../../formats/python-form.js'
@@ -25,6 +27,13 @@ async function formOf(format: string): Promise<PythonForm> {
   const form = (await FORMATS.find(({ name }) => name === format)?.load())?.python
   if (form) return form
   throw unsupported(`the dataset format "${format}"`, 'Save the data in another format')
+}
+
+/** The format's form, inside those of the fields that are made from its columns. */
+async function formFor(description: DatasetDescription, format: string): Promise<PythonForm> {
+  const [boxes, derived] = [boxTableIn(description), derivedIn(description)]
+  if (boxes) return async (context) => boxTablePython(context, boxes, await formFor(boxes.base, format))
+  return derived ? (context) => derivedPython(context, derived) : formOf(format)
 }
 
 async function refuseZips(
@@ -52,8 +61,7 @@ export async function pythonReader(input: ReaderInput): Promise<PythonReader> {
   const [split, description] = view ? [view.split, view.whole] : [input.split, input.description]
   const source = { ...input.source, splits: { ...input.source.splits, [split]: description } }
   await refuseZips(input, input.split, input.description)
-  const derived = derivedIn(description)
-  const form: PythonForm = derived ? (context) => derivedPython(context, derived) : await formOf(source.format)
+  const form = await formFor(description, source.format)
   const { exif } = settingsFor(input.config, input.split, input.source).decode
   const fields = input.fields.map(({ name }) => name)
   const warn = (message: string): void => onWarning?.(message)

@@ -161,7 +161,8 @@ export async function resolveColumn(
       ? await tensorField(name, [...new Set([...copies, ...alike])], context)
       : undefined
   const field = tensor ?? scalarField(name, dtype)
-  const { declared, classNames, decoding } = (named[0] ?? copies[0]).feature
+  const { declared, classNames, decoding, innerClasses } = (named[0] ?? copies[0]).feature
+  if (innerClasses) return { field: { ...field, innerClasses } }
   if (declared === 'label') return field.kind === 'number' ? { field, declared, classNames } : { field }
   if (tensor || field.kind === 'number') return { field }
   const spells = SPELLED[copies[0].column.type.kind]

@@ -12,8 +12,27 @@ export interface Feature {
   classNames?: string[]
   /** How `datasets` decodes it: it turns images upright, and resamples audio to any rate that is given. */
   decoding?: Pick<Field, 'upright' | 'sampleRate'>
+  innerClasses?: Field['innerClasses']
   /** For Array2D to Array5D. */
   shape?: (number | null)[]
+}
+
+/** A list is written as `[inner]`, or as a feature with the inner one in `feature`. */
+function withoutLists(description: unknown): object {
+  const inner: unknown = Array.isArray(description)
+    ? description[0]
+    : (Object(description) as { feature?: unknown }).feature
+  return inner ? withoutLists(inner) : (Object(description) as object)
+}
+
+function innerClassesOf(description: unknown): Feature {
+  const inner = withoutLists(description)
+  const members = ('_type' in inner ? [['', inner]] : Object.entries(inner)) as [string, unknown][]
+  const named = members.flatMap(([member, own]) => {
+    const { _type: type, names } = withoutLists(own) as Record<string, unknown>
+    return type === 'ClassLabel' && Array.isArray(names) ? [[member, names.map(String)] as const] : []
+  })
+  return named.length > 0 ? { innerClasses: Object.fromEntries(named) } : {}
 }
 
 function featureOf(description: unknown): Feature {
@@ -34,7 +53,7 @@ function featureOf(description: unknown): Feature {
       : Array.from({ length: counted }, (_, label) => `${label}`)
     return { declared: 'label', classNames: classNames.length > 0 ? classNames : undefined }
   }
-  if (!/^Array\dD$/.test(String(type)) || !Array.isArray(shape)) return {}
+  if (!/^Array\dD$/.test(String(type)) || !Array.isArray(shape)) return innerClassesOf(description)
   return { shape: shape.map((size) => (Number.isSafeInteger(size) && size >= 0 ? (size as number) : null)) }
 }
 

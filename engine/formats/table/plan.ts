@@ -46,7 +46,8 @@ export function missingIn({ missing = [] }: Pick<DatasetConfig, 'missing'>, colu
 /** Tells whether the config loads a column, as a field or inside a feature field. */
 export function columnsInUse({ fields, features }: DatasetConfig): (name: string) => boolean {
   const used = new Set(fields?.flatMap((name) => settingFor(features, name) ?? name))
-  return (name) => !fields || used.has(name)
+  // Which columns the boxes come from is not known yet.
+  return (name) => !fields || used.has(name) || used.has('boxes')
 }
 
 /** The shards of one split must have the same columns, in any order. */

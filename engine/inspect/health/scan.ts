@@ -38,7 +38,10 @@ function splitsToScan(source: Source, { config, split }: HealthOptions): Scanned
     .map(([name, description]) => ({
       name,
       description,
-      fields: description.fields.filter((field) => chosen?.has(field.name) ?? true),
+      // An image that is loaded on request is one that most samples lack.
+      fields: description.fields.filter(
+        (field) => chosen?.has(field.name) ?? !(field.onRequest && field.kind === 'image'),
+      ),
       decode: config ? settingsFor(config, name, source).decode : decodeSchema.parse({}),
     }))
 }

@@ -1,4 +1,4 @@
-import type { Field, Value } from '../../../dataset/sample.js'
+import type { Encoded, Field, Value } from '../../../dataset/sample.js'
 import type { BatchscopeError } from '../../../errors/errors.js'
 import type { ImageInfo } from '../../../media/image.js'
 import type { Raster } from '../../../media/raster.js'
@@ -18,6 +18,7 @@ export interface ScannedField {
   file?: ImageInfo
   /** The name that the file was stored under, where it has one. */
   fileName?: string
+  drawnOn?: Encoded['drawnOn']
   isMask: boolean
   /** What the decoder noticed and read past. */
   flaws: string[]
@@ -36,19 +37,24 @@ export interface Flag {
   related?: number
 }
 
+export type SampleFlag = Pick<Flag, 'kind' | 'message' | 'field'>
+
 export interface WholeDataset {
   survey: Survey
   /** Whether every sample was scanned. */
   complete: boolean
   families: Family[]
+  /** What is said of each annotation that is in no sample. */
+  strays: [split: string, message: string][]
   /** The name of a label in the survey. */
   className: (label: number) => string
   locate: (position: number) => SampleRef
 }
 
-/** A check looks at each field as it is decoded, or at the survey afterwards, or both. */
+/** A check looks at each field as it is decoded, at a sample's fields together, or at the survey afterwards. */
 export interface Check {
   kinds: FindingKind[]
   field?(scanned: ScannedField): Pick<Flag, 'kind' | 'message'> | undefined
+  sample?(sample: ScannedField[]): Iterable<SampleFlag>
   dataset?(dataset: WholeDataset): Iterable<Flag>
 }

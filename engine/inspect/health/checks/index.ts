@@ -1,5 +1,7 @@
 import type { Check } from './check.js'
+import { annotations } from './annotations.js'
 import { blank } from './blank.js'
+import { boxes } from './boxes.js'
 import { classes } from './classes.js'
 import { colourMode } from './colour-mode.js'
 import { duplicates } from './duplicates.js'
@@ -18,6 +20,8 @@ import { wrongExtension } from './wrong-extension.js'
 export const CHECKS: readonly Check[] = [
   unreadable,
   mixedMedia,
+  annotations,
+  boxes,
   leaks,
   labelConflicts,
   nonFinite,

@@ -1,4 +1,5 @@
 import type { BatchscopeError } from '../../../errors/errors.js'
+import { isMisfitMask } from './annotations.js'
 import type { Check, Flag } from './check.js'
 
 export function flagOfError({ code, message }: BatchscopeError): Pick<Flag, 'kind' | 'message'> {
@@ -22,5 +23,5 @@ export const unreadable: Check = {
         'These end early, often after an interrupted download, and each stops a run. Fetch them again, or exclude them.',
     },
   ],
-  field: ({ error }) => error && flagOfError(error),
+  field: ({ error, field }) => (error && !isMisfitMask(field, error) ? flagOfError(error) : undefined),
 }

@@ -1,4 +1,5 @@
 import { openReader } from '../../../dataset/description.js'
+import { viewIn } from '../../../formats/views/view.js'
 import type { Flag, WholeDataset } from '../checks/check.js'
 import { CHECKS } from '../checks/index.js'
 import { findFamilies } from '../duplicates/families.js'
@@ -16,6 +17,15 @@ export interface ReportInput {
 }
 
 const SEVERITIES: Severity[] = ['error', 'warning', 'note']
+
+/** The splits that are carved from one have its strays in common. */
+function straysIn(splits: ScannedSplit[]): WholeDataset['strays'] {
+  const all = splits.flatMap(({ name, description }) =>
+    ((viewIn(description)?.whole ?? description).strays ?? []).map((message) => [message, name] as const),
+  )
+  const first = new Map(all.toReversed())
+  return all.flatMap(([message, name]) => (first.get(message) === name ? [[name, message]] : []))
+}
 
 /** Runs the checks of the whole dataset, and gives every finding its key. */
 export default async function buildReport({
@@ -42,6 +52,7 @@ export default async function buildReport({
     survey,
     complete,
     locate,
+    strays: straysIn(splits),
     families: findFamilies(survey, { near: complete }),
     className: (label) => labelNames.get(label) ?? (classes?.[label] || String(label)),
   }

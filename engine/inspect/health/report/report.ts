@@ -22,7 +22,7 @@ export interface SampleRef {
 export interface Finding {
   kind: string
   split: string
-  /** Null, with an empty key, for a class that is missing from the split. */
+  /** Null, with an empty key, for a class that is missing from the split, or an annotation with no image. */
   index: number | null
   key: string
   message: string

@@ -30,6 +30,7 @@ function scanClip(scanned: ScannedField, bytes: Uint8Array, decode: DecodeConfig
 /** Decodes one field fully, as the loader would. */
 export function scanField(field: Field, raw: RawValue | BatchscopeError, decode: DecodeConfig): ScannedField {
   const scanned: ScannedField = { field, isMask: isMask(field, decode), flaws: [] }
+  if (raw instanceof Encoded) scanned.drawnOn = raw.drawnOn
   try {
     if (raw instanceof BatchscopeError) scanned.error = raw
     else if (raw instanceof Encoded) (raw.media === 'image' ? scanImage : scanClip)(scanned, raw.bytes, decode)

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToLoop } from 'node:timers/promises'
 import { openReader, type SampleReader } from '../../../dataset/description.js'
 import { readFields } from '../../../dataset/read-fields.js'
-import type { Flag } from '../checks/check.js'
+import type { Flag, SampleFlag } from '../checks/check.js'
 import { CHECKS } from '../checks/index.js'
 import { recordSample } from './record.js'
 import { scanField } from './scan-field.js'
@@ -53,6 +53,12 @@ export default async function scanChunk(
     const raw = await readFields(reader, index, names)
     const sample = fields.map((field, at) => scanField(field, raw[at], decode))
     const flags = new Map<string, Flag>()
+    const add = (found: SampleFlag): void => {
+      const earlier = flags.get(found.kind)
+      if (!earlier) flags.set(found.kind, { ...found, at: position })
+      else if (!earlier.message.includes(found.message) && earlier.message.length < LONG_MESSAGE)
+        earlier.message += ` ${found.message}`
+    }
     for (const scanned of sample) {
       const field = scanned.field.name
       if (scanned.file) {
@@ -63,13 +69,10 @@ export default async function scanChunk(
       }
       for (const check of CHECKS) {
         const found = check.field?.(scanned)
-        if (!found) continue
-        const earlier = flags.get(found.kind)
-        if (!earlier) flags.set(found.kind, { ...found, at: position, field })
-        else if (!earlier.message.includes(found.message) && earlier.message.length < LONG_MESSAGE)
-          earlier.message += ` ${found.message}`
+        if (found) add({ ...found, field })
       }
     }
+    for (const check of CHECKS) for (const found of check.sample?.(sample) ?? []) add(found)
     output.flags.push(...flags.values())
     const isReadable = sample.every(({ error }) => !error)
     if (isReadable) recordSample(survey, survey.splits[split], position, sample, output.labelNames)

@@ -1,0 +1,84 @@
+"""The fields of objects that `dataset.boxes` makes from a table's columns."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .annotations import check_rotation, declared_size, image_size
+
+
+class BoxTable:
+    """Each of `boxes` and `values` is a column's name, and then perhaps that of a member of its structs."""
+
+    def __init__(
+        self,
+        root: Path,
+        base: Callable[..., Any],
+        image: str,
+        boxes: list[list[str]],
+        box_format: str,
+        values: dict[str, list[str]],
+        upright: bool,
+        normalized: bool = False,
+        labels: dict[str, int] | None = None,
+        sized: bool = False,
+        drawn_upright: bool = False,
+    ) -> None:
+        self.base, self.image, self.boxes, self.values, self.labels = base(root), image, boxes, values, labels
+        self.box_format, self.normalized = box_format, normalized
+        self.sized, self.upright, self.drawn_upright = sized, upright, drawn_upright
+
+    def __len__(self) -> int:
+        return len(self.base)
+
+    def key(self, index: int) -> Any:
+        return self.base.key(index)
+
+    def read(self, index: int, field: str) -> Any:
+        if field == "boxes":
+            return self._corners(index)
+        if field in self.values:
+            values = self._list(index, *self.values[field])
+            if len(values) != len(self._written(index)) or None in values:
+                raise ValueError(f"{'.'.join(self.values[field])} does not hold a value for each box.")
+            return np.array(
+                [self.labels[str(each)] for each in values] if field == "labels" and self.labels else values
+            )
+        value = self.base.read(index, field)
+        if field != self.image or not isinstance(value, bytes):
+            return value
+        size = declared_size(self.base.read(index, "width"), self.base.read(index, "height")) if self.sized else None
+        return check_rotation(value, self.upright, size or ("upright" if self.drawn_upright else None))
+
+    def _list(self, index: int, column: str, member: str | None = None) -> list[Any]:
+        cell = self.base.read(index, column)
+        if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
+            cell = json.loads(cell)
+        cell = cell.tolist() if hasattr(cell, "tolist") else cell
+        if member is not None and cell is not None:
+            cell = [each.get(member) for each in cell] if isinstance(cell, list) else cell.get(member)
+        return cell if isinstance(cell, list) else [] if cell in (None, "") else [cell]
+
+    def _written(self, index: int) -> Any:
+        lists = np.array([self._list(index, *part) for part in self.boxes], np.float64)
+        boxes = np.atleast_2d(lists[0]) if len(lists) == 1 else lists.T[~np.isnan(lists).all(0)]
+        if boxes.size > 0 and (boxes.shape[1:] != (4,) or not np.isfinite(boxes).all()):
+            raise ValueError(f"{'.'.join(self.boxes[0])} holds a box that is not four numbers.")
+        return boxes.reshape(-1, 4)
+
+    def _corners(self, index: int) -> Any:
+        first, second = np.hsplit(self._written(index), 2)
+        corners = {
+            "xyxy": [first, second],
+            "yxyx": [first[:, ::-1], second[:, ::-1]],
+            "xywh": [first, first + second],
+            "cxcywh": [first - second / 2, first + second / 2],
+        }[self.box_format]
+        if self.normalized and len(first) > 0:
+            image = self.base.read(index, self.image)
+            size = image_size(image, self.drawn_upright) if isinstance(image, bytes) else np.shape(image)[:-3:-1]
+            corners = [corner * size for corner in corners]
+        return np.hstack(corners).astype(np.float32)
