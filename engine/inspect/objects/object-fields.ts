@@ -20,7 +20,7 @@ export function holdsClasses({ kind, objects }: Field): boolean {
 
 /** Nothing for a value that is missing or unreadable. */
 export function numbersIn(value: unknown): number[] {
-  return value instanceof Tensor ? Array.from(numbersOf(value)) : []
+  return value instanceof Tensor ? Array.from(numbersOf(value as Tensor)) : []
 }
 
 const TO_CORNERS: Record<BoxFormat, (box: number[]) => Corners> = {

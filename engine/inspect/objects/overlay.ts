@@ -1,5 +1,5 @@
 import type { DecodeConfig } from '../../dataset/options.js'
-import { isMask, type Field } from '../../dataset/sample.js'
+import { isMask, type Field, type RawValue } from '../../dataset/sample.js'
 import type { Size } from '../../media/raster.js'
 import { numbersOf } from '../../tensor/numbers.js'
 import { Tensor } from '../../tensor/tensor.js'
@@ -54,7 +54,11 @@ function partsOf(field: Field, value: Tensor, size: Size, step: number): DrawnOb
 }
 
 /** Adds to an image's preview what `fields`, from `overlayFields`, hold. A value that is no tensor is left out. */
-export function withOverlay(preview: Preview, fields: Field[], valueOf: (field: Field) => unknown): Preview {
+export function withOverlay(
+  preview: Preview,
+  fields: Field[],
+  valueOf: (field: Field) => RawValue | undefined,
+): Preview {
   if (preview.kind !== 'image' || fields.length === 0) return preview
   const [height, width] = preview.shape.slice(-2)
   const step = Math.max(

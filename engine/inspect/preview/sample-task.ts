@@ -51,7 +51,8 @@ function previewOrError(value: RawValue | BatchscopeError, field: Field, options
 }
 
 /** A mask that cannot be decoded is not drawn. Its own preview gives the error. */
-function decodedOrNull(value: RawValue | BatchscopeError, field: Field, decode: DecodeConfig): unknown {
+function decodedOrNull(value: RawValue | BatchscopeError, field: Field, decode: DecodeConfig): RawValue {
+  if (value instanceof BatchscopeError) return null
   try {
     return value instanceof Encoded ? decodeValue(value, field, decode) : value
   } catch (error) {

@@ -39,7 +39,7 @@ export function Caption({ sample: { index, key, cells }, size }: { sample: Batch
   const label = texts.find(({ kind }) => kind === 'label')
   // Python code has no originals to compare with.
   const withObjects = code ? undefined : cells.find(({ preview }) => countIn(preview) !== undefined)
-  const text = (label ?? texts.at(0))?.text ?? key
+  const text = (label ?? texts.at(0))?.text ?? (key === `#${index}` ? '' : key)
   return (
     <>
       {label?.shares && <Shares {...label} />}
