@@ -1,13 +1,18 @@
 """Compares the geometric ops with torchvision's v2, in the engine and in the plain export. geometry.test.ts runs it."""
 
+import json
 import re
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from batchscope import BatchscopeError, for_detectors
 from batchscope.pytorch.schedule import sample_seed
 from PIL import Image
-from torch_cases import configure, same_batch
+from torch_cases import configure, from_engine, same_batch
+from torchvision import tv_tensors
 from torchvision.transforms import v2
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -78,3 +83,111 @@ def test_masks_and_other_dtypes_follow_with_their_own_fill(tmp_path):
     assert batch["uint8_mask"].unique().tolist() == [1, 2, 3, 255]
     assert torch.equal(batch["uint8_mask"] == 255, batch["int64_mask"] == -1)
     assert torch.equal(batch["uint8_mask"] == 255, batch["float32_mask"] == 0)
+
+
+KEYPOINTS = ["nose", "left_eye", "right_eye"]
+SANITIZE = {"op": "sanitizeBoundingBoxes", "minSize": 2, "minArea": 9}
+OBJECTS = ["boxes", "labels", "iscrowd", "masks", "keypoints"]
+RECIPES = {
+    "ssd": [
+        {"op": "randomZoomOut", "sideRange": [1, 2]},
+        {"op": "randomIoUCrop"},
+        {"op": "randomHorizontalFlip"},
+        SANITIZE,
+        {"op": "randomIoUCrop", "samplerOptions": [0.1, 1]},
+        {"op": "convertBoundingBoxFormat", "format": "CXCYWH"},
+    ],
+    "warps": [SLANT, {"op": "randomVerticalFlip"}, TILT, {**TURN, "center": [20, 20]}, SANITIZE],
+    "crops": [
+        {"op": "resize", "size": 32, "interpolation": "nearest"},
+        {"op": "randomCrop", "size": 32},
+        {"op": "scaleJitter", "targetSize": [48, 48], "scaleRange": [0.5, 2], "interpolation": "nearest"},
+        {"op": "randomCrop", "size": 48, "padIfNeeded": True},
+        {"op": "randomResizedCrop", "size": 40, "scale": [0.5, 1], "interpolation": "nearest"},
+        {"op": "centerCrop", "size": 33},
+        {"op": "pad", "padding": [1, 2]},
+        {"op": "convertBoundingBoxFormat", "format": "XYWH"},
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def coco(tmp_path_factory):
+    """Every fourth image has no objects."""
+    root, images, annotations = tmp_path_factory.mktemp("coco"), [], []
+    for folder in ("train2017", "annotations"):
+        (root / folder).mkdir()
+    for number in range(24):
+        height, width = NUMBERS.integers(40, 70, 2).tolist()
+        Image.fromarray(NUMBERS.integers(0, 256, (height, width, 3), np.uint8)).save(
+            root / f"train2017/{number:02}.png"
+        )
+        images.append({"id": number, "file_name": f"{number:02}.png", "height": height, "width": width})
+        for label in range(1, 1 + number % 4):
+            x, y, w, h = NUMBERS.uniform(5, 20, 4).round(2).tolist()
+            entry = {"id": len(annotations), "image_id": number, "category_id": label, "iscrowd": 0, "area": w * h}
+            points = [x + 1, y + 1, 2, x + w - 1, y + 2, 1, 0, 0, 0]
+            shapes = {"bbox": [x, y, w, h], "segmentation": [[x, y, x + w, y, x, y + h]], "keypoints": points}
+            annotations.append(entry | shapes)
+    categories = [{"id": label, "name": f"kind {label}", "keypoints": KEYPOINTS} for label in (1, 2, 3)]
+    content = {"images": images, "annotations": annotations, "categories": categories}
+    (root / "annotations/instances_train2017.json").write_text(json.dumps(content))
+    return root
+
+
+def configure_coco(folder, coco, ops, fields=("image", *OBJECTS), **settings):
+    return configure(folder, None, dataset={"path": str(coco), "fields": fields}, transforms={"image": ops}, **settings)
+
+
+def objects_of(batch, row):
+    return {name: batch[name][row, : batch[f"{name}__lengths"][row]] for name in OBJECTS}
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_objects_have_the_values_of_v2(tmp_path, coco, recipe):
+    given = from_engine(configure_coco(tmp_path, coco, [], **PADDED))
+    batch = same_batch(configure_coco(tmp_path, coco, RECIPES[recipe], **PADDED), boxes=1e-3, keypoints=1e-3, image=0)
+    for row in range(24):
+        image, own, ours = unpadded(given, "image", row), objects_of(given, row), objects_of(batch, row)
+        size = image.shape[-2:]
+        target = {
+            "boxes": tv_tensors.BoundingBoxes(own["boxes"], format="XYXY", canvas_size=size),
+            "labels": own["labels"],
+        }
+        noses = tv_tensors.KeyPoints(own["keypoints"][:, 0, :2], canvas_size=size)
+        torch.manual_seed(sample_seed(0, 0, row, 0))
+        image, target, noses = v2.Compose([*map(in_v2, RECIPES[recipe])])(v2.ToPILImage()(image), target, noses)
+        assert torch.equal(unpadded(batch, "image", row), v2.functional.pil_to_tensor(image))
+        assert torch.equal(ours["labels"], target["labels"])
+        torch.testing.assert_close(ours["boxes"], target["boxes"].data, atol=1e-3, rtol=0)
+        shown = ours["keypoints"][:, 0, 2] > 0
+        torch.testing.assert_close(ours["keypoints"][shown, 0, :2], noses[ours["labels"] - 1][shown], atol=1e-3, rtol=0)
+
+
+def test_the_export_moves_objects_whose_image_and_boxes_are_not_loaded(tmp_path, coco):
+    ops = [{**TURN, "expand": True}, {"op": "randomIoUCrop"}, {"op": "letterbox", "size": [31, 44]}, SANITIZE]
+    batch = same_batch(configure_coco(tmp_path, coco, ops, ["masks", "keypoints"]), keypoints=1e-3)
+    assert batch.keys() == {"masks", "masks__lengths", "keypoints", "keypoints__lengths", "__index__"}
+
+
+def test_targets_for_detectors_have_no_padding(tmp_path, coco):
+    batch = from_engine(configure_coco(tmp_path, coco, [], **PADDED))
+    images, targets = for_detectors(batch)
+    for row, (image, target) in enumerate(zip(images, targets, strict=True)):
+        assert torch.equal(image, unpadded(batch, "image", row) / 255)
+        assert target.keys() == set(OBJECTS)
+        assert target["labels"].tolist() == list(range(1, 1 + row % 4))
+        assert target["masks"].shape == (row % 4, *image.shape[1:])
+    with pytest.raises(BatchscopeError, match="label_offset=1"):
+        for_detectors({**batch, "labels": batch["labels"] - 1})
+
+
+def test_a_batch_may_have_no_objects(tmp_path, coco):
+    batch = from_engine(configure_coco(tmp_path, coco, [{"op": "letterbox", "size": 8}], batchSize=1))
+    assert [batch[name].shape for name in ("boxes", "masks")] == [(1, 0, 4), (1, 0, 8, 8)]
+
+
+def test_the_example_trains_a_detector(coco, capsys):
+    example = runpy.run_path(str(Path(__file__).parents[3] / "examples/detection/detector.py"))
+    example["main"]([str(coco), "--steps", "3"])
+    assert len(re.findall(r"loss \d+\.\d+ on [1-9]", capsys.readouterr().out)) == 3
