@@ -1,6 +1,7 @@
-import { spawn, type ChildProcess } from 'node:child_process'
+import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { constants } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { BatchscopeError, messageOf } from '../errors/errors.js'
 
 /** How a command ended. */
@@ -8,11 +9,20 @@ export type Ending = { status: number } | { signal: NodeJS.Signals }
 
 const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2'] as const
 
+/** On a busy machine, a process that was sent a signal may take any time to end. But it will not answer. */
+function answers({ stdin, stdout }: ChildProcessWithoutNullStreams): Promise<boolean> {
+  return new Promise((resolve) => {
+    if (stdout.closed) return resolve(false)
+    stdout.once('data', () => resolve(true)).once('close', () => resolve(false))
+    stdin.write('\n')
+  })
+}
+
 /** The user's command, in our process group and on our streams, so that a terminal treats it as its own. */
 export class WatchedCommand {
   readonly ended: Promise<Ending>
   readonly child: ChildProcess
-  private witness: ChildProcess
+  private witness: ChildProcessWithoutNullStreams
 
   constructor(
     [program, ...args]: readonly string[],
@@ -36,18 +46,21 @@ export class WatchedCommand {
    * Node is not told whom a signal was sent to. One for the whole group, such as Ctrl-C, has reached the command
    * already and also ends this idle shell. If we are killed outright, the shell's input closes, and it clears up.
    */
-  private startWitness(): ChildProcess {
-    const script = 'trap exit QUIT; read -r _ || { kill -KILL "$1"; sleep 2; rm -rf "$2"; }'
+  private startWitness(): ChildProcessWithoutNullStreams {
+    const script = 'trap exit QUIT; while read -r _; do echo; done; kill -KILL "$1"; sleep 2; rm -rf "$2"'
     const args = ['-c', script, 'batchscope-watch', String(this.child.pid), this.scratch]
-    return spawn('/bin/sh', args, { stdio: ['pipe', 'ignore', 'ignore'] }).on('error', () => undefined)
+    const witness = spawn('/bin/sh', args).on('error', () => undefined)
+    witness.stdin.on('error', () => undefined)
+    return witness
   }
 
   private readonly passOn = (signal: NodeJS.Signals): void => {
     const { witness } = this
-    setTimeout(() => {
-      if (witness.exitCode === null && witness.signalCode === null) this.child.kill(signal)
+    // A scheduler signals a job's processes one after another.
+    void sleep(150).then(async () => {
+      if (await answers(witness)) this.child.kill(signal)
       else if (this.witness === witness && this.isRunning) this.witness = this.startWitness()
-    }, 150)
+    })
   }
 
   private get isRunning(): boolean {
