@@ -4,6 +4,16 @@ import type { WatchedLoader, WatchFinding } from '../../../engine/watch/report.j
 import { Button, Callout } from '../ui/index.js'
 import { AdoptButton } from './Adopt.js'
 
+function Change({ text }: { text: string }): ReactNode {
+  const [change, gain] = text.split(/(?=Expect \S+ the speed\.$)/)
+  return (
+    <li>
+      {change}
+      <span className="watch-gain">{gain}</span>
+    </li>
+  )
+}
+
 export function Verdict({ run, loader }: { run: WatchedRun; loader: WatchedLoader }): ReactNode {
   const { waiting, headline, evidence, changes } = loader.verdict
   return (
@@ -12,10 +22,8 @@ export function Verdict({ run, loader }: { run: WatchedRun; loader: WatchedLoade
         <strong>{headline}</strong> {evidence}
         {changes.length > 0 && (
           <ul className="watch-changes">
-            {changes.map(({ text, speedUp }, at) => (
-              <li key={at}>
-                {text} <span className="watch-gain">Expect {speedUp.toFixed(1)}× the speed.</span>
-              </li>
+            {changes.map(({ text }, at) => (
+              <Change key={at} text={text} />
             ))}
           </ul>
         )}
