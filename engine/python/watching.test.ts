@@ -5,5 +5,6 @@ import { pytestCases } from './testing/pytest.js'
 
 process.env.XDG_CONFIG_HOME = scratchFolder()
 
-describe.skipIf(!python)('watching', () => pytestCases(path.join(import.meta.dirname, 'testing/watch_cases.py')))
-describe.skipIf(!python)('findings', () => pytestCases(path.join(import.meta.dirname, 'testing/finding_cases.py')))
+const files = ['finding_cases.py', 'watch_cases.py'].map((name) => path.join(import.meta.dirname, 'testing', name))
+
+describe.skipIf(!python)('watching', () => pytestCases(...files))

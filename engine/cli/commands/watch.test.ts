@@ -119,7 +119,7 @@ class Uneven:
     def __len__(self):
         return 32
     def __getitem__(self, index):
-        time.sleep(0.03 * distributed.get_rank())
+        time.sleep(0.1 * distributed.get_rank())
         return index
 
 class Stream(IterableDataset):

@@ -1,5 +1,6 @@
 """Each planted bug is found, in the ways that people write it, and each sound lookalike is left alone."""
 
+import functools
 import itertools
 import random
 import sys
@@ -62,6 +63,14 @@ class Noisy(Made):
         self.generator = generator
 
 
+class Lazy(Made):
+    generator = None
+
+    def __getitem__(self, index):
+        self.generator = self.generator or np.random.default_rng(0)
+        return self.generator.random()
+
+
 def reseed(worker):
     get_worker_info().dataset.generator = np.random.default_rng(get_worker_info().seed)
 
@@ -105,6 +114,7 @@ def streamed():
 
 @cases(
     generator=lambda: train(load(Noisy(np.random.default_rng(0)), 2)),
+    made_late=lambda: train(load(Lazy(None), 2)),
     unseeded=lambda: train(load(Noisy(random.Random()), 2)),
     uneven=lambda: train(load(Noisy(np.random.default_rng(0), lambda g, index: g.random(99 * index + 1)[0]), 2)),
     of_torch=lambda: train(load(Noisy(torch.Generator(), lambda g, index: torch.rand(1, generator=g)), 2)),
@@ -155,6 +165,7 @@ def only_the_first_class():
 @cases(
     tensors=lambda: train(load(SORTED, shuffle=False)),
     one_by_one=lambda: train(load(Made(lambda index: {"x": 0.5, "label": index // 16}), batch_size=1, shuffle=False)),
+    one_hot=lambda: train(load(Made(lambda index: (0.5, torch.eye(4)[index // 8])), shuffle=False)),
     subset=lambda: train(load(Subset(SORTED, range(100)), 2, shuffle=False)),
     sampler=lambda: train(distributed(shuffle=False)),
     stream=lambda: train(load(Stream(lambda: ((at, f"class {at // 20}") for at in range(80))))),
@@ -215,11 +226,28 @@ class Fresh:
         return iter(load(SORTED, 1, batch_size=60, worker_init_fn=slow_start, persistent_workers=True))
 
 
-def test_worker_restart():
-    assert "5 epochs" in expect(
-        lambda: train(load(SORTED, 1, batch_size=60, worker_init_fn=slow_start), 5), "worker-restart"
-    )
-    expect(lambda: train(Fresh(), 5), "worker-restart")
+def left_early(steps, epochs):
+    loader = load(SORTED, 1, batch_size=60, worker_init_fn=slow_start)
+    for _ in range(epochs):
+        list(itertools.islice(loader, steps))
+
+
+def opens_slowly():
+    pause = functools.cache(lambda: time.sleep(0.3))
+    train(load(Made(lambda index: pause() or index, 8), 1), 5)
+
+
+@pytest.mark.parametrize(
+    ("run", "words"),
+    [
+        (lambda: train(Fresh(), 5), "5 epochs"),
+        (lambda: left_early(2, 5), "5 epochs"),
+        (lambda: left_early(1, 6), "6 epochs"),
+        (opens_slowly, "5 epochs"),
+    ],
+)
+def test_worker_restart(run, words):
+    assert words in expect(run, "worker-restart")
 
 
 def keeping(key):
@@ -256,12 +284,20 @@ def with_set_epoch():
 
 
 def two_runs_from_one_seed():
-    loader, optimizers = load(NOISE), []
+    loader = load(NOISE)
     for _ in range(2):
         torch.manual_seed(0)
-        optimizers.append(torch.optim.SGD([torch.zeros(1, requires_grad=True)], 0.1))
-        for _ in loader:
-            optimizers[-1].step()
+        train(loader)
+
+
+def fetched_without_gradients():
+    batches = iter(load(pictures(transforms.RandomCrop(12), transforms.ToTensor())))
+    train(torch.no_grad()(next)(batches) for _ in range(4))
+
+
+def folds():
+    for fold in range(2):
+        measure(load(Made(lambda index, fold=fold: random.random() if index < 0 else fold + index)))
 
 
 def statistics_then_training():
@@ -278,6 +314,8 @@ def statistics_then_training():
     unused_generator=lambda: train(load(Noisy(np.random.default_rng(0), lambda generator, index: 0), 2), 2),
     synthetic=lambda: train(load(Made(lambda index: np.random.default_rng(index).random(4)), 2), 2),
     two_runs=two_runs_from_one_seed,
+    without_gradients=fetched_without_gradients,
+    folds=folds,
     split_stream=lambda: train(load(Stream(lambda: range(40), split=True), 2), 2),
     shared_shuffle=lambda: train(load(Stream(shared_shuffle, split=True), 2), 2),
     drawn_then_split=lambda: train(load(Stream(lambda: (MODULE_GENERATOR.rand() for _ in range(64)), split=True), 2)),

@@ -10,9 +10,10 @@ export const loopback = {
   OMP_NUM_THREADS: '1',
 }
 
-/** Runs a pytest file once, since importing torch is slow, and reports each of its functions as a test. */
-export function pytestCases(file: string) {
-  const names = [...readFileSync(file, 'utf8').matchAll(/^def (test_\w+)/gm)].map(([, name]) => name)
+/** Runs pytest files in one process, since importing torch is slow, and reports each of their functions as a test. */
+export function pytestCases(...files: string[]) {
+  const source = files.map((file) => readFileSync(file, 'utf8')).join('\n')
+  const names = [...source.matchAll(/^def (test_\w+)/gm)].map(([, name]) => name)
   let report = ''
 
   beforeAll(() => {
@@ -25,7 +26,7 @@ export function pytestCases(file: string) {
       BATCHSCOPE_NODE: process.execPath,
       BATCHSCOPE_CLI: cliPath,
     }
-    const { stdout, stderr } = run(python, ['-m', 'pytest', ...flags, file], { env, timeout: 600_000 })
+    const { stdout, stderr } = run(python, ['-m', 'pytest', ...flags, ...files], { env, timeout: 600_000 })
     report = stdout + stderr
   }, 600_000)
 

@@ -1,9 +1,11 @@
-"""What a watch measures, from a notebook. Sleeps give lower bounds only, so a busy machine fails nothing."""
+"""What a watch measures, from a notebook."""
 
 import functools
 import json
 import os
+import queue
 import sys
+import threading
 import time
 import traceback
 from pathlib import Path
@@ -12,12 +14,9 @@ from types import SimpleNamespace
 import albumentations
 import batchscope
 import datasets
-import lightning
 import numpy as np
 import pytest
 import torch
-from accelerate import PartialState
-from accelerate.data_loader import prepare_data_loader
 from batchscope.watching import events
 from batchscope.watching.probes import contents, taking
 from batchscope.watching.probes.gpu import IdleTimer
@@ -26,14 +25,27 @@ from torch.utils.data import DataLoader, Subset
 from torchvision import transforms
 from torchvision.datasets import ImageFolder
 from torchvision.transforms import v2
-from watched import Made, watched
+from watched import Clock, Made, watched
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
+CLOCK = Clock()
+
+
+@pytest.fixture
+def sleep(monkeypatch):
+    CLOCK.install(monkeypatch)
+    return CLOCK.sleep
+
+
+def near(ms):
+    return pytest.approx(ms, rel=0.02, abs=0.05)
+
+
 class Slow:
     def __call__(self, value):
-        time.sleep(0.004)
+        CLOCK.sleep(0.004)
         return value
 
 
@@ -62,7 +74,8 @@ def stages_of(report):
 
 @pytest.mark.parametrize("library", [transforms, v2])
 @pytest.mark.parametrize("workers", [0, 2])
-def test_each_transform_is_a_stage(photos, library, workers):
+def test_each_transform_is_a_stage(photos, library, workers, monkeypatch):
+    CLOCK.install(monkeypatch, workers)
     inner = library.RandomApply([library.Grayscale(3)], p=1)
     steps = [library.RandomResizedCrop(16), inner, Slow(), np.array, functools.partial(torch.tensor), halve]
     stages = stages_of(report_of(DataLoader(ImageFolder(photos, library.Compose(steps)), 4, num_workers=workers)))
@@ -70,7 +83,66 @@ def test_each_transform_is_a_stage(photos, library, workers):
         *["read and decode", "RandomResizedCrop", "RandomApply", "Grayscale", "Slow", "array", "tensor", "halve"],
         *["rest of __getitem__", "collate", "hand-over"],
     ]
-    assert stages["Slow"] > 1
+    assert stages["Slow"] == near(4)
+
+
+@pytest.mark.parametrize("slow", [2, 6, 13])
+def test_a_slower_sample_does_not_move_a_steady_stage(sleep, slow):
+    compose = transforms.Compose([Slow()])
+
+    def make(index):
+        sleep(0.012 if index == slow else 0.001)
+        return compose(index)
+
+    stages = stages_of(report_of(DataLoader(Made(make, 16), 4)))
+    assert stages["Slow"] == pytest.approx(4, abs=0.7)
+    assert stages["rest of __getitem__"] == pytest.approx(1.7, abs=0.75)
+
+
+def test_the_step_of_a_script_that_only_peeks(sleep):
+    with batchscope.watch(DataLoader(Made(Slow()), 2)) as watch:
+        for _ in range(4):
+            next(iter(watch.loader))
+            sleep(0.03)
+    [report] = watch.report()["loaders"]
+    assert (report["stepMs"], report["waitMs"]) == (near(30), near(8))
+
+
+@pytest.mark.parametrize("busy", [True, False])
+def test_a_thread_s_wait_counts_only_if_the_script_waits_too(sleep, busy):
+    def make(index):
+        while not busy and sys._current_frames()[threading.main_thread().ident].f_code.co_name != "wait":
+            time.sleep(0.001)
+        return Slow()(index) if stepping.wait() else None
+
+    fetched, stepping = queue.Queue(), threading.Event()
+    with batchscope.watch(DataLoader(Made(make, 8), 2)) as watch:
+        threading.Thread(target=lambda: fetched.put(list(watch.loader))).start()
+        stepping.set()
+        while busy and not fetched.queue:
+            time.sleep(0.001)
+        fetched.get()
+    [report] = watch.report()["loaders"]
+    assert (report["stepMs"], report["waitMs"]) == ((near(8), near(0)) if busy else (near(0), near(8)))
+
+
+def test_a_subclass_that_starts_in_its_constructor_keeps_its_name():
+    class Endless(DataLoader):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.iterator = super().__iter__()
+
+    with watched() as loaders:
+        endless = Endless(range(8), 4)
+        list(endless.iterator)
+    assert [one["name"] for one in loaders] == ["endless"]
+
+
+def test_a_dataset_that_is_built_for_each_epoch_has_one_report():
+    with watched() as loaders:
+        for _ in range(3):
+            list(DataLoader(Made(abs), 8))
+    assert [one["batches"] for one in loaders] == [12]
 
 
 def test_albumentations_inside_a_datasets_pipeline(photos):
@@ -86,14 +158,14 @@ def test_albumentations_inside_a_datasets_pipeline(photos):
     assert report["slowestSamples"][0]["sample"].endswith("and 3 more")
 
 
-def test_the_hottest_line_and_the_slowest_sample(photos):
+def test_the_hottest_line_and_the_slowest_sample(photos, sleep):
     class Stuck(ImageFolder):
         def __getitem__(self, index):
-            time.sleep(1 if index == 9 else 0.02)
+            sleep(1 if index == 9 else 0.02)
             return index
 
     report = report_of(DataLoader(Subset(Stuck(photos), range(4, 16)), 4))
-    assert report["hotLines"][0]["code"].startswith("time.sleep(")
+    assert report["hotLines"][0]["code"].startswith("sleep(")
     assert report["slowestSamples"][0]["sample"] == "5 (1/03.jpg)"
     assert report["verdict"]["waiting"]
     assert "num_workers=" in report["verdict"]["changes"][0]["text"]
@@ -128,16 +200,29 @@ def test_a_loop_over_the_watch_that_is_left_early(capsys):
     assert "range: 3 batches of 4" in capsys.readouterr().err
 
 
-def test_a_transform_that_is_rarely_slow():
+@pytest.mark.parametrize(("steps", "epochs"), [(3, 1), (2, 2)])
+def test_a_loop_that_counts_its_steps_gets_a_verdict(capsys, steps, epochs):
+    with batchscope.watch(DataLoader(range(12), 4)) as watch:
+        for _ in range(epochs):
+            list(zip(range(steps), watch.loader, strict=False))
+        assert f"{steps} batches of 4" in capsys.readouterr().err
+
+
+def test_a_transform_that_is_rarely_slow(sleep):
     class Rarely:
         def __call__(self, index):
-            time.sleep(0.05 if index % 23 == 22 else 0)
+            sleep(0.05 if index % 23 == 22 else 0)
             return index
 
-    assert stages_of(report_of(DataLoader(Made(transforms.Compose([abs, Rarely()]), 460), 20)))["Rarely"] > 0.5
+    assert stages_of(report_of(DataLoader(Made(transforms.Compose([abs, Rarely()]), 460), 20)))["Rarely"] == near(
+        50 / 23
+    )
 
 
-def test_lightning(tmp_path):
+def test_lightning():
+    # Imported late, since it makes every fork dearer.
+    import lightning
+
     class Module(lightning.LightningModule):
         def __init__(self):
             super().__init__()
@@ -168,6 +253,9 @@ def test_lightning(tmp_path):
 
 
 def test_accelerate_s_copies_keep_their_names():
+    from accelerate import PartialState
+    from accelerate.data_loader import prepare_data_loader
+
     PartialState(cpu=True)
     numbers = torch.arange(8)
     with watched() as loaders:
@@ -200,7 +288,7 @@ def test_the_traceback_is_the_script_s_own():
     assert sys.gettrace() is None
 
 
-def test_a_debugger_keeps_its_trace_function():
+def test_a_debugger_keeps_its_trace_function(sleep):
     def debugger(*_):
         return None
 
@@ -210,7 +298,7 @@ def test_a_debugger_keeps_its_trace_function():
         assert sys.gettrace() is debugger
     finally:
         sys.settrace(None)
-    assert stages_of(report)["rest of __getitem__"] >= 4
+    assert stages_of(report)["rest of __getitem__"] == near(4)
 
 
 class Gpu:
@@ -221,13 +309,13 @@ class Gpu:
         self.cuda = self._C = self
 
     def launch(self, seconds):
-        self.free_at = max(self.free_at, time.perf_counter()) + seconds
+        self.free_at = max(self.free_at, CLOCK.read()) + seconds
         return self.free_at
 
     def Event(self, enable_timing):
         event = SimpleNamespace()
         event.record = lambda stream: setattr(event, "at", self.launch(0))
-        event.query = lambda: event.at <= time.perf_counter()
+        event.query = lambda: event.at <= CLOCK.read()
         event.elapsed_time = lambda later: 1000 * (later.at - event.at)
         return event
 
@@ -236,7 +324,7 @@ class Gpu:
 
 
 @pytest.mark.parametrize("busy", [True, False])
-def test_a_wait_counts_only_while_the_gpu_is_idle(monkeypatch, busy):
+def test_a_wait_counts_only_while_the_gpu_is_idle(monkeypatch, sleep, busy):
     gpu = Gpu()
     monkeypatch.setattr(taking, "IdleTimer", lambda torch: IdleTimer(gpu))
     with batchscope.watch(DataLoader(Made(Slow(), 16), 2)) as watch:
@@ -245,4 +333,4 @@ def test_a_wait_counts_only_while_the_gpu_is_idle(monkeypatch, busy):
     [report] = watch.report()["loaders"]
     assert report["clock"] == "cuda"
     assert report["verdict"]["waiting"] != busy
-    assert (report["waitMs"] == 0 and report["stepMs"] >= 8) if busy else report["waitMs"] >= 7
+    assert (report["stepMs"], report["waitMs"]) == ((near(8), 0) if busy else (near(0), near(8)))

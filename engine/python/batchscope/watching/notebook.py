@@ -12,8 +12,9 @@ from typing import Any
 from torch.utils.data import DataLoader
 
 from . import events, hooks
+from .probes.describe import count_batches
 from .probes.origins import origin_of
-from .probes.taking import Run
+from .probes.taking import Epoch, Run
 from .reporter import Reporter
 from .text import as_text
 
@@ -31,6 +32,9 @@ class _NotebookRun(Run):
         self._origin = origin_of(loader)
         self._reporter = Reporter(self.folder, [], self._pid, time.time())
         self._said: Any = None
+        #: The batches since the last verdict, and those of a whole epoch.
+        self._untold = 0
+        self._length: int | None = None
         self._final: events.Event | None = None
         self._remove = weakref.finalize(self, _remove, self.folder, self._pid)
         # The hooks would otherwise hold the run for ever.
@@ -40,10 +44,19 @@ class _NotebookRun(Run):
         """A trainer's rebuilt copy has the same origin."""
         return origin_of(loader) is self._origin
 
+    def begin(self, loader: Any) -> Epoch | None:
+        """A trainer, or a loop that counts its steps, never asks past an epoch's end."""
+        if self._untold > 1:
+            self.progressed(finished=True)
+        self._untold, self._length = 0, count_batches(loader)
+        return super().begin(loader)
+
     @events.harmless
     def progressed(self, finished: bool) -> None:
         if self._final is None and os.getpid() == self._pid:
-            if finished:
+            self._untold += not finished
+            if self._untold and (finished or self._untold == self._length):
+                self._untold = 0
                 self._say(self.report())
             elif self._reporter.is_due():
                 self._reporter.update("running")

@@ -17,7 +17,7 @@ class Pace:
     steps: float = 0
     stepping: float = 0
     waiting: float = 0
-    #: The host's waiting while the GPU was still at work, which is part of the step.
+    #: The host's waiting while the GPU or another thread was still at work, which is part of the step.
     covered: float = 0
     script_cpu: float = 0
     worker_cpu: float = 0

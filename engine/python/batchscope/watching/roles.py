@@ -28,16 +28,12 @@ def role_of(tally: Tally, everyone: list[Tally]) -> str:
         return "unknown" if without_grad or any(_learns(other) for other in others) else "training"
     if without_grad or about["placedRole"] == "evaluation" or (trainers and tally.batches > 1):
         return "evaluation"
-    again = sum(epoch.finished for epoch in epochs) > 1
+    again = sum(not epoch.is_peek for epoch in epochs) > 1
     return "training" if (again or about["placedRole"] == "training") and not trainers else "unknown"
 
 
 def comparable_epochs(tally: Tally) -> list[tuple[Epoch, Epoch]]:
-    """Each epoch with the next, where the two should differ: no peek at a batch, and no new run from the same seed."""
+    """Each epoch with the next, where the two should differ: no peek, new dataset or new run from one seed."""
     trained = _updates(tally)
-    epochs = [
-        epoch
-        for epoch in tally.epochs.values()
-        if (epoch.finished or epoch.batches > 1) and (epoch.optimizer or not trained)
-    ]
-    return [(one, two) for one, two in pairwise(epochs) if one.optimizer == two.optimizer]
+    epochs = [epoch for epoch in tally.epochs.values() if not epoch.is_peek and (epoch.optimizer or not trained)]
+    return [(one, two) for one, two in pairwise(epochs) if (one.optimizer, one.rebuilt) == (two.optimizer, two.rebuilt)]

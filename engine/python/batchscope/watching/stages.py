@@ -1,5 +1,6 @@
 """Shares the measured time of all samples among the stages, as the traced samples divide it."""
 
+import math
 from collections import defaultdict
 
 from .events import Event
@@ -17,17 +18,39 @@ class _Stratum:
         self.seconds = 0.0
         self.stages: defaultdict[str, float] = defaultdict(float)
         self.lines: defaultdict[tuple[str, int, str], float] = defaultdict(float)
+        #: For each stage, the sum of its time multiplied by the whole sample's.
+        self._products: defaultdict[str, float] = defaultdict(float)
 
     def add_trace(self, trace: Event) -> None:
         self.traced += trace["count"]
+        whole = sum(trace["stages"].values()) / trace["count"]
         for name, seconds in trace["stages"].items():
             self.stages[name] += seconds
+            self._products[name] += seconds * whole
         for file, line, code, seconds in trace["lines"]:
             self.lines[file, line, code] += seconds
 
     @property
     def traced_seconds(self) -> float:
         return sum(self.stages.values())
+
+    def _covariances(self) -> dict[str, float]:
+        """Of each stage with the whole sample. They add up to the whole's variance."""
+        whole = self.traced_seconds / (self.traced or 1)
+        return {name: (self._products[name] - seconds * whole) / self.traced for name, seconds in self.stages.items()}
+
+    def chance(self, difference: float) -> float:
+        """As much of a difference from the traced samples' mean as their choice could explain."""
+        error = 2 * math.sqrt(max(0.0, sum(self._covariances().values())) / (self.traced or 1))
+        return max(-error, min(error, difference))
+
+    def divide(self, level: float) -> dict[str, float]:
+        """Each stage's share of a mean sample of `level` seconds. Chance falls on the stages that vary."""
+        covariances = self._covariances()
+        slope = self.chance(level - self.traced_seconds / (self.traced or 1)) / max(1e-14, sum(covariances.values()))
+        means = {name: max(0.0, self.stages[name] / self.traced + slope * part) for name, part in covariances.items()}
+        total = sum(means.values())
+        return {name: mean / total for name, mean in means.items()} if total else {"rest:": 1.0}
 
 
 class Stages:
@@ -56,22 +79,27 @@ class Stages:
         self._hand_over += seconds
         self._handed += samples
 
-    def _weighted(self) -> list[tuple[_Stratum, float]]:
-        """Each stratum's part of a mean sample's seconds. Tracing slows a sample, so the others set the level."""
+    def _weighted(self) -> list[tuple[_Stratum, float, float]]:
+        """Each stratum's mean seconds and share of the samples. Tracing slows a sample, so that part is left out."""
         usual = self._usual if self._usual.traced else self._first
-        level = (
-            self._usual.seconds / self._usual.count if self._usual.count else usual.traced_seconds / (usual.traced or 1)
-        )
+        traced, untraced = usual.traced_seconds / (usual.traced or 1), self._usual.seconds / (self._usual.count or 1)
         usual_count = self._usual.count + usual.traced
+        excess = min(traced - untraced, max(0.0, usual.chance(traced - untraced)))
+        level = untraced + excess * usual.traced / usual_count if self._usual.count else traced
         count = usual_count + self._outliers.count or 1
-        return [(usual, level * usual_count / count), (self._outliers, self._outliers.seconds / count)]
+        outliers = self._outliers
+        return [
+            (usual, level, usual_count / count),
+            (outliers, outliers.seconds / (outliers.count or 1), outliers.count / count),
+        ]
 
     def report(self) -> Event:
         mean = _Stratum()
-        for stratum, seconds in self._weighted():
-            scale = seconds / (stratum.traced_seconds or 1)
-            for name, part in (stratum.stages or {"rest:": 1}).items():
-                mean.stages[name] += scale * part
+        for stratum, level, weight in self._weighted():
+            shares = stratum.divide(level)
+            for name, share in shares.items():
+                mean.stages[name] += weight * level * share
+            scale = weight * level * shares.get("rest:", 0) / (stratum.stages.get("rest:") or 1)
             for place, part in stratum.lines.items():
                 mean.lines[place] += scale * part
         names = {"read": "read and decode", "rest": "rest of __getitem__"}

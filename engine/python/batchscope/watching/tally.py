@@ -20,6 +20,8 @@ class Share:
     ready_at: float = 0
     #: Finished and not yet taken: when, and the batch's samples and CPU time.
     finished: deque[tuple[float, int, float]] = field(default_factory=deque)
+    #: How much longer its process's first sample took than the others, as when it opens a file.
+    warm_up: float = 0
     samples: int = 0
     keys: list[int] = field(default_factory=list)
     digests: list[list[Any]] = field(default_factory=list)
@@ -32,8 +34,12 @@ class Epoch:
     number: int
     began: float
     until: float
+    #: Its keys mean the same samples only in the epochs that agree in this.
+    rebuilt: int
     shares: defaultdict[int, Share] = field(default_factory=lambda: defaultdict(Share))
     batches: int = 0
+    steps: int = 0
+    #: Whether the script asked past its end. Trainers and loops that count their steps do not.
     finished: bool = False
     #: The time inside the loader and the steps, without whatever the script did before it first asked.
     seconds: float = 0
@@ -46,6 +52,10 @@ class Epoch:
     graphs: int = 0
     optimizer: int | None = None
     turn: int = 0
+
+    @property
+    def is_peek(self) -> bool:
+        return not self.finished and self.batches <= 1
 
 
 @dataclass
@@ -77,7 +87,7 @@ class Tally:
         self.chart = Chart()
         self.waits: deque[tuple[float, float]] = deque(maxlen=_SPANS * max(1, about["numWorkers"]))
         self.batches = self.built = self.checked = 0
-        self.on_gpu = False
+        self.on_gpu = self.prefetched = False
         #: Of the batches that tell: the seconds without a core, and the seconds in all.
         self._starved = self._timed = 0.0
         self.signs: defaultdict[str, int] = defaultdict(int)
@@ -85,6 +95,8 @@ class Tally:
         self.ranges: list[Event] = []
         self.not_finite: list[Event] = []
         self._steady, self._start = Pace(), Pace()
+        #: The steps between one peek and the next.
+        self._lone = Pace()
 
     @property
     def pace(self) -> Pace:
@@ -92,7 +104,8 @@ class Tally:
         pace = Pace()
         pace.add(self._steady if self._steady.takes else self._start)
         if not pace.steps:
-            pace.steps, pace.stepping = self._start.steps, self._start.stepping
+            steps = self._start if self._start.steps else self._lone
+            pace.steps, pace.stepping = steps.steps, steps.stepping
         return pace
 
     @property
@@ -105,7 +118,10 @@ class Tally:
 
     def add(self, event: Event) -> None:
         if event["type"] == "epoch":
-            self.epochs[event["epoch"]] = Epoch(event["epoch"], event["at"], event["at"])
+            if "step" in event and (peek := self.epochs.get(event["epoch"] - 1)):
+                self._lone.add(Pace(steps=1, stepping=event["step"]))
+                peek.optimizer = event["optimizer"] if peek.without_grad == 0 else None
+            self.epochs[event["epoch"]] = Epoch(event["epoch"], event["at"], event["at"], event["rebuilt"])
             # The first epochs hold the evidence.
             if len(self.epochs) > _EPOCHS:
                 del self.epochs[list(self.epochs)[8]]
@@ -122,6 +138,7 @@ class Tally:
         share, worker = epoch.shares[event["worker"]], self.workers[event["worker"]]
         share.finished.append((event["at"], event["samples"], event["cpu"]))
         share.samples += event["samples"]
+        share.warm_up += event.get("warmUp", 0)
         share.keys += event.get("keys", [])
         share.digests += event.get("digests", [])
         share.draws += event.get("draws", [])
@@ -167,11 +184,17 @@ class Tally:
             step = Pace(steps=1, stepping=event["step"], script_cpu=event["cpu"])
             # The first step compiles and allocates.
             (pace if self._start.steps else self._start).add(step)
+            epoch.steps += 1
             epoch.graphs += event["graph"]
-            epoch.optimizer = (event["optimizer"] if event["grad"] else None) or epoch.optimizer
+            # A batch that is fetched without gradients may be a sample to look at, beside another loader's training.
+            if event["grad"] or (event["alone"] and self.about["namedRole"] != "evaluation"):
+                epoch.optimizer = event["optimizer"] or epoch.optimizer
         if event["type"] == "take":
             wait -= self._take(epoch, event, pace)
-        if "idle" in event:
+        self.prefetched |= "blocked" in event
+        if event.get("blocked") is False:
+            pace.covered = wait
+        elif "idle" in event:
             self.on_gpu = True
             pace.waiting, pace.covered = event["idle"], (until - since if counted else 0) - event["idle"]
         else:
@@ -199,5 +222,6 @@ class Tally:
         if event["counted"]:
             self._stages.add_hand_over(max(0.0, event["until"] - max(since, finished_at)), samples)
         starting: float = max(0.0, share.ready_at - since)
-        epoch.restart += starting
+        epoch.restart += min(starting + share.warm_up, max(starting, event["until"] - since))
+        share.warm_up = 0
         return starting if epoch.first_start and event["counted"] else 0.0

@@ -51,7 +51,7 @@ def _stages(loader: Event) -> list[str]:
             if line["msPerSample"] > 0.05 * total:
                 place = f"  {os.path.basename(line['file'])}:{line['line']} {line['code']}"
                 rows.append([place[:70], f"{line['msPerSample']:.3f}", ""])
-    slowest = ", ".join(f"{sample['sample']} {_ms(sample['ms'])}" for sample in loader["slowestSamples"][:3])
+    slowest = ", ".join(f"{sample['sample']} at {_ms(sample['ms'])}" for sample in loader["slowestSamples"][:3])
     return _table(rows) + _paragraph(f"Slowest samples: {slowest}." if slowest else "")
 
 

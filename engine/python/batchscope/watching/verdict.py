@@ -111,6 +111,11 @@ def _notes(ranks: list[Tally], tally: Tally) -> list[str]:
         )
     if tally.starved_share > _STARVED:
         notes.append("Loading often had to wait for a core, and the stages include that time.")
+    if tally.prefetched:
+        notes.append(
+            f"A thread fetches from {tally.about['name']}. Its wait counts only when it ends with the script waiting "
+            "too, and then in full, though the step may have run through part of it."
+        )
     if not tally.built:
         notes.append("The workers were running before the watch began, so their stages are unknown. Make a new loader.")
     notes += [

@@ -117,12 +117,12 @@ def repeated_randomness(tally: Tally, role: str) -> Finding | None:
 
 def _compare_passes(tally: Tally) -> tuple[int, int]:
     """Of the samples that were seen in more than one epoch: how many there were, and how many changed."""
-    seen: defaultdict[int, list[Any]] = defaultdict(list)
+    seen: defaultdict[tuple[int, int], list[Any]] = defaultdict(list)
     for epoch in tally.epochs.values():
         for share in epoch.shares.values():
             for key, digests in share.digests:
                 if key is not None and digests:
-                    seen[key].append(tuple(digests))
+                    seen[epoch.rebuilt, key].append(tuple(digests))
     again = [versions for versions in seen.values() if len(versions) > 1]
     return len(again), sum(len(set(versions)) > 1 for versions in again)
 

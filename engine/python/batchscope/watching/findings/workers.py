@@ -3,7 +3,7 @@
 from itertools import pairwise
 from statistics import median
 
-from ..tally import Tally
+from ..tally import Epoch, Tally
 from ..wording import duration, percent, size
 from .finding import Finding
 
@@ -13,14 +13,28 @@ _MANY_OBJECTS = 500_000
 Readings = list[tuple[int, int, int]]
 
 
+def _restarted(tally: Tally) -> list[Epoch]:
+    """The past epochs that started new workers. Peeks count only where the script does nothing but peek."""
+    epochs = list(tally.epochs.values())
+    only_peeks = len(epochs) > 5 and all(epoch.is_peek for epoch in epochs)
+    past = [epoch for epoch in epochs if epoch.finished or epoch is not epochs[-1] or _is_as_long(epoch, epochs)]
+    return [epoch for epoch in past if epoch.new_workers and (only_peeks or not epoch.is_peek)]
+
+
+def _is_as_long(last: Epoch, epochs: list[Epoch]) -> bool:
+    return len(epochs) > 1 and last.batches >= epochs[-2].batches
+
+
 def restart_cost(tally: Tally) -> tuple[int, float, float]:
-    """How many whole epochs started new workers, and the usual seconds of a restart and of such an epoch."""
-    epochs = [epoch for epoch in tally.epochs.values() if epoch.finished and epoch.new_workers]
+    """How many epochs started new workers, and the usual seconds of a restart and of such an epoch."""
+    epochs = _restarted(tally)
     if not epochs:
         return 0, 0.0, 1.0
     pace = tally.pace
     idle = pace.waiting / (pace.waiting + max(0.0, pace.covered) or 1)
-    return len(epochs), idle * median(epoch.restart for epoch in epochs), median(epoch.seconds for epoch in epochs)
+    # The last step of an epoch that was left early has no end to time.
+    seconds = median(epoch.seconds + (epoch.batches - epoch.steps) * pace.step for epoch in epochs)
+    return len(epochs), idle * median(epoch.restart for epoch in epochs), seconds
 
 
 def worker_restart(tally: Tally, role: str) -> Finding | None:
@@ -28,14 +42,17 @@ def worker_restart(tally: Tally, role: str) -> Finding | None:
     if count < 3 or restart < 0.25 * seconds or (count < 5 and count * restart < 0.5):
         return None
     # A short validation pass is no loss beside a long training epoch.
-    starts = [epoch.began for epoch in tally.epochs.values() if epoch.finished][-count:]
+    starts = [epoch.began for epoch in _restarted(tally)]
     if restart < 0.1 * median(two - one for one, two in pairwise(starts)):
         return None
+    fix = "Pass persistent_workers=True, and make the DataLoader once, outside the epoch loop."
+    if _restarted(tally)[0].is_peek:
+        fix = "Each iter(loader) begins an epoch. Call it once, keep the iterator, and call next on that."
     return Finding(
         "worker-restart",
         f"The workers are started again for each epoch, which took {duration(restart)} of an epoch's "
         f"{duration(seconds)} ({percent(restart / seconds)}), in {count} epochs.",
-        "Pass persistent_workers=True, and make the DataLoader once, outside the epoch loop.",
+        fix,
     )
 
 

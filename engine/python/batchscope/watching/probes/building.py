@@ -54,7 +54,7 @@ class _Samples:
     def __init__(self, builder: "Builder", source: Any, batched: bool) -> None:
         self._measure, self._source = builder.measure, source
         if batched:
-            self.__getitems__ = lambda keys: self._measure(source.__getitems__, keys, True)
+            self.__getitems__ = lambda keys: builder.measure(source.__getitems__, keys, True)
 
     def __getitem__(self, key: Any) -> Any:
         try:
@@ -76,13 +76,15 @@ class Builder:
         self._order, self._worker = order, worker
         new = Timing(order.samples_before), Allowances(order.samples_before)
         self._timing, allowed = _lasting.setdefault((os.getpid(), order.folder, order.series), new)
-        self._evidence = Evidence(order.epoch, worker is not None, allowed)
+        self._evidence = Evidence(order.epoch, order.samples_before, worker is not None, allowed)
         self._cpu_clock = thread_time if worker is None else process_time
         self._cpu = self._cpu_clock()
         self._position = self._batches = 0
         self._starved: float | None = None
         self._iterable = False
         self._event: Event = {}
+        #: The samples that were only timed. They are added up together, since each one leaves the CPU's caches cold.
+        self._plain: list[tuple[Any, float]] = []
         self._opening: list[Event] = []
 
     def create(self, make: Callable[[], Any]) -> Any:
@@ -136,7 +138,9 @@ class Builder:
 
     def measure(self, read: Callable[[Any], Any], key: Any, batched: bool) -> Any:
         """One sample, or a whole batch where the dataset reads one at once."""
-        states, tracer = self._before(key) or (None, None)
+        plain = not batched and len(self._plain) < self._timing.until_trace
+        plain = plain and not self._evidence.wants(key, self._position)
+        states, tracer = (None if plain else self._before(key)) or (None, None)
         began = clock()
         try:
             sample = read(key)
@@ -147,14 +151,24 @@ class Builder:
             seconds = clock() - began
             if tracer:
                 tracer.stop()
-        self._after(key, sample, batched, seconds, states, tracer)
+        if plain:
+            self._plain.append((self._position if self._iterable else key, seconds))
+            self._position += 1
+        else:
+            self._after(key, sample, batched, seconds, states, tracer)
         return sample
+
+    def _add_plain(self) -> None:
+        plain, self._plain = self._plain, []
+        for key, seconds in plain:
+            self._timing.add(key, 1, seconds, None)
 
     @harmless
     def _before(self, key: Any) -> tuple[dict[str, int] | None, Tracer | None]:
+        self._add_plain()
         evidence = self._evidence
         states = evidence.states(self._position) if evidence.wants(key, self._position) else None
-        tracer = Tracer() if self._timing.wants_trace() else None
+        tracer = Tracer() if self._timing.until_trace <= 0 else None
         return states, tracer if tracer and tracer.start() else None
 
     @harmless
@@ -199,6 +213,7 @@ class Builder:
 
     @harmless
     def _finish(self, fetcher: Any, keys: Any, batch: Any, began: float) -> None:
+        self._add_plain()
         event, self._event = {**self._event, **self._timing.take_batch()}, {}
         event["traces"] += self._opening
         slow, event["slow"], self._opening = event["slow"], [], []

@@ -14,6 +14,7 @@ from ..events import Event, harmless
 
 _MOST_FIELDS = 12
 _VALUES_DIGESTED = 256
+_MOST_CLASSES = 1000
 _LABEL = re.compile(r"label|target|class|categor|^(y|cls|\d+)$", re.IGNORECASE)
 _NOT_A_PICTURE = re.compile(r"mask|depth|label|target|seg|flow|disp|heat|spec|mel|bias|weight", re.IGNORECASE)
 _MAY_BE_INFINITE = re.compile(r"mask|bias", re.IGNORECASE)
@@ -38,7 +39,9 @@ def _dense(value: Any) -> Any:
     """A plain tensor on the CPU over the same memory, or None."""
     if not isinstance(value, torch.Tensor) or value.device.type != "cpu" or value.layout != torch.strided:
         return None
-    return None if value.is_nested or value.is_quantized else value.detach().as_subclass(torch.Tensor)
+    if value.is_nested or value.is_quantized:
+        return None
+    return value.detach().as_subclass(torch.Tensor) if value.requires_grad or type(value) is not torch.Tensor else value
 
 
 def _digest(value: Any) -> int | None:
@@ -48,7 +51,7 @@ def _digest(value: Any) -> int | None:
         array = value
     if array is not None:
         flat = array.reshape(-1)
-        value = flat[:: len(flat) // _VALUES_DIGESTED | 1].tolist()
+        value = flat[:: flat.shape[0] // _VALUES_DIGESTED | 1].tolist()
     elif type(value).__module__.startswith("PIL.") and getattr(value, "tile", None) in (None, []):
         value = value.tobytes()
     try:
@@ -63,15 +66,22 @@ def digests_of(sample: Any) -> list[int | None]:
     return [_digest(value) for _, value in fields_of(sample)]
 
 
+def _is_one_hot(tensor: Any) -> bool:
+    fits = tensor.ndim == 2 and 1 < tensor.shape[1] <= _MOST_CLASSES and len(tensor) > 0
+    return bool(fits and tensor[0].count_nonzero() == 1 and (tensor.count_nonzero(1) == 1).all())
+
+
 @harmless
 def labels_of(batch: Any) -> dict[str, list[Any]]:
-    """The fields that could be class labels: one whole number or string for each sample."""
+    """The fields that could be class labels: one whole number, string or one-hot row for each sample."""
     found = {}
     for name, value in fields_of(batch):
         tensor = _dense(value)
         if name == "0" or not _LABEL.search(name.split(".")[-1]):
             continue
-        if tensor is not None and tensor.ndim > 0 and tensor.numel() == len(tensor) and not tensor.is_complex():
+        if tensor is not None and _is_one_hot(tensor):
+            found[name] = tensor.nonzero()[:, 1].tolist()
+        elif tensor is not None and tensor.ndim > 0 and tensor.numel() == len(tensor) and not tensor.is_complex():
             value = tensor.reshape(-1).tolist()
             if all(number % 1 == 0 for number in value):
                 found[name] = [int(number) for number in value]

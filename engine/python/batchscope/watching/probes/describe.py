@@ -55,6 +55,12 @@ def _length(sized: Any) -> int | None:
     return len(sized) if hasattr(type(sized), "__len__") else None
 
 
+def count_batches(loader: Any) -> int | None:
+    """Only from torch's own samplers: another's `__len__` may shuffle."""
+    samplers = _chain(loader._index_sampler, "sampler")
+    return _length(samplers[0]) if all(type(one).__module__.startswith("torch.") for one in samplers) else None
+
+
 @harmless
 def _labels(dataset: Any) -> list[int] | None:
     """Evenly spaced, where the dataset lists them. A short watch may see only the first class."""

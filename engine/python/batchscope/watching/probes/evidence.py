@@ -45,16 +45,20 @@ class Allowances:
 
     def __init__(self, samples_before: int) -> None:
         early = samples_before < _EARLY_SAMPLES
-        self.values = Allowance(0.05 * early, 0.003)
+        self.values = Allowance(0.03 * early, 0.003)
         self.digests = Allowance(0.05 * early, 0.002)
         self.pages = Allowance(0.01 * early, 0.001)
         self.ranges = 2 * early
 
 
 class Evidence:
-    def __init__(self, epoch: int, in_worker: bool, allowed: Allowances) -> None:
+    def __init__(self, epoch: int, samples_before: int, in_worker: bool, allowed: Allowances) -> None:
+        self._late = samples_before >= 4 * _EARLY_SAMPLES
         self._epoch, self._in_worker, self._allowed = epoch, in_worker, allowed
         self._generators: dict[str, Read] = {}
+        self._unexplored: tuple[Any, Any] | None = None
+        #: After the first samples, only these are read.
+        self._drawn: set[str] = set()
         self._stride = 1
         self._samples = self._batches = 0
         self._iterable = False
@@ -69,6 +73,8 @@ class Evidence:
             self._allowed.pages = Allowance(0.3, 0.001)
         if self._epoch < _EPOCHS_COMPARED:
             self._generators = find_generators(dataset, collate) or {}
+            # Only a worker: in the script's process, the dataset and its generator live on from epoch to epoch.
+            self._unexplored = (dataset, collate) if self._in_worker and not iterable else None
             if not iterable and hasattr(type(dataset), "__len__"):
                 self._stride = max(1, len(dataset) // _FIXED_SAMPLES)
 
@@ -83,7 +89,8 @@ class Evidence:
     def states(self, position: int) -> dict[str, int] | None:
         if self._iterable and position >= _FIRST_SAMPLES:
             return None
-        return {name: read() for name, read in self._generators.items()}
+        early = position < _FIRST_SAMPLES
+        return {name: read() for name, read in self._generators.items() if early or name in self._drawn}
 
     def states_for_collate(self) -> dict[str, int] | None:
         return self.states(0) if self._batches < _FIRST_BATCHES else None
@@ -91,13 +98,21 @@ class Evidence:
     @harmless
     def note_draws(self, before: dict[str, int], position: int | None, key: Any = None) -> None:
         """Collation has no position."""
-        after = self.states(0) or {}
+        after = {name: self._generators[name]() for name in before}
         changed = {name: [state, after[name]] for name, state in before.items() if after[name] != state}
+        self._drawn.update(changed)
         place = f"collate {self._batches}" if position is None else position
         self._found.setdefault("draws", []).append([place, key if type(key) is int else None, changed])
+        # A dataset may make its generator as it reads its first sample.
+        if self._unexplored:
+            self._generators = {**(find_generators(*self._unexplored) or {}), **self._generators}
+            self._unexplored = None
 
     @harmless
     def note_sample(self, key: Any, sample: Any) -> None:
+        # A stream's order is known only by its digests. Otherwise, two long epochs are enough to compare.
+        if not self._iterable and self._epoch >= 2 and self._late:
+            return
         with self._allowed.digests.spending():
             digests = contents.digests_of(sample)
         self._found.setdefault("digests", []).append([key if type(key) is int else None, digests])

@@ -41,7 +41,8 @@ def remember(loader: Any) -> None:
     if not is_users(makers[0].f_code.co_filename) and (original := _rebuilt_from(loader, makers)):
         _origins[loader] = original
         return
-    frames, names = users_callers(), []
+    constructors = [getattr(vars(kind).get("__init__"), "__code__", None) for kind in type(loader).__mro__]
+    frames, names = [frame for frame in users_callers() if frame.f_code not in constructors], []
     for frame in frames[:2]:
         assigned = _ASSIGNED.match(linecache.getline(frame.f_code.co_filename, frame.f_lineno))
         if assigned and (frame is frames[0] or _NAMES_A_LOADER.search(assigned[1])):

@@ -21,10 +21,11 @@ class Timing:
     def __init__(self, samples_before: int) -> None:
         self._samples = samples_before
         self._fresh = True
-        self._until_trace = min(_LONGEST_GAP, samples_before) // 4
+        self.until_trace = min(_LONGEST_GAP, samples_before) // 4
         self._hunts_left = _MOST_HUNTED if samples_before == 0 else 0
         self._in_burst = 0
         self._typical: float | None = None
+        self._first: tuple[float, int] | None = None
         self._slowest: list[float] = []
         self._excess = self._total = 0.0
         self._outliers_seen = self._outliers_traced = 0
@@ -35,19 +36,18 @@ class Timing:
         """`usual` is the count and seconds of the samples that were neither traced nor outliers."""
         return {"usual": [0, 0.0], "outliers": [0, 0.0], "traces": [], "slow": []}
 
-    def wants_trace(self) -> bool:
-        return self._until_trace <= 0
-
     def add(self, key: Any, count: int, seconds: float, trace: Event | None) -> None:
         each, fresh, self._fresh = seconds / count, self._fresh, False
         self._samples += count
-        self._until_trace -= 1
+        self.until_trace -= 1
         self._total += seconds
         self._in_burst = self._in_burst + count if trace else 0
         # A burst's first sample pays for that rewriting.
         cold = fresh or self._in_burst == 1
         outlier = self._typical is not None and each > 4 * self._typical + (0.02 if cold else 0.002)
         outlier = outlier or (fresh and each > _FIRST_SAMPLE_SECONDS)
+        if fresh and outlier:
+            self._first = each, count
         if cold and not outlier:
             if trace:
                 self._batch["traces"].append({**trace, "first": count})
@@ -64,7 +64,7 @@ class Timing:
             self._typical = each if self._typical is None else 0.9 * self._typical + 0.1 * each
         if trace:
             self._batch["traces"].append({**trace, "outlier": outlier, "count": count})
-            self._until_trace = self._gap(count)
+            self.until_trace = self._gap(count)
         if len(self._slowest) < _SLOWEST or each > self._slowest[0]:
             (heapq.heappush if len(self._slowest) < _SLOWEST else heapq.heapreplace)(self._slowest, each)
             self._batch["slow"].append((each, count, key))
@@ -83,4 +83,7 @@ class Timing:
     def take_batch(self) -> Event:
         batch, self._batch = self._batch, self._empty()
         batch["slow"] = sorted(batch["slow"], key=lambda entry: entry[0])[-_SLOWEST:]
+        first, self._first = self._first, None
+        if first and self._typical is not None and first[0] > 4 * self._typical:
+            batch["warmUp"] = (first[0] - self._typical) * first[1]
         return batch
