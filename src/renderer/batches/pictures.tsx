@@ -1,11 +1,10 @@
 import { ArrowLeftRight, ArrowUpDown } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Field } from '../../../engine/dataset/sample.js'
 import type { Preview } from '../../../engine/inspect/preview/preview-types.js'
 import type { Crop } from '../../../engine/loader/types.js'
 import type { MaskExtent, SampleCell } from '../../../engine/service/calls/batches.js'
 import { Picture, sideFor, useSamplePreview } from '../browse/preview/index.js'
-import { layerOf } from '../objects/layers.js'
+import { layerOf, type Layer } from '../objects/layers.js'
 import { useLoadedFields, useSource } from '../store/index.js'
 import { formatShare } from './TensorsCard.js'
 
@@ -52,15 +51,15 @@ export function useOriginal(index: number, field: string, size: number): Preview
 }
 
 /** Leaves off what the batch does not hold, or the ops would seem to have lost it. */
-function withLoadedLayers(preview: Preview | undefined, fields: Field[]): Preview | undefined {
+function withLoadedLayers(preview: Preview | undefined, loaded: (Layer | undefined)[]): Preview | undefined {
   if (preview?.kind !== 'image' || !preview.overlay) return preview
-  const loaded = fields.map(layerOf)
   const objects = preview.overlay.objects?.map(({ mask, keypoints, ...object }) => ({
     ...object,
     mask: loaded.includes('masks') ? mask : undefined,
     keypoints: loaded.includes('keypoints') ? keypoints : undefined,
   }))
-  return { ...preview, overlay: { ...preview.overlay, objects } }
+  const regions = loaded.includes('masks') ? preview.overlay.regions : []
+  return { ...preview, overlay: { ...preview.overlay, objects, regions } }
 }
 
 /** The sample as it is stored, with what the transforms took from it. */
@@ -75,7 +74,9 @@ export function Original({
   crop?: Crop
   size: number
 }): ReactNode {
-  const preview = withLoadedLayers(useOriginal(index, field, size), useLoadedFields())
+  const { split, decode } = useSource()
+  const loaded = useLoadedFields().map((each) => layerOf(each, decode[split]))
+  const preview = withLoadedLayers(useOriginal(index, field, size), loaded)
   return (
     <span className="batches-picture">
       <Picture preview={preview} width={size} height={size} />

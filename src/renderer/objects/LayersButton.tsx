@@ -17,10 +17,10 @@ interface LayersButtonProps {
 
 /** Turns each kind of annotation on and off. It is absent where the dataset has none. */
 export function LayersButton({ size = 'small', loading }: LayersButtonProps): ReactNode {
-  const { fields, code } = useSource()
+  const { fields, code, decode, split } = useSource()
   const shown = useLayers()
   const layers = (Object.keys(TITLES) as Layer[]).flatMap((layer) => {
-    const own = fields.filter((field) => layerOf(field) === layer)
+    const own = fields.filter((field) => layerOf(field, decode[split]) === layer)
     return own.length > 0 ? [{ layer, unloaded: loading && !own.some(loading.isLoaded) ? own[0] : undefined }] : []
   })
   if (layers.length === 0 || code) return null

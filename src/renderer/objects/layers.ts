@@ -1,5 +1,6 @@
 import { createContext } from 'react'
 import { create } from 'zustand'
+import type { DecodeConfig } from '../../../engine/dataset/options.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import type { DrawnObject } from '../../../engine/inspect/objects/overlay-types.js'
 
@@ -13,8 +14,8 @@ export const useLayers = create<Record<Layer, boolean>>(() => ({
   names: true,
 }))
 
-export function layerOf({ objects, mask }: Field): Layer | undefined {
-  if (!objects) return mask === true ? 'masks' : undefined
+export function layerOf({ name, objects, mask }: Field, { indices }: DecodeConfig): Layer | undefined {
+  if (!objects) return (indices?.includes(name) ?? mask === true) ? 'masks' : undefined
   return objects.holds === 'values' ? undefined : objects.holds === 'labels' ? 'names' : objects.holds
 }
 
