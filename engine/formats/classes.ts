@@ -46,18 +46,39 @@ export function warnOfNumericNames(names: string[], warn: (message: string) => v
 }
 
 /** Names that differ only in Unicode form are one name. One that has a single spelling keeps it, and so its order. */
-function oneSpellingEach(found: Iterable<string>): string[] {
+export function oneSpellingEach(found: Iterable<string>): string[] {
   const spellings = new Map<string, string>()
   for (const name of new Set(found))
     spellings.set(name.normalize(), spellings.has(name.normalize()) ? name.normalize() : name)
   return sortByCodePoint([...spellings.values()])
 }
 
+type Asker = { root: string; options: DatasetConfig }
+
 /** Asks about classes whose names differ only in case, unless the config lists the classes. */
-export function checkCase(found: Iterable<string>, { root, options }: { root: string; options: DatasetConfig }): void {
+export function checkCase(found: Iterable<string>, context: Asker): void {
+  checkTwins(found, (name) => name.normalize().toLowerCase(), 'differ only in case', context)
+}
+
+/** The same, where one split has `sea_lions` and another `sea lion`. Names that share a split are meant to differ. */
+export function checkSpellings(bySplit: string[][], context: Asker): void {
+  const folded = (name: string): string =>
+    name
+      .normalize()
+      .toLowerCase()
+      .replace(/[-_ ]|(?<=..)s$/g, '')
+  if (bySplit.some((names) => new Set(names.map(folded)).size < names.length)) return
+  checkTwins(bySplit.flat(), folded, 'are in different splits, and may be one', context)
+}
+
+function checkTwins(
+  found: Iterable<string>,
+  folded: (name: string) => string,
+  how: string,
+  { root, options }: Asker,
+): void {
   if (options.classes) return
   const names = oneSpellingEach(found)
-  const folded = (name: string): string => name.normalize().toLowerCase()
   const merged = new Map(sortByCodePoint([...new Set(names.map(folded))]).map((name, label) => [name, label]))
   if (merged.size === names.length) return
   const last = new Map(names.map((name) => [folded(name), name]))
@@ -69,7 +90,7 @@ export function checkCase(found: Iterable<string>, { root, options }: { root: st
     },
     { title: 'They are separate classes', dataset: { classes: names } },
   ]
-  const cause = `the classes "${twin}" and "${last.get(folded(twin))}" differ only in case`
+  const cause = `the classes "${twin}" and "${last.get(folded(twin))}" ${how}`
   throw questionError(root, cause, offers, 'List the classes in "dataset.classes", or map them to labels there.')
 }
 

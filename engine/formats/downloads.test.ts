@@ -24,6 +24,24 @@ describe('the likeliest reading of', () => {
       {},
       { train: 'train/cat.1.jpg=cat train/cat.2.jpg=cat train/dog.1.jpg=dog', test: 'test/1.jpg' },
     ],
+    [
+      'splits beside masks inside each class',
+      'a/train/1.png a/test/2.png a/gt/2.png b/train/3.png b/test/4.png b/gt/4.png',
+      {},
+      { train: 'a/train/1.png=a b/train/3.png=b', test: 'a/test/2.png=a b/test/4.png=b' },
+    ],
+    [
+      'a class that splits spell in two ways',
+      'train/cats/1.jpg train/dog/2.jpg test/cat/3.jpg',
+      {},
+      { train: 'train/cats/1.jpg=cat, cats train/dog/2.jpg=dog', test: 'test/cat/3.jpg=cat, cats' },
+    ],
+    [
+      'labels in a table that differ only in case',
+      'a.jpg b.jpg',
+      { 'metadata.csv': 'file_name,label\na.jpg,Cat\nb.jpg,cat\n' },
+      { train: 'a.jpg=Cat, cat b.jpg=Cat, cat' },
+    ],
     ['numbered actors', 'Actor_01/1.wav Actor_02/2.wav', {}, { train: 'Actor_01/1.wav Actor_02/2.wav' }],
     [
       'a folder for evaluation',
@@ -116,6 +134,15 @@ describe('tables', () => {
       expect(lengthsOf(await open(scratchFolder({ 'a.csv': `n,stage\n1,${cells}\n` })))).toEqual({ train: 2 })
   })
 
+  it('have one class for names that differ only in Unicode form', async () => {
+    const folder = scratchFolder({ 'a.csv': 'y,n\ncaf\u00e9,1\ncafe\u0301,2\ntea,3\n' })
+    for (const classes of [undefined, ['caf\u00e9', 'tea']]) {
+      const source = await open(folder, { types: { y: 'label' }, classes })
+      expect([source.classes, source.warnings]).toEqual([['caf\u00e9', 'tea'], []])
+      expect((await samplesOf(source)).map(({ y }) => y)).toEqual([0, 0, 1])
+    }
+  })
+
   it('of one fold stay together', async () => {
     const readings = await readingsOf(tables('train_fold0.csv', 'train_fold1.csv', 'val_fold0.csv', 'val_fold1.csv'))
     expect(readings[1]).toEqual({ train: ['train_fold1.csv'], val: ['val_fold1.csv'] })
@@ -126,6 +153,11 @@ describe('tables', () => {
     ['train_10k.csv', 'train_50k.csv'],
   ])('of several sizes are not joined: %s', async (...names) => {
     expect((await readingsOf(tables(...names)))[0]).toEqual({ train: [names[0]] })
+  })
+
+  it('that Spark wrote with no header are offered so', async () => {
+    const readings = await openReadings({ 'part-0.csv': 'ann,rome\nbob,oslo\n', 'part-1.csv': 'cy,bern\ndi,riga\n' })
+    expect(readings.map(lengthsOf)).toEqual([{ train: 4 }])
   })
 
   it('that Spark wrote as folders are splits', async () => {

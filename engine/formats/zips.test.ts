@@ -42,6 +42,11 @@ it.each<[string, Files]>([
   expect(await contentsOf(path.dirname(zipAt(files, 1, 'download/')))).toEqual(expected)
 })
 
+it('names a class after its zip file', async () => {
+  const folder = scratchFolder({ 'cat.zip': zipOf(selfNamed('1.jpg')), 'dog.zip': zipOf(selfNamed('2.jpg')) })
+  expect((await open(folder, { files: { train: ['cat.zip', 'dog.zip'] } })).classes).toEqual(['cat', 'dog'])
+})
+
 it.skipIf(!python)("reads Python's zip64, streamed and DOS-named members, and names what it cannot", async () => {
   const folder = scratchFolder()
   const script = `

@@ -1,6 +1,6 @@
 import { listOf } from '../../errors/wording.js'
 import { questionError, type Offer } from '../question.js'
-import { DEFAULT_SPLIT } from '../splits.js'
+import { DEFAULT_SPLIT, splitNamed } from '../splits.js'
 import {
   AS_CLASSES,
   deeperOffers,
@@ -132,7 +132,15 @@ const sameInside: Rule = (classes, splits, survey) => {
       return survey.stated ? [] : filesOffer(survey, `Only "${name}" of each class`, entries)
     })
   const names = [...classes.keys()]
-  const offers = only.length > 0 ? only : deeperOffers(`${listOf(shared, 3)} are the classes`, splits)
+  const training = shared.find((name) => splitNamed(name) === DEFAULT_SPLIT)
+  const entries = [...splits].map(
+    ([split, tree]) =>
+      [split, split === DEFAULT_SPLIT ? [inside(tree.base, `*/${training}`)] : entriesOf(split, tree, survey)] as const,
+  )
+  const others = training
+    ? filesOffer(survey, `Train only on "${training}" of each class`, entries)
+    : deeperOffers(`${listOf(shared, 3)} are the classes`, splits)
+  const offers = only.length > 0 ? only : others
   return {
     names,
     cause: `${listOf(names, 3)} would be the classes, though each holds the same folders (${listOf(shared, 3)})`,

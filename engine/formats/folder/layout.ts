@@ -1,7 +1,7 @@
 import { listOf, plural } from '../../errors/wording.js'
 import { sortByCodePoint } from '../../storage/listing/order.js'
 import { leftOut } from '../../storage/listing/walk.js'
-import { checkCase, resolveClasses } from '../classes.js'
+import { checkCase, checkSpellings, resolveClasses } from '../classes.js'
 import { questionError } from '../question.js'
 import { appendTo, DEFAULT_SPLIT, inSplitOrder, splitNamed } from '../splits.js'
 import { checkClasses } from './class-doubts.js'
@@ -65,11 +65,12 @@ function checkNamesAreNoLabels(splits: Splits, { root, keys, options }: Survey):
 
 function byFolders(splits: Splits, survey: Survey): [string, NamedSplit][] {
   for (const tree of splits.values()) if (hasInnerFiles(tree)) leaveLoose(tree, survey)
+  const classOf = (name: string): string => (survey.stated ? name.replace(/\.zip$/i, '') : name)
   checkClasses(splits, survey)
   checkNamesAreNoLabels(splits, survey)
   return [...splits].map(([split, tree]) => {
     if (!hasInnerFiles(tree)) return [split, unlabelled(tree)]
-    const classes = [...subtrees(tree)].map(([name, inner]) => ({ name, files: filesOf(inner) }))
+    const classes = [...subtrees(tree)].map(([name, inner]) => ({ name: classOf(name), files: filesOf(inner) }))
     const empty = classes.filter(({ files }) => files.length === 0 && !survey.options.classes).map(({ name }) => name)
     const names = classes.flatMap(({ name, files }) => new Array<string>(files.length).fill(name))
     return [split, { folder: tree.base, positions: classes.flatMap(({ files }) => files), names, empty }]
@@ -131,8 +132,10 @@ export function layOut(keys: readonly string[], folders: readonly string[], cont
   const tree: Tree = { base: '', folders: new Map(folders.map((folder) => [folder, []])) }
   keys.forEach((key, position) => appendTo(tree.folders, folderOf(key), position))
   const named = nameSamples(tree, survey)
-  const found = [...new Set(named.flatMap(([, { names, empty = [] }]) => [...new Set(names), ...empty]))]
+  const bySplit = named.map(([, { names, empty = [] }]) => [...new Set(names), ...empty])
+  const found = [...new Set(bySplit.flat())]
   checkCase(found, context)
+  checkSpellings(bySplit, context)
   warnOfGaps(named, found, survey)
   const classMap = resolveClasses(found, context.options.classes, context.warn)
   const splits = named.map(([split, { folder, positions, names }]): [string, SplitLayout] => [

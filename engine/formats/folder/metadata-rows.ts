@@ -39,7 +39,8 @@ export async function openMetadata(context: IndexContext): Promise<MetadataTable
 
   // The first opening only shows the columns. The second finds its index in the cache.
   const { types, classes } = context.options
-  const plain = { ...context.options, fields: undefined, classes: undefined }
+  const isTyped = Object.values(types ?? {}).includes('label')
+  const plain = { ...context.options, fields: undefined, classes: isTyped ? classes : undefined }
   const fields = Object.values((await open(plain, () => undefined)).splits).flatMap((table) => table.fields)
   const all = [...new Set(fields.map(({ name }) => name))]
   // In a table that writes `file_name` so, an "Original File Name" or a "Label" is a column like any other.

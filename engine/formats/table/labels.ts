@@ -1,7 +1,7 @@
 import type { DatasetConfig } from '../../dataset/options.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatCount, listOf } from '../../errors/wording.js'
-import { pinnedClasses, resolveClasses, warnOfNumericNames } from '../classes.js'
+import { checkCase, oneSpellingEach, pinnedClasses, resolveClasses, warnOfNumericNames } from '../classes.js'
 import type { IndexContext } from '../format.js'
 import { limitError } from '../../storage/limits.js'
 import { cachedIndex } from '../../storage/cache/index-cache.js'
@@ -80,7 +80,6 @@ function warnOfLookalikes(column: string, names: Iterable<string>, warn: IndexCo
   for (const name of names) {
     const plain = name.normalize('NFKC').toLowerCase().trim().replace(/\.$/, '')
     const other = spellings.get(plain)
-    // Single letters in both cases are the classes of character datasets.
     if (other !== undefined && plain.length > 1) {
       return warn(
         `Column "${column}" has both "${other}" and "${name}" as classes. If they are one, map both to one label in "dataset.classes".`,
@@ -150,8 +149,11 @@ export async function findLabels(parts: ColumnPart[], pinned: Pinned, context: I
   const { name, kind } = part.column.field
   const beyond = [...new Set(stored.flat())].filter((text) => !inFirst.has(text))
   const unlabelled = new Set(placeholders(part, stored[first], beyond, pinned).filter((text) => !listed.has(text)))
+  // Names that differ only in Unicode form are one name. A pinned list is matched to either form later.
+  const spellings = new Map(oneSpellingEach(stored.flat()).map((text) => [text.normalize(), text]))
+  const nameOf = (text: string): string => (pinned ? text : spellings.get(text.normalize())!)
   const values = stored.map((texts) =>
-    texts.map((text): [string, string | null] => [text, unlabelled.has(text) ? null : text]),
+    texts.map((text): [string, string | null] => [text, unlabelled.has(text) ? null : nameOf(text)]),
   )
   const [own, others] = [stored[first], beyond].map((texts) => texts.filter((text) => !unlabelled.has(text)))
   const numeric = kind !== 'text' && own.every((text) => !Number.isNaN(Number(text)))
@@ -170,9 +172,13 @@ export async function findLabels(parts: ColumnPart[], pinned: Pinned, context: I
   }
   const last = others.filter((text) => numeric || STAND_IN.test(text))
   const leading = [...own, ...others.filter((text) => !numeric && !STAND_IN.test(text))]
-  const order = [leading, last].flatMap((texts) => (numeric ? byNumber(texts) : sortByCodePoint(texts)))
+  const sorted = [leading, last].flatMap((texts) => (numeric ? byNumber(texts) : sortByCodePoint(texts.map(nameOf))))
+  const order = [...new Set(sorted)]
   if (!pinned) {
-    warnOfLookalikes(name, [...inFirst, ...beyond], context.warn)
+    // Single letters in both cases are the classes of character datasets.
+    const words = order.filter(({ length }) => length > 1)
+    if (new Set(words.map((word) => word.toLowerCase())).size < words.length) checkCase(order, context)
+    warnOfLookalikes(name, new Set([...inFirst, ...beyond].map(nameOf)), context.warn)
     if (numeric)
       context.warn(
         `Column "${name}" holds ${listOf(order)}, which are not all class numbers, so they are numbered from 0 in that order.`,
