@@ -132,12 +132,13 @@ describe('a malformed annotation', () => {
     { bbox: [1, 2, 3] },
     { bbox: [1, 2, null, 4] },
     { bbox: undefined },
+    { bbox: undefined, caption: 'A cat' },
     { category_id: 'cat' },
     { iscrowd: 7 },
   ])('names its file, image and entry: %j', async (fault) => {
     const folder = scratchFolder({ 'all.json': coco(['a.png', 'b.png'], [{}, { image_id: 2, ...fault }]) })
-    expect(await failureOf(open(folder))).toMatch(/^DATA_CORRUPT .* b\.png in .*all\.json: annotation 102 \(entry 2 /)
-    expect(await failureOf(valuesOf(await open(folder, { exclude: ['b.png'] }), 'boxes'))).toMatch('annotation 102')
+    expect(await failureOf(open(folder))).toMatch(/^DATA_CORRUPT .* b\.png in .*all\.json: .*entry 2 of/)
+    expect(await failureOf(valuesOf(await open(folder, { exclude: ['b.png'] }), 'boxes'))).toMatch('entry 2 of')
   })
 
   it.each([

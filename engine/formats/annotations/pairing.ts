@@ -80,7 +80,8 @@ export function pairFiles(root: string, images: readonly string[], files: readon
   const mirrored = new Set([...notes].flat().map(folderOf))
   const strays = unplaced.filter((file) => {
     const [image, rival] = stemsOfNote(file).flatMap((stem) => byStem.get(stem) ?? [])
-    if (strictly || !image || rival || notes.has(image) || mirrored.has(folderOf(file))) return true
+    if (strictly || !image || rival || notes.has(image) || [file, image].some((key) => mirrored.has(folderOf(key))))
+      return true
     if (split(file) && split(image) && split(file) !== split(image)) return true
     notes.set(image, file)
     return false

@@ -7,7 +7,14 @@ import { idOf } from './entry.js'
 import type { CocoFile } from './index-file.js'
 
 export function categoriesOf({ categories }: CocoFile): Categories {
-  return withDistinctNames(new Map(categories.map(({ id, name }) => [numberOf(id), idOf(name) ?? idOf(id)!])))
+  return withDistinctNames(
+    new Map(
+      categories.map(({ id, name }) => [
+        numberOf(id),
+        (typeof name === 'string' ? name.trim() : idOf(name)?.toString()) || String(numberOf(id)),
+      ]),
+    ),
+  )
 }
 
 /** The categories of all splits. Where they disagree on an id, only the names can join them. */

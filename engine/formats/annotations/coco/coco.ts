@@ -99,17 +99,15 @@ export async function index(context: IndexContext): Promise<IndexedData> {
   const shared = share([...opened.values()], context)
   const mains = Object.fromEntries([...chosen].map(([split, { main }]) => [split, main]))
   const splits = new Map<string, AnnotatedSplit>()
-  const named = new Set<string>()
   let all: Images | undefined
   for (const [split, files] of opened) {
     const given = keysOf(stated?.get(split) ?? []).filter(isImage)
     const images =
       given.length > 0 ? new Images(given) : (all ??= new Images((await allFiles(context)).filter(isImage)))
     const keys = findImages(split, files.main, images, mains, context)
-    for (const key of keys) named.add(key)
     splits.set(split, describeSplit(files, keys, shared, context))
   }
-  const unnamed = origin === 'folder' ? [...all!.keys.values()].filter((key) => !named.has(key)) : []
+  const unnamed = origin === 'folder' ? all!.unnamed() : []
   if (unnamed.length > 0)
     warn(`Left out ${plural(unnamed.length, 'image')} that no annotation file lists: ${listOf(unnamed, 3)}.`)
   return describeAnnotated(splits, shared.hasBoxes ? shared.classes : [], context)

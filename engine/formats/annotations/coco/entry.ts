@@ -20,9 +20,13 @@ export function parseEntry(text: string): unknown {
   return parseJson(text)
 }
 
-/** Some tools write an id as a number in one list and as text in another. */
-export function idOf(value: unknown): string | undefined {
-  return typeof value === 'string' || typeof value === 'number' || typeof value === 'bigint' ? String(value) : undefined
+export type Id = number | string
+
+/** Some tools write an id as a number in one list and as text in another. Numbers are the quicker to look up. */
+export function idOf(value: unknown): Id | undefined {
+  if (typeof value === 'string')
+    return String(Number(value)) === value && !isRounded(Number(value)) ? Number(value) : value
+  return typeof value === 'number' ? value : typeof value === 'bigint' ? idOf(String(value)) : undefined
 }
 
 export function nameOfEntry({ id }: Members, number?: number): string {

@@ -8,19 +8,45 @@ import { splitsOfKeys } from '../../splits.js'
 import type { CocoFile } from './index-file.js'
 
 const NAMES_TRIED = 64
+const NOT_ASCII = /[^\0-~]/
 
-/** The listed images, by their composed spelling. */
+/** The listed images, and which of them an annotation file has named. */
 export class Images {
-  readonly keys = new Map<string, string>()
   /** Each folder that holds some, and all above it. */
   readonly folders = new Set([''])
+  private readonly places = new Map<string, number>()
+  private readonly named: Uint8Array
 
-  constructor(keys: readonly string[]) {
-    for (const key of keys) {
-      this.keys.set(key.normalize(), key)
-      for (let folder = folderOf(key); !this.folders.has(folder); folder = folderOf(folder)) this.folders.add(folder)
-    }
+  constructor(private readonly keys: readonly string[]) {
+    this.named = new Uint8Array(keys.length)
+    let last = ''
+    keys.forEach((key, at) => {
+      this.places.set(composed(key), at)
+      if (key.lastIndexOf('/') === last.length && key.startsWith(last)) return
+      last = folderOf(key)
+      for (let folder = last; !this.folders.has(folder); folder = folderOf(folder)) this.folders.add(folder)
+    })
   }
+
+  has(key: string): boolean {
+    return this.places.has(composed(key))
+  }
+
+  /** The key as storage spells it. */
+  take(key: string): string | undefined {
+    const at = this.places.get(key) ?? this.places.get(composed(key))
+    if (at === undefined) return undefined
+    this.named[at] = 1
+    return this.keys[at]
+  }
+
+  unnamed(): string[] {
+    return this.keys.filter((_, at) => !this.named[at])
+  }
+}
+
+function composed(key: string): string {
+  return NOT_ASCII.test(key) ? key.normalize() : key
 }
 
 /** A "file_name" starts from some folder here. If it is a path on another machine, only its last parts do. */
@@ -48,7 +74,7 @@ function placesOf({ names, file }: CocoFile, images: Images): Place[] {
   const tried = names.filter((_, at) => at % Math.ceil(names.length / NAMES_TRIED) === 0)
   for (const parts of [undefined, 2, 1]) {
     const scored = [...images.folders].flatMap((folder) => {
-      const keys = tried.map((name) => keyAt({ folder, parts }, name)).filter((key) => images.keys.has(key.normalize()))
+      const keys = tried.map((name) => keyAt({ folder, parts }, name)).filter((key) => images.has(key))
       if (keys.length === 0) return []
       const shared = file.key.split('/').findIndex((name, at) => name !== folder.split('/')[at])
       return [{ folder, parts, keys, score: [closeness(folderOf(keys[0]), file.key), keys.length, shared] }]
@@ -84,7 +110,7 @@ export function findImages(
   const missing: string[] = []
   const keys = file.names.map((name) => {
     const own = keyAt(place, name)
-    const found = images.keys.get(own.normalize())
+    const found = images.take(own)
     if (found === undefined) missing.push(own)
     return found ?? own
   })

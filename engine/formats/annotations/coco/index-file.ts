@@ -9,7 +9,8 @@ import { NO_LABEL } from '../classes.js'
 import { quoted } from '../faults.js'
 import { declaredSize, numberOf, type ObjectTable } from '../objects.js'
 import type { Entries } from '../state.js'
-import { idOf, isMembers, nameOfEntry, parseEntry, type Members } from './entry.js'
+import { idOf, isMembers, nameOfEntry, parseEntry, type Id, type Members } from './entry.js'
+import { Rows } from './rows.js'
 import { scanEntries, type Entry } from './scan.js'
 
 /** One annotation file, with its images in the order of their names. */
@@ -29,9 +30,6 @@ export interface CocoIndex extends Pick<Entries, 'offsets' | 'lengths'> {
 export type CocoFile = CocoIndex & { file: TextFile }
 
 const MEND = 'Mend the entry, or export the file again.'
-const ROWS_A_PAGE = 2 ** 14
-/** An annotation's row: its image's slot, where it lies, its label, whether it is a crowd, and its box. */
-const [SLOT, OFFSET, LENGTH, LABEL, CROWD, BOX, ROW] = [0, 1, 2, 3, 4, 5, 9]
 const OUTLINE_KEY = /"segmentation"\s*:\s*$/
 const SHORTEST_OUTLINE = 12
 
@@ -58,27 +56,28 @@ class Builder {
   readonly counts = { boxes: 0, outlines: 0, captions: 0 }
   keypoints = 0
   /** An image's id gets its slot at first sight, since annotations may come before their images. */
-  private readonly slots = new Map<string, number>()
-  private readonly images = new Map<number, { name: string; size?: [number, number] }>()
+  private readonly slots = new Map<Id, number>()
+  private readonly images = new Map<number, { slot: number; name: string; size?: [number, number] }>()
   private readonly faults: CocoIndex['faults'] = []
-  private readonly pages: Float64Array[] = []
-  private rows = 0
+  /** For each slot, the number of an entry that is only a caption. */
+  private readonly boxless = new Map<number, number>()
+  private readonly rows = new Rows()
 
   constructor(private readonly file: string) {}
 
   add(entry: Entry): void {
-    const { section, number } = entry
+    const { section } = entry
     if (section !== 'annotations' && section !== 'images' && section !== 'categories') return
     let members: unknown
     try {
       members = parseEntry(section === 'annotations' ? withoutOutline(entry) : entry.bytes.toString())
     } catch (error) {
       const image = /"image_id"\s*:\s*([^,}\s]+)/.exec(entry.bytes.toString())?.[1]
-      const owner = image && (this.images.get(this.slots.get(image) ?? -1)?.name ?? image)
+      const owner = image && (this.images.get(this.slots.get(idOf(image)!) ?? -1)?.name ?? image)
       throw this.error(entry, `${owner ? `of image ${owner} ` : ''}has ${toBatchscopeError(error).message}`)
     }
     if (!isMembers(members)) throw this.error(entry, `is ${quoted(members)}, and not an object`)
-    if (section === 'annotations') this.addAnnotation(members, entry, number)
+    if (section === 'annotations') this.addAnnotation(members, entry)
     else if (section === 'images') this.addImage(members, entry)
     else if (Number.isInteger(numberOf(members.id)) && numberOf(members.id) >= 0) this.categories.push(members)
     else throw this.error(entry, `needs a whole number from 0 as its "id", and it is ${quoted(members.id)}`)
@@ -88,7 +87,7 @@ class Builder {
     return corruptError(this.file, `entry ${number} of "${section}" ${problem}`, MEND)
   }
 
-  private slotOf(id: string): number {
+  private slotOf(id: Id): number {
     return this.slots.get(id) ?? this.slots.set(id, this.slots.size).size - 1
   }
 
@@ -101,62 +100,46 @@ class Builder {
     const other = this.images.get(slot)
     if (other && other.name !== name)
       throw this.error(entry, `(${name}) has the id ${quoted(id)}, as ${other.name} does`)
-    this.images.set(slot, { name, size: declaredSize(width, height) })
+    this.images.set(slot, { slot, name, size: declaredSize(width, height) })
   }
 
-  private addAnnotation(members: Members, entry: Entry, number: number): void {
-    const { image_id: image, bbox, segmentation, keypoints, caption } = members
-    if (idOf(image) === undefined) throw this.error(entry, `(${nameOfEntry(members)}) has no "image_id"`)
-    if (this.rows % ROWS_A_PAGE === 0) this.pages.push(new Float64Array(ROWS_A_PAGE * ROW))
-    const row = this.row(this.rows++)
-    row[SLOT] = this.slotOf(idOf(image)!)
-    row[OFFSET] = entry.offset
-    row[LENGTH] = entry.bytes.length
-    row[LABEL] = NO_LABEL
+  private addAnnotation(members: Members, entry: Entry): void {
+    const { bbox, segmentation, keypoints, caption } = members
+    const image = idOf(members.image_id)
+    if (image === undefined) throw this.error(entry, `(${nameOfEntry(members)}) has no "image_id"`)
+    const slot = this.slotOf(image)
+    const { number, offset, bytes } = entry
     if (typeof caption === 'string') this.counts.captions++
-    if (typeof caption === 'string' && bbox === undefined) return
     const problem = problemOf(members)
-    if (problem) return void this.faults.push([row[SLOT], `${nameOfEntry(members, number)} ${problem}`])
+    if (problem) {
+      if (typeof caption === 'string' && bbox === undefined) this.boxless.set(slot, number)
+      else this.faults.push([slot, `${nameOfEntry(members, number)} ${problem}`])
+      return this.rows.add([slot, offset, bytes.length, NO_LABEL])
+    }
     // In float32 throughout, as torchvision's references convert them.
-    const [x, y, width, height] = (bbox as unknown[]).map((value) => Math.fround(numberOf(value)))
-    row.set([numberOf(members.category_id), Number(members.iscrowd ?? 0), x, y, x + width, y + height], LABEL)
+    const box = (bbox as unknown[]).map((value) => Math.fround(numberOf(value)))
+    const [label, crowd] = [numberOf(members.category_id), Number(members.iscrowd ?? 0)]
+    this.rows.add([slot, offset, bytes.length, label, crowd, box[0], box[1], box[0] + box[2], box[1] + box[3]])
     this.counts.boxes++
     if (Array.isArray(segmentation) ? segmentation.length > 0 : segmentation) this.counts.outlines++
     if (Array.isArray(keypoints)) this.keypoints = Math.max(this.keypoints, Math.ceil(keypoints.length / 3))
   }
 
-  private row(at: number): Float64Array {
-    const start = (at % ROWS_A_PAGE) * ROW
-    return this.pages[Math.floor(at / ROWS_A_PAGE)].subarray(start, start + ROW)
-  }
-
   finish(hasAnnotations: boolean): CocoIndex {
-    const images = [...this.images].sort(([, a], [, b]) => compareCodePoints(a.name, b.name))
+    const images = [...this.images.values()].sort((a, b) => compareCodePoints(a.name, b.name))
     const places = new Int32Array(this.slots.size).fill(-1)
-    images.forEach(([slot], at) => (places[slot] = at))
-    const perSlot = new Uint32Array(places.length)
-    for (let at = 0; at < this.rows; at++) perSlot[this.row(at)[SLOT]]++
-    const starts = new Uint32Array(images.length + 1)
-    images.forEach(([slot], at) => (starts[at + 1] = starts[at] + perSlot[slot]))
-    const total = starts[images.length]
-    const [offsets, lengths] = [new Float64Array(total), new Uint32Array(total)]
-    const [boxes, labels, flags] = [new Float32Array(4 * total), new Int32Array(total), new Uint8Array(total)]
-    const next = starts.slice()
-    for (let at = 0; at < this.rows; at++) {
-      const row = this.row(at)
-      if (places[row[SLOT]] < 0) continue
-      const to = next[places[row[SLOT]]]++
-      offsets[to] = row[OFFSET]
-      lengths[to] = row[LENGTH]
-      labels[to] = row[LABEL]
-      flags[to] = row[CROWD]
-      for (let side = 0; side < 4; side++) boxes[4 * to + side] = row[BOX + side]
-    }
-    const sizes = Uint32Array.from(images.flatMap(([, { size }]) => size ?? [0, 0]))
+    const sizes = new Uint32Array(2 * images.length)
+    images.forEach(({ slot, size }, at) => {
+      places[slot] = at
+      if (size) sizes.set(size, 2 * at)
+    })
+    const { offsets, lengths, ...objects } = this.rows.group(places, images.length)
     const { categories, counts, keypoints } = this
+    for (const [slot, number] of counts.boxes > 0 ? this.boxless : [])
+      this.faults.push([slot, `${nameOfEntry({}, number)} has no "bbox", and others have one`])
     return {
-      names: images.map(([, { name }]) => name),
-      objects: { starts, sizes, boxes, labels, flags },
+      names: images.map(({ name }) => name),
+      objects: { ...objects, sizes },
       offsets,
       lengths,
       categories,
@@ -164,7 +147,7 @@ class Builder {
       keypoints,
       hasAnnotations,
       faults: this.faults.flatMap(([slot, cause]) => (places[slot] < 0 ? [] : [[places[slot], cause]])),
-      strays: [...this.slots].flatMap(([id, slot]) => (places[slot] < 0 ? [id] : [])),
+      strays: [...this.slots].flatMap(([id, slot]) => (places[slot] < 0 ? [String(id)] : [])),
     }
   }
 }

@@ -9,10 +9,11 @@ const ROWS_SEEN = 64
 const BOX_WORD = /^(b?box(es)?|bndbox|rects?)$/
 const CORNER_NAMES = [
   ['xmin', 'ymin', 'xmax', 'ymax'],
-  ['x1', 'y1', 'x2', 'y2'],
   ['left', 'top', 'right', 'bottom'],
 ]
-const SIZE_NAMES = [
+/** These may be a box's numbers, or something else. */
+const UNSURE_NAMES = [
+  ['x1', 'y1', 'x2', 'y2'],
   ['x', 'y', 'w', 'h'],
   ['x', 'y', 'width', 'height'],
   ['left', 'top', 'width', 'height'],
@@ -55,7 +56,7 @@ function squeezed(name: string): string {
 /** Whether a field may hold boxes or a side of them, as far as its name and kind tell. */
 export function mayHoldBoxes({ name, kind }: Field): boolean {
   if (kind === 'image' || kind === 'audio' || kind === 'bytes') return false
-  const isSide = [...CORNER_NAMES, ...SIZE_NAMES].some(([first]) => first === squeezed(name))
+  const isSide = [...CORNER_NAMES, ...UNSURE_NAMES].some(([first]) => first === squeezed(name))
   return kind === 'json' || isSide || namedAsBoxes(name) || /^(objects|annotations)$/i.test(name)
 }
 
@@ -82,10 +83,11 @@ export function findBoxes(rows: RawSample[], parts: Part[]): Part[][] {
   const owners = [...new Set(parts.map((part) => (part.length > 1 ? part[0] : undefined)))]
   const sides = owners.flatMap((owner) => {
     const own = parts.filter((part) => (part.length > 1 ? part[0] : undefined) === owner)
-    const sets = [...CORNER_NAMES, ...SIZE_NAMES].map((names) =>
+    const sets = [...CORNER_NAMES, ...UNSURE_NAMES].map((names) =>
       names.flatMap((name) => own.filter((part) => squeezed(nameOfPart(part)) === name).slice(-1)),
     )
-    return sets.filter(({ length }) => length === 4).slice(0, 1)
+    const areLandmarks = own.some((part) => squeezed(nameOfPart(part)) === 'x3')
+    return areLandmarks ? [] : sets.filter(({ length }) => length === 4).slice(0, 1)
   })
   return [...whole, ...sides].filter((candidate) => {
     const boxes = fromRows(rows, (row) => writtenBoxes(row, candidate))

@@ -38,7 +38,7 @@ export function asPosix(written: string): string {
 
 export async function readDataYaml(file: FileRef): Promise<DataYaml> {
   const refuse = (cause: string): Error => corruptError(file.path, cause, 'Mend the file.')
-  const document = parseDocument(await textOf(file), { uniqueKeys: false })
+  const document = parseDocument((await textOf(file)).replace(/\r\n?/g, '\n'), { uniqueKeys: false })
   if (document.errors.length > 0) throw refuse(`it is not valid YAML: ${document.errors[0].message.split(':\n')[0]}`)
   const { data, error } = schema.safeParse(document.toJS())
   if (!data) throw refuse(`its "${String(error.issues[0].path[0] ?? 'content')}" is not as YOLO writes it`)
