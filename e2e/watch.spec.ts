@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { cliPath, python, realData, scratchFolder } from '../engine/testing/environment.js'
 import type { WatchReport } from '../engine/watch/report.js'
@@ -8,7 +8,7 @@ import { App, expect, sharedApp, test } from './support/app.js'
 
 /** It trains on photos in the order of their classes, until the test lets it end. */
 const SCRIPT = `
-import os
+import os, time
 import torch
 from torch.utils.data import DataLoader
 from torchvision import datasets, transforms
@@ -18,10 +18,11 @@ train_loader = DataLoader(datasets.ImageFolder("photos", transforms.Compose(step
 
 if __name__ == "__main__":
     model = torch.nn.Linear(3 * 32 * 32, 5)
+    for images, labels in train_loader:
+        torch.nn.functional.cross_entropy(model(images.flatten(1)), labels).backward()
     while not os.path.exists("enough"):
-        for images, labels in train_loader:
-            torch.nn.functional.cross_entropy(model(images.flatten(1)), labels).backward()
-`.replace('"photos"', JSON.stringify(path.join(realData, 'flowers')))
+        time.sleep(0.1)
+`
 
 test.skip(!python || !realData)
 test.describe.configure({ mode: 'serial' })
@@ -41,6 +42,11 @@ test('a watched script shows live, and is kept in Runs', async () => {
   await app.screenshots('watch-empty')
 
   await app.show('Browse')
+  for (const label of ['daisy', 'roses', 'tulips']) {
+    const from = path.join(realData, 'flowers', label)
+    for (const name of readdirSync(from).slice(0, 16))
+      cpSync(path.join(from, name), inFolder(`photos/${label}/${name}`))
+  }
   const env = { ...process.env, XDG_CONFIG_HOME: folder }
   const command = [cliPath, 'watch', '--out', 'report.json', '--', python, 'train.py']
   watching = spawn(process.execPath, command, { cwd: folder, env, stdio: 'ignore' })
@@ -57,6 +63,8 @@ test('a watched script shows live, and is kept in Runs', async () => {
   await expect(view.getByText('Finished', { exact: true })).toBeVisible()
   const [{ verdict }] = (JSON.parse(readFileSync(inFolder('report.json'), 'utf8')) as WatchReport).loaders
   await expect(view.getByRole('group', { name: 'Verdict' })).toContainText(verdict.headline)
+  const changes = view.getByRole('group', { name: 'Verdict' }).getByRole('listitem')
+  await expect(changes).toHaveText(verdict.changes.map(({ text }) => text))
   await app.expectAccessible()
   await app.screenshots('watch')
 
