@@ -5,7 +5,7 @@ import type { Field, Value } from '../../dataset/sample.js'
 import { BatchscopeError, messageOf } from '../../errors/errors.js'
 import { listOf, suggest } from '../../errors/wording.js'
 import { isDType } from '../../tensor/dtype.js'
-import { ambiguousError } from '../../storage/data-errors.js'
+import { questionError } from '../question.js'
 import type { IndexContext, IndexedData } from '../format.js'
 import { keysBySplit } from '../splits.js'
 import { digestOf } from '../../storage/cache/index-cache.js'
@@ -51,15 +51,18 @@ export function columnsInUse({ fields, features }: DatasetConfig): (name: string
 }
 
 /** The shards of one split must have the same columns, in any order. */
-export function checkSameColumns({ root }: IndexContext, files: { key: string }[], names: string[][]): void {
+export function checkSameColumns({ root, options }: IndexContext, files: { key: string }[], names: string[][]): void {
   const first = new Set(names[0])
   const other = names.findIndex((own) => own.length !== first.size || own.some((name) => !first.has(name)))
   if (other < 0) return
   const own = new Set(names[other])
   const unshared = [...first, ...own].filter((name) => first.has(name) !== own.has(name))
-  throw ambiguousError(
+  // Spark writes CSV parts with no header, so each first row is taken for one.
+  const mayLackHeaders = options.header === undefined && own.size === first.size && unshared.length >= first.size
+  throw questionError(
     root,
     `${files[0].key} and ${files[other].key} have different columns (${listOf(unshared)})`,
+    mayLackHeaders ? [{ title: 'They have no header', dataset: { header: false } }] : [],
     `Open one file, or a glob of those that belong together: ${listOf(files.map(({ key }) => key))}.`,
   )
 }
