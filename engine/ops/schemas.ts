@@ -1,9 +1,11 @@
 import { z } from 'zod'
-import { schemaKit } from './pipeline/schema-kit.js'
+import { schemaKit, type SchemaKit } from './pipeline/schema-kit.js'
 import { opFor, OPS, type OpConfig, type OpName, type OpSchema } from './registry.js'
 
+const kit: SchemaKit = { ...schemaKit, op: z.lazy((): z.ZodType => opSchema) as SchemaKit['op'] }
+
 export const opSchemas = Object.fromEntries(
-  Object.entries(OPS).map(([name, { schema }]) => [name, schema(schemaKit)]),
+  Object.entries(OPS).map(([name, { schema }]) => [name, schema(kit)]),
 ) as {
   [Name in OpName]: OpSchema<Name>
 }

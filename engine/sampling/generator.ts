@@ -6,6 +6,7 @@ const { fround, imul } = Math
 export class Generator {
   private readonly words = new Int32Array(WORDS)
   private position = 0
+  private spareNormal?: number
 
   constructor(seed: number) {
     this.reseed(seed)
@@ -17,6 +18,7 @@ export class Generator {
     let word = (words[0] = seed)
     for (let at = 1; at < WORDS; at++) word = words[at] = imul(1812433253, word ^ (word >>> 30)) + at
     this.position = 0
+    this.spareNormal = undefined
   }
 
   /** Twists one word at a time, since most samples draw only a few. */
@@ -44,6 +46,17 @@ export class Generator {
   /** `torch.empty(1).uniform_(low, high)` */
   uniform(low: number, high: number): number {
     return fround(this.float() * fround(fround(high) - fround(low)) + fround(low))
+  }
+
+  /** `torch.randn(1, dtype=torch.float64)`. They are made in pairs. */
+  normal(): number {
+    const spare = this.spareNormal
+    this.spareNormal = undefined
+    if (spare !== undefined) return spare
+    const angle = 2 * Math.PI * this.double()
+    const radius = Math.sqrt(-2 * Math.log1p(-this.double()))
+    this.spareNormal = radius * Math.sin(angle)
+    return radius * Math.cos(angle)
   }
 
   /** `torch.randint(0, count, (1,))` */

@@ -46,4 +46,5 @@ export const GIVE: { [Input in Takes]: (value: Working) => Given[Input] } = {
   numbers: asTensor,
   text: asText,
   anything: ownCopy,
+  nothing: (value) => value,
 }

@@ -12,6 +12,7 @@ from torch.utils.data import BatchSampler, DataLoader, DistributedSampler
 from .._base import BaseLoader, Batch, Step, only_through_the_loader
 from .._errors import BatchscopeError
 from .._sampler import EpochSampler, Share, State
+from .drawn import Drawn
 from .faults import SampleError
 from .samples import Samples
 from .schedule import Position, Schedule
@@ -145,11 +146,15 @@ class Loader(BaseLoader, DataLoader[Any]):  # type: ignore[misc]
             yield Step(batch, [{"epoch": start["epoch"], **sample} for sample in skipped], state)
 
 
-def collate_readable(samples: list[Any], collate: Callable[..., Batch]) -> tuple[Batch, list[dict[str, Any]]]:
+def collate_readable(
+    samples: Drawn, collate: Callable[..., Batch], transform: Callable[[Batch, int], Batch] | None = None
+) -> tuple[Batch, list[dict[str, Any]]]:
     errors = [sample for sample in samples if isinstance(sample, SampleError)]
     if len(errors) == len(samples):
         raise SampleError(f"No sample of this batch is readable. {errors[0]}", errors[0].details)
     batch = collate([sample for sample in samples if not isinstance(sample, SampleError)])
+    if transform:
+        batch = transform(batch, samples.seed)
     return batch, [{**error.details, "code": error.code, "message": str(error)} for error in errors]
 
 

@@ -1,0 +1,113 @@
+import { copyBytes } from '../../runtime/memory.js'
+import type { Tensor } from '../../tensor/tensor.js'
+import type { Adjustment } from '../picture/adjustment.js'
+import { checkLevels } from '../picture/check-levels.js'
+import { Picture } from '../picture/picture.js'
+import { curveOf } from '../picture/tone-curves.js'
+import { kernel, layOut } from './memory.js'
+
+const LEVELS = 256
+
+/** An image's planes in kernel memory, with room for as many again. */
+class Canvas {
+  private readonly kernel = kernel()
+  private readonly heap: Uint8Array
+  /** Each plane's address. */
+  private readonly planes: number[]
+  private readonly spare: number
+  private readonly table: number
+  private readonly area: number
+  private readonly planeBytes: number
+  private readonly itemSize: number
+
+  constructor(
+    private readonly image: Tensor,
+    channels: number,
+  ) {
+    const { length } = image.bytes
+    const [start, spare, table] = layOut(length, length, 4 * LEVELS)
+    this.spare = spare
+    this.table = table
+    this.area = image.size / channels
+    this.planeBytes = length / channels
+    this.itemSize = length / image.size
+    this.planes = Array.from({ length: channels }, (_, channel) => start + channel * this.planeBytes)
+    this.heap = new Uint8Array(this.kernel.memory.buffer)
+    copyBytes(this.heap, start, image.bytes)
+  }
+
+  /** The image that it was made from, with the new levels. */
+  finish(): Tensor {
+    const [{ bytes }, start] = [this.image, this.planes[0]]
+    copyBytes(bytes, 0, this.heap.subarray(start, start + bytes.length))
+    return this.image
+  }
+
+  apply(adjustment: Adjustment): void {
+    const { kernel, planes, area, itemSize, spare } = this
+    const blend = (plane: number, factor: number): void => kernel.blend(plane, area, itemSize, spare, factor)
+    switch (adjustment.kind) {
+      case 'brightness':
+      case 'contrast':
+        this.fillSpare(adjustment.kind === 'contrast' ? kernel.sumLevels(this.grey(), area, itemSize) / area + 0.5 : 0)
+        for (const plane of planes) blend(plane, adjustment.factor)
+        return
+      case 'saturation':
+      case 'grey':
+        if (this.grey() === spare)
+          for (const plane of planes) blend(plane, 'factor' in adjustment ? adjustment.factor : 0)
+        return
+      case 'sharpness':
+        for (const plane of planes) {
+          kernel.smooth(plane, this.image.shape.at(-1)!, this.image.shape.at(-2)!, spare)
+          blend(plane, adjustment.factor)
+        }
+        return
+      case 'hue':
+        if (planes.length === 3) kernel.turnHue(planes[0], area, itemSize, Math.trunc(adjustment.factor * 255))
+        return
+      case 'permute':
+        return this.permute(adjustment.order)
+      default:
+        for (const plane of planes) this.applyCurve(plane, adjustment)
+    }
+  }
+
+  /** The address of its luma. A single plane is its own. */
+  private grey(): number {
+    if (this.planes.length === 1) return this.planes[0]
+    this.kernel.luma(this.planes[0], this.area, this.itemSize, this.spare)
+    return this.spare
+  }
+
+  private fillSpare(level: number): void {
+    new (this.itemSize === 1 ? Uint8Array : Uint16Array)(this.kernel.memory.buffer, this.spare, this.area).fill(level)
+  }
+
+  private permute(order: ArrayLike<number>): void {
+    const { heap, planes, planeBytes, spare } = this
+    heap.copyWithin(spare, planes[0], planes[0] + planes.length * planeBytes)
+    planes.forEach((plane, at) =>
+      heap.copyWithin(plane, spare + order[at] * planeBytes, spare + (order[at] + 1) * planeBytes),
+    )
+  }
+
+  private applyCurve(plane: number, adjustment: Adjustment): void {
+    const { kernel, heap, area, table } = this
+    const curve = curveOf(adjustment, () => {
+      kernel.countLevels(plane, area, table)
+      return new Uint32Array(heap.buffer, table, LEVELS).slice()
+    })
+    for (let level = 0; level < LEVELS; level++) heap[table + level] = Math.max(0, Math.min(255, curve(level)))
+    kernel.lookUp(plane, area, table)
+  }
+}
+
+/** The picture with its colours changed, in memory of its own. Sharpness and the curves need uint8. */
+export function recolour(picture: Picture, adjustments: readonly Adjustment[]): Picture {
+  const image = picture.toTensor().reshape([picture.channels, picture.height, picture.width])
+  checkLevels(image.dtype, picture.channels)
+  const canvas = new Canvas(image, picture.channels)
+  for (const adjustment of adjustments) canvas.apply(adjustment)
+  return Picture.fromPlanes(canvas.finish(), picture.flat)
+}
