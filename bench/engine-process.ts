@@ -8,6 +8,19 @@ const WARM_UP_MS = 1500
 const [config, buffers] = process.argv.slice(2)
 const loader = await openLoader(JSON.parse(config) as Config, { reuseBuffers: buffers === 'reuse' })
 
+/** Mixing keeps a batch's sum of class numbers. */
+function sumOf({ dtype, shape, bytes, size }: Tensor): number {
+  const { buffer, byteOffset } = bytes
+  if (dtype === 'float32')
+    return Math.round(
+      new Float32Array(buffer, byteOffset, size).reduce((sum, share, at) => sum + share * (at % shape[1]), 0),
+    )
+  // Summed as 32-bit words, since a BigInt for each label would be a cost that the peer's native sum does not have.
+  let sum = 0
+  for (const word of new Uint32Array(buffer, byteOffset, 2 * size)) sum += word
+  return sum
+}
+
 async function loadEpoch(onlyFirst = false): Promise<EpochReport> {
   const report: EpochReport = { seconds: 0, samples: 0, labelSum: 0, form: '' }
   const started = performance.now()
@@ -15,10 +28,9 @@ async function loadEpoch(onlyFirst = false): Promise<EpochReport> {
   for (let next = await batches.next(); !next.done; next = await batches.next()) {
     const batch = next.value
     const image = (batch.image ?? batch.jpg) as Tensor
-    const labels = ((batch.label ?? batch.cls ?? batch.labels__lengths) as Tensor<'int64'>).data
-    report.samples += labels.length
-    // Summed as 32-bit words, since a BigInt for each label would be a cost that the peer's native sum does not have.
-    for (const word of new Uint32Array(labels.buffer, labels.byteOffset, 2 * labels.length)) report.labelSum += word
+    const labels = (batch.label ?? batch.cls ?? batch.labels__lengths) as Tensor
+    report.samples += labels.shape[0]
+    report.labelSum += sumOf(labels)
     report.form = `${image.dtype} ${image.shape.slice(1).join('x')}`
     if (onlyFirst) break
   }

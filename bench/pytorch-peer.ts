@@ -5,8 +5,8 @@ import { PeerProcess, throughput } from './peer-process.js'
 import type { BenchContext, Contender } from './row.js'
 
 export interface PytorchWorkload {
-  /** `decoded` is a folder decoded beforehand. `tensors` and `by-hand` read Fashion-MNIST. */
-  kind: 'folder' | 'decoded' | 'tar' | 'parquet' | 'coco' | 'tensors' | 'by-hand'
+  /** `mixed` adds TrivialAugment and MixUp. `decoded` is a folder decoded beforehand. `tensors` and `by-hand` read Fashion-MNIST. */
+  kind: 'folder' | 'mixed' | 'decoded' | 'tar' | 'parquet' | 'coco' | 'tensors' | 'by-hand'
   path: string
   batchSize: number
 }
@@ -24,6 +24,7 @@ export interface PytorchPeer extends Contender {
 
 const NAMES: Record<PytorchWorkload['kind'], string> = {
   folder: 'PyTorch DataLoader',
+  mixed: 'PyTorch DataLoader with v2',
   decoded: 'PyTorch DataLoader on decoded images',
   tar: 'webdataset',
   parquet: 'datasets',

@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch.utils.data import DataLoader, Dataset, TensorDataset
+from torch.utils.data import DataLoader, Dataset, TensorDataset, default_collate
 
 Batches = Iterable[tuple[torch.Tensor, ...]]
 MEAN, STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
-def augmentation(decoder: str) -> Callable[[Any], torch.Tensor]:
+def augmentation(decoder: str, trivial: bool = False) -> Callable[[Any], torch.Tensor]:
     from torchvision.transforms import v2
 
     geometry = [v2.RandomResizedCrop(224, antialias=True), v2.RandomHorizontalFlip()]
+    geometry += [v2.TrivialAugmentWide()] if trivial else []
     to_tensor = [v2.PILToTensor()] if decoder == "pillow" else []
     scale = [v2.ToDtype(torch.float32, scale=True), v2.Normalize(MEAN, STD, inplace=True)]
     compose: Callable[[Any], torch.Tensor] = v2.Compose(geometry + to_tensor + scale)
@@ -109,6 +110,13 @@ def open_batches(kind: str, path: str, decoder: str, workers: int, batch_size: i
 
         dataset = coco_dataset(path, lambda data: decode(data, decoder))
         return DataLoader(dataset, batch_size, collate_fn=collate_objects, **options)
+    if kind == "mixed":
+        from torchvision.datasets import ImageFolder
+        from torchvision.transforms import v2
+
+        folder = ImageFolder(path, augmentation(decoder, True), loader=lambda f: decode(Path(f).read_bytes(), decoder))
+        mix = v2.MixUp(alpha=0.2, num_classes=len(folder.classes))
+        return DataLoader(folder, batch_size, collate_fn=lambda samples: mix(*default_collate(samples)), **options)
     dataset = TensorDataset(*fashion_mnist(path)) if kind == "tensors" else photo_dataset(kind, path, decoder)
     return DataLoader(dataset, batch_size, **options)
 
@@ -121,7 +129,9 @@ def main() -> None:
         started = time.perf_counter()
         for images, labels, *_ in batches:
             samples += len(labels)
-            label_sum += int(labels.sum())
+            label_sum += round(
+                float((labels @ torch.arange(labels.shape[1]).float() if labels.ndim > 1 else labels).sum())
+            )
             form = f"{str(images.dtype).removeprefix('torch.')} {'x'.join(map(str, images.shape[1:]))}"
             if request.strip() == "first":
                 break

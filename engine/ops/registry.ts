@@ -1,22 +1,28 @@
 import type { z } from 'zod'
 import type { FieldKind } from '../dataset/sample.js'
+import { randAugment, trivialAugmentWide } from './auto-augment.js'
 import { cast } from './cast.js'
 import { centerCrop } from './center-crop.js'
 import { colorJitter } from './color-jitter.js'
 import { convertBoundingBoxFormat } from './convert-bounding-box-format.js'
+import { gaussianBlur } from './gaussian-blur.js'
 import { grayscale } from './grayscale.js'
 import { letterbox } from './letterbox.js'
 import { module } from './module.js'
 import { normalize } from './normalize.js'
 import { pad } from './pad.js'
 import { padOrTrim } from './pad-or-trim.js'
+import { eitherOf, nestingOf } from './pipeline/nesting.js'
 import type { FileRole, Op, OutputField, Takes } from './pipeline/op.js'
 import { randomAffine } from './random-affine.js'
+import { randomApply } from './random-apply.js'
 import { randomCrop } from './random-crop.js'
 import { randomErasing } from './random-erasing.js'
 import { randomHorizontalFlip, randomVerticalFlip } from './random-flip.js'
+import { randomGrayscale } from './random-grayscale.js'
 import { randomIoUCrop } from './random-iou-crop.js'
 import { randomPerspective } from './random-perspective.js'
+import { randomPhotometricDistort } from './random-photometric-distort.js'
 import { randomResizedCrop } from './random-resized-crop.js'
 import { randomRotation } from './random-rotation.js'
 import { randomZoomOut } from './random-zoom-out.js'
@@ -25,55 +31,60 @@ import { sanitizeBoundingBoxes } from './sanitize-bounding-boxes.js'
 import { scaleJitter } from './scale-jitter.js'
 import { tokenize } from './tokenize.js'
 
-/** Every op, in the order of the app's menu. */
-export const OPS = {
-  resize,
-  letterbox,
-  centerCrop,
-  pad,
-  randomResizedCrop,
-  randomCrop,
-  randomHorizontalFlip,
-  randomVerticalFlip,
-  randomRotation,
-  randomAffine,
-  randomPerspective,
-  scaleJitter,
-  randomZoomOut,
-  randomIoUCrop,
-  sanitizeBoundingBoxes,
-  convertBoundingBoxFormat,
-  grayscale,
-  colorJitter,
-  normalize,
-  randomErasing,
-  cast,
-  padOrTrim,
-  tokenize,
-  module,
+const SIZE = { resize, letterbox, centerCrop, pad, randomResizedCrop, randomCrop, scaleJitter, randomZoomOut }
+const TURNS = { randomHorizontalFlip, randomVerticalFlip, randomRotation, randomAffine, randomPerspective }
+const BOXES = { randomIoUCrop, sanitizeBoundingBoxes, convertBoundingBoxFormat }
+const COLOUR = { grayscale, randomGrayscale, colorJitter, randomPhotometricDistort, gaussianBlur }
+const POLICIES = { trivialAugmentWide, randAugment, randomApply }
+const VALUES = { normalize, randomErasing, cast, padOrTrim, tokenize, module }
+
+export const OPS = { ...SIZE, ...TURNS, ...BOXES, ...COLOUR, ...POLICIES, ...VALUES }
+
+/** The app's menu. */
+export const OP_GROUPS = {
+  'Size and crop': SIZE,
+  'Flip and turn': TURNS,
+  Boxes: BOXES,
+  Colour: COLOUR,
+  'Random choices': POLICIES,
+  Values: VALUES,
 }
 
 export type OpName = keyof typeof OPS
 export type OpSchema<Name extends OpName = OpName> = ReturnType<(typeof OPS)[Name]['schema']>
 export type OpConfig<Name extends OpName = OpName> = z.output<OpSchema<Name>>
 
-export function opFor({ op }: { op: OpName }): Op {
-  return OPS[op] as Op
+/** Within a `randomApply`, an op's geometry is random, and it cannot be left to the kernel's last pass or the GPU. */
+export function opFor(config: { op: OpName }): Op {
+  const op = OPS[config.op] as Op
+  if (nestingOf(config).inside === undefined) return op
+  const { affine, onlyConverts, geometry, output, ...rest } = op
+  return {
+    ...rest,
+    geometry: geometry && 'random',
+    output: output && ((given, field) => eitherOf(field, output(given, field))),
+  }
 }
 
-const KINDS: Record<Exclude<Takes, 'anything'>, FieldKind[]> = {
+/** The ops that an op holds. */
+export function innerOps(config: OpConfig): OpConfig[] {
+  return 'transforms' in config ? (config.transforms as OpConfig[]) : []
+}
+
+const KINDS: Record<Exclude<Takes, 'anything' | 'nothing'>, FieldKind[]> = {
   image: ['image', 'tensor', 'any'],
   numbers: ['image', 'audio', 'tensor', 'label', 'number', 'any'],
   text: ['text', 'any'],
 }
 
 export function takesKind({ takes }: Op, { kind }: OutputField): boolean {
-  return takes === 'anything' || KINDS[takes].includes(kind)
+  return takes === 'anything' || takes === 'nothing' || KINDS[takes].includes(kind)
 }
 
 /** Rewrites each of an op's paths. */
 export function mapOpPaths(config: OpConfig, map: (path: string, role: FileRole) => string): OpConfig {
   const mapped: Record<string, unknown> = { ...config }
   for (const [key, role] of Object.entries(opFor(config).paths ?? {})) mapped[key] = map(mapped[key] as string, role!)
+  if ('transforms' in config) mapped.transforms = innerOps(config).map((inner) => mapOpPaths(inner, map))
   return mapped as OpConfig
 }

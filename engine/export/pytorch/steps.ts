@@ -1,6 +1,7 @@
 import { call, type Code } from '../../codegen/literals.js'
 import { bound, pythonPath, torchDtype, unless, unsupported } from '../../codegen/python-code.js'
 import type { DecodeConfig } from '../../dataset/options.js'
+import { asWritten, nestingOf } from '../../ops/pipeline/nesting.js'
 import type { OutputField, TorchForm } from '../../ops/pipeline/op.js'
 import { torchFill } from '../../ops/pipeline/parameters.js'
 import type { FieldPlan, PlannedOp } from '../../ops/pipeline/plan.js'
@@ -21,6 +22,12 @@ function holdsFloats({ dtype }: OutputField): boolean {
 /** Only a float can show a missing number in a batch, and a cast to any other dtype on the way would lose it. */
 function missingIsNaN({ input, ops, output }: FieldPlan): boolean {
   return input.kind === 'number' && [...ops.slice(1).map((op) => op.input), output].every(holdsFloats)
+}
+
+/** A step that runs only if the `randomApply` around its op has passed. One of those sees to that itself. */
+function gated(config: OpConfig, op: Code): Code {
+  const { gate, inside } = nestingOf(config)
+  return inside === undefined || gate !== undefined ? op : bound('chance.when', { gate: inside, op })
 }
 
 /** One field's steps. It converts between a Pillow image, on which the engine's ops are modelled, and a tensor. */
@@ -46,14 +53,16 @@ class Steps {
   }
 
   /** Puts the value in the form that an op takes, and returns the op's code. */
-  prepare({ config, input }: PlannedOp): Code {
+  prepare({ config, input }: PlannedOp, follows = false): Code {
     const op = opFor(config)
-    const formOf = (given: OpConfig): TorchForm =>
-      op.torch(given, input, (file) => pythonPath(this.context.place(file)))
+    const formOf = (given: OpConfig): TorchForm => {
+      const form = op.torch(asWritten(given), input, (file) => pythonPath(this.context.place(file)))
+      return follows ? { ...form, code: form.onlyMoving ?? form.code } : form
+    }
     const { on, code } = formOf(config)
     this.convert(on, input)
     if (this.flat && op.output?.(config, input).shape.length === 3) this.flat = false
-    if (!op.geometry || this.form === 'pillow') return code
+    if (!op.geometry || this.form === 'pillow' || (op.spoilsMasks && !follows)) return code
     // On tensors, torchvision picks and blends other pixels than Pillow does, and lacks some integer dtypes.
     const isNearest = input.objects !== undefined || ('interpolation' in config && config.interpolation === 'nearest')
     if (!isNearest && !op.warps) return holdsFloats(input) ? code : bound('images.through_floats', { op: code })
@@ -99,8 +108,8 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
   steps.start(plan, decoded)
   if (apartFrom !== undefined) list.push(bound('images.keep_apart', { leader: apartFrom }))
   replays.forEach((config, step) => {
-    const op = steps.prepare({ config, input })
-    list.push(bound('images.follow', { op, leader: follows, step }))
+    const op = steps.prepare({ config, input }, true)
+    list.push(gated(config, bound('images.follow', { op, leader: follows, step })))
   })
   if (input.objects && follows !== undefined) list.push(...objectSteps(plan, follows, context.plans))
   const others = context.plans.filter((other) => (other.follows ?? other.apartFrom) === input.name)
@@ -113,7 +122,7 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
     if (plan.tracksPadding && (ops[at + 1]?.input ?? output).paddedAlong) paddedFrom ??= list.length
     const moves = opFor(planned.config).geometry
     const led = moves && leads ? bound('images.lead', { op, leader: input.name, step: movers++ }) : op
-    list.push(moves && hasObjects ? bound('objects.move', { op: led, of: input.name }) : led)
+    list.push(gated(planned.config, moves && hasObjects ? bound('objects.move', { op: led, of: input.name }) : led))
   })
   steps.convert('value', output)
   if (paddedFrom !== undefined) list.push(bound('padding.keeping_lengths', { steps: list.splice(paddedFrom) }))

@@ -5,6 +5,7 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { identity } from '../../sampling/generator.js'
 import type { Ranks } from '../../sampling/ranks.js'
 import type { Population } from '../../sampling/sampler.js'
+import { planMixing, type MixingPlan } from '../../ops/batch/plan.js'
 import { withCompanions } from '../../ops/objects/plan.js'
 import { checkFieldName, planFields } from '../../ops/pipeline/plan.js'
 import { layOutField, type FieldLayout } from './layout.js'
@@ -18,6 +19,7 @@ export interface LoaderPlan {
   fields: FieldLayout[]
   /** The names of those that are loaded, in the order that a batch lists them. */
   names: string[]
+  mixing?: MixingPlan
   settings: Settings
   population: Population
   rank: number
@@ -72,12 +74,17 @@ export function planLoader(
       'The dataset has a field named "__index__", which batches use themselves.\nLeave it out with "dataset.fields".'
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.fields' })
   }
+  const plans = planFields(withCompanions(fields, description.fields, settings), settings)
   return {
     description,
-    fields: planFields(withCompanions(fields, description.fields, settings), settings).map((plan) =>
+    fields: plans.map((plan) =>
       names.includes(plan.input.name) ? layOutField(plan, settings.collate) : { ...plan, route: { kind: 'loose' } },
     ),
     names,
+    mixing: planMixing(
+      plans.filter(({ input }) => names.includes(input.name)),
+      settings,
+    ),
     settings,
     population: { kept: selection.kept ?? identity(description.length), blocks: description.blocks },
     rank,

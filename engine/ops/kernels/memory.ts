@@ -13,6 +13,16 @@ export interface Kernel {
   filterColumns: Routine
   scaleLevels: Routine
   warp: Routine
+  convolve: Routine
+  roundLevels: Routine
+  smooth: Routine
+  blend: Routine
+  countLevels: Routine
+  lookUp: Routine
+  luma: Routine
+  turnHue: Routine
+  mix: Routine
+  sumLevels: (planes: number, count: number, itemSize: number) => number
 }
 
 const PAGE_BYTES = 65_536

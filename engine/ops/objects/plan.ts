@@ -2,6 +2,7 @@ import type { BoxFormat } from '../../dataset/objects.js'
 import { isMask, type Field } from '../../dataset/sample.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { invalid } from '../pipeline/invalid.js'
+import { flatten, pathOf } from '../pipeline/nesting.js'
 import { opFor, type OpConfig } from '../registry.js'
 
 interface Settings {
@@ -28,14 +29,18 @@ export function boxesOf(image: string, fields: readonly Field[], settings: Setti
 
 /** Each field's ops. Box ops that are listed for objects go to the end of their image's, since they concern all its fields. */
 export function opsByField(fields: readonly Field[], settings: Settings): Map<string, OpConfig[]> {
-  const transforms = new Map(Object.entries(settings.transforms).filter(([, ops]) => ops.length > 0))
+  const transforms = new Map(
+    Object.entries(settings.transforms)
+      .filter(([, ops]) => ops.length > 0)
+      .map(([name, ops]) => [name, flatten(ops, name)]),
+  )
   for (const field of fields) {
     const [image, ops] = [imageOfObjects(field, settings), transforms.get(field.name)]
     if (image === null || !ops?.some(isBoxOp)) continue
     const [late, first] = [ops.findLastIndex(isBoxOp), ops.findIndex((config) => opFor(config).takes !== 'image')]
     if (first >= 0 && first < late) {
       const problem = `is ${ops[late].op}, which needs the boxes as they are before ${ops[first].op}.\nPut it first.`
-      throw invalid(`transforms.${field.name}[${late}]`, problem)
+      throw invalid(pathOf(field.name, ops, late), problem)
     }
     transforms.set(image, [...(transforms.get(image) ?? []), ...ops.filter(isBoxOp)])
   }

@@ -16,6 +16,7 @@ export class SampleContext implements OpContext {
   mover = 0
   /** The part of the field's value that is not padding, once an op has padded it. */
   realShape?: Shape
+  readonly passed = new Set<string>()
   readonly trails = new Map<string, Trail>()
   /** The sample as it was read. */
   sample: Record<string, unknown> = {}
@@ -30,6 +31,7 @@ export class SampleContext implements OpContext {
     this.index = index
     this.repeat = repeat
     this.seeded = false
+    if (this.passed.size > 0) this.passed.clear()
     if (this.trails.size > 0) this.trails.clear()
   }
 

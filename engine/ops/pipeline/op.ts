@@ -6,6 +6,7 @@ import type { Generator } from '../../sampling/generator.js'
 import type { DType } from '../../tensor/dtype.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import type { Affine } from '../kernels/render.js'
+import type { Adjustment } from '../picture/adjustment.js'
 import type { Picture } from '../picture/picture.js'
 import type { Step } from '../picture/step.js'
 import type { SchemaKit } from './schema-kit.js'
@@ -37,6 +38,8 @@ export interface OpContext {
   readonly field: string
   /** The sample's generator, which its fields share. */
   readonly random: Generator
+  /** The gates of those `randomApply` ops that apply to this sample. */
+  readonly passed: Set<string>
   /** Applies a change of geometry, and records it for the fields that follow this one. */
   move(picture: Picture, step: Step): Picture
   /** For an op that `needsBoxes`: those of the objects that are left. */
@@ -52,6 +55,8 @@ export interface Given {
   text: string
   /** A copy, which it may change. */
   anything: Value
+  /** The value in whatever form it has, only to be handed on. */
+  nothing: Working
 }
 
 export type Takes = keyof Given
@@ -68,6 +73,9 @@ export interface TokenizerOptions {
 export interface Host {
   /** Refuses a value that cannot be held, before it is allocated. */
   checkSize(dtype: DType, shape: readonly number[]): void
+  recolour(picture: Picture, adjustments: readonly Adjustment[]): Picture
+  /** Filters along x and y with these weights. */
+  blur(picture: Picture, across: Float32Array, down: Float32Array): Tensor
   loadTokenizer(options: TokenizerOptions): Promise<(text: string) => Promise<number[]>>
   /** The default export of the user's module. */
   loadTransform(file: string): Promise<(value: Value, context: object) => Promise<Value>>
@@ -85,6 +93,8 @@ export interface TorchForm {
    */
   on: 'image' | 'planes' | 'unit planes' | 'value' | 'any'
   code: Code
+  /** For an op that moves pixels and recolours them: what a field that follows it goes through. */
+  onlyMoving?: Code
 }
 
 /** All that is known of an op. */
@@ -101,6 +111,8 @@ export interface Op<Schema extends z.ZodObject = z.ZodObject, Input extends Take
   warps?: true
   /** Whether it reads its image's boxes. */
   needsBoxes?: true
+  /** Throws `opError` when its own field does not fit. A field that only follows is not asked. */
+  check?(field: OutputField, config: Config): void
   /** What the field becomes. Absent when it stays as it is. It throws `opError` when the field does not fit. */
   output?(config: Config, field: OutputField): OutputField
   /** Runs once in each worker. `field` is the op's input. */

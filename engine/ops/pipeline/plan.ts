@@ -4,11 +4,12 @@ import { messageOf } from '../../errors/errors.js'
 import { suggest } from '../../errors/wording.js'
 import { decodedField } from '../../media/field.js'
 import { checkSize } from '../host/size.js'
-import { boxesOf, inFormatOf, opsByField, withBoxOpsEarly } from '../objects/plan.js'
+import { boxesOf, inFormatOf, isBoxOp, opsByField, withBoxOpsEarly } from '../objects/plan.js'
 import { opFor, takesKind, type OpConfig } from '../registry.js'
 import { invalid } from './invalid.js'
 import { linkOf, withNearest, type Link, type Linkable } from './links.js'
 import { holdsMask } from './masks.js'
+import { nestingOf, pathOf } from './nesting.js'
 import type { OutputField } from './op.js'
 import { fillOf, namesFields } from './parameters.js'
 
@@ -49,6 +50,8 @@ function objection(config: OpConfig, field: OutputField, isMask: boolean, pads: 
   const op = opFor(config)
   if (field.objects && op.takes === 'image')
     return `belongs to the image: its objects follow by themselves.\nMove it to "transforms.${field.objects.of}".`
+  if (isBoxOp(config) && nestingOf(config).inside !== undefined)
+    return 'must treat every sample alike.\nMove it out of "randomApply".'
   if (!takesKind(op, field))
     return `cannot take a field of kind ${field.kind}.\nRemove it, or move it to another field.`
   if (isMask && op.spoilsMasks) {
@@ -63,8 +66,9 @@ function objection(config: OpConfig, field: OutputField, isMask: boolean, pads: 
   return undefined
 }
 
-function outputOf(config: OpConfig, field: OutputField, path: string): OutputField {
+function outputOf(config: OpConfig, field: OutputField, path: string, isOwn = false): OutputField {
   try {
+    if (isOwn) opFor(config).check?.(field, config)
     const output = opFor(config).output?.(config, field) ?? field
     if (!output.opaque) checkSize(output.dtype, output.shape)
     return output
@@ -90,7 +94,7 @@ function boxesFor({ field, configs }: Linkable, all: Linkable[], settings: Trans
   )
   if (boxes) return boxes.name
   const problem = `is ${configs[at].op}, which needs boxes, and "${field.name}" has none.\nRemove it.`
-  throw invalid(`transforms.${field.name}[${at}]`, problem)
+  throw invalid(pathOf(field.name, configs, at), problem)
 }
 
 function planField(one: Linkable, all: Linkable[], settings: TransformSettings): FieldPlan {
@@ -103,11 +107,11 @@ function planField(one: Linkable, all: Linkable[], settings: TransformSettings):
   const ops = one.configs.flatMap((given, at) => {
     if (repeated.includes(given)) return []
     const config = one.isMask ? withNearest(given) : given
-    const path = `transforms.${input.name}[${at}]`
+    const path = pathOf(input.name, one.configs, at)
     const before = output
     const problem = objection(config, before, one.isMask, pads)
     if (problem) throw invalid(path, `is ${config.op}, which ${problem}`)
-    output = outputOf(config, before, path)
+    output = outputOf(config, before, path, true)
     return { config, input: before }
   })
   const padValue = ownPadValue(one, [...link.replays, ...ops.map(({ config }) => config)])
@@ -144,7 +148,7 @@ export function planFields(fields: readonly Field[], settings: TransformSettings
     checkFieldName(name, fields, `transforms.${name}`)
     for (const [at, config] of ops.entries()) {
       const filled = 'fill' in config && namesFields(config.fill) ? Object.keys(config.fill) : []
-      for (const other of filled) checkFieldName(other, fields, `transforms.${name}[${at}].fill`)
+      for (const other of filled) checkFieldName(other, fields, `${pathOf(name, ops, at)}.fill`)
     }
   }
   for (const name of settings.decode.indices ?? []) checkFieldName(name, fields, 'decode.indices')

@@ -25,6 +25,12 @@ const fill = z
 const degrees = z.union([z.number().min(0), range(z.number())]).describe('The most to either side, or [min, max].')
 const center = z.tuple([z.number(), z.number()]).optional().describe('[x, y] in pixels. By default, the middle.')
 
+/** An op within another. The registry's own type would be circular here. */
+export interface NestedOp {
+  op: string
+  [parameter: string]: unknown
+}
+
 /** What an op builds its schema from. It is handed this, so that workers need not load zod, which is slow. */
 export const schemaKit = {
   z,
@@ -41,6 +47,9 @@ export const schemaKit = {
   center,
 }
 
-export type SchemaKit = typeof schemaKit
+export type SchemaKit = typeof schemaKit & {
+  /** Any op, for one that holds others. */
+  op: z.ZodType<NestedOp, NestedOp>
+}
 
 export type ConfigOf<Schema extends (kit: SchemaKit) => z.ZodType> = z.output<ReturnType<Schema>>

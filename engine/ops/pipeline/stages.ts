@@ -6,6 +6,7 @@ import { Picture } from '../picture/picture.js'
 import { opFor } from '../registry.js'
 import type { SampleContext } from './context.js'
 import { asPicture, GIVE } from './given.js'
+import { nestingOf } from './nesting.js'
 import { misfit, type Working } from './op.js'
 import type { FieldPlan, PlannedOp } from './plan.js'
 import { sizeOf, soundTrail, stepsToFollow } from './trail.js'
@@ -35,10 +36,12 @@ async function opStage(planned: PlannedOp, mover: number): Promise<Stage> {
   // A missing number is left to the collator, which makes it NaN or an error by its last dtype.
   const passesMissing = op.takes === 'numbers' && input.kind === 'number'
   const affines: Affine[] = []
+  const { inside } = nestingOf(config)
   return {
     name: config.op,
-    onlyMoves: (op.geometry ?? op.needsBoxes) !== undefined && !op.spoilsMasks,
+    onlyMoves: op.takes === 'nothing' || ((op.geometry ?? op.needsBoxes) !== undefined && !op.spoilsMasks),
     apply(value, context) {
+      if (inside !== undefined && !context.passed.has(inside)) return value
       if (value === null && passesMissing) return null
       if (fuses && holdsLevels(value)) {
         const picture = asPicture(value)

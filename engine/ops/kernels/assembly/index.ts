@@ -1,6 +1,10 @@
 // AssemblyScript, compiled to WebAssembly SIMD. The caller lays out the memory, and leaves slack after each area:
 // rows are read and written in whole vectors. Weights are 14-bit fixed point (see taps.ts).
 
+export { convolve, roundLevels, smooth } from './blur'
+export { blend, countLevels, lookUp, luma, sumLevels } from './colour'
+export { turnHue } from './hue'
+export { mix } from './mix'
 export { warp } from './warp'
 
 const BITS = 14

@@ -41,6 +41,8 @@ class Split:
     batch_size: int
     drop_last: bool = False
     collate: Callable[..., Batch] = stack_samples
+    #: Takes a collated batch and its seed.
+    batch_transforms: Callable[[Batch, int], Batch] | None = None
     #: How many unreadable samples an epoch may leave out. With None, the first is an error.
     max_skipped: int | None = None
     num_workers: int
@@ -101,7 +103,7 @@ class Export:
             batch_sampler=PlannedBatches(sampler, settings.batch_size, settings.drop_last),
             max_skipped=settings.max_skipped or 0,
             batch_transform=batch_transform,
-            collate_fn=partial(collate_readable, collate=settings.collate),
+            collate_fn=partial(collate_readable, collate=settings.collate, transform=settings.batch_transforms),
             num_workers=num_workers,
             prefetch_factor=(prefetch_factor or settings.prefetch_factor) if num_workers else None,
             persistent_workers=num_workers > 0,

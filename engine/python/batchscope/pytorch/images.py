@@ -83,7 +83,7 @@ def follow(image: Any, op: Op, leader: str, step: int) -> Any:
 
 
 def keep_apart(value: Any, leader: str) -> Any:
-    if size_of(value) == LEADS[leader, 0][1]:
+    if (leader, 0) in LEADS and size_of(value) == LEADS[leader, 0][1]:
         message = (
             f'It is as large as {leader!r}, which is cropped or flipped at random. Set "follow", and export again.'
         )

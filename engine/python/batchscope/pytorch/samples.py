@@ -7,6 +7,7 @@ from torch.utils.data import Dataset
 
 from .._errors import BatchscopeError
 from . import scenes
+from .drawn import Drawn
 from .faults import SampleError, is_sample_fault
 from .ops import to_tensor
 from .schedule import sample_seed
@@ -46,6 +47,12 @@ class Samples(Dataset[Any]):
             if not self.skips:
                 raise
             return error
+
+    def __getitems__(self, draws: Sequence[int | tuple[int, int]]) -> Drawn:
+        samples = Drawn(self[draw] for draw in draws)
+        if isinstance(draws[0], tuple):
+            samples.seed = sample_seed(draws[0][1], 0, 0, 0)
+        return samples
 
     def _load(self, index: int, seed: int) -> dict[str, Any]:
         with torch.random.fork_rng(devices=[]):  # Leaves the training script's generator as it was.
