@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto'
 import { asRecord } from '../../dataset/dataset.js'
 import { decodeSchema } from '../../dataset/options.js'
 import type { Field, Normalisation, Sample, Value } from '../../dataset/sample.js'
+import { isRecord } from '../../dataset/user-module.js'
 import { askHost } from '../../hosted/client.js'
 import { fieldsOf } from '../../hosted/fields.js'
 import type { OpenCode, PythonBatch } from '../../hosted/types.js'
@@ -67,6 +69,18 @@ function rowOf(entry: Value, row: number, size: number): Value {
   return entry instanceof Tensor && entry.shape[0] === size ? entry.row(row) : entry
 }
 
+/** A collate_fn that does not stack leaves every tensor in a list, where the usual checksum would see none. */
+function checksumOf(entries: Sample): string {
+  const hash = createHash('sha256')
+  const add = (value: unknown): void => {
+    if (value instanceof Tensor) hash.update(value.bytes)
+    else if (Array.isArray(value)) value.forEach(add)
+    else if (isRecord(value)) for (const name of Object.keys(value).sort()) add(value[name])
+  }
+  add(entries)
+  return hash.digest('hex').slice(0, 8)
+}
+
 function flat(value: Value): Sample {
   return Object.fromEntries(entriesOf(asRecord(value)))
 }
@@ -88,7 +102,7 @@ function cellsOf(sample: Sample, fields: Field[], side: number, boxes: Box[]): S
 /** Whether the batch's picture is still the size of the sample's, which its boxes were measured on. */
 function keepsSize(drawn: Field[], own: Field[]): boolean {
   const [after, before] = [drawn, own].map((fields) => fields.find(({ kind }) => kind === 'image')?.shape)
-  return before?.every((size, axis) => size === after?.[axis] || size === null) ?? false
+  return before?.every((size, axis) => size === after?.[axis] || size === null || after?.[axis] === null) ?? false
 }
 
 async function drawBatch(job: DrawJobs['batch']['input'], setup: DrawSetup): Promise<DrawJobs['batch']['output']> {
@@ -113,7 +127,13 @@ async function drawBatch(job: DrawJobs['batch']['input'], setup: DrawSetup): Pro
     return { row, index, key: '', cells: cellsOf(sampleAt(row), columns, job.side, boxes) }
   })
   const summary = summarise(pack(entries, (bytes) => bytes))
-  return { ...summary, size, samples, columns: { first: firstColumn, total: fields.length } }
+  return {
+    ...summary,
+    checksum: checksumOf(entries),
+    size,
+    samples,
+    columns: { first: firstColumn, total: fields.length },
+  }
 }
 
 async function drawSteps({ index, epoch, side }: DrawJobs['steps']['input'], setup: DrawSetup): Promise<ShownStep[]> {
