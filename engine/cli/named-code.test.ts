@@ -64,6 +64,18 @@ describe.skipIf(!python)('FILE.py:NAME', { timeout: 180_000 }, () => {
     ])
   })
 
+  it('finds the samples that default_collate cannot stack', async () => {
+    const closing = new AbortController()
+    const options = { signal: closing.signal, code: { onOutput: () => undefined } }
+    const source = await openSource(datasetSchema.parse({ path: `${PROGRAMS}:uneven_loader` }), options)
+    const { findings } = await scanHealth(source).finally(() => closing.abort())
+    expect(findings.map(({ index, message }) => [index, message])).toEqual([
+      [0, '"0" has the shape [1, 8, 8], and in other samples it has the shape [3, 8, 8].'],
+      [5, '"1.boxes" has the shape [2, 4], and in other samples it has the shape [1, 4].'],
+      [7, '"1.boxes" is absent, and other samples have it.'],
+    ])
+  })
+
   it('prints a Hugging Face pipeline, and nothing else', () => {
     const { stdout, stderr } = runCli(['head', `${PROGRAMS}:hub_loader`, '-n', '1', '--python', python])
     expect(JSON.parse(stdout)).toEqual({ text: 'a b', label: 0, words: 2 })

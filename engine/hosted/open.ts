@@ -11,6 +11,7 @@ import { askHost } from './client.js'
 import { fieldsOf } from './fields.js'
 import { findPython } from './find-python.js'
 import { CodeHost } from './host.js'
+import { usualLayout, type Layout } from './layout.js'
 import { nameIn } from './names.js'
 import { READER, type ReaderState } from './reader.js'
 import { DATASET_BATCH_SIZE, type CodeReference } from './reference.js'
@@ -48,14 +49,21 @@ function refuseDataKeys({ path: location, format, split, fields, exclude, ...oth
 }
 
 /** A few samples, spread over the dataset, by their indices. */
-async function seeSamples(address: HostAddress, length: number, label: string): Promise<Map<number, Sample>> {
+async function seeSamples(
+  address: HostAddress,
+  length: number,
+  label: string,
+): Promise<{ seen: Map<number, Sample>; usual: Layout }> {
   const spread = Array.from({ length: SAMPLES_SEEN }, (_, at) => Math.floor((at * length) / SAMPLES_SEEN))
   const seen = new Map<number, Sample>()
+  const layouts: Layout[] = []
   const deadline = performance.now() + SEEING_MS
   let fault: string | undefined
   for (const index of new Set(spread)) {
     try {
-      const value = fromPython((await askHost(address, 'samples', { index, most: 1 }))[0].value)
+      const [sample] = await askHost(address, 'samples', { index, most: 1 })
+      const value = fromPython(sample.value)
+      layouts.push(sample.layout)
       if (value !== null) seen.set(index, asRecord(value))
     } catch (thrown) {
       const error = toBatchscopeError(thrown)
@@ -64,7 +72,7 @@ async function seeSamples(address: HostAddress, length: number, label: string): 
     }
     if (seen.size > 0 && performance.now() > deadline) break
   }
-  if (seen.size > 0) return seen
+  if (seen.size > 0) return { seen, usual: usualLayout(layouts) }
   throw new BatchscopeError(
     'PYTHON_FAILED',
     fault ?? `The samples of ${label} are None.\nReturn them from __getitem__.`,
@@ -90,13 +98,13 @@ export async function openCode(
   try {
     const { loader, length, whole, classes, files, sources } = await host.start<Opened>({ signal, onProgress })
     if (length === 0) throw new BatchscopeError('DATASET_EMPTY', `${label} has no samples.\nCheck the paths in it.`)
-    const seen = await seeSamples(address, length, label)
+    const { seen, usual } = await seeSamples(address, length, label)
     const [index] = seen.keys()
     const steps = await askHost(address, 'steps', { index, epoch: 0 }).catch(() => [])
     signal?.throwIfAborted()
     const normalisations = steps.flatMap(({ normalisation }) => normalisation ?? [])
     const fields = fieldsOf([...seen.values()], { classes, normalisations })
-    const state: ReaderState = { address, length, files }
+    const state: ReaderState = { address, length, usual, files }
     const cut = `${label} is a stream, and only its first ${plural(length, 'sample')} are shown and checked.`
     return {
       code: { file, name, python, cwd: options.cwd, loader, normalisations, sources, address },

@@ -2,12 +2,14 @@ import path from 'node:path'
 import { asRecord } from '../dataset/dataset.js'
 import type { SampleReader } from '../dataset/description.js'
 import { askHost } from './client.js'
-import type { HostAddress } from './types.js'
-import { fromPython, unwrapped, type PythonSample } from './values.js'
+import { misfitOf, type Layout } from './layout.js'
+import type { HostAddress, LaidOutSample } from './types.js'
+import { fromPython, unwrapped } from './values.js'
 
 export interface ReaderState {
   address: HostAddress
   length: number
+  usual: Layout
   /** Each sample's file, where the dataset lists them. */
   files: { root: string; keys: string[] } | null
 }
@@ -15,10 +17,10 @@ export interface ReaderState {
 export const READER = import.meta.url
 const LONGEST_RUN = 64
 
-export function createReader({ address, length, files }: ReaderState): SampleReader {
+export function createReader({ address, length, usual, files }: ReaderState): SampleReader {
   // Python gives a sample whole, and callers may come back for it field by field.
-  let held: { first: number; samples: PythonSample[] } = { first: -1, samples: [] }
-  const sampleAt = async (index: number): Promise<PythonSample> => {
+  let held: { first: number; samples: LaidOutSample[] } = { first: -1, samples: [] }
+  const sampleAt = async (index: number): Promise<LaidOutSample> => {
     const { first, samples } = held
     if (index < first || index >= first + samples.length) {
       // A scan gets longer and longer runs, which spares it a round trip for each sample.
@@ -35,6 +37,7 @@ export function createReader({ address, length, files }: ReaderState): SampleRea
       )
     },
     boxes: async (index) => (await sampleAt(index)).boxes,
+    misfit: async (index) => misfitOf((await sampleAt(index)).layout, usual),
     key: (index) => files?.keys[index] ?? `#${index}`,
     ...(files && { file: (index: number) => path.resolve(files.root, files.keys[index]) }),
   }

@@ -1,4 +1,5 @@
 import type { Normalisation } from '../dataset/sample.js'
+import type { Layout } from './layout.js'
 import type { Box, PythonSample, PythonValue } from './values.js'
 
 /** How to run the user's code. */
@@ -42,6 +43,11 @@ export interface OpenCode {
   address: HostAddress
 }
 
+export interface LaidOutSample extends PythonSample {
+  /** Empty unless the loader stacks samples with default_collate. */
+  layout: Layout
+}
+
 export interface HostAddress {
   channel: string
   /** In shared memory: 1 once the host has closed. */
@@ -67,7 +73,7 @@ export interface PythonBatch {
 export interface HostCalls {
   sample: { input: { index: number; epoch: number }; output: PythonSample }
   /** From `index` on: at least one, and as many more as are quick and sound. */
-  samples: { input: { index: number; most: number }; output: PythonSample[] }
+  samples: { input: { index: number; most: number }; output: LaidOutSample[] }
   steps: { input: { index: number; epoch: number }; output: Step[] }
   batch: { input: { epoch: number; number: number }; output: PythonBatch | null }
 }

@@ -39,6 +39,18 @@ class Mixed(Dataset):
         }
 
 
+class Uneven(Dataset):
+    def __len__(self):
+        return 20
+
+    def __getitem__(self, index):
+        target = {} if index == 7 else {"boxes": torch.full((2 if index == 5 else 1, 4), index)}
+        return torch.rand(1 if index == 0 else 3, 8, 8), target
+
+
+uneven_loader = DataLoader(Uneven(), batch_size=2)
+
+
 class Lines(IterableDataset):
     def __iter__(self):
         for index in range(12):

@@ -28,7 +28,7 @@ from .loaders import (
     variant,
 )
 from .steps import each_step, name_of, normalisation_of
-from .values import boxes_in, pack, size_of
+from .values import boxes_in, layout_of, pack, size_of
 
 # What is kept of an iterable dataset, which has no other way to a sample than from its start.
 MOST_SAMPLES, MOST_BYTES, MOST_SECONDS = 100_000, 512 * 2**20, 10
@@ -67,6 +67,8 @@ class Host:
         self.patience: float = request["patienceSeconds"]
         self.loader, self.settings = open_loader(request["file"], request["name"], request["batchSize"])
         self.dataset: Any = self.loader.dataset
+        is_batched = self.settings["isLoader"] and (self.loader.batch_size or 1) > 1
+        self.stacks = is_batched and self.loader.collate_fn is torch.utils.data.default_collate
         generators = (torch.default_generator, self.loader.generator, getattr(self.loader.sampler, "generator", None))
         self.generators = [(each, each.get_state()) for each in generators if isinstance(each, torch.Generator)]
         self.place: tuple[int, int, Iterator[Any]] | None = None
@@ -86,6 +88,9 @@ class Host:
         finally:
             faulthandler.cancel_dump_traceback_later()
 
+    def packed(self, sample: Any) -> dict[str, Any]:
+        return packed(sample) | {"layout": layout_of(sample) if self.stacks else {}}
+
     def begin(self, epoch: int) -> None:
         seed_all(epoch)
         set_epoch(self.loader, epoch)
@@ -102,7 +107,7 @@ class Host:
             try:
                 # The first may wait for a shuffle buffer to fill.
                 with self.guarded(1 if self.kept else 10):
-                    sample = [packed(each) for each in itertools.islice(samples, 1)]
+                    sample = [self.packed(each) for each in itertools.islice(samples, 1)]
             except BatchscopeError as error:
                 self.kept.append(error)
                 return False
@@ -144,7 +149,7 @@ class Host:
             return kept
         with self.guarded():
             set_epoch(self.loader, epoch)
-            return packed(self.draw(index, epoch))
+            return self.packed(self.draw(index, epoch))
 
     def samples(self, index: int, most: int, report: Report) -> None:
         """Sends each as it is read, so that the engine knows which one a crash is to be blamed on."""

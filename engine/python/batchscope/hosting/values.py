@@ -1,16 +1,18 @@
 """Any sample or batch as JSON and bytes, which `hosted/values.ts` reads. Packing copies, so later edits do not show."""
 
 import dataclasses
+import itertools
 import math
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
 MOST_DEPTH = 16
+MOST_ITEMS = 8
 NUMBERS = {"bool", "float16", "float32", "float64", *(f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64))}
 
 
@@ -108,3 +110,21 @@ def boxes_in(sample: Any) -> list[list[float]]:
             continue
         return boxes[boxes.isfinite().all(1)].tolist()
     return []
+
+
+def layout_of(value: Any, name: str = "") -> dict[str, str | None]:
+    """What default_collate needs to be alike in all samples, by the name of each part. None is what it cannot batch."""
+    own = name or "value"
+    if isinstance(value, torch.Tensor | np.ndarray) and value.ndim > 0:
+        return {own: f"has the shape {list(value.shape)}"}
+    if isinstance(value, torch.Tensor | np.ndarray | np.generic | int | float | str | bytes):
+        return {own: "is one value"}
+    if isinstance(value, Mapping):
+        layout, parts = {own: "is a dict"}, list(value.items())
+    elif isinstance(value, Sequence):
+        layout, parts = {own: f"has the length {len(value)}"}, list(enumerate(itertools.islice(value, MOST_ITEMS)))
+    else:
+        # A library may teach default_collate its own classes.
+        return {own: None} if value is None or is_pillow(value) else {}
+    inner = (layout_of(part, f"{name}.{key}" if name else str(key)) for key, part in parts)
+    return {key: said for each in (layout, *inner) for key, said in each.items()}
