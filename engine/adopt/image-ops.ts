@@ -1,3 +1,4 @@
+import { flatten } from '../ops/pipeline/nesting.js'
 import { opFor, type OpConfig } from '../ops/registry.js'
 import { opSchemas } from '../ops/schemas.js'
 import { isFloat } from '../tensor/dtype.js'
@@ -9,6 +10,8 @@ const TO_TENSOR = ['PILToTensor', 'ToImage', 'ToPureTensor']
 
 /** A jitter multiplies a difference by each of its factors. On photos, a strong one makes 25 levels of one. */
 const MAGNIFIED: Tolerance = { largest: 48, mean: 4 }
+/** Solarising turns a level at its threshold from white to black. */
+const THRESHOLDED: Tolerance = { largest: 255, mean: 4 }
 
 /** What `ToTensor` and its kin do. We have no op for it: `normalize` divides, and `cast` converts. */
 interface Conversion {
@@ -36,7 +39,7 @@ export class ImageOps {
   private owesDivision = false
   /** The steps that round otherwise than ours do, and whether random colours may have magnified that. */
   private roundings = 0
-  private magnified = false
+  private magnified?: Tolerance
 
   constructor(steps: readonly TorchStep[]) {
     for (const step of steps) this.add(step)
@@ -48,7 +51,7 @@ export class ImageOps {
   }
 
   get tolerance(): Tolerance {
-    return this.magnified ? MAGNIFIED : { largest: this.roundings, mean: Math.min(this.roundings, 1) }
+    return this.magnified ?? { largest: this.roundings, mean: Math.min(this.roundings, 1) }
   }
 
   private add(step: TorchStep): void {
@@ -78,15 +81,22 @@ export class ImageOps {
 
   private addOp(config: OpConfig): void {
     if (config.op === 'normalize') return this.normalize(config.mean, config.std)
-    const { place, spoilsMasks } = opFor(config)
+    for (const one of flatten([config], 'image')) this.allowFor(one)
+    this.ops.push(config)
+  }
+
+  private allowFor(config: OpConfig): void {
+    const { place, spoilsMasks, geometry } = opFor(config)
     const draws = 'fixed' in opFor(config)
     // What these paint is on the scale of the floats.
     if (place === 'finishing' || ('fill' in config && config.fill !== 0)) this.convert()
-    const recolours = spoilsMasks && place !== 'finishing'
+    const blurs = config.op === 'gaussianBlur'
+    const recolours = spoilsMasks && place !== 'finishing' && !blurs
+    if (blurs) this.roundings++
     if (recolours && !this.onPillow) this.roundings++
-    if (recolours && draws && this.roundings > 0) this.magnified = true
+    if (recolours && draws && this.roundings > 0)
+      this.magnified = geometry ? THRESHOLDED : (this.magnified ?? MAGNIFIED)
     if ('interpolation' in config && config.interpolation !== 'nearest') this.roundings += this.onPillow ? 1 : 2
-    this.ops.push(config)
   }
 
   private normalize(mean: number | number[], std: number | number[]): void {

@@ -22,7 +22,9 @@ export function opOf(step: TorchStep, onPillow: boolean): OpConfig | Unsupported
   const schema = opSchemas[op as OpName]
   const known: Partial<Record<string, z.ZodType>> = schema.shape
   const config: Record<string, unknown> = { op }
-  const unsupported: Unsupported[] = []
+  const inner = step.steps?.map((one) => opOf(one, onPillow))
+  const unsupported: Unsupported[] = inner?.filter((one) => Array.isArray(one)).flat() ?? []
+  if (inner) config.transforms = inner
   for (const parameter of step.parameters) {
     const key = camelCase(parameter.name)
     const fitting = spellings(parameter.value ?? undefined).filter((value) => known[key]?.safeParse(value).success)

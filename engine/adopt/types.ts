@@ -11,6 +11,8 @@ export interface Unsupported {
 export interface TorchStep {
   name: string
   parameters: { name: string; value: unknown; isDefault: boolean }[]
+  /** Those within a RandomApply. */
+  steps?: TorchStep[]
 }
 
 /** A loader as `adopting/adoption.py` describes it. */

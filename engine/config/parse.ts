@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { BatchscopeError } from '../errors/errors.js'
 import { suggest } from '../errors/wording.js'
+import { batchOpSchemas } from '../ops/batch/schema.js'
 import { CONFIG_VERSION, configSchema, settingsSchema, type Config, type Settings } from './schema.js'
 
 type Issue = z.core.$ZodIssue
@@ -48,6 +49,8 @@ function explain(issue: Issue, schema: z.ZodType, input: unknown): string {
   if (issue.code === 'custom') return `"${key}" ${issue.message}.`
   if (value === undefined) return `"${key}" is missing. ${names ? `Set it to ${names.join(' or ')}.` : 'Add it.'}`
   const shown = typeof value === 'bigint' ? `${value}n` : (JSON.stringify(value) ?? typeof value).slice(0, 80)
+  if (names && /transforms\..*\.op$/.test(key) && Object.hasOwn(batchOpSchemas, String(value)))
+    return `"${key}" is ${shown}, which works on whole batches.\nMove it to "batchTransforms".`
   if (names) return `"${key}" cannot be ${shown}. ${suggest(typeof value === 'string' ? value : shown, names)}`
   return `"${key}" cannot be ${shown}. ${requirement(issue)}`
 }
@@ -96,8 +99,22 @@ export function refuseClosures(value: unknown, path: KeyPath = []): void {
   }
 }
 
+/** Ops may hold ops, and the schema follows them by recursion. */
+function attempt<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  source: string,
+): z.ZodSafeParseResult<z.output<Schema>> {
+  try {
+    return schema.safeParse(input)
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error
+    throw new BatchscopeError('CONFIG_INVALID', `Invalid ${source}: it is nested too deeply.\nList its ops in turn.`)
+  }
+}
+
 export function parseWith<Schema extends z.ZodType>(schema: Schema, input: unknown, source: string): z.output<Schema> {
-  const result = schema.safeParse(input)
+  const result = attempt(schema, input, source)
   if (result.success) return result.data
   refuseClosures(input)
   const { issues } = result.error

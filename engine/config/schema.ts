@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { collateSchema } from '../collate/options.js'
 import { datasetSchema, decodeSchema } from '../dataset/options.js'
 import { namedRecord } from '../dataset/table-options.js'
+import { batchOpSchema } from '../ops/batch/schema.js'
 import { opSchema } from '../ops/schemas.js'
 import { samplerOverrideSchema, samplerSchema } from '../sampling/registry.js'
 
@@ -12,6 +13,7 @@ const replaceable = {
   seed: z.int().min(0),
   decode: decodeSchema,
   transforms: namedRecord(z.array(opSchema)).describe('The ops for each field, in order.'),
+  batchTransforms: z.array(batchOpSchema).describe('The ops on whole batches, in order.'),
   follow: namedRecord(z.string().nullable()).describe(
     'The image whose crops and flips each field shares, or null for none. Masks follow by themselves.',
   ),
@@ -46,6 +48,7 @@ export const settingsSchema = z.strictObject({
   seed: replaceable.seed.default(0),
   decode: replaceable.decode.prefault({}),
   transforms: replaceable.transforms.default({}),
+  batchTransforms: replaceable.batchTransforms.optional(),
   follow: replaceable.follow.default({}),
   sampler: replaceable.sampler.prefault({ kind: 'sequential' }),
   collate: replaceable.collate.prefault({}),

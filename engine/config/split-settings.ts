@@ -30,13 +30,14 @@ function overrideOf({ splits }: Config, split: string): Override {
   return Object.hasOwn(splits, split) ? splits[split] : {}
 }
 
-export type DerivedKey = 'sampler' | 'dropLast' | 'transforms'
+export type DerivedKey = 'sampler' | 'dropLast' | 'transforms' | 'batchTransforms'
 
-export function evaluationSettings({ transforms }: Config): Pick<Settings, DerivedKey> {
+export function evaluationSettings({ transforms, batchTransforms }: Config): Pick<Settings, DerivedKey> {
   return {
     sampler: { kind: 'sequential', shard: 'exact' },
     dropLast: false,
     transforms: Object.fromEntries(Object.entries(transforms).map(([field, ops]) => [field, fixedOps(ops)])),
+    ...(batchTransforms && { batchTransforms: [] }),
   }
 }
 
@@ -83,6 +84,7 @@ export function withOverride(config: Config, split: string, key: keyof Settings,
 export function withoutNeedless(config: Config, split: string, source: WithSplits, key: keyof Settings): Config {
   const valueIn = (candidate: Config): unknown => {
     const settings = settingsFor(candidate, split, source)
+    if (key === 'batchTransforms') return settings.batchTransforms ?? []
     return key === 'transforms'
       ? Object.entries(settings.transforms).filter(([, ops]) => ops.length > 0)
       : settings[key]

@@ -5,6 +5,8 @@ import { memoryLimit } from '../runtime/memory.js'
 import { reclaimShared } from '../runtime/reclaim.js'
 import { isFixedShape, leastBytes } from '../tensor/shape.js'
 import { BatchFactory } from './batch/batch-factory.js'
+import { BatchMixer } from './batch/batch-mixer.js'
+import { withClassesCounted } from './plan/count-classes.js'
 import { createSoundChecksums } from './decode/crop-decoder.js'
 import { measureSamples } from './plan/measure-samples.js'
 import { cacheBudget, checkMemory, planMemory, type Sizes } from './memory/budget.js'
@@ -158,11 +160,13 @@ export class Resources {
   }
 
   private async assemble(): Promise<void> {
-    const { description, settings, population, fields, names } = this.loaderPlan
+    const { description, settings, population, fields, names, mixing } = this.loaderPlan
     const { options } = this
     const { sampler, decode, seed, collate, cache: stores } = settings
     const work = { signal: this.closed.signal, onProgress: options.onProgress }
     population.measures = await measureSamples(sampler, { description, kept: population.kept, decode }, work)
+    const counted = mixing && (await withClassesCounted(mixing, { description, kept: population.kept, decode }, work))
+    const mixer = counted && new BatchMixer(counted, seed, options.ring)
     const reader = await openReader(description)
     const images = fields.filter(({ input }) => input.kind === 'image')
     const remembered = options.steadyPace ? 0 : description.length
@@ -184,7 +188,7 @@ export class Resources {
     let device: DeviceCollator | undefined
     if (collate.device === 'webgpu')
       device = await (options.openDevice ?? openDawn)(planMemory(settings, this.sizes(this.current.schedule)).slots)
-    const factory = new BatchFactory(setup, settings, reader, this.meter, options, device)
+    const factory = new BatchFactory(setup, settings, reader, this.meter, options, device, mixer)
     this.parts = {
       reader,
       factory,

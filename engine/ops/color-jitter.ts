@@ -1,30 +1,8 @@
 import { call } from '../codegen/literals.js'
 import { bound } from '../codegen/python-code.js'
-import { blend, luma, ownLevels, turnHue, type Planes } from './picture/colour.js'
 import { defineOp } from './pipeline/op.js'
 
-type Adjustment = (planes: Planes, channels: number, factor: number) => void
-
-const adjustBrightness: Adjustment = (planes, channels, factor) => {
-  blend(planes, planes.slice(0, planes.length / channels).fill(0), factor)
-}
-
-const adjustContrast: Adjustment = (planes, channels, factor) => {
-  const grey = luma(planes, channels)
-  let sum = 0
-  for (let at = 0; at < grey.length; at++) sum += grey[at]
-  blend(planes, grey.slice().fill(sum / grey.length + 0.5), factor)
-}
-
-const adjustSaturation: Adjustment = (planes, channels, factor) => {
-  if (channels === 3) blend(planes, luma(planes, channels), factor)
-}
-
-const adjustHue: Adjustment = (planes, channels, factor) => {
-  if (channels === 3) turnHue(planes, Math.trunc(factor * 255))
-}
-
-const ADJUSTMENTS = [adjustBrightness, adjustContrast, adjustSaturation, adjustHue]
+const KINDS = ['brightness', 'contrast', 'saturation', 'hue'] as const
 
 /** The range to draw a factor from, or undefined when it is switched off and draws nothing. */
 function rangeAround(neutral: number, amount: number | [number, number], floor: number): [number, number] | undefined {
@@ -45,20 +23,18 @@ export const colorJitter = defineOp({
   },
   takes: 'image',
   spoilsMasks: true,
-  create({ brightness, contrast, saturation, hue }) {
+  create({ brightness, contrast, saturation, hue }, _, host) {
     const ranges = [
       ...[brightness, contrast, saturation].map((amount) => rangeAround(1, amount, 0)),
       rangeAround(0, hue, -1),
     ]
     return (picture, { random }) => {
-      const { image, channels } = ownLevels(picture)
-      const order = random.permutation(ADJUSTMENTS.length)
-      const factors = ranges.map((range) => range && random.uniform(...range))
-      for (const which of order) {
-        const factor = factors[which]
-        if (factor !== undefined) ADJUSTMENTS[which](image.data, channels, factor)
-      }
-      return image
+      const order = [...random.permutation(KINDS.length)]
+      const drawn = ranges.map((range, at) => (range ? [{ kind: KINDS[at], factor: random.uniform(...range) }] : []))
+      return host.recolour(
+        picture,
+        order.flatMap((at) => drawn[at]),
+      )
     }
   },
   fixed: () => [],

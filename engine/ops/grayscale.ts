@@ -1,7 +1,6 @@
 import { call } from '../codegen/literals.js'
 import { bound } from '../codegen/python-code.js'
 import { Tensor } from '../tensor/tensor.js'
-import { luma, ownLevels } from './picture/colour.js'
 import { defineOp } from './pipeline/op.js'
 
 export const grayscale = defineOp({
@@ -10,12 +9,12 @@ export const grayscale = defineOp({
   spoilsMasks: true,
   output: ({ numOutputChannels }, field) => ({ ...field, shape: [numOutputChannels, ...field.shape.slice(-2)] }),
   create:
-    ({ numOutputChannels }) =>
+    ({ numOutputChannels }, _, host) =>
     (picture) => {
-      const { image, channels } = ownLevels(picture)
-      const grey = luma(image.data, channels)
+      const image = host.recolour(picture, [{ kind: 'grey' }]).lend()
+      const grey = image.bytes.subarray(0, image.bytes.length / picture.channels)
       const result = Tensor.zeros(image.dtype, [numOutputChannels, ...image.shape.slice(-2)])
-      for (let plane = 0; plane < numOutputChannels; plane++) result.data.set(grey, plane * grey.length)
+      for (let plane = 0; plane < numOutputChannels; plane++) result.bytes.set(grey, plane * grey.length)
       return result
     },
   torch: ({ numOutputChannels: channels }, { dtype }) => ({

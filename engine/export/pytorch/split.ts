@@ -7,6 +7,8 @@ import { measureSamples } from '../../loader/plan/measure-samples.js'
 import { selectFields } from '../../loader/plan/loader-plan.js'
 import { keptIndices } from '../../sampling/kept.js'
 import { checkPadding } from '../../tensor/padding.js'
+import { withClassesCounted } from '../../loader/plan/count-classes.js'
+import { planMixing } from '../../ops/batch/plan.js'
 import { withCompanions } from '../../ops/objects/plan.js'
 import type { OutputField } from '../../ops/pipeline/op.js'
 import { checkFieldName, planFields } from '../../ops/pipeline/plan.js'
@@ -14,6 +16,7 @@ import { call, dictionary, python, type Code } from '../../codegen/literals.js'
 import type { ExportFile, ExportInput } from '../types.js'
 import { bound, unless, unsupported } from '../../codegen/python-code.js'
 import { splitContents } from './contents.js'
+import { mixingStep } from './mixing.js'
 import { pythonReader } from './readers.js'
 import { fieldSteps } from './steps.js'
 import { tuningRemark } from './tuning.js'
@@ -81,6 +84,10 @@ export async function describeSplit(input: ExportInput, split: string): Promise<
   const plans = planFields(read, settings)
   const leftOut = read.filter((field) => !loaded.includes(field)).map(({ name }) => name)
   const outputs = plans.map(({ output }) => output).filter(({ name }) => !leftOut.includes(name))
+  const mixing = planMixing(
+    plans.filter(({ input }) => !leftOut.includes(input.name)),
+    settings,
+  )
   const boxes = plans.flatMap((plan) => (plan.boxes === undefined ? [] : [[plan.input.name, plan.boxes] as const]))
   const steps = plans.map((plan) => [plan.input.name, fieldSteps(plan, decoded, { plans, decode, place })] as const)
   const order = pythonOrder(sampler, { ...description, decoded })
@@ -97,6 +104,7 @@ export async function describeSplit(input: ExportInput, split: string): Promise<
     batch_size: settings.batchSize,
     drop_last: unless(settings.dropLast, false),
     collate: collator(settings, outputs),
+    batch_transforms: mixing && mixingStep(await withClassesCounted(mixing, { description, kept, decode }, { signal })),
     max_skipped: settings.onError === 'skip' ? settings.maxSkipped : undefined,
     ...workerSettings(settings),
   })

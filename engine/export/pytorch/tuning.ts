@@ -5,8 +5,15 @@ import type { Settings } from '../../config/schema.js'
 export type Tuning = 'none' | 'given' | 'outdated' | 'measured'
 
 /** A digest of the settings that decide what a batch costs. */
-export function pipelineDigest({ batchSize, decode, transforms, sampler, collate }: Settings): string {
-  const pipeline = JSON.stringify([batchSize, decode, transforms, sampler.kind, collate])
+export function pipelineDigest({
+  batchSize,
+  decode,
+  transforms,
+  sampler,
+  collate,
+  batchTransforms = [],
+}: Settings): string {
+  const pipeline = JSON.stringify([batchSize, decode, transforms, sampler.kind, collate, ...batchTransforms])
   return createHash('sha256').update(pipeline).digest('hex').slice(0, 12)
 }
 

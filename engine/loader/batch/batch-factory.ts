@@ -6,6 +6,7 @@ import type { SampleReader } from '../../dataset/description.js'
 import { abortedError, BatchscopeError, isSampleFault, reviveError, type SerialisedError } from '../../errors/errors.js'
 import { DeviceAssembler } from './assemble-on-device.js'
 import { assembleField, Harvest, indexTensor, type Values } from './assemble.js'
+import type { BatchMixer } from './batch-mixer.js'
 import type { Meter } from '../meter.js'
 import type { Packed } from '../memory/packing.js'
 import type { Job, Report, SamplesWork, WorkerSetup } from '../workers/protocol.js'
@@ -60,6 +61,7 @@ export class BatchFactory {
     private readonly meter: Meter,
     options: HostOptions,
     readonly device?: DeviceCollator,
+    private readonly mixer?: BatchMixer,
   ) {
     this.workers = new WorkerPool(setup, settings.timeoutMs, ({ tally, spans }, worker) => {
       meter.add(tally)
@@ -133,7 +135,7 @@ export class BatchFactory {
 
   private faultError({ outcome: { position, stage, reason }, work }: WorkerFault): BatchscopeError {
     const index = work.indices[position]
-    const sample = (work.kind === 'collate' ? 'the batch that starts with ' : '') + nameSample(this.reader, index)
+    const sample = (work.kind === 'samples' ? '' : 'the batch that starts with ') + nameSample(this.reader, index)
     return new BatchscopeError(
       'WORKER_FAILED',
       `A worker ${reason} in the ${stage} stage of ${sample}, after one retry.\n` +
@@ -167,6 +169,12 @@ export class BatchFactory {
     if (this.numberTypes) {
       await progress.earlier
       values = this.numberTypes.steady(values)
+    }
+    if (this.mixer) {
+      const sample = (position: number): string => nameSample(this.reader, indices[position])
+      const { mixed, job } = this.mixer.prepare(values, work, harvest, sample)
+      if (job.strips.length > 0) await this.run(slot, job, true, progress)
+      values = mixed
     }
     return {
       size: indices.length,

@@ -12,7 +12,7 @@ import { Tensor } from '../../tensor/tensor.js'
 import { checkFieldName } from '../../ops/pipeline/plan.js'
 import { nameSample, sampleError } from '../workers/sample-error.js'
 
-interface Samples {
+export interface Samples {
   description: DatasetDescription
   kept: Uint32Array
   decode: DecodeConfig

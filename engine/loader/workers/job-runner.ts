@@ -12,6 +12,7 @@ import {
   type ToWorker,
   type WorkerSetup,
 } from './protocol.js'
+import { mixStrip } from './mix-strip.js'
 import { SampleBuilder } from './sample-builder.js'
 import { slotBytes } from '../memory/slot-pool.js'
 import { claim, type Slot } from '../memory/slot.js'
@@ -93,8 +94,10 @@ export class JobRunner {
     this.yieldedAt = performance.now()
   }
 
-  private async share({ id, tickets, work }: Job, slot: Slot): Promise<void> {
+  private async share(job: Job, slot: Slot): Promise<void> {
+    const { id, tickets, work } = job
     const builder = this.builder!
+    const runLength = work.kind === 'samples' ? builder.runLength : 1
     const spans = this.setup.trace ? [] : undefined
     const report: Report = {
       type: 'report',
@@ -110,17 +113,23 @@ export class JobRunner {
     Atomics.store(this.status, Status.position, 0)
     Atomics.store(this.status, Status.job, id)
     while (!this.retiring) {
-      const position = claim(slot, tickets, builder.runLength)
-      const count = Math.min(builder.runLength, tickets.count - position)
+      const position = claim(slot, tickets, runLength)
+      const count = Math.min(runLength, tickets.count - position)
       if (count === 0) break
       if (work.kind === 'samples') await builder.build(work, position, count, slot, report)
       else {
         this.watch.start(report, 0, work.indices[0], 'collate')
-        await this.collator!(work, slot, report)
+        if (work.kind === 'mix') mixStrip(work, work.strips[position])
+        else await this.collator!(work, slot, report)
         this.watch.stop()
       }
       report.tickets += count
       if (performance.now() - this.yieldedAt > YIELD_EVERY_MS) await this.yieldTurn()
+      // A batch that only needs mixing would otherwise wait for all the samples of the one after it.
+      if (work.kind === 'samples' && this.waiting[0]?.work.kind === 'mix') {
+        this.waiting.splice(this.waiting.findLastIndex(({ urgent }) => urgent) + 1, 0, job)
+        break
+      }
     }
     if (report.tickets > 0) this.send(report)
     Atomics.store(this.status, Status.job, 0)

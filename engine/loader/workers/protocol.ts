@@ -1,6 +1,10 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { SerialisedError, Stage } from '../../errors/errors.js'
+import type { Mix } from '../../ops/batch/draw.js'
+import type { DType } from '../../tensor/dtype.js'
+import type { Shape } from '../../tensor/shape.js'
+import type { Region } from '../memory/region.js'
 import type { Crop } from '../../ops/pipeline/trail.js'
 import type { SoundChecksums } from '../decode/crop-decoder.js'
 import type { FieldLayout } from '../plan/layout.js'
@@ -52,14 +56,33 @@ export interface CollateWork {
   samples: Packed[]
 }
 
+/** Lines `from` to `to` of every sample of a stacked field, which are mixed in place. */
+export interface Strip {
+  field: number
+  from: number
+  to: number
+}
+
+export interface MixWork {
+  kind: 'mix'
+  indices: Uint32Array
+  /** `shape` is one sample's. */
+  fields: { region: Region; dtype: DType; shape: Shape; mixes: Mix[] }[]
+  strips: Strip[]
+}
+
 /** Every worker gets every job, and they share it by claiming its tickets. */
 export interface Job {
   id: number
   slotId: number
   tickets: Tickets
-  work: SamplesWork | CollateWork
+  work: SamplesWork | CollateWork | MixWork
   /** Goes before the jobs that are waiting. */
   urgent: boolean
+}
+
+export function ticketCount(work: Job['work']): number {
+  return work.kind === 'samples' ? work.indices.length : work.kind === 'mix' ? work.strips.length : 1
 }
 
 export type ToWorker =

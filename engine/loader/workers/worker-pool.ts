@@ -3,7 +3,7 @@ import { BatchscopeError, reviveError, STAGES, type Stage } from '../../errors/e
 import { sharedArray } from '../../runtime/memory.js'
 import { ThreadPool } from '../../runtime/task.js'
 import { ThreadCrash } from '../../runtime/thread.js'
-import { Status, type FromWorker, type Job, type Report, type WorkerSetup } from './protocol.js'
+import { Status, ticketCount, type FromWorker, type Job, type Report, type WorkerSetup } from './protocol.js'
 import { claim, issueTickets, type Slot } from '../memory/slot.js'
 import { startInline, startThread, type WorkerEvents, type WorkerHandle } from './worker-handle.js'
 
@@ -108,7 +108,7 @@ export class WorkerPool {
 
   run(slot: Slot, work: Job['work'], urgent: boolean): Run {
     if (!this.watchdog) this.start()
-    const tickets = issueTickets(slot, work.kind === 'samples' ? work.indices.length : 1)
+    const tickets = issueTickets(slot, ticketCount(work))
     const job: Job = { id: this.nextJobId, slotId: slot.id, tickets, work, urgent }
     this.nextJobId = (this.nextJobId % 2 ** 30) + 1
     let open!: OpenJob

@@ -1,5 +1,6 @@
 import type { Field } from '../../dataset/sample.js'
 import type { Affine } from '../kernels/render.js'
+import { flatten } from './nesting.js'
 import type { OutputField } from './op.js'
 import { opFor, type OpConfig } from '../registry.js'
 
@@ -7,7 +8,7 @@ import { opFor, type OpConfig } from '../registry.js'
 export function valueMap(ops: readonly OpConfig[], start: Field, channels: number): Affine | undefined {
   let field: OutputField = start
   let total: Affine = { scale: Array<number>(channels).fill(1), bias: Array<number>(channels).fill(0) }
-  for (const config of ops) {
+  for (const config of flatten(ops, start.name)) {
     const op = opFor(config)
     const step = op.affine?.(config, field, channels)
     if (step) {

@@ -1,69 +1,74 @@
-import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react'
+import { Plus } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
-import type { OpConfig } from '../../../engine/ops/registry.js'
+import { innerOps, type OpConfig } from '../../../engine/ops/registry.js'
 import { opSchemas } from '../../../engine/ops/schemas.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { sameJson } from '../../../engine/config/same-json.js'
-import { Button, IconButton, Menu } from '../ui/index.js'
+import { Button, Menu } from '../ui/index.js'
 import { AddOpMenu } from './AddOpMenu.js'
 import { setValue, useValue } from './editing.js'
+import { OpList } from './OpList.js'
+import { RecipeMenu } from './RecipeMenu.js'
 import type { KeyPath } from './schema-tools.js'
-import { Group, ObjectRows } from './SchemaForm.js'
+import { Group } from './SchemaForm.js'
 
 const NO_OPS: OpConfig[] = []
+
+interface ListProps {
+  path: KeyPath
+  field?: Field
+  ops: OpConfig[]
+  /** All of the field's ops, with these in place of this list. */
+  within: (ops: OpConfig[]) => OpConfig[]
+  save: (all: OpConfig[]) => void
+}
+
+function List({ path, field, ops, within, save }: ListProps): ReactNode {
+  const inner = (config: OpConfig, position: number, innerPath: KeyPath): ReactNode => {
+    const props = {
+      ops: innerOps(config),
+      within: (transforms: OpConfig[]) => within(ops.with(position, { ...config, transforms } as OpConfig)),
+      save,
+    }
+    return (
+      <>
+        <List path={innerPath} field={field} {...props} />
+        {field && <AddOpMenu field={field} to={config.op} {...props} />}
+      </>
+    )
+  }
+  return <OpList path={path} ops={ops} schemas={opSchemas} onChange={(next) => save(within(next))} inner={inner} />
+}
 
 /** It follows its own ops in the store, so an edit elsewhere need not render its many controls. */
 const Pipeline = memo(function Pipeline({
   path,
   name,
   field,
+  related,
 }: {
   path: KeyPath
   name: string
   field?: Field
+  /** The fields that decide which presets suit it. */
+  related: Field[]
 }): ReactNode {
   const ops = useValue<OpConfig[]>(path) ?? NO_OPS
-  const save = (next: unknown[]): void => setValue(path, next.length > 0 ? next : undefined)
-  const move = (from: number, to: number): void => save(ops.toSpliced(from, 1).toSpliced(to, 0, ops[from]))
+  const props = {
+    ops,
+    within: (all: OpConfig[]) => all,
+    save: (all: OpConfig[]) => setValue(path, all.length > 0 ? all : undefined),
+  }
+  const actions = field && (
+    <>
+      <RecipeMenu field={field} ops={ops} fields={related} />
+      <AddOpMenu field={field} to={name} {...props} />
+    </>
+  )
   return (
-    <Group title={name} path={path} actions={field && <AddOpMenu field={field} ops={ops} onChange={save} />}>
+    <Group title={name} path={path} actions={actions}>
       {field?.mask === true && ops.length === 0 && <p className="muted">Follows its image.</p>}
-      <ol className="ops">
-        {ops.map(({ op }, position) => (
-          // This key follows an op as it moves, and so keeps the focus on it.
-          <li
-            key={`${op} ${ops.slice(0, position).filter((earlier) => earlier.op === op).length}`}
-            className="op"
-            aria-label={op}
-          >
-            <div className="op-header">
-              <span className="op-number">{position + 1}</span>
-              <span className="truncate spacer">{op}</span>
-              <IconButton
-                size="small"
-                icon={ArrowUp}
-                label={`Move ${op} up`}
-                isDisabled={position === 0}
-                onPress={() => move(position, position - 1)}
-              />
-              <IconButton
-                size="small"
-                icon={ArrowDown}
-                label={`Move ${op} down`}
-                isDisabled={position === ops.length - 1}
-                onPress={() => move(position, position + 1)}
-              />
-              <IconButton
-                size="small"
-                icon={X}
-                label={`Remove ${op}`}
-                onPress={() => save(ops.toSpliced(position, 1))}
-              />
-            </div>
-            <ObjectRows path={[...path, position]} shape={opSchemas[op].shape} omit={['op']} />
-          </li>
-        ))}
-      </ol>
+      <List path={path} field={field} {...props} />
     </Group>
   )
 }, sameJson)
@@ -74,11 +79,18 @@ export function TransformsForm({ path, fields }: { path: KeyPath; fields: Field[
   const [asked, setAsked] = useState<string[]>([])
   const media = fields.filter(({ kind }) => kind === 'image' || kind === 'audio').map(({ name }) => name)
   const shown = new Set([...Object.keys(transforms), ...media, ...asked])
+  const related = fields.filter(({ kind, objects }) => kind === 'image' || kind === 'label' || objects)
   const rest = fields.filter(({ name }) => !shown.has(name))
   return (
     <>
       {[...shown].map((name) => (
-        <Pipeline key={name} path={[...path, name]} name={name} field={fields.find((field) => field.name === name)} />
+        <Pipeline
+          key={name}
+          path={[...path, name]}
+          name={name}
+          field={fields.find((field) => field.name === name)}
+          related={related}
+        />
       ))}
       {rest.length > 0 && (
         <Menu

@@ -19,9 +19,13 @@ export function withOp(ops: OpConfig[], name: OpName, field: Field, file: string
 }
 
 /** The ops that the loader would take on a field. Where it refuses the list already, those that it would take alone. */
-export async function suitedOps(ops: OpConfig[], field: Field): Promise<OpName[]> {
+export async function suitedOps(
+  ops: OpConfig[],
+  field: Field,
+  within: (ops: OpConfig[]) => OpConfig[],
+): Promise<OpName[]> {
   const names = Object.keys(opSchemas) as OpName[]
-  const lists = [ops, ...names.map((name) => withOp(ops, name, field, 'unread'))]
+  const lists = [ops, ...names.map((name) => withOp(ops, name, field, 'unread'))].map(within)
   const [sound, ...fits] = await call('workspace.fitOps', { field: field.name, lists })
-  return sound || ops.length === 0 ? names.filter((_name, at) => fits[at]) : suitedOps([], field)
+  return sound || lists[0].length === 0 ? names.filter((_name, at) => fits[at]) : suitedOps([], field, (all) => all)
 }

@@ -12,9 +12,24 @@ export interface MenuAction {
   run: () => void
 }
 
+interface MenuSection {
+  title: string
+  actions: MenuAction[]
+}
+
 interface MenuProps extends Pick<Aria.MenuTriggerProps, 'isOpen' | 'onOpenChange'> {
-  actions: (MenuAction | 'separator')[]
+  actions: (MenuAction | MenuSection | 'separator')[]
   children: ReactNode
+}
+
+function Item({ action }: { action: MenuAction }): ReactNode {
+  return (
+    <Aria.MenuItem className="menu-item" textValue={action.label} isDisabled={action.isDisabled} onAction={action.run}>
+      {action.icon && <action.icon aria-hidden />}
+      <span className="truncate">{action.label}</span>
+      {action.detail && <span className="menu-detail truncate">{action.detail}</span>}
+    </Aria.MenuItem>
+  )
 }
 
 /** A menu that opens from `children`, which is one button. */
@@ -27,18 +42,15 @@ export function Menu({ actions, children, ...props }: MenuProps): ReactNode {
           {actions.map((action, position) =>
             action === 'separator' ? (
               <Aria.Separator key={position} className="menu-separator" />
+            ) : 'actions' in action ? (
+              <Aria.MenuSection key={position} className="menu-section">
+                <Aria.Header className="menu-heading">{action.title}</Aria.Header>
+                {action.actions.map((one) => (
+                  <Item key={one.label} action={one} />
+                ))}
+              </Aria.MenuSection>
             ) : (
-              <Aria.MenuItem
-                key={position}
-                className="menu-item"
-                textValue={action.label}
-                isDisabled={action.isDisabled}
-                onAction={action.run}
-              >
-                {action.icon && <action.icon aria-hidden />}
-                <span className="truncate">{action.label}</span>
-                {action.detail && <span className="menu-detail truncate">{action.detail}</span>}
-              </Aria.MenuItem>
+              <Item key={position} action={action} />
             ),
           )}
         </Aria.Menu>

@@ -59,6 +59,14 @@ def _inner_steps(step: Any, known: type) -> list[Any] | None:
     return None
 
 
+def _draw_as_v2(step: Any, known: type, remarks: Remarks) -> None:
+    """The first version has the same chances, but takes a magnitude's sign from other bits of the generator."""
+    given = {name: getattr(step, name) for name in inspect.signature(known).parameters}
+    twin = getattr(v2, known.__name__)(**given)
+    step.__class__, step.__dict__ = type(twin), vars(twin)
+    remarks.notes.append(f"{known.__name__} was compared in its v2 form, which has the same chances and other draws.")
+
+
 def _is_known(kind: type) -> bool:
     if kind in (torch.nn.Sequential, torch.nn.Identity):
         return True
@@ -76,6 +84,15 @@ def list_steps(step: Any, remarks: Remarks) -> Iterator[dict[str, Any]]:
     elif (inner := _inner_steps(step, known)) is not None:
         for each in inner:
             yield from list_steps(each, remarks)
+    elif known in (transforms.RandomApply, v2.RandomApply):
+        steps = [listed for each in step.transforms for listed in list_steps(each, remarks)]
+        yield {
+            "name": "RandomApply",
+            "parameters": [{"name": "p", "value": step.p, "isDefault": False}],
+            "steps": steps,
+        }
     else:
+        if known in (transforms.RandAugment, transforms.TrivialAugmentWide):
+            _draw_as_v2(step, known, remarks)
         draws = [{"name": "v2", "value": True, "isDefault": False}] if known is v2.RandomCrop else []
         yield {"name": known.__name__, "parameters": _parameters(step, known) + draws}
