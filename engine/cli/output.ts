@@ -1,4 +1,5 @@
 import type { BatchscopeError } from '../errors/errors.js'
+import { withOpsNumbered } from '../errors/op-numbers.js'
 import { formatCount } from '../errors/wording.js'
 import { parseReference } from '../hosted/reference.js'
 import type { Progress } from '../runtime/task.js'
@@ -62,8 +63,11 @@ export function printJson(value: unknown): void {
 }
 
 /** A question's readings are a result too, so `--json` prints them. */
-export function printError({ code, message, details: { readings } }: BatchscopeError, argv: readonly string[]): void {
-  note(`Error: ${message}`)
+export function printError(
+  { code, message, details: { readings, split } }: BatchscopeError,
+  argv: readonly string[],
+): void {
+  note(`Error: ${withOpsNumbered(message, { split, keepsPath: true })}`)
   if (!readings) return
   // The message has already named the ways into Python code, which no config needs.
   if (!readings.some(({ dataset }) => parseReference(String(dataset.path))))

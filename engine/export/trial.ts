@@ -10,6 +10,7 @@ import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { EpochLoader } from '../loader/epoch-loader.js'
 import { planLoader, selectFields } from '../loader/plan/loader-plan.js'
+import { planSplit } from '../loader/plan/split-plan.js'
 import { followExclusions } from '../sampling/exclusions.js'
 import { keptIndices } from '../sampling/kept.js'
 import { isDType, isFloat } from '../tensor/dtype.js'
@@ -82,7 +83,7 @@ async function trySplit({ config, source, split: own, exclude }: Trial, split: s
   if (split !== own && description.length === 0) return 'it has no samples'
   const { kept } = await keptIndices(description, exclude)
   const selection = { fields: config.dataset.fields, kept }
-  planLoader(description, settings, {}, selection)
+  planSplit({ config, source, split }, { kept })
   const draws = kept.length && (('numSamples' in sampler ? sampler.numSamples : undefined) ?? kept.length)
   if (draws < (dropLast ? batchSize : 1)) {
     const fix = draws > 0 ? 'Lower "batchSize", or turn "dropLast" off.' : 'Exclude fewer samples.'

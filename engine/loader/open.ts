@@ -1,12 +1,12 @@
 import type { Config } from '../config/schema.js'
-import { checkOverrides, settingsFor } from '../config/split-settings.js'
+import { checkOverrides } from '../config/split-settings.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { ownLoaderError } from '../hosted/reference.js'
 import { followExclusions } from '../sampling/exclusions.js'
 import { keptIndices } from '../sampling/kept.js'
 import { EpochLoader } from './epoch-loader.js'
-import { planLoader } from './plan/loader-plan.js'
+import { planSplit } from './plan/split-plan.js'
 import type { HostOptions } from './types.js'
 
 export interface OpenOptions extends HostOptions {
@@ -24,12 +24,7 @@ export async function openBatchLoader(config: Config, options: OpenOptions = {})
   const excluded = await followExclusions(config.dataset, source, options)
   const { kept } = await keptIndices(description, excluded.keys, options)
   const warnings = [...source.warnings, ...excluded.warnings]
-  const loaderPlan = planLoader(description, settingsFor(config, split, source), options, {
-    fields: config.dataset.fields,
-    kept,
-    warnings,
-  })
-  const loader = new EpochLoader(loaderPlan, options)
+  const loader = new EpochLoader(planSplit({ config, source, split }, { kept, warnings }, options), options)
   try {
     await loader.prepare()
   } catch (error) {

@@ -1,7 +1,7 @@
 import { create } from 'zustand'
 import { toBatchscopeError } from '../../../engine/errors/errors.js'
+import { withOpsNumbered } from '../../../engine/errors/op-numbers.js'
 import type { Notice } from '../../../engine/service/events.js'
-import { withOpsNumbered } from './error-wording.js'
 
 const MOST_TOASTS = 3
 
