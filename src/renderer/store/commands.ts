@@ -1,24 +1,13 @@
-import { flushSync } from 'react-dom'
 import type { Command } from '../../preload/messages.js'
 import { call } from '../ipc.js'
 import { showView, toggle, useLayout } from './layout.js'
 import { showError, showToast } from './toasts.js'
+import { applyTyping, isTyping } from './typing.js'
 import { redo, undo, useWorkspace } from './workspace.js'
-
-/** Undo belongs to the text box in focus, unless that only shows a value which has been applied. */
-function isTyping(): boolean {
-  return document.activeElement?.matches('textarea, input:read-write:not([data-applied])') ?? false
-}
 
 /** What is typed but not yet applied is saved too. If it is refused, nothing is. */
 function save(how: 'save' | 'saveAs'): void {
-  const { activeElement } = document
-  if (activeElement instanceof HTMLInputElement && isTyping()) {
-    flushSync(() => activeElement.blur())
-    activeElement.focus()
-    if (activeElement.ariaInvalid === 'true') return
-  }
-  if (useLayout.getState().applyEditor?.() === false) return
+  if (!applyTyping() || useLayout.getState().applyEditor?.() === false) return
   if (!useWorkspace.getState().config) return showToast({ tone: 'info', message: 'There is no config to save.' })
   call('workspace.save', how).then(
     (file) => file && showToast({ tone: 'success', message: `Saved ${file}` }),
@@ -33,8 +22,9 @@ export function runCommand(command: Command): void {
     if (editing || isTyping()) return void call('app.editText', command).catch(showError)
     return command === 'undo' ? undo() : redo()
   }
-  // Each of the rest could close the editor, and its text would go with it.
+  // Each of the rest could take the editor or a box away, and its text with it.
   if (editing) return
+  applyTyping()
   switch (command) {
     case 'togglePanel':
       return toggle('panelOpen')

@@ -2,6 +2,7 @@ import { VIEW_NAMES, type Command } from '../../preload/messages.js'
 import { call } from '../ipc.js'
 import { runCommand } from './commands.js'
 import { showToast } from './toasts.js'
+import { applyTyping } from './typing.js'
 import { receiveState } from './workspace.js'
 
 const SHORTCUTS: Partial<Record<string, Command>> = {
@@ -25,6 +26,11 @@ function onKeyDown(event: KeyboardEvent): void {
   runCommand(command)
 }
 
+/** A radio button or a switch acts before it takes the focus, and by then the box may be gone, or another split's. */
+function onPointerDown({ target }: PointerEvent): void {
+  if (target instanceof Element && target.closest('label')) applyTyping()
+}
+
 /** Joins the stores to the main process and the keyboard. */
 export async function connect(): Promise<void> {
   let heardState = false
@@ -35,6 +41,7 @@ export async function connect(): Promise<void> {
     else if (event.kind === 'notice') showToast(event.notice)
   })
   window.addEventListener('keydown', onKeyDown, { capture: true })
+  window.addEventListener('pointerdown', onPointerDown, { capture: true })
   const { state, notices } = await call('app.connect')
   // An event can overtake the reply, and is then the newer of the two.
   if (!heardState) receiveState(state)
