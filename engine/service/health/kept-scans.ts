@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { settingsFor } from '../../config/split-settings.js'
 import { REPORT_VERSION, type HealthReport } from '../../inspect/health/report/report.js'
+import { selectFields } from '../../loader/plan/loader-plan.js'
 import type { KeptScan } from '../calls/health.js'
 import type { JsonStore, StoreOpener } from '../stores/json-store.js'
 import { digestOf } from '../workspace/preferences.js'
@@ -20,10 +21,14 @@ const storedSchema = z.object({
 })
 type Stored = z.output<typeof storedSchema>
 
+/** Fields and classes count as they were found, since an export writes them into the config and changes nothing. */
 function basisOf({ sourceId, source, config }: OpenDataset): string {
-  const { exclude, excludeDigests, split, ...options } = config.dataset
-  const decoding = Object.keys(source.splits).map((name) => settingsFor(config, name, source).decode)
-  return digestOf(JSON.stringify([contentsOf(source) ?? sourceId, options, decoding]))
+  const { exclude, excludeDigests, split, fields, classes, ...options } = config.dataset
+  const read = Object.entries(source.splits).map(([name, description]) => [
+    fields ?? selectFields(description).map((field) => field.name),
+    settingsFor(config, name, source).decode,
+  ])
+  return digestOf(JSON.stringify([contentsOf(source) ?? sourceId, options, source.classes, read]))
 }
 
 /** Each dataset's last scan. It outlasts a restart, and holds while the data and the way it is read stay the same. */

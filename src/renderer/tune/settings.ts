@@ -4,7 +4,7 @@ import type { TuneGoal } from '../../../engine/service/calls/tune.js'
 import type { CurrentDataset } from '../store/index.js'
 
 /** What was in force when something was measured. */
-export interface Conditions extends Pick<CurrentDataset, 'config' | 'split' | 'settings'> {
+export interface Conditions extends Pick<CurrentDataset, 'config' | 'split' | 'settings' | 'fields'> {
   goal: TuneGoal
 }
 
@@ -19,10 +19,12 @@ const CHANGE_NAMES: Record<string, string> = {
   ...Object.fromEntries(['split', 'dataset', 'prefetch', 'cache'].map((key) => [key, key])),
 }
 
-function flatten({ config, split, settings, goal }: Conditions): Record<string, unknown> {
+function flatten({ config, split, settings, fields: all, goal }: Conditions): Record<string, unknown> {
   const { collate, pytorch, ...rest } = settings
   const { device, ...collator } = collate
-  const { excludeDigests, ...dataset } = config.dataset
+  // An export writes the last three out as they were found, which changes nothing.
+  const { excludeDigests, split: main, classes, fields, ...options } = config.dataset
+  const dataset = { ...options, fields: fields ?? all.filter(({ onRequest }) => !onRequest).map(({ name }) => name) }
   const { flatOut, stepMs, memoryGiB, ranks } = goal
   return { split, dataset, stepMs: flatOut ? 0 : stepMs, memoryGiB, ranks, device, collator, ...rest }
 }
