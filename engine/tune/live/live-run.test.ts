@@ -32,13 +32,15 @@ it('changes a running loader where it can, and opens another where it must', asy
   await until(({ point }) => point.needed === 1600)
   edit({ batchSize: 8, prefetch: 2 })
   await until(({ point }) => point.needed === 800 && point.prefetch === 2)
+  edit({ batchSize: 500, prefetch: 2 })
+  await until(({ point }) => point.needed === 32_000)
   expect(loaders).toHaveLength(1)
-  edit({ batchSize: 8, prefetch: 2, cache: 'encoded' })
+  edit({ batchSize: 500, prefetch: 2, cache: 'encoded' })
   const { point, assessment } = await until((update) => update.assessment.settings.cache === 'encoded')
   stop.abort()
   await ended
 
-  expect(marks).toEqual(['batch size 8, prefetch 2', 'cache encoded'])
+  expect(marks).toEqual(['batch size 8, prefetch 2', 'batch size 500', 'cache encoded'])
   expect(loaders).toHaveLength(2)
   for (const loader of loaders) await expect(loader.plan(0)).rejects.toThrow(/closed|cancelled/)
   const record = liveRecord({ dataset: 'data', split: 'train' }, assessment, [point])

@@ -124,7 +124,9 @@ export class LiveRun {
     const summary = (waitingMs > 0 ? new Stretch(window.from) : window).summarise(now, waitingMs)
     const { samplesPerSecond, queueDepth, waitMedianMs, waitP95Ms, cpuCores, memoryBytes } = summary
     const { batchSize, prefetch } = loader.settings
-    const needed = stepMs > 0 ? (1000 * batchSize) / stepMs : null
+    // An epoch's last batch may be short, and still takes a step.
+    const samplesAStep = summary.batches > 0 ? summary.samples / summary.batches : batchSize
+    const needed = stepMs > 0 ? (1000 * samplesAStep) / stepMs : null
     const measured = { samplesPerSecond, queueDepth, waitMedianMs, waitP95Ms, cpuCores, memoryBytes }
     // A window that began in the middle of a wait would hold one more batch than steps.
     if (waitingMs === 0) running.window = new Stretch(now)
