@@ -1,21 +1,25 @@
 import type { ReactNode } from 'react'
 import { plural } from '../../../engine/errors/wording.js'
-import type { Offer } from '../../../engine/service/calls/workspace.js'
+import type { Offer, WorkspaceState } from '../../../engine/service/calls/workspace.js'
 import { answerOffer, useWorkspace } from '../store/workspace.js'
 import { Button, Callout } from '../ui/index.js'
 import { splitPath } from './opening.js'
 
-function wordsFor({ kind, from, config }: Offer): { question: string; take: string; leave: string } {
+function wordsFor(
+  { kind, from, config }: Offer,
+  { config: own, hasFile }: WorkspaceState,
+): { question: string; take: string; leave: string } {
   if (kind === 'changed') {
     const question = `${splitPath(from).name} has changed on disk. Load it in place of the config here? Undo brings this one back.`
     return { question, take: 'Load the file', leave: 'Keep my edits' }
   }
-  const { length } = config.dataset.exclude
+  const excluded = new Set(own?.dataset.exclude)
+  const { length } = config.dataset.exclude.filter((key) => !excluded.has(key))
   const what = length > 0 ? `its config and ${plural(length, 'exclusion')}` : 'its config'
   return {
     question: `You have worked on this at ${from}. Bring ${what} here?`,
     take: 'Carry it over',
-    leave: 'Start fresh',
+    leave: hasFile ? 'Keep this one' : 'Start fresh',
   }
 }
 
@@ -23,7 +27,7 @@ function wordsFor({ kind, from, config }: Offer): { question: string; take: stri
 export function OfferBar(): ReactNode {
   const offer = useWorkspace((state) => state.offer)
   if (!offer) return null
-  const { question, take, leave } = wordsFor(offer)
+  const { question, take, leave } = wordsFor(offer, useWorkspace.getState())
   const actions = (
     <>
       <Button size="small" onPress={() => answerOffer(true)}>

@@ -77,14 +77,15 @@ export function TuneView(): ReactNode {
     <>
       <Toolbar label="Tune">
         <Segmented label="Tool" options={PANELS} value={panel} onChange={setPanel} />
-        <span className="spacer" />
-        {running && running !== panel && (
-          <Button variant="quiet" icon={Square} onPress={stopJob}>
-            Stop {running === 'live' ? 'live run' : 'search'}
-          </Button>
-        )}
-        {panel === 'live' && <SaveTraceButton />}
-        {panel !== 'runs' && <JobButton kind={panel} start={panel === 'live' ? () => void startLive() : search} />}
+        <div className="tune-actions">
+          {running && running !== panel && (
+            <Button variant="quiet" icon={Square} onPress={stopJob}>
+              Stop {running === 'live' ? 'live run' : 'search'}
+            </Button>
+          )}
+          {panel === 'live' && <SaveTraceButton />}
+          {panel !== 'runs' && <JobButton kind={panel} start={panel === 'live' ? () => void startLive() : search} />}
+        </div>
       </Toolbar>
       {panel !== 'runs' && <GoalBar goal={goal} forSearch={panel !== 'live'} />}
       <ScrollArea key={panel} label="Results" className="tune-body">

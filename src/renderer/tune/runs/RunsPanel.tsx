@@ -62,7 +62,7 @@ export function RunsPanel(): ReactNode {
                       value={compared.includes(run)}
                       onChange={(on) => pick(run.id, on)}
                     />
-                    <p className="tune-origin muted truncate" title={run.dataset}>
+                    <p className="tune-origin muted" title={run.dataset}>
                       {kindName(run)} · {datasetName(run)}
                     </p>
                   </td>
