@@ -45,8 +45,13 @@ export const historyFormat = { version: 1, schema: z.array(recordSchema), initia
 const MOST_RECORDS = 200
 const MOST_POINTS = 120
 
+/** The two halves of a PyTorch comparison share their time, and ours comes first. */
+function newestFirst(a: RunRecord, b: RunRecord): number {
+  return b.at.localeCompare(a.at) || (b.engine ?? '').localeCompare(a.engine ?? '')
+}
+
 export function withRecords(history: readonly RunRecord[], ...records: RunRecord[]): RunRecord[] {
-  return [...records, ...history].sort((a, b) => b.at.localeCompare(a.at)).slice(0, MOST_RECORDS)
+  return [...records, ...history].sort(newestFirst).slice(0, MOST_RECORDS)
 }
 
 function stamp(): Pick<RunRecord, 'id' | 'at'> {
