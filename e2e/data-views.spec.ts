@@ -40,15 +40,6 @@ test('Health finds a leak behind row numbers, and its groups respect each other'
   expect(report).toMatchObject({ scanned: 5, excluded: 1, findings: [{ kind: 'missing-value', key: 'test.csv#0' }] })
 })
 
-test('a scan outlasts a restart', async () => {
-  const { userData } = app
-  await app.close()
-  await app.launch({ userData, path: tables })
-  await app.ready()
-  await app.show('Health')
-  await expect(kind('Leaks across splits')).toBeVisible()
-})
-
 test('scanning again takes in new files, and offers Reload when files are gone', async () => {
   const photos = photoFolder()
   await app.open(photos)

@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { encodePng } from '../engine/media/testing/png.js'
 import { scratchFolder } from '../engine/testing/environment.js'
@@ -56,6 +56,20 @@ test('starts small pictures at their size, counts classes, and reads what people
   await expect(app.panel.getByRole('alert')).toHaveCount(0)
 })
 
+test('applies what is being typed to its own split, before a click or a shortcut takes the box away', async () => {
+  await box('Size').fill('6')
+  await view('train')
+  await expect(box('Size')).toHaveValue('8, 8')
+  await view('val')
+  await expect(box('Size')).toHaveValue('6')
+  await box('Size').fill('7')
+  await keys('j')
+  await expect(entry('image')).toContainText('2×3×7×7')
+  await keys('j')
+  await app.menu('Edit', 'Undo')
+  await expect(box('Size')).toHaveValue('6')
+})
+
 test('drops an override that is edited back, offers only ops that fit, and names the op and split of an error', async () => {
   await app.enter('Size', 12)
   await expect(app.panel.getByRole('note')).toContainText(/Settings of val.*Its own: transforms/)
@@ -91,7 +105,7 @@ test("keeps the JSON editor's text, and its undo, to itself", async () => {
   await expect(box('Batch size')).toHaveValue('6')
 })
 
-test('keeps exclusions through a reset, a toast that is undone late, and a move', async () => {
+test('keeps exclusions through a reset, a toast that is undone late, a link and a move', async () => {
   await press(/^Exclusions/)
   for (const name of ['cat', 'dog']) await app.enter('Exclude a sample', `train/${name}/0.png`)
   await press('Reset the config')
@@ -99,6 +113,10 @@ test('keeps exclusions through a reset, a toast that is undone late, and a move'
   await press('Restore all')
   await app.enter('Size', 20)
   await app.toasts.getByRole('button', { name: 'Undo' }).click()
+  await expect(entry('image')).toContainText('1×3×20×20')
+
+  symlinkSync(at('tiles'), at('link'))
+  await app.open(at('link'))
   await expect(entry('image')).toContainText('1×3×20×20')
 
   renameSync(at('tiles'), at('moved'))
@@ -110,7 +128,7 @@ test('keeps exclusions through a reset, a toast that is undone late, and a move'
   await expect(entry('image')).toContainText('1×3×20×20')
 })
 
-test('saves, asks when the file changes outside, and comes back to it after a restart', async () => {
+test('saves, and asks when the file changes outside', async () => {
   await app.answerDialogs(at('loader.json'))
   await app.menu('File', 'Save')
   await expect(app.page).toHaveTitle('loader.json – Batchscope')
@@ -122,17 +140,43 @@ test('saves, asks when the file changes outside, and comes back to it after a re
   writeFileSync(at('loader.json'), JSON.stringify({ ...saved(), batchSize: 2 }))
   await expect(offer()).toContainText('has changed on disk')
   await expect(box('Batch size')).toHaveValue('10')
+  await app.dialogsShown()
+  await keys('s')
+  await expect.poll(() => app.dialogsShown()).toEqual([expect.stringContaining('has changed since it was opened')])
+  expect(saved().batchSize).toBe(2)
   await press('Load the file')
   await expect(box('Batch size')).toHaveValue('2')
   await app.menu('Edit', 'Undo')
   await expect(box('Batch size')).toHaveValue('10')
+})
+
+test('keeps the scan and later edits through an export over the open file, and a restart and a renamed split', async () => {
+  await app.show('Health')
+  await press('Scan dataset')
+  await expect(app.view.getByRole('tab', { name: 'Blank' })).toBeVisible()
+  await view('val')
+  await app.show('Export')
+  await app.answerDialogs(root, 0)
+  await press('Save to folder…')
+  await expect.poll(saved).toMatchObject({ batchSize: 10, dataset: { split: 'train', classes: ['cat', 'dog'] } })
+  await expect(app.toasts).toContainText('Exported')
+  await app.enter('Batch size', 11)
+  await expect(app.toasts, 'a toast goes by itself').toBeEmpty()
 
   await app.close()
   await app.launch({ userData: app.userData })
   await app.ready()
+  await app.show('Health')
+  await expect(app.view.getByRole('tab', { name: 'Blank' })).toBeVisible()
   await app.show('Batches')
-  await expect(box('Batch size')).toHaveValue('10')
+  await expect(box('Batch size')).toHaveValue('11')
   await expect(offer()).toHaveCount(0)
+
+  await app.enter('Batch size', 10)
+  renameSync(at('moved/val'), at('moved/test'))
+  await app.menu('File', 'Reload Dataset')
+  await expect(app.sidebar.getByRole('radio', { name: /^train/ })).toBeChecked()
+  await expect(entry('image')).toContainText('1×3×20×20')
 })
 
 test('loads a feature that is added to a config which lists its fields, and leaves no stale toast', async () => {

@@ -1,14 +1,29 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { python, scratchFolder } from '../engine/testing/environment.js'
-import { processesRunning } from '../engine/tune/testing/workloads.js'
+import { processesRunning, WAITS_10_MS, workload } from '../engine/tune/testing/workloads.js'
 import { expect, sharedApp, test } from './support/app.js'
+import { photoFolder } from './support/datasets.js'
 
 test.describe.configure({ mode: 'serial' })
 
+const RELEASED_RUN = {
+  ...{ id: 'old', at: '2025-01-02T03:04:05.000Z', kind: 'live', dataset: '/data/cats', split: 'train', stepMs: 50 },
+  settings: { batchSize: 16, workers: 2, prefetch: 4, cache: 'none', device: 'cpu' },
+  ...{ samplesPerSecond: 320, spread: [319, 321], waitShare: 0, cpuCores: 0.1, memoryBytes: 2 ** 28, stageMs: null },
+  ...{ conclusion: 'The loader keeps up.', series: [] },
+}
+const hang = path.join(scratchFolder(), 'hang')
+/** An op that sleeps lets a loader run flat out with hardly any CPU. */
+const SLEEPS_OR_HANGS = `(value) => process.getBuiltinModule('fs').existsSync(${JSON.stringify(hang)}) ? new Promise(() => {}) : (${WAITS_10_MS})(value)`
+
 // The app's temporary folder is in the command line of every Python process that it starts.
 const temporary = scratchFolder()
-const app = sharedApp({ env: { TMPDIR: temporary } })
+const app = sharedApp(() => ({
+  path: path.join(scratchFolder({ 'rows.csv': 'a,b\n1,2\n3,4\n' }), 'rows.csv'),
+  userData: scratchFolder({ 'runs.json': JSON.stringify({ version: 1, data: [RELEASED_RUN] }) }),
+  env: { TMPDIR: temporary },
+}))
 
 const button = (name: string) => app.view.getByRole('button', { name, exact: true })
 const group = (name: string) => app.view.getByRole('group', { name, exact: true })
@@ -16,11 +31,47 @@ const section = (name: string) => app.view.getByRole('region', { name, exact: tr
 const setting = (name: string) => app.panel.getByRole('textbox', { name, exact: true })
 const recommendation = () => app.view.getByRole('status', { name: 'Recommendation' })
 const showTool = (name: string) => app.view.getByRole('radiogroup', { name: 'Tool' }).getByText(name).click()
+const showSplit = (name: string) => app.sidebar.getByRole('radiogroup', { name: 'Split' }).getByText(name).click()
 const searched = { timeout: 90_000 }
 
-test('a run charts the loader, follows changes and saves a trace', async () => {
+async function expectToFitSmallWindow(name: string): Promise<void> {
+  await app.resize(960, 600)
+  const overflow = await app.view
+    .locator('.tune-body, .tune-runs, .tune-table :is(th, td)')
+    .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.textContent))
+  const folder = process.env.BATCHSCOPE_SCREENSHOTS
+  if (folder) await app.page.screenshot({ path: path.join(folder, `${name}-960.png`) })
+  expect(overflow).toEqual([])
+  await app.resize(1280, 720)
+}
+
+/** Opens a config in Tune, and allows its module. */
+async function openWithModule(config: string): Promise<void> {
+  await app.answerDialogs(0)
+  await app.open(config)
+  await app.show('Tune')
+}
+
+test('a step time is read as people type it', async () => {
   await app.ready()
   await app.show('Tune')
+  for (const [typed, read] of Object.entries({ '0,5': '0.5', '1e3': '1000', '1.5 s': '1500' })) {
+    await app.enter('Step time', typed, app.view)
+    await expect(app.view.getByRole('textbox', { name: 'Step time' })).toHaveValue(read)
+  }
+})
+
+test('Devices names the device, and times none that the data does not reach', async () => {
+  await showTool('Devices')
+  await button('Time both devices').click()
+  await expect(recommendation()).toContainText(/Collate on the CPU: .*WebGPU was not timed/, searched)
+  await expect(app.view).toContainText('No field reaches WebGPU')
+})
+
+test('a run charts the loader, follows changes and saves a trace', async () => {
+  await openWithModule(workload(64, {}, SLEEPS_OR_HANGS))
+  await showTool('Live')
+  await app.enter('Step time', '', app.view)
   await app.enter('Batch size', 4)
   await app.screenshots('tune-empty')
   await button('Run').click()
@@ -59,7 +110,8 @@ test('a run charts the loader, follows changes and saves a trace', async () => {
   )
 })
 
-test('auto-tune can be cancelled, and its choice applied', async () => {
+test('auto-tune can be cancelled, changes only what it searched on its own split, and says when it is out of date', async () => {
+  await showSplit('test')
   await app.enter('Step time', 2000, app.view)
   await showTool('Auto-tune')
   await button('Auto-tune').click()
@@ -71,13 +123,85 @@ test('auto-tune can be cancelled, and its choice applied', async () => {
   await button('Auto-tune').click()
   await expect(recommendation()).toContainText('keeps up is 1 worker, prefetch 1, no cache', searched)
   await app.screenshots('tune-auto')
+  await expectToFitSmallWindow('tune-auto')
+  await app.enter('Step time', 1400, app.view)
+  await expect(app.view).toContainText('The step time has changed')
+  await app.enter('Step time', 2000, app.view)
+  await app.enter('Batch size', 32)
+  await expect(app.view).toContainText('The batch size has changed')
   await button('Apply').click()
   await expect(setting('Workers')).toHaveValue('1')
   await expect(setting('Prefetch')).toHaveValue('1')
+  await expect(setting('Batch size')).toHaveValue('32')
+  await app.enter('Batch size', 4)
   await expect(button('Applied')).toBeDisabled()
+  await showSplit('train')
+  await expect(setting('Workers')).toHaveValue('2')
+  await expect(button('Apply')).toHaveCount(0)
+})
+
+test('a hang counts as waiting, and Runs keeps each setting', async () => {
+  await app.enter('Batch size', 16)
+  await showTool('Live')
+  await app.enter('Step time', 100, app.view)
+  await button('Run').click()
+  await expect(group('Verdict')).toContainText('Training waits')
+  await app.enter('Step time', 200, app.view)
+  await expect(group('Throughput')).toContainText('80 needed')
+  writeFileSync(hang, '')
+  await expect(group('Verdict')).toContainText(/No batch has come for \d+ s\. Training waits [1-9]/)
+  await button('Stop').dblclick()
+  await expect(button('Run')).toBeVisible()
+  await app.enter('Batch size', 8)
+  await expect(group('Verdict')).toContainText('The batch size has changed')
+
+  await showTool('Runs')
+  await expect(section('Comparison')).toContainText(/100 ms\s*200 ms.*step times differ.*No batch has come/)
+  await expectToFitSmallWindow('tune-runs')
+})
+
+test('a sweep maps its grid and recommends from it, and a cell leaves the cache alone', async () => {
+  const folder = scratchFolder({ 'op.mjs': `export default ${WAITS_10_MS}` })
+  const image = [
+    { op: 'centerCrop', size: 8 },
+    { op: 'module', path: 'op.mjs' },
+  ]
+  const settings = { transforms: { image }, batchSize: 4, cache: 'decoded', cacheBytes: 123_456_789 }
+  const file = path.join(folder, 'loader.json')
+  writeFileSync(file, JSON.stringify({ version: 1, dataset: { path: photoFolder() }, ...settings }))
+  await openWithModule(file)
+  await app.enter('Step time', 2000, app.view)
+  await showTool('Sweep')
+  await app.enter('Workers to try', '1, many', app.view)
+  await expect(button('Sweep')).toBeDisabled()
+  await app.enter('Workers to try', '2, 3', app.view)
+  await app.enter('Prefetch to try', '3, 5', app.view)
+  await button('Sweep').click()
+  await expect(recommendation()).toContainText('is 2 workers, prefetch 3, decoded cache', searched)
+  await expect(section('Workers by prefetch').getByRole('button')).toHaveCount(4)
+  await expect(section('Throughput against memory').locator('.recharts-scatter-symbol')).toHaveCount(4)
+  await app.view.getByRole('button', { name: /^Apply 2 workers and prefetch 3/ }).click()
+  await expect(button('Applied')).toBeVisible()
+  await app.view.getByRole('button', { name: /^Apply 2 workers and prefetch 5/ }).click()
+  await expect(setting('Prefetch')).toHaveValue('5')
+  await app.screenshots('tune-sweep')
+  await app.expectAccessible()
+
+  await app.show('Export')
+  await app.answerDialogs(folder, 0)
+  await button('Save to folder…').click()
+  await expect(app.toasts).toContainText('Exported')
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toMatchObject({ prefetch: 5, cacheBytes: 123_456_789 })
+  await app.show('Tune')
+  await expect(recommendation()).toContainText(/^The cheapest/)
 })
 
 test('both collate devices are timed, and a software adapter is never offered', async () => {
+  await app.open(workload(64, { batchSize: 4, prefetch: 5 }))
+  await app.show('Tune')
+  await showSplit('test')
+  await app.panel.getByRole('button', { name: 'Add a transform to image' }).click()
+  await app.page.getByRole('menuitem', { name: 'normalize' }).click()
   await showTool('Devices')
   await button('Time both devices').click()
   await expect(recommendation()).toBeVisible(searched)
@@ -88,23 +212,7 @@ test('both collate devices are timed, and a software adapter is never offered', 
   await app.screenshots('tune-devices')
 })
 
-test('a sweep draws a heat map, whose cells apply their settings', async () => {
-  await showTool('Sweep')
-  await app.enter('Workers to try', '1, many', app.view)
-  await expect(button('Sweep')).toBeDisabled()
-  await app.enter('Workers to try', '1, 2', app.view)
-  await app.enter('Prefetch to try', '1, 5', app.view)
-  await button('Sweep').click()
-  await expect(recommendation()).toBeVisible(searched)
-  await expect(section('Workers by prefetch').getByRole('button')).toHaveCount(4)
-  await expect(section('Throughput against memory').locator('.recharts-scatter-symbol')).toHaveCount(4)
-  await app.view.getByRole('button', { name: /^Apply 2 workers and prefetch 5/ }).click()
-  await expect(setting('Prefetch')).toHaveValue('5')
-  await app.screenshots('tune-sweep')
-  await app.expectAccessible()
-})
-
-test('real PyTorch is charted beside the engine, and its settings reach the config', async () => {
+test('real PyTorch is charted beside the engine, and its settings reach only the split that was measured', async () => {
   test.skip(!python, 'needs BATCHSCOPE_PYTHON')
   await showTool('PyTorch')
   await app.answerDialogs(path.join(temporary, 'no-python'))
@@ -125,6 +233,12 @@ test('real PyTorch is charted beside the engine, and its settings reach the conf
   await expect(button('In the export')).toBeVisible()
   await expect(setting('Prefetch')).toHaveValue('5')
   await app.screenshots('tune-pytorch')
+  await expect(app.panel.getByRole('note')).toContainText(/Its own: transforms, pytorch/i)
+  await showSplit('train')
+  await expect(app.panel.getByRole('button', { name: /^Transforms/ })).toContainText('0 ops')
+  await app.show('Export')
+  await app.view.getByRole('radiogroup', { name: 'Target' }).getByText('Plain PyTorch').click()
+  await expect(app.view).toContainText('are not measured on PyTorch yet')
 })
 
 test('runs survive a restart, and any two compare', async () => {
@@ -137,9 +251,19 @@ test('runs survive a restart, and any two compare', async () => {
   await showTool('Runs')
   const rows = section('Saved runs').locator('tbody tr')
   await expect(rows.filter({ hasText: 'Batchscope' })).toHaveCount(python ? 1 : 0)
-  await expect(rows.filter({ hasText: 'Live' }).last()).toContainText(/prefetch 4\s*flat out/)
+  await expect(rows.filter({ hasText: 'Live · data' }).last()).toContainText(/prefetch 4\s*flat out/)
   for (const text of ['250 ms', 'Auto-tune']) await rows.filter({ hasText: text }).locator('label').click()
   await expect(section('Comparison')).toContainText(/batch 4, 2 workers, prefetch 3\s*batch 4, 1 worker, prefetch 1/)
   await app.screenshots('tune-runs')
   await app.expectAccessible()
+})
+
+test('a double click deletes one run, and Undo puts it back', async () => {
+  const rows = section('Saved runs').locator('tbody tr')
+  const before = await rows.allTextContents()
+  expect(before.at(-1)).toMatch(/Live · cats · train.*50 ms320/)
+  await rows.nth(1).getByRole('button').dblclick()
+  await expect(rows).toHaveText(before.toSpliced(1, 1))
+  await app.toasts.getByRole('button', { name: 'Undo' }).click()
+  await expect(rows).toHaveText(before)
 })
