@@ -2,11 +2,12 @@ import path from 'node:path'
 import { parseConfig } from '../config/parse.js'
 import { mapConfigPaths } from '../config/paths.js'
 import type { Config } from '../config/schema.js'
-import { checkOverrides, isEvaluation, settingsFor } from '../config/split-settings.js'
+import { checkOverrides, isEvaluation } from '../config/split-settings.js'
 import { selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { ownLoaderError } from '../hosted/reference.js'
-import { planLoader, selectFields } from '../loader/plan/loader-plan.js'
+import { selectFields } from '../loader/plan/loader-plan.js'
+import { planSplit } from '../loader/plan/split-plan.js'
 import { followExclusions, pinExclusions } from '../sampling/exclusions.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
 import { placeFrom } from './places.js'
@@ -39,11 +40,10 @@ function pin(config: Config, source: Source): Config {
 export async function buildExport(config: Config, source: Source, options: ExportOptions): Promise<ExportFile[]> {
   if (source.code) throw ownLoaderError(config.dataset.path)
   const { target, folder, split: given, ...work } = options
-  const { split, description } = selectSplit(source, given ?? config.dataset.split)
+  const { split } = selectSplit(source, given ?? config.dataset.split)
   // A config that does not fit its dataset fails now, and not in the training script.
   checkOverrides(config, source)
-  const selection = { fields: config.dataset.fields, kept: new Uint32Array() }
-  planLoader(description, settingsFor(config, split, source), {}, selection)
+  planSplit({ config, source, split }, { kept: new Uint32Array() })
   const { signal, onWarning } = work
   const { warnings } = await followExclusions(config.dataset, source, { signal })
   for (const warning of warnings) onWarning?.(warning)
