@@ -14,6 +14,7 @@ import { mixedMedia } from './mixed-media.js'
 import { nonFinite } from './non-finite.js'
 import { outliers } from './outliers.js'
 import { unreadable } from './unreadable.js'
+import { unstackable } from './unstackable.js'
 import { wrongExtension } from './wrong-extension.js'
 
 /** Within a severity, findings are reported in this order. */
@@ -22,6 +23,7 @@ export const CHECKS: readonly Check[] = [
   mixedMedia,
   annotations,
   boxes,
+  unstackable,
   leaks,
   labelConflicts,
   nonFinite,

@@ -3,6 +3,7 @@ import { openReader, type SampleReader } from '../../../dataset/description.js'
 import { readFields } from '../../../dataset/read-fields.js'
 import type { Flag, SampleFlag } from '../checks/check.js'
 import { CHECKS } from '../checks/index.js'
+import { UNSTACKABLE } from '../checks/unstackable.js'
 import { recordSample } from './record.js'
 import { scanField } from './scan-field.js'
 import { EXCLUDED, READ, UNREADABLE, type ScannedSplit, type Survey } from './survey.js'
@@ -75,6 +76,8 @@ export default async function scanChunk(
     for (const check of CHECKS) for (const found of check.sample?.(sample) ?? []) add(found)
     output.flags.push(...flags.values())
     const isReadable = sample.every(({ error }) => !error)
+    const misfit = isReadable && reader.misfit && (await reader.misfit(index))
+    if (misfit) output.flags.push({ kind: UNSTACKABLE, at: position, message: misfit })
     if (isReadable) recordSample(survey, survey.splits[split], position, sample, output.labelNames)
     survey.states[position] = isReadable ? READ : UNREADABLE
     // The WebP decoder frees its memory only between turns of the event loop.
