@@ -10,6 +10,7 @@ import { editSettings, loadedFields } from '../store/index.js'
 import { sameJson } from '../../../engine/config/same-json.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Badge, IconButton, NumberField } from '../ui/index.js'
+import { BatchOpsForm } from './BatchOpsForm.js'
 import { CollateForm, SamplerForm } from './BatchingForms.js'
 import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
 import { HoldoutForm, holdoutSummary } from './HoldoutForm.js'
@@ -27,12 +28,27 @@ import './ConfigPanel.css'
 type Key = keyof Settings
 
 const ESSENTIALS = ['batchSize', 'workers', 'prefetch'] as const
-const PLACED: Key[] = [...ESSENTIALS, 'transforms', 'follow', 'sampler', 'seed', 'dropLast', 'collate', 'decode']
+const PLACED: Key[] = [
+  ...ESSENTIALS,
+  'transforms',
+  'batchTransforms',
+  'follow',
+  'sampler',
+  'seed',
+  'dropLast',
+  'collate',
+  'decode',
+]
 /** Every other setting, those that the schema gains later included. */
 const REMAINING = (Object.keys(settingsSchema.shape) as Key[]).filter((key) => !PLACED.includes(key))
 
 function mayHoldPixels({ kind, shape }: Field): boolean {
   return kind === 'image' || kind === 'any' || (kind === 'tensor' && shape.length >= 2)
+}
+
+function canMix(fields: Field[]): boolean {
+  const placed = fields.some(({ mask, objects }) => mask === true || objects)
+  return !placed && fields.some(({ kind }) => kind === 'label') && fields.some(mayHoldPixels)
 }
 
 function Fold({
@@ -69,6 +85,7 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
   const viewed = useWorkspace(viewedSplit)!
   const { name: split, isMain, own, settings } = viewed
   const fields = source?.fields ?? []
+  const loaded = loadedFields(fields, config.dataset.fields)
   const pathOf = (key: Key): KeyPath => (!isMain || own.includes(key) ? ['splits', split, key] : [key])
   const rows = (...keys: Key[]): ReactNode =>
     keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
@@ -120,10 +137,14 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
           <>
             <Fold
               title="Transforms"
-              summary={plural(Object.values(settings.transforms).flat().length, 'op')}
+              summary={plural(
+                [...Object.values(settings.transforms), settings.batchTransforms ?? []].flat().length,
+                'op',
+              )}
               startsOpen
             >
-              <TransformsForm path={pathOf('transforms')} fields={loadedFields(fields, config.dataset.fields)} />
+              <TransformsForm path={pathOf('transforms')} fields={loaded} />
+              <BatchOpsForm path={pathOf('batchTransforms')} offered={canMix(loaded)} />
               {(fields.filter(mayHoldPixels).length > 1 || Object.keys(settings.follow).length > 0) && rows('follow')}
             </Fold>
             <Fold title="Sampling" summary={settings.sampler.kind}>
