@@ -62,6 +62,13 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
     expect(largestDifference).toBe(0)
   })
 
+  it('carries over colour ops and those within a RandomApply, from either version', async () => {
+    const { config, notes } = await adopted('augmented')
+    expect(config.transforms.image[5]).toMatchObject({ p: 0.7, transforms: [{ kernelSize: [5, 5] }, { p: 0.5 }] })
+    expect(config.transforms.image.at(-1)).toMatchObject({ op: 'randomErasing', value: 'random' })
+    expect(notes.join()).toContain('RandAugment was compared in its v2 form')
+  })
+
   it('opens up the transforms of pretrained weights', async () => {
     expect((await adopted('pretrained')).tolerance).toEqual({ largest: 1, mean: 1 })
   })
@@ -108,7 +115,7 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
   it('names every part that it cannot carry over', async () => {
     expect((await refused('foreign')).unsupported.sort()).toEqual(
       // prettier-ignore
-      ['Lambda', 'OwnFlip', 'OwnSampler', 'RandomApply', 'RandomErasing.value', 'Resize', 'Resize.antialias',
+      ['AutoAugment', 'Lambda', 'OwnFlip', 'OwnSampler', 'Resize', 'Resize.antialias',
        'Resize.interpolation', 'collate_fn', 'loader', 'target_transform', 'worker_init_fn'],
     )
   })

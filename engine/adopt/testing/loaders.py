@@ -69,6 +69,13 @@ def jittered():
     return batched(photos(*square, v2.ColorJitter(0.4, 0.4, 0.4, 0.1), v1.ToTensor(), v1.RandomVerticalFlip()))
 
 
+def augmented():
+    blur = v2.RandomApply([v2.GaussianBlur(5), v2.RandomGrayscale(0.5)], 0.7)
+    colours = v1.RandAugment(), v2.TrivialAugmentWide(), v1.RandomApply([v1.ColorJitter(0.3)])
+    floats = v1.ToTensor(), v1.Normalize(*MOMENTS), v2.RandomErasing(value="random")
+    return batched(photos(v1.RandomResizedCrop(32), *colours, v2.RandomPhotometricDistort(), blur, *floats))
+
+
 def warped():
     steps = (
         v2.RandomZoomOut((9, 8, 7), (1, 1.5)),
@@ -138,8 +145,8 @@ class OwnSampler(data.SequentialSampler):
 
 def foreign():
     lanczos = v1.Resize(8, v1.InterpolationMode.LANCZOS)
-    rest = v2.Resize(4, antialias=False), v1.RandomErasing(value="random"), v2.RandomErasing(value="random")
-    steps = v1.Lambda(abs), Resize(), OwnFlip(), lanczos, v1.RandomApply([]), v1.ToTensor(), *rest
+    rest = v2.Resize(4, antialias=False), v1.RandomErasing(value="random")
+    steps = v1.Lambda(abs), Resize(), OwnFlip(), lanczos, v1.RandomApply([v1.AutoAugment()]), v1.ToTensor(), *rest
     dataset = photos(*steps, target_transform=float, loader=Image.open)
     return batched(dataset, sampler=OwnSampler(dataset), collate_fn=list, worker_init_fn=print)
 

@@ -22,10 +22,11 @@ function expectSameDump(config: ConfigInput, batches: number) {
 }
 
 describe.skipIf(!dawnAdapter)('batchscope dump through Dawn', () => {
-  it.each(['bicubic and padded crops to float16', 'stacked and padded sequences'] as const)(
-    'equals the CPU for %s',
-    (name) => expectSameDump(pipelines[name](), 3),
-  )
+  it.each([
+    'bicubic and padded crops to float16',
+    'stacked and padded sequences',
+    'colours by chance, and mixed batches',
+  ] as const)('equals the CPU for %s', (name) => expectSameDump(pipelines[name](), 3))
 
   it('runs as one of several ranks on the machine', () => {
     const env = { ...process.env, LOCAL_WORLD_SIZE: '2' }

@@ -79,6 +79,31 @@ export const pipelines = {
       { op: 'pad', padding: 2, paddingMode: 'reflect' },
       normalize,
     ]),
+  'colours by chance, and mixed batches': () =>
+    config(
+      oddImages(),
+      [
+        { op: 'randomResizedCrop', size: 25 },
+        { op: 'randomPhotometricDistort' },
+        { op: 'randAugment' },
+        { op: 'trivialAugmentWide', interpolation: 'bilinear' },
+        { op: 'randomApply', transforms: [{ op: 'gaussianBlur', kernelSize: 5 }, { op: 'randomVerticalFlip' }] },
+        { op: 'randomGrayscale', p: 0.3 },
+        normalize,
+      ],
+      { batchTransforms: [{ op: 'mixUp' }, { op: 'cutMix' }] },
+    ),
+  'noise, and mixed batches': () =>
+    config(
+      greyImages(),
+      [
+        { op: 'normalize', mean: 0.5, std: 0.2 },
+        { op: 'randomErasing', value: 'random' },
+      ],
+      {
+        batchTransforms: [{ op: 'mixUp' }],
+      },
+    ),
   'one channel to uint8': () => config(greyImages(), [{ op: 'resize', size: [13, 5] }, { op: 'randomHorizontalFlip' }]),
   'levels that are not divided': () => config(greyImages(), [{ op: 'normalize', mean: 120, std: 60, scale: false }]),
   'a cast before normalize': () =>
