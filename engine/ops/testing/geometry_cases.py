@@ -44,6 +44,8 @@ EXACT = [
 def in_v2(config):
     keywords = {re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key): value for key, value in config.items()}
     name = keywords.pop("op")
+    if name == "randomApply":
+        keywords["transforms"] = [*map(in_v2, keywords["transforms"])]
     return getattr(v2, name[0].upper() + name[1:])(**keywords)
 
 
@@ -97,7 +99,12 @@ RECIPES = {
         {"op": "randomIoUCrop", "samplerOptions": [0.1, 1]},
         {"op": "convertBoundingBoxFormat", "format": "CXCYWH"},
     ],
-    "warps": [SLANT, {"op": "randomVerticalFlip"}, TILT, {**TURN, "center": [20, 20]}, SANITIZE],
+    "warps": [
+        {"op": "randomApply", "transforms": [SLANT, {"op": "randomVerticalFlip"}], "p": 0.7},
+        TILT,
+        {**TURN, "center": [20, 20]},
+        SANITIZE,
+    ],
     "crops": [
         {"op": "resize", "size": 32, "interpolation": "nearest"},
         {"op": "randomCrop", "size": 32},
