@@ -1,5 +1,6 @@
 """The workers' side of a loader: times each sample as torch's own fetcher asks for it."""
 
+import gc
 import os
 import weakref
 from collections.abc import Callable, Iterator
@@ -76,7 +77,10 @@ class Builder:
         self._order, self._worker = order, worker
         new = Timing(order.samples_before), Allowances(order.samples_before)
         self._timing, allowed = _lasting.setdefault((os.getpid(), order.folder, order.series), new)
-        self._evidence = Evidence(order.epoch, order.samples_before, worker is not None, allowed)
+        if worker is not None and self._timing is new[0]:
+            # What we allocate would set off the worker's first collections, which walk all that torch has imported.
+            gc.freeze()
+        self._evidence = Evidence(order.epoch, self._timing.samples, worker is not None, allowed)
         self._cpu_clock = thread_time if worker is None else process_time
         self._cpu = self._cpu_clock()
         self._position = self._batches = 0

@@ -19,7 +19,7 @@ class Timing:
     """Outlives the epoch, as a persistent worker does."""
 
     def __init__(self, samples_before: int) -> None:
-        self._samples = samples_before
+        self.samples = samples_before
         self._fresh = True
         self.until_trace = min(_LONGEST_GAP, samples_before) // 4
         self._hunts_left = _MOST_HUNTED if samples_before == 0 else 0
@@ -38,7 +38,7 @@ class Timing:
 
     def add(self, key: Any, count: int, seconds: float, trace: Event | None) -> None:
         each, fresh, self._fresh = seconds / count, self._fresh, False
-        self._samples += count
+        self.samples += count
         self.until_trace -= 1
         self._total += seconds
         self._in_burst = self._in_burst + count if trace else 0
@@ -77,8 +77,8 @@ class Timing:
         if unexplained and self._hunts_left and self._excess > 0.3 * self._total:
             self._hunts_left -= 1
             return 0
-        gap = min(_LONGEST_GAP, 4 + 2 * self._samples // (3 * count))
-        return gap // 2 + (self._samples * 2654435761 >> 16) % (gap + 1)
+        gap = min(_LONGEST_GAP, 4 + 2 * self.samples // (3 * count))
+        return gap // 2 + (self.samples * 2654435761 >> 16) % (gap + 1)
 
     def take_batch(self) -> Event:
         batch, self._batch = self._batch, self._empty()
