@@ -1,5 +1,6 @@
-import { copyBytes } from '../../runtime/memory.js'
-import type { Tensor } from '../../tensor/tensor.js'
+import type { Size } from '../../media/raster.js'
+import { copyBytes, copyOf } from '../../runtime/memory.js'
+import { Tensor } from '../../tensor/tensor.js'
 import type { Adjustment } from '../picture/adjustment.js'
 import { checkLevels } from '../picture/check-levels.js'
 import { Picture } from '../picture/picture.js'
@@ -21,26 +22,26 @@ class Canvas {
   private readonly itemSize: number
 
   constructor(
-    private readonly image: Tensor,
-    channels: number,
+    { bytes, size }: Tensor,
+    private readonly sides: Size,
   ) {
-    const { length } = image.bytes
+    // Growing the memory detaches `bytes` when they lie in it, so their place is noted first.
+    const { length, byteOffset } = bytes
+    const inPlace = bytes.buffer === this.kernel.memory.buffer
     const [start, spare, table] = layOut(length, length, 4 * LEVELS)
     this.spare = spare
     this.table = table
-    this.area = image.size / channels
-    this.planeBytes = length / channels
-    this.itemSize = length / image.size
-    this.planes = Array.from({ length: channels }, (_, channel) => start + channel * this.planeBytes)
+    this.area = sides.width * sides.height
+    this.itemSize = length / size
+    this.planeBytes = this.area * this.itemSize
+    this.planes = Array.from({ length: size / this.area }, (_, channel) => start + channel * this.planeBytes)
     this.heap = new Uint8Array(this.kernel.memory.buffer)
-    copyBytes(this.heap, start, image.bytes)
+    if (inPlace) this.heap.copyWithin(start, byteOffset, byteOffset + length)
+    else copyBytes(this.heap, start, bytes)
   }
 
-  /** The image that it was made from, with the new levels. */
-  finish(): Tensor {
-    const [{ bytes }, start] = [this.image, this.planes[0]]
-    copyBytes(bytes, 0, this.heap.subarray(start, start + bytes.length))
-    return this.image
+  get bytes(): Uint8Array {
+    return this.heap.subarray(this.planes[0], this.planes[0] + this.planes.length * this.planeBytes)
   }
 
   apply(adjustment: Adjustment): void {
@@ -59,7 +60,7 @@ class Canvas {
         return
       case 'sharpness':
         for (const plane of planes) {
-          kernel.smooth(plane, this.image.shape.at(-1)!, this.image.shape.at(-2)!, spare)
+          kernel.smooth(plane, this.sides.width, this.sides.height, spare)
           blend(plane, adjustment.factor)
         }
         return
@@ -103,11 +104,14 @@ class Canvas {
   }
 }
 
-/** The picture with its colours changed, in memory of its own. Sharpness and the curves need uint8. */
+/** The picture with its colours changed. Sharpness and the curves need uint8. */
 export function recolour(picture: Picture, adjustments: readonly Adjustment[]): Picture {
-  const image = picture.toTensor().reshape([picture.channels, picture.height, picture.width])
-  checkLevels(image.dtype, picture.channels)
-  const canvas = new Canvas(image, picture.channels)
+  const { channels, height, width, flat } = picture
+  const image = picture.lend()
+  checkLevels(image.dtype, channels)
+  const canvas = new Canvas(image, picture)
   for (const adjustment of adjustments) canvas.apply(adjustment)
-  return Picture.fromPlanes(canvas.finish(), picture.flat)
+  // Levels may stay where the kernel will render them from.
+  const bytes = image.dtype === 'uint8' ? canvas.bytes : copyOf(canvas.bytes)
+  return Picture.fromPlanes(new Tensor(image.dtype, [channels, height, width], bytes), flat)
 }
