@@ -198,7 +198,7 @@ test('gives advice on mono and stereo clips that makes them load, and refuses an
   await app.open(at('clips'))
   await expect(app.view.getByRole('alert')).toContainText('padOrTrim transform with "axis": 0 and "length": 1')
   await press('Add a transform to audio')
-  await expect(app.page.getByRole('menuitem')).toHaveText(['normalize', 'cast', 'padOrTrim', 'module…'])
+  await expect(app.page.getByRole('menuitem')).toHaveText(['randomApply', 'normalize', 'cast', 'padOrTrim', 'module…'])
   await app.page.getByRole('menuitem', { name: 'padOrTrim' }).click()
   await app.enter('Length', 1)
   await app.enter('Axis', 0)
