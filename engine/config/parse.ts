@@ -49,7 +49,7 @@ function explain(issue: Issue, schema: z.ZodType, input: unknown): string {
   if (issue.code === 'custom') return `"${key}" ${issue.message}.`
   if (value === undefined) return `"${key}" is missing. ${names ? `Set it to ${names.join(' or ')}.` : 'Add it.'}`
   const shown = typeof value === 'bigint' ? `${value}n` : (JSON.stringify(value) ?? typeof value).slice(0, 80)
-  if (names && /transforms\..*\.op$/.test(key) && Object.hasOwn(batchOpSchemas, String(value)))
+  if (names && /transforms\..*\.op$/.test(key) && typeof value === 'string' && Object.hasOwn(batchOpSchemas, value))
     return `"${key}" is ${shown}, which works on whole batches.\nMove it to "batchTransforms".`
   if (names) return `"${key}" cannot be ${shown}. ${suggest(typeof value === 'string' ? value : shown, names)}`
   return `"${key}" cannot be ${shown}. ${requirement(issue)}`

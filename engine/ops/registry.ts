@@ -58,11 +58,12 @@ export type OpConfig<Name extends OpName = OpName> = z.output<OpSchema<Name>>
 export function opFor(config: { op: OpName }): Op {
   const op = OPS[config.op] as Op
   if (nestingOf(config).inside === undefined) return op
-  const { affine, onlyConverts, geometry, output, ...rest } = op
   return {
-    ...rest,
-    geometry: geometry && 'random',
-    output: output && ((given, field) => eitherOf(field, output(given, field))),
+    ...op,
+    affine: undefined,
+    onlyConverts: undefined,
+    geometry: op.geometry && 'random',
+    output: op.output && ((given, field) => eitherOf(field, op.output!(given, field))),
   }
 }
 

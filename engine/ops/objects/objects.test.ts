@@ -50,7 +50,9 @@ async function load(settings: object, fields?: string[], keypoints: object = { s
   try {
     const copies = async () => {
       const lent = await loader.peek(0, [0, 1, 2])
-      const batch = Object.fromEntries(Object.entries(lent.values).map(([name, value]) => [name, (value as Tensor).clone()]))
+      const batch = Object.fromEntries(
+        Object.entries(lent.values).map(([name, value]) => [name, (value as Tensor).clone()]),
+      )
       lent.release()
       return batch
     }

@@ -16,7 +16,7 @@ test('over standard streams, a killed watch is told from a live one, and a damag
     'watched/2.json': runningReport('2', process.pid),
     'watched/3.json': '{',
   })
-  const service = await spawnService({ dataFolder, onEvent: () => undefined })
+  const service = spawnService({ dataFolder, onEvent: () => undefined })
   onTestFinished(() => service.close())
   const stateOf = async (id: string) => {
     const following = new AbortController()
