@@ -119,6 +119,7 @@ def layout_of(value: Any, name: str = "") -> dict[str, str | None]:
         return {own: f"has the shape {list(value.shape)}"}
     if isinstance(value, torch.Tensor | np.ndarray | np.generic | int | float | str | bytes):
         return {own: "is one value"}
+    layout: dict[str, str | None]
     if isinstance(value, Mapping):
         layout, parts = {own: "is a dict"}, list(value.items())
     elif isinstance(value, Sequence):
