@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { projectRoot, python, scratchFolder } from '../engine/testing/environment.js'
+import { projectRoot, python, scratchFolder, slowTests } from '../engine/testing/environment.js'
 import { expect, test } from './support/app.js'
 import { firstBatchInApp, freshClone, projectWith, shell } from './support/installed.js'
 
@@ -36,7 +36,6 @@ const { DISPLAY, WAYLAND_DISPLAY, ELECTRON_OVERRIDE_DIST_PATH, ...headless } = p
 let data: string
 let config: string
 let clone: string
-let fromGit: Promise<string>
 
 test.describe.configure({ mode: 'serial', timeout: 900_000 })
 test.skip(process.platform !== 'linux', 'These tests start the Linux app.')
@@ -55,11 +54,7 @@ test.beforeAll(async () => {
   })
   config = path.join(data, 'loader.json')
   clone = await freshClone()
-  // The slowest install runs beside the others.
-  fromGit = projectWith(`git+${pathToFileURL(clone).href}`)
-  fromGit.catch(() => undefined)
 })
-test.afterAll(() => Promise.allSettled([fromGit]))
 
 async function expectWorkingCli(folder: string, ...cli: string[]) {
   const report = JSON.parse(await shell(folder, [...cli, 'run', config, '--json'], headless))
@@ -95,6 +90,7 @@ test('the tarball gives a CLI, a typed library and the app', async () => {
 })
 
 test('the packaged app loads a batch, and plain Node can run its engine', async () => {
+  test.skip(!slowTests)
   await shell(clone, ['npm', 'run', 'package'])
   const moved = scratchFolder()
   await shell(clone, ['mv', 'release/linux-unpacked', moved])
@@ -139,5 +135,6 @@ test('the wheel gives the command, and trains on two ranks with no Node', async 
 })
 
 test('a git URL gives the same', async () => {
-  await expectWorkingInstall(await fromGit)
+  test.skip(!slowTests)
+  await expectWorkingInstall(await projectWith(`git+${pathToFileURL(clone).href}`))
 })

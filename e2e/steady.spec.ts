@@ -1,7 +1,7 @@
 import path from 'node:path'
 import type * as Large from '../bench/large-dataset.js'
 import { soak } from '../bench/soak.js'
-import { projectRoot } from '../engine/testing/environment.js'
+import { projectRoot, slowTests } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
 import { photoFolder } from './support/datasets.js'
 
@@ -9,7 +9,7 @@ const app = sharedApp(() => ({ path: photoFolder() }))
 
 // Memory and stalls are figures of the benchmark's long form: a test may not depend on the machine's speed.
 test('edits and dataset switches under load show no stale batch, and leak no thread or file', async () => {
-  test.skip(process.platform !== 'linux')
+  test.skip(process.platform !== 'linux' || !slowTests)
   await app.ready()
   const datasets = [photoFolder(), photoFolder()].map((folder) => ({ path: folder, length: 12 }))
   const { readings, stale } = await soak(app, { datasets, switches: 6, changesPerSwitch: 4, minutes: 0 })

@@ -21,8 +21,11 @@ const REFERENCES = [
 
 function reportSkipped() {
   const skipped = REFERENCES.flatMap(([what, place, how]) => (place && existsSync(place) ? [] : `${what} (${how})`))
-  if (skipped.length > 0)
-    console.log(`Skipped the comparisons with: ${skipped.join('; ')}. See docs/architecture.md#tests.`)
+  const parts = [
+    ...(skipped.length > 0 ? [`the comparisons with: ${skipped.join('; ')}`] : []),
+    ...(process.env.BATCHSCOPE_SLOW_TESTS ? [] : ['the slow tests (set BATCHSCOPE_SLOW_TESTS)']),
+  ]
+  if (parts.length > 0) console.log(`Skipped ${parts.join('; and ')}. See docs/architecture.md#tests.`)
 }
 
 await main(async () => {

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import { readConfigFile } from '../config/file.js'
 import { openLoader } from '../index.js'
-import { fashionMnist, projectRoot, python, run, scratchFolder } from '../testing/environment.js'
+import { fashionMnist, projectRoot, python, run, scratchFolder, slowTests } from '../testing/environment.js'
 import { loopback } from './testing/pytest.js'
 
 const example = path.join(projectRoot, 'examples/fashion-mnist')
@@ -36,7 +36,7 @@ async function uninterrupted(rank: number) {
   return lines
 }
 
-test.skipIf(!python || !fashionMnist)(
+test.skipIf(!python || !fashionMnist || !slowTests)(
   'the example learns Fashion-MNIST on two ranks, and sees the same samples when stopped and resumed',
   { timeout: 600_000 },
   async () => {

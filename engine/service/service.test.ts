@@ -92,7 +92,7 @@ describe.each(Object.entries(TRANSPORTS))('the service %s', (_name, start) => {
 
 it('shows val as it is derived, and neither the config nor an export trains on it', async () => {
   const client = await startClient()
-  await client.open(scratchFolder(TABLES))
+  await client.open(scratchFolder({ ...TABLES, 'train.csv': `x,label\n${'1,a\n2,b\n'.repeat(16)}` }))
   const { config } = await client.edit((starting) => ({ ...starting, dropLast: true }))
   expect(config).toMatchObject({ sampler: { kind: 'shuffle' } })
   expect(config?.splits).toEqual({})

@@ -22,6 +22,9 @@ export const fashionMnist = optional(
 /** A Python with torch, torchvision, Pillow, pyarrow and datasets, or '' when absent. */
 export const python = optional('BATCHSCOPE_PYTHON', process.env.BATCHSCOPE_PYTHON)
 
+/** The few tests that would take CI past its time, which are run before a release. */
+export const slowTests = Boolean(process.env.BATCHSCOPE_SLOW_TESTS)
+
 /** A new folder holding `files`, removed when the test run ends. */
 export function scratchFolder(files: Record<string, string | Uint8Array> = {}): string {
   const folder = mkdtempSync(path.join(process.env.BATCHSCOPE_TEST_SCRATCH ?? tmpdir(), 'case-'))

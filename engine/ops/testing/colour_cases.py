@@ -26,12 +26,6 @@ def by_chance(p, *transforms):
     return {"op": "randomApply", "p": p, "transforms": list(transforms)}
 
 
-def nested(config):
-    return in_v2(
-        {**config, "transforms": list(map(nested, config["transforms"]))} if "transforms" in config else config
-    )
-
-
 def compare(tmp_path, levels, ops, tolerance):
     transforms = {f"x{number}": [op] for number, op in enumerate(ops)}
     np.savez(tmp_path / "images.npz", **dict.fromkeys(transforms, levels))
@@ -40,7 +34,7 @@ def compare(tmp_path, levels, ops, tolerance):
     for row, planes in enumerate(levels):
         torch.manual_seed(sample_seed(0, 0, row, 0))
         for field, [op] in transforms.items():
-            expected = v2.functional.pil_to_tensor(nested(op)(v2.functional.to_pil_image(torch.from_numpy(planes))))
+            expected = v2.functional.pil_to_tensor(in_v2(op)(v2.functional.to_pil_image(torch.from_numpy(planes))))
             gaps = (batch[field][row].int() - expected).abs()
             assert gaps.max() <= tolerance and gaps.float().mean() < 0.01, (row, op)
 
@@ -125,7 +119,7 @@ def test_batches_are_mixed_as_v2_mixes_them(tmp_path, ops):
     with Loader(configure(tmp_path, "set.npz", batchSize=4, batchTransforms=ops, workers=len(ops) - 1)) as loader:
         for ours, batch in zip(loader, plain, strict=True):
             torch.manual_seed(sample_seed(sample_seed(0, 0, int(batch["__index__"][0]), 0), 0, 0, 0))
-            image, label = v2.Compose(list(map(nested, ops)))(batch["image"], one_hot(batch["label"], 7).float())
+            image, label = v2.Compose(list(map(in_v2, ops)))(batch["image"], one_hot(batch["label"], 7).float())
             assert torch.equal(ours["image"], image) and torch.equal(ours["label"], label)
 
 

@@ -44,7 +44,7 @@ EXACT = [
 def in_v2(config):
     keywords = {re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key): value for key, value in config.items()}
     name = keywords.pop("op")
-    if name == "randomApply":
+    if "transforms" in keywords:
         keywords["transforms"] = [*map(in_v2, keywords["transforms"])]
     return getattr(v2, name[0].upper() + name[1:])(**keywords)
 
