@@ -39,6 +39,7 @@ let clone: string
 
 test.describe.configure({ mode: 'serial', timeout: 900_000 })
 test.skip(process.platform !== 'linux', 'These tests start the Linux app.')
+test.skip(!slowTests)
 
 test.beforeAll(async () => {
   // A JPEG and a PNG between them need every native module, and the resize needs the WebAssembly kernel.
@@ -90,7 +91,6 @@ test('the tarball gives a CLI, a typed library and the app', async () => {
 })
 
 test('the packaged app loads a batch, and plain Node can run its engine', async () => {
-  test.skip(!slowTests)
   await shell(clone, ['npm', 'run', 'package'])
   const moved = scratchFolder()
   await shell(clone, ['mv', 'release/linux-unpacked', moved])
@@ -135,6 +135,5 @@ test('the wheel gives the command, and trains on two ranks with no Node', async 
 })
 
 test('a git URL gives the same', async () => {
-  test.skip(!slowTests)
   await expectWorkingInstall(await projectWith(`git+${pathToFileURL(clone).href}`))
 })
