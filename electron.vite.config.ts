@@ -4,6 +4,7 @@ import react from '@vitejs/plugin-react'
 import { defineConfig, type UserConfig } from 'electron-vite'
 import manifest from './package.json' with { type: 'json' }
 import { besideModules } from './scripts/beside-modules.mjs'
+import { BUILT_IN, startUpChunks } from './scripts/start-up-chunks.mjs'
 
 function modulesIn(...folders: string[]): string[] {
   return folders
@@ -14,23 +15,26 @@ function modulesIn(...folders: string[]): string[] {
     )
 }
 
-/** One output file for each module: threads load them by path, and the app runs the same files as the CLI. */
-function nodeModules(...folders: string[]): UserConfig['main'] {
-  return {
-    plugins: [besideModules()],
-    build: {
-      target: 'node20',
-      outDir: 'dist',
-      emptyOutDir: false,
-      sourcemap: true,
-      externalizeDeps: { include: Object.keys({ ...manifest.devDependencies, ...manifest.optionalDependencies }) },
-      rolldownOptions: {
-        input: modulesIn(...folders),
-        preserveEntrySignatures: 'strict',
-        output: { preserveModules: true, preserveModulesRoot: '.', entryFileNames: '[name].js', topLevelVar: false },
-      },
+const modules = modulesIn('engine', 'src/main', 'src/preload', 'bench')
+
+/** Each module has a file at its own path: threads and tests load them by it, and the app runs the same files as the CLI. */
+const main: UserConfig['main'] = {
+  plugins: [startUpChunks(), besideModules()],
+  build: {
+    target: 'node20',
+    outDir: 'dist',
+    emptyOutDir: false,
+    sourcemap: true,
+    externalizeDeps: {
+      include: Object.keys({ ...manifest.devDependencies, ...manifest.optionalDependencies }),
+      exclude: BUILT_IN,
     },
-  }
+    rolldownOptions: {
+      input: Object.fromEntries(modules.map((file) => [file.replace(/\.ts$/, ''), file])),
+      preserveEntrySignatures: 'allow-extension',
+      output: { entryFileNames: '[name].js', topLevelVar: false },
+    },
+  },
 }
 
 /** A preload must be one CommonJS file. */
@@ -62,12 +66,5 @@ const renderer: UserConfig['renderer'] = {
   },
 }
 
-// `--mode engine` builds only what the CLI and the unit tests need, and `--mode bench` adds the benchmark.
-export default defineConfig(({ mode }) => {
-  if (mode === 'engine') return { main: nodeModules('engine') }
-  return {
-    main: nodeModules('engine', 'src/main', 'src/preload', ...(mode === 'bench' ? ['bench'] : [])),
-    preload,
-    renderer,
-  }
-})
+// `--mode engine` leaves out the windows' pages, which the CLI and the unit tests do not need.
+export default defineConfig(({ mode }) => (mode === 'engine' ? { main } : { main, preload, renderer }))

@@ -49,7 +49,7 @@ export default defineConfig(
   },
   {
     // AssemblyScript has built-in types of its own, and its compiler checks them.
-    files: ['engine/ops/kernels/assembly/**'],
+    files: ['engine/**/assembly/**'],
     extends: [typescript.configs.disableTypeChecked],
   },
 )

@@ -1,4 +1,5 @@
 import path from 'node:path'
+import type { ProjectConfig } from 'vitest/node'
 import { defineConfig, type Plugin } from 'vitest/config'
 
 const root = import.meta.dirname
@@ -15,14 +16,28 @@ const builtEngine: Plugin = {
   },
 }
 
-export default defineConfig({
+const TESTS = '{engine,src,scripts}/**/*.test.ts'
+/** These leave nothing running and mock no module, so they can share a process with its loaded and compiled engine. */
+const SHARING = '{engine/{codegen,config,dataset,errors,formats,inspect,media,ops,sampling,tensor},src}/**/*.test.ts'
+
+const project = (test: ProjectConfig) => ({
   plugins: [builtEngine],
   test: {
-    include: ['{engine,src,scripts}/**/*.test.ts'],
-    globalSetup: 'engine/testing/global-setup.ts',
+    setupFiles: 'engine/testing/setup.ts',
     server: { deps: { external: [/\/dist\//] } },
-    maxWorkers: 2,
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    ...test,
+  },
+})
+
+export default defineConfig({
+  test: {
+    globalSetup: 'engine/testing/global-setup.ts',
+    maxWorkers: 2,
+    projects: [
+      project({ name: 'isolated', include: [TESTS], exclude: [SHARING] }),
+      project({ name: 'sharing', include: [SHARING], isolate: false }),
+    ],
   },
 })

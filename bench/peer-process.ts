@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import type { Readable, Writable } from 'node:stream'
 import type { Measurement } from './row.js'
-import { treeMemory } from './tree-memory.js'
+import { treeCpu, treeMemory } from './process-tree.js'
 
 /** What either side prints after loading an epoch. */
 export interface EpochReport {
@@ -36,8 +36,12 @@ export class PeerProcess {
     this.exited = once(this.child, 'close')
   }
 
-  /** Loads a whole epoch, only its first batch, or for our side an epoch after warming up. */
-  async load(extent: 'epoch' | 'first' | 'warmed' = 'epoch'): Promise<EpochReport> {
+  get pid(): number {
+    return this.child.pid!
+  }
+
+  /** Loads a whole epoch or its first batch. Our side may warm up first or count its opening, and PyTorch's load nothing. */
+  async load(extent: 'epoch' | 'first' | 'warmed' | 'opened' | 'nothing' = 'epoch'): Promise<EpochReport> {
     this.child.stdin.write(`${extent}\n`)
     const line = await this.lines.next()
     if (!line.done) return JSON.parse(line.value) as EpochReport
@@ -48,9 +52,14 @@ export class PeerProcess {
   /** The highest memory of the process and its children during an epoch, in bytes. */
   async peakMemory(): Promise<[bytes: number, report: EpochReport]> {
     let peak = 0
-    const timer = setInterval(() => (peak = Math.max(peak, treeMemory(this.child.pid!))), 100)
+    const timer = setInterval(() => (peak = Math.max(peak, treeMemory(this.pid))), 100)
     const report = await this.load().finally(() => clearInterval(timer))
-    return [Math.max(peak, treeMemory(this.child.pid!)), report]
+    return [Math.max(peak, treeMemory(this.pid)), report]
+  }
+
+  /** The CPU time of the process and its children so far, in seconds. */
+  cpuSeconds(): number {
+    return treeCpu(this.pid)
   }
 
   async close(): Promise<void> {

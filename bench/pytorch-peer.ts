@@ -1,14 +1,17 @@
 import { availableParallelism } from 'node:os'
 import path from 'node:path'
 import { packageRoot } from '../engine/runtime/locations.js'
+import type { Recipe } from './engine-peer.js'
 import { PeerProcess, throughput } from './peer-process.js'
 import type { BenchContext, Contender } from './row.js'
 
 export interface PytorchWorkload {
   /** `mixed` adds TrivialAugment and MixUp. `decoded` is a folder decoded beforehand. `tensors` and `by-hand` read Fashion-MNIST. */
-  kind: 'folder' | 'mixed' | 'decoded' | 'tar' | 'parquet' | 'coco' | 'tensors' | 'by-hand'
+  kind: 'folder' | 'mixed' | 'decoded' | 'tar' | 'parquet' | 'coco' | 'speech' | 'tensors' | 'by-hand'
   path: string
   batchSize: number
+  /** For `folder`. */
+  recipe?: Recipe
 }
 
 interface Choice {
@@ -29,6 +32,7 @@ const NAMES: Record<PytorchWorkload['kind'], string> = {
   tar: 'webdataset',
   parquet: 'datasets',
   coco: 'CocoDetection with v2',
+  speech: 'DataLoader with soundfile and torchaudio',
   tensors: 'DataLoader over a TensorDataset',
   'by-hand': 'indexing a tensor by hand',
 }
@@ -37,11 +41,11 @@ const chosen = new Map<string, Choice>()
 
 function start(
   context: BenchContext,
-  { kind, path: data, batchSize }: PytorchWorkload,
+  { kind, path: data, batchSize, recipe = 'training' }: PytorchWorkload,
   { decoder, workers }: Choice,
 ): PeerProcess {
   const script = path.join(packageRoot, 'bench/pytorch_peer.py')
-  return new PeerProcess(context.python(), [script, kind, data, decoder, String(workers), String(batchSize)])
+  return new PeerProcess(context.python(), [script, kind, data, decoder, String(workers), String(batchSize), recipe])
 }
 
 /** Tries each decoder, and then other worker counts with the faster. Each is timed on its second epoch. */
@@ -59,7 +63,7 @@ async function findBest(context: BenchContext, workload: PytorchWorkload): Promi
     if (rate > best.rate) best = { ...choice, rate }
   }
   await attempt({})
-  if (photos) await attempt({ decoder: 'pillow' })
+  if (photos && workload.kind !== 'speech') await attempt({ decoder: 'pillow' })
   for (const workers of photos ? [cores + 1, 2 * cores] : [1, cores]) await attempt({ workers })
   return best
 }
@@ -71,7 +75,8 @@ export async function pytorchPeer(context: BenchContext, workload: PytorchWorklo
   chosen.set(key, choice)
   const peer = start(context, workload, choice)
   await peer.load()
-  const settings = { 'by-hand': '', tensors: ` (${choice.workers} workers)` }[workload.kind as string]
+  const workers = ` (${choice.workers} workers)`
+  const settings = { 'by-hand': '', tensors: workers, speech: workers }[workload.kind as string]
   return {
     name: NAMES[workload.kind] + (settings ?? ` (${choice.decoder}, ${choice.workers} workers)`),
     measure: async () => throughput(await peer.load()),

@@ -15,14 +15,20 @@ Batches = Iterable[tuple[torch.Tensor, ...]]
 MEAN, STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
-def augmentation(decoder: str, trivial: bool = False) -> Callable[[Any], torch.Tensor]:
+def augmentation(decoder: str, recipe: str = "training") -> Callable[[Any], torch.Tensor]:
     from torchvision.transforms import v2
 
-    geometry = [v2.RandomResizedCrop(224, antialias=True), v2.RandomHorizontalFlip()]
-    geometry += [v2.TrivialAugmentWide()] if trivial else []
+    training = [v2.RandomResizedCrop(224, antialias=True), v2.RandomHorizontalFlip()]
+    ops = {
+        "training": training,
+        "trivial": [*training, v2.TrivialAugmentWide()],
+        "jitter": [*training, v2.ColorJitter(0.4, 0.4, 0.4, 0.1)],
+        "evaluation": [v2.Resize(256, antialias=True), v2.CenterCrop(224)],
+        "small": [v2.RandomCrop(32, padding=4), v2.RandomHorizontalFlip()],
+    }[recipe]
     to_tensor = [v2.PILToTensor()] if decoder == "pillow" else []
     scale = [v2.ToDtype(torch.float32, scale=True), v2.Normalize(MEAN, STD, inplace=True)]
-    compose: Callable[[Any], torch.Tensor] = v2.Compose(geometry + to_tensor + scale)
+    compose: Callable[[Any], torch.Tensor] = v2.Compose(ops + to_tensor + scale)
     return compose
 
 
@@ -39,8 +45,10 @@ def decode(data: bytes, decoder: str) -> Any:
 
 
 class Augmented(Dataset[tuple[torch.Tensor, int]]):
-    def __init__(self, length: int, read: Callable[[int], tuple[Any, int]], decoder: str) -> None:
-        self.length, self.read, self.augment = length, read, augmentation(decoder)
+    def __init__(
+        self, length: int, read: Callable[[int], tuple[Any, int]], augment: Callable[[Any], torch.Tensor]
+    ) -> None:
+        self.length, self.read, self.augment = length, read, augment
 
     def __len__(self) -> int:
         return self.length
@@ -50,12 +58,14 @@ class Augmented(Dataset[tuple[torch.Tensor, int]]):
         return self.augment(image), label
 
 
-def photo_dataset(kind: str, path: str, decoder: str) -> Any:
+def photo_dataset(kind: str, path: str, decoder: str, recipe: str = "training") -> Any:
+    augment = augmentation(decoder, recipe)
     if kind == "tar":
         import webdataset
 
-        augment = augmentation(decoder)
-        shards = sorted(str(shard) for shard in Path(path).glob("*.tar"))
+        shards = (
+            webdataset.shardlists.expand_urls(path) if "://" in path else sorted(map(str, Path(path).glob("*.tar")))
+        )
         samples = webdataset.WebDataset(shards, shardshuffle=len(shards), empty_check=False).shuffle(200)
         return samples.map(lambda sample: (augment(decode(sample["jpg"], decoder)), int(sample["cls"])))
     if kind == "parquet":
@@ -70,14 +80,14 @@ def photo_dataset(kind: str, path: str, decoder: str) -> Any:
             row = rows[index]
             return decode(row["image"]["bytes"], decoder), row["label"]
 
-        return Augmented(len(rows), read_row, decoder)
+        return Augmented(len(rows), read_row, augment)
     from torchvision.datasets import ImageFolder
 
     folder = ImageFolder(path, loader=lambda file: decode(Path(file).read_bytes(), decoder))
     read = folder.__getitem__
     if kind == "decoded":
         read = [folder[index] for index in range(len(folder))].__getitem__
-    return Augmented(len(folder), read, decoder)
+    return Augmented(len(folder), read, augment)
 
 
 class ByHand:
@@ -101,7 +111,7 @@ def fashion_mnist(path: str) -> tuple[torch.Tensor, torch.Tensor]:
     return images.float().div(255).sub(0.286).div(0.353), read("train-labels-idx1-ubyte.gz", 8).long()
 
 
-def open_batches(kind: str, path: str, decoder: str, workers: int, batch_size: int) -> Batches:
+def open_batches(kind: str, path: str, decoder: str, workers: int, batch_size: int, recipe: str) -> Batches:
     if kind == "by-hand":
         return ByHand(*fashion_mnist(path), batch_size)
     options: dict[str, Any] = {"shuffle": kind != "tar", "num_workers": workers, "persistent_workers": workers > 0}
@@ -110,24 +120,30 @@ def open_batches(kind: str, path: str, decoder: str, workers: int, batch_size: i
 
         dataset = coco_dataset(path, lambda data: decode(data, decoder))
         return DataLoader(dataset, batch_size, collate_fn=collate_objects, **options)
+    if kind == "speech":
+        from speech_peer import LogMels
+
+        return DataLoader(LogMels(path), batch_size, **options)
     if kind == "mixed":
         from torchvision.datasets import ImageFolder
         from torchvision.transforms import v2
 
-        folder = ImageFolder(path, augmentation(decoder, True), loader=lambda f: decode(Path(f).read_bytes(), decoder))
+        folder = ImageFolder(
+            path, augmentation(decoder, "trivial"), loader=lambda f: decode(Path(f).read_bytes(), decoder)
+        )
         mix = v2.MixUp(alpha=0.2, num_classes=len(folder.classes))
         return DataLoader(folder, batch_size, collate_fn=lambda samples: mix(*default_collate(samples)), **options)
-    dataset = TensorDataset(*fashion_mnist(path)) if kind == "tensors" else photo_dataset(kind, path, decoder)
+    dataset = TensorDataset(*fashion_mnist(path)) if kind == "tensors" else photo_dataset(kind, path, decoder, recipe)
     return DataLoader(dataset, batch_size, **options)
 
 
 def main() -> None:
-    kind, path, decoder, workers, batch_size = sys.argv[1:]
-    batches = open_batches(kind, path, decoder, int(workers), int(batch_size))
+    kind, path, decoder, workers, batch_size, recipe = sys.argv[1:]
+    batches = open_batches(kind, path, decoder, int(workers), int(batch_size), recipe)
     for request in sys.stdin:
-        samples = label_sum = 0
+        samples, label_sum, form = 0, 0, ""
         started = time.perf_counter()
-        for images, labels, *_ in batches:
+        for images, labels, *_ in () if request.strip() == "nothing" else batches:
             samples += len(labels)
             label_sum += round(
                 float((labels @ torch.arange(labels.shape[1]).float() if labels.ndim > 1 else labels).sum())

@@ -4,7 +4,7 @@ import type { IntervalHistogram } from 'node:perf_hooks'
 import { setTimeout as delay } from 'node:timers/promises'
 import { Generator } from '../engine/sampling/generator.js'
 import { showView, startLoader, type RunningApp } from './app.js'
-import { treeMemory } from './tree-memory.js'
+import { treeMemory } from './process-tree.js'
 
 export interface SoakPlan {
   /** Opened in turn. Each must start shuffled, with no exclusions. */

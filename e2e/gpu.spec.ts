@@ -6,11 +6,12 @@ import type { ConfigInput } from '../engine/config/schema.js'
 import { realData, scratchFolder } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
 import { shownBatch } from './support/batches.js'
+import { smallTable } from './support/datasets.js'
 import { exposeModules, hiddenWindows, runEpoch, type Kills } from './support/gpu.js'
 
 let ringFolder: string
 let hasAdapter: boolean
-const app = sharedApp(() => ({ env: { BATCHSCOPE_RING_DIR: (ringFolder = scratchFolder()) } }))
+const app = sharedApp(() => ({ path: smallTable(), env: { BATCHSCOPE_RING_DIR: (ringFolder = scratchFolder()) } }))
 /** Many small batches, so that a kill always leaves some to build. */
 const longEpoch = (): ConfigInput => ({ ...pipelines['odd sizes to float32'](), batchSize: 1, prefetch: 2 })
 

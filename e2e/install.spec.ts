@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { projectRoot, python, scratchFolder, slowTests } from '../engine/testing/environment.js'
+import { projectRoot, python, scratchFolder } from '../engine/testing/environment.js'
 import { expect, test } from './support/app.js'
+import { contentsOf } from './support/datasets.js'
 import { firstBatchInApp, freshClone, projectWith, shell } from './support/installed.js'
 
 const SCRIPT = `
@@ -30,16 +31,22 @@ with make_loader() as loader:
             print(batch["__index__"].tolist(), file=log)
 ranks.destroy_process_group()
 `
+/** Most are loaded only when used, so the run itself would not miss a file that the wheel left out. */
+const EVERY_DEPENDENCY = `
+const { dependencies: { electron, ...bundled } } = JSON.parse(process.getBuiltinModule('node:fs').readFileSync('package.json'))
+const entries = { '@exodus/bytes': '@exodus/bytes/encoding.js' }
+for (const name in bundled) await import(entries[name] ?? name)
+`
 const FIRST_BATCH = { indices: [0, 1, 2], status: 0 }
 const { DISPLAY, WAYLAND_DISPLAY, ELECTRON_OVERRIDE_DIST_PATH, ...headless } = process.env
 
 let data: string
 let config: string
 let clone: string
+let fromTarball: string
 
 test.describe.configure({ mode: 'serial', timeout: 900_000 })
 test.skip(process.platform !== 'linux', 'These tests start the Linux app.')
-test.skip(!slowTests)
 
 test.beforeAll(async () => {
   // A JPEG and a PNG between them need every native module, and the resize needs the WebAssembly kernel.
@@ -64,12 +71,19 @@ async function expectWorkingCli(folder: string, ...cli: string[]) {
   expect(readdirSync(path.join(folder, 'exported'))).toContain('loader.py')
 }
 
-async function expectWorkingInstall(project: string) {
+test('npm start sets up a fresh clone, and opens a path from where it was typed', async () => {
+  expect(await firstBatchInApp(data, ['npm', 'start', '--prefix', clone, '--', 'loader.json'])).toEqual(FIRST_BATCH)
+})
+
+test('the tarball gives a CLI, a typed library and the app', async () => {
+  const folder = scratchFolder()
+  await shell(clone, ['npm', 'pack', '--pack-destination', folder])
+  const project = (fromTarball = await projectWith(path.join(folder, readdirSync(folder)[0])))
   const cli = path.join(project, 'node_modules/.bin/batchscope')
   await expectWorkingCli(project, cli)
 
   writeFileSync(path.join(project, 'train.ts'), SCRIPT)
-  const compiler = path.join(projectRoot, 'node_modules/typescript/bin/tsc')
+  const compiler = path.join(projectRoot, 'node_modules/typescript-native/bin/tsc')
   await shell(project, [process.execPath, compiler, '--strict', '--module', 'nodenext', '--types', 'node', 'train.ts'])
   expect(await shell(project, [process.execPath, 'train.js', config], headless)).toBe('0,1,2\n')
   expect(existsSync(path.join(project, 'node_modules/electron/dist'))).toBe(false)
@@ -78,16 +92,6 @@ async function expectWorkingInstall(project: string) {
   await expect(withoutDawn).rejects.toThrow('Run "npm install webgpu"')
 
   expect(await firstBatchInApp(data, [cli, 'loader.json'])).toEqual(FIRST_BATCH)
-}
-
-test('npm start sets up a fresh clone, and opens a path from where it was typed', async () => {
-  expect(await firstBatchInApp(data, ['npm', 'start', '--prefix', clone, '--', 'loader.json'])).toEqual(FIRST_BATCH)
-})
-
-test('the tarball gives a CLI, a typed library and the app', async () => {
-  const folder = scratchFolder()
-  await shell(clone, ['npm', 'pack', '--pack-destination', folder])
-  await expectWorkingInstall(await projectWith(path.join(folder, readdirSync(folder)[0])))
 })
 
 test('the packaged app loads a batch, and plain Node can run its engine', async () => {
@@ -122,6 +126,13 @@ test('the wheel gives the command, and trains on two ranks with no Node', async 
   const clean = { PATH: path.join(folder, 'env/bin'), HOME: folder, OMP_NUM_THREADS: '1', GLOO_SOCKET_IFNAME: 'lo' }
   await shell(folder, ['python', '-m', 'pip', 'install', '--no-index', '--no-compile', wheel], clean)
   await expect(shell(folder, ['batchscope'], { ...clean, DISPLAY: ':0' })).rejects.toThrow('and not the app')
+  const locate = 'import batchscope_engine; print(batchscope_engine.__path__[0], end="")'
+  const engine = await shell(folder, ['python', '-c', locate], clean)
+  await shell(engine, [path.join(engine, 'node'), '--input-type=module', '--eval', EVERY_DEPENDENCY], clean)
+
+  const notices = readFileSync(path.join(engine, `../${wheel.split('-py3')[0]}.dist-info/licenses/NOTICES`), 'utf8')
+  expect(notices).toMatch(/==== LGPL-2.1-only\s+GNU LESSER/)
+  expect(notices).not.toMatch(/^==== .*\s+==== /m)
 
   await shell(folder, ['batchscope', 'export', config, '--to', 'python', '--out', 'exported'], clean)
   const loopback = ['--rdzv-backend', 'c10d', '--rdzv-endpoint', '127.0.0.1:0', '--local-addr', '127.0.0.1']
@@ -135,5 +146,8 @@ test('the wheel gives the command, and trains on two ranks with no Node', async 
 })
 
 test('a git URL gives the same', async () => {
-  await expectWorkingInstall(await projectWith(`git+${pathToFileURL(clone).href}`))
+  const project = await projectWith(`git+${pathToFileURL(clone).href}`)
+  const installed = (folder: string) => contentsOf(path.join(folder, 'node_modules/batchscope'))
+  expect(installed(project)).toEqual(installed(fromTarball))
+  await expectWorkingCli(project, path.join(project, 'node_modules/.bin/batchscope'))
 })

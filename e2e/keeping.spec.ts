@@ -101,7 +101,8 @@ test("keeps the JSON editor's text, and its undo, to itself", async () => {
   await editor.focus()
   await keys('z')
   await expect(editor).not.toHaveValue(/xy/)
-  await press('Cancel')
+  // Behind the dialog, a batch that is still being built has a Cancel too.
+  await app.page.getByRole('dialog').getByRole('button', { name: 'Cancel' }).click()
   await expect(box('Batch size')).toHaveValue('6')
 })
 
@@ -196,12 +197,11 @@ test('loads a feature that is added to a config which lists its fields, and leav
 
 test('gives advice on mono and stereo clips that makes them load, and refuses an axis that they lack', async () => {
   await app.open(at('clips'))
-  await expect(app.view.getByRole('alert')).toContainText('padOrTrim transform with "axis": 0 and "length": 1')
+  await app.show('Batches')
+  await press('Remove mono')
+  await expect(app.view.getByRole('alert')).toContainText('Add a mono transform')
   await press('Add a transform to audio')
-  await expect(app.page.getByRole('menuitem')).toHaveText(['randomApply', 'normalize', 'cast', 'padOrTrim', 'module…'])
-  await app.page.getByRole('menuitem', { name: 'padOrTrim' }).click()
-  await app.enter('Length', 1)
-  await app.enter('Axis', 0)
+  await app.page.getByRole('menuitem', { name: 'mono' }).click()
   await expect(entry('audio')).toContainText('2×1×70')
   await press(/^Decode and collate/)
   await app.enter('Pad axis', 5)

@@ -1,8 +1,9 @@
 import { encodePng } from '../engine/media/testing/png.js'
 import { scratchFolder } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
+import { smallTable } from './support/datasets.js'
 
-const app = sharedApp()
+const app = sharedApp({ path: smallTable() })
 const SIDE = 64
 
 function silence(rate: number) {

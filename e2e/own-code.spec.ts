@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import path from 'node:path'
-import { python, realData, scratchFolder } from '../engine/testing/environment.js'
+import { python, realData, scratchFolder, warmPython } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
+import { smallTable } from './support/datasets.js'
 
 test.skip(!python || !realData, 'needs BATCHSCOPE_PYTHON and BATCHSCOPE_DATA')
 
@@ -15,7 +16,7 @@ augment = T.Compose([
 flowers = datasets.ImageFolder(${JSON.stringify(path.join(realData, 'flowers'))}, augment)
 train_loader = DataLoader(flowers, batch_size=16, shuffle=True)
 `
-const app = sharedApp()
+const app = sharedApp({ path: smallTable(), env: { BATCHSCOPE_PYTHON: warmPython } })
 
 test("opens, shows and tunes the user's own DataLoader", async () => {
   test.setTimeout(240_000)
@@ -48,7 +49,8 @@ test("opens, shows and tunes the user's own DataLoader", async () => {
   await app.page.keyboard.press('Escape')
 
   const tune = await app.show('Tune')
-  await app.enter('Step time', 5000, tune)
+  // The search does not wait out the step. One this long needs no worker on any machine.
+  await app.enter('Step time', 200_000, tune)
   await tune.getByRole('button', { name: 'Tune DataLoader' }).click()
   await expect(tune.getByRole('status', { name: 'Recommendation' })).toContainText('num_workers=0', { timeout: 90_000 })
   await app.screenshots('code-tune')

@@ -3,9 +3,9 @@ import path from 'node:path'
 import { zipSync } from 'fflate'
 import { scratchFolder } from '../engine/testing/environment.js'
 import { expect, sharedApp, test } from './support/app.js'
-import { photoFolder } from './support/datasets.js'
+import { photoFolder, smallTable } from './support/datasets.js'
 
-const app = sharedApp()
+const app = sharedApp({ path: smallTable() })
 
 test('shows the readings with samples, opens one at a click, and remembers it', async () => {
   const photos = photoFolder()

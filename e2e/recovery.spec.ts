@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs'
 import path from 'node:path'
 import { scratchFolder } from '../engine/testing/environment.js'
-import { App, expect, test } from './support/app.js'
+import { App, expect, pacedUserData, test } from './support/app.js'
 import { shownBatch } from './support/batches.js'
 import { contentsOf, photoFolder } from './support/datasets.js'
 
@@ -11,7 +11,7 @@ const button = (app: App, name: string) => app.view.getByRole('button', { name, 
 
 async function startRun(app: App): Promise<void> {
   await button(app, 'Run').click()
-  await expect(app.view.getByRole('group', { name: 'Verdict' })).toContainText('Flat out, the loader gives')
+  await expect(app.view.getByRole('group', { name: 'Verdict' })).toContainText('Training waits')
 }
 
 function savedRuns(userData: string): unknown[] {
@@ -86,8 +86,8 @@ test('keeps runs and saved files through a vanished dataset, a full disk and a k
   const photos = photoFolder()
   const out = scratchFolder({ 'trace.json': 'earlier', 'loader.mjs': 'earlier' })
   const earlier = contentsOf(out)
-  let app = await new App().launch({ path: photos })
-  const { userData } = app
+  const userData = pacedUserData()
+  let app = await new App().launch({ path: photos, userData })
   await app.ready()
   await app.show('Tune')
   await startRun(app)
@@ -129,7 +129,7 @@ test('keeps runs and saved files through a vanished dataset, a full disk and a k
 })
 
 test('recovers from a window that crashes during a run, and quits cleanly in the middle of decoding', async () => {
-  const app = await launchOnBatches({})
+  const app = await launchOnBatches({ userData: pacedUserData() })
   await app.enter('Batch size', 160)
   await expect.poll(() => readdirSync(app.userData)).toContain('configs')
 

@@ -1,9 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { python, scratchFolder } from '../engine/testing/environment.js'
 import { processesRunning, WAITS_10_MS, workload } from '../engine/tune/testing/workloads.js'
 import { expect, sharedApp, test } from './support/app.js'
-import { photoFolder } from './support/datasets.js'
+import { photoFolder, smallTable } from './support/datasets.js'
 
 test.describe.configure({ mode: 'serial' })
 
@@ -20,7 +20,7 @@ const SLEEPS_OR_HANGS = `(value) => process.getBuiltinModule('fs').existsSync(${
 // The app's temporary folder is in the command line of every Python process that it starts.
 const temporary = scratchFolder()
 const app = sharedApp(() => ({
-  path: path.join(scratchFolder({ 'rows.csv': 'a,b\n1,2\n3,4\n' }), 'rows.csv'),
+  path: smallTable(),
   userData: scratchFolder({ 'runs.json': JSON.stringify({ version: 1, data: [RELEASED_RUN] }) }),
   env: { TMPDIR: temporary },
 }))
@@ -58,6 +58,17 @@ test('a step time is read as people type it', async () => {
   for (const [typed, read] of Object.entries({ '0,5': '0.5', '1e3': '1000', '1.5 s': '1500' })) {
     await app.enter('Step time', typed, app.view)
     await expect(app.view.getByRole('textbox', { name: 'Step time' })).toHaveValue(read)
+  }
+})
+
+test('an empty Workers shows the default, and steps from it', async () => {
+  await expect(setting('Workers')).toHaveAttribute('placeholder', /^\d+ auto$/)
+  const implied = parseInt((await setting('Workers').getAttribute('placeholder'))!)
+  expect(implied).toBeGreaterThanOrEqual(2)
+  for (const [key, by] of Object.entries({ ArrowUp: 1, ArrowDown: -1 })) {
+    await setting('Workers').press(key)
+    await expect(setting('Workers')).toHaveValue(String(implied + by))
+    await app.enter('Workers', '')
   }
 })
 
@@ -114,11 +125,14 @@ test('auto-tune can be cancelled, changes only what it searched on its own split
   await showSplit('test')
   await app.enter('Step time', 2000, app.view)
   await showTool('Auto-tune')
+  // Otherwise the search could end before the click on Cancel.
+  writeFileSync(hang, '')
   await button('Auto-tune').click()
   await expect(app.view.getByRole('progressbar')).toBeVisible()
   await button('Cancel').click()
   await expect(app.view).toContainText('Cancelled. Nothing was changed.')
-  await expect(setting('Workers')).toHaveValue('2')
+  rmSync(hang)
+  await expect(setting('Workers')).toHaveValue('')
 
   await button('Auto-tune').click()
   await expect(recommendation()).toContainText('keeps up is 1 worker, prefetch 1, no cache', searched)
@@ -136,7 +150,7 @@ test('auto-tune can be cancelled, changes only what it searched on its own split
   await app.enter('Batch size', 4)
   await expect(button('Applied')).toBeDisabled()
   await showSplit('train')
-  await expect(setting('Workers')).toHaveValue('2')
+  await expect(setting('Workers')).toHaveValue('')
   await expect(button('Apply')).toHaveCount(0)
 })
 

@@ -5,6 +5,7 @@ import path from 'node:path'
 import { cliPath, python, realData, scratchFolder } from '../engine/testing/environment.js'
 import type { WatchReport } from '../engine/watch/report.js'
 import { App, expect, sharedApp, test } from './support/app.js'
+import { smallTable } from './support/datasets.js'
 
 /** It trains on photos in the order of their classes, until the test lets it end. */
 const SCRIPT = `
@@ -29,7 +30,7 @@ test.describe.configure({ mode: 'serial' })
 
 const folder = scratchFolder({ 'train.py': SCRIPT })
 const inFolder = (name: string): string => path.join(folder, name)
-const app = sharedApp({ userData: inFolder('Batchscope') })
+const app = sharedApp({ path: smallTable(), userData: inFolder('Batchscope') })
 let watching: ChildProcess | undefined
 
 test.afterAll(() => watching?.kill())

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { realData, run, scratchFolder } from '../engine/testing/environment.js'
-import { expect, sharedApp, test, type App } from './support/app.js'
+import { expect, pacedUserData, sharedApp, test, type App } from './support/app.js'
 import { goToBatch, shownBatch } from './support/batches.js'
 
 const settings = { batchSize: 7, workers: 3, prefetch: 5 }
@@ -74,7 +74,7 @@ async function wholeJob(app: App, firstClass: string, samples: number) {
 }
 
 test.describe('with the service in the main process', () => {
-  const app = sharedApp()
+  const app = sharedApp(() => ({ userData: pacedUserData() }))
 
   test('browses, tunes and exports the demo dataset, and the script gives the batches shown', async () => {
     await wholeJob(app, 'blossoms', 160)
@@ -88,7 +88,7 @@ test.describe('with the service in the main process', () => {
 })
 
 test.describe('with the service in a child process', () => {
-  const app = sharedApp({ env: { BATCHSCOPE_SERVICE: 'child' } })
+  const app = sharedApp(() => ({ userData: pacedUserData(), env: { BATCHSCOPE_SERVICE: 'child' } }))
 
   test('browses, tunes and exports the demo dataset, and the script gives the batches shown', async () => {
     await wholeJob(app, 'blossoms', 160)

@@ -4,7 +4,7 @@ import { build, installDependencies, main, root, runNode, useElectron, userFolde
 
 await main(async () => {
   installDependencies()
-  build('bench')
+  build()
   const needsDisplay = await useElectron().then(
     () => true,
     (/** @type {Error} */ error) =>

@@ -2,8 +2,12 @@ import { execFileSync } from 'node:child_process'
 import { chmodSync, cpSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 
-const KERNEL_SOURCE = 'engine/ops/kernels/assembly'
-const KERNEL = 'dist/engine/ops/kernels/image.wasm'
+/** Each kernel's folder of sources, by the file that it becomes. */
+const KERNELS = {
+  'dist/engine/ops/kernels/image.wasm': 'engine/ops/kernels/assembly',
+  'dist/engine/media/jpeg/scan.wasm': 'engine/media/jpeg/assembly',
+  'dist/engine/media/png/filters.wasm': 'engine/media/png/assembly',
+}
 const GPU_PAGE = 'src/main/gpu/page.html'
 
 /** @param {string[]} args */
@@ -11,13 +15,32 @@ function node(...args) {
   return execFileSync(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] })
 }
 
-const kernelFiles = () => readdirSync(KERNEL_SOURCE).map((file) => path.resolve(KERNEL_SOURCE, file))
+/** @param {string} folder */
+const filesIn = (folder) => readdirSync(folder).map((file) => path.resolve(folder, file))
 
-function compileKernel() {
-  const builtAt = statSync(KERNEL, { throwIfNoEntry: false })?.mtimeMs ?? 0
-  if (kernelFiles().every((file) => statSync(file).mtimeMs < builtAt)) return
-  const flags = ['-O3', '--noAssert', '--enable', 'simd', '--runtime', 'stub', '--use', 'abort=']
-  node('node_modules/assemblyscript/bin/asc.js', `${KERNEL_SOURCE}/index.ts`, '-o', KERNEL, ...flags)
+/**
+ * @param {string} kernel
+ * @param {string} source
+ */
+function compileKernel(kernel, source) {
+  const builtAt = statSync(kernel, { throwIfNoEntry: false })?.mtimeMs ?? 0
+  if (filesIn(source).every((file) => statSync(file).mtimeMs < builtAt)) return
+  // Warning 112 is about handing vectors to JavaScript, and is given for what one kernel file exports to another too.
+  const flags = [
+    '-O3',
+    '--noAssert',
+    '--enable',
+    'simd',
+    '--runtime',
+    'stub',
+    '--use',
+    'abort=',
+    '--disableWarning',
+    '112',
+  ]
+  // Optimising the compiler's own WebAssembly would take longer than running it. Without source maps it starts twice.
+  const compiler = ['--liftoff-only', '--enable-source-maps', 'node_modules/assemblyscript/bin/asc.js']
+  node(...compiler, `${source}/index.ts`, '-o', kernel, ...flags)
 }
 
 function writeJsonSchema() {
@@ -27,17 +50,17 @@ function writeJsonSchema() {
 }
 
 /**
- * Adds to dist/ what is no module: the SIMD kernel, the GPU window's page and the config's JSON Schema.
+ * Adds to dist/ what is no module: the SIMD kernels, the GPU window's page and the config's JSON Schema.
  * @returns {import('vite').Plugin}
  */
 export function besideModules() {
   return {
     name: 'beside-modules',
     buildStart() {
-      for (const file of [...kernelFiles(), path.resolve(GPU_PAGE)]) this.addWatchFile(file)
+      for (const file of [...Object.values(KERNELS).flatMap(filesIn), path.resolve(GPU_PAGE)]) this.addWatchFile(file)
     },
     writeBundle() {
-      compileKernel()
+      for (const [kernel, source] of Object.entries(KERNELS)) compileKernel(kernel, source)
       cpSync(GPU_PAGE, `dist/${GPU_PAGE}`)
       writeJsonSchema()
       chmodSync('dist/engine/cli/main.js', 0o755)

@@ -21,8 +21,8 @@ export const builderConfig = {
   productName: 'Batchscope',
   // Worker threads, exported scripts and the Python client read the engine's files with plain Node.
   asar: false,
-  // The native modules come prebuilt, for Node-API, which Electron shares with Node.
-  npmRebuild: false,
+  // The packages are already chosen, and the native ones come prebuilt for Node-API, which Electron shares with Node.
+  beforeBuild: () => Promise.resolve(false),
   electronFuses: {
     // Exports and the Python client run the engine with the app's executable.
     runAsNode: true,
@@ -32,13 +32,7 @@ export const builderConfig = {
     resetAdHocDarwinSignature: true,
   },
   afterPack: addLinuxCommand,
-  // The tokenizers package holds a binary for every platform, and h5wasm three builds.
-  files: [
-    '**',
-    '!**/h5wasm/dist/{iife,node}',
-    '!**/tokenizers.*.node',
-    '**/tokenizers.${platform}-{${arch},universal}*.node',
-  ],
+  files: ['**', { from: 'node_modules', to: 'node_modules' }],
   publish: null,
   icon: 'assets/icon.png',
   linux: { target: ['AppImage', 'tar.gz'], executableName: 'batchscope-app', category: 'Development' },

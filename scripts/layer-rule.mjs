@@ -35,7 +35,7 @@ const RENDERER_VALUES = [
   /^engine\/(adopt\/wording|watch\/report)/,
   /^src\/preload\//,
   /^engine\/(errors\/|hosted\/reference|service\/(calls\/|contract|events))/,
-  /^engine\/(config\/(?!file|probe)|ops\/(schemas|recipes|batch\/schema)|(ops|sampling)\/registry|\w+\/(table-)?options)/,
+  /^engine\/(config\/(?!file|probe)|ops\/(schemas|recipes|batch\/schema|audio\/rates)|(ops|sampling)\/registry|\w+\/(table-)?options)/,
 ]
 
 /** @param {string} file */

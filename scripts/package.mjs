@@ -2,31 +2,22 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { builderConfig } from './builder-config.mjs'
-import {
-  buildPackageIfStale,
-  installDependencies,
-  main,
-  readJson,
-  root,
-  runNpm,
-  shippedFiles,
-  useElectron,
-} from './setup.mjs'
+import { bundledPackages } from './bundled-packages.mjs'
+import { buildPackageIfStale, installDependencies, main, readJson, root, shippedFiles, useElectron } from './setup.mjs'
 
 const release = path.join(root, 'release')
 
 /**
- * electron-builder refuses `electron` as a dependency, which the npm package needs. So it gets a copy without it.
+ * electron-builder gets a copy with just the files that ship. It refuses a manifest that depends on `electron`.
  * @param {string} stage
  */
 function stageApp(stage) {
   rmSync(stage, { recursive: true, force: true })
-  for (const file of [...shippedFiles(), 'package-lock.json']) cpSync(path.join(root, file), path.join(stage, file))
-  const manifest = /** @type {Record<string, Record<string, string>>} */ (readJson('package.json'))
-  const { scripts, files, devDependencies, peerDependencies, peerDependenciesMeta, ...kept } = manifest
-  const { electron, ...dependencies } = manifest.dependencies
-  writeFileSync(path.join(stage, 'package.json'), JSON.stringify({ ...kept, dependencies }, null, 2))
-  runNpm(['install', '--prefer-offline'], { cwd: stage })
+  const packages = bundledPackages().flatMap(({ files, licences }) => [...files, ...licences])
+  for (const file of new Set([...shippedFiles(), ...packages])) cpSync(path.join(root, file), path.join(stage, file))
+  const manifest = /** @type {Record<string, unknown>} */ (readJson('package.json'))
+  const kept = Object.entries(manifest).filter(([key]) => !/^(scripts|files)$|dependencies/i.test(key))
+  writeFileSync(path.join(stage, 'package.json'), JSON.stringify(Object.fromEntries(kept), null, 2))
 }
 
 await main(async () => {

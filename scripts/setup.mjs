@@ -1,5 +1,5 @@
 // Shared by the npm scripts. It runs before anything is installed, so it imports only Node's own modules.
-import { spawnSync } from 'node:child_process'
+import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -19,33 +19,21 @@ export function readJson(file) {
   return JSON.parse(readFileSync(path.resolve(root, file), 'utf8'))
 }
 
-/**
- * Runs a step in the project's folder, by default with all of its output on stderr.
- * @param {string} program
- * @param {string[]} args
- * @param {import('node:child_process').SpawnSyncOptions} [options]
- */
-function runStep(program, args, options) {
-  const { status, stdout } = spawnSync(program, args, {
-    cwd: root,
-    stdio: ['ignore', 2, 2],
-    ...options,
-    encoding: 'utf8',
-  })
-  if (status !== 0) throw new Error(`This step failed: ${[program, ...args].join(' ')}`)
-  return stdout
-}
+/** @typedef {import('node:child_process').ExecFileSyncOptions} StepOptions */
+
+/** @type {StepOptions} A step runs in the project's folder, with all of its output on stderr. */
+const STEP = { cwd: root, stdio: ['ignore', 2, 2] }
 
 /**
  * Runs no install scripts: every dependency ships its binaries, and our callers build just what they need.
  * @param {string[]} args
- * @param {import('node:child_process').SpawnSyncOptions} [options]
+ * @param {StepOptions} [options]
  */
-export function runNpm(args, options) {
+function runNpm(args, options) {
   const npm = process.env.npm_execpath
   const quiet = [...args, '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']
-  if (npm?.endsWith('npm-cli.js')) return runStep(process.execPath, [npm, ...quiet], options)
-  return runStep('npm', quiet, { shell: process.platform === 'win32', ...options })
+  if (npm?.endsWith('npm-cli.js')) return execFileSync(process.execPath, [npm, ...quiet], { ...STEP, ...options })
+  return execFileSync('npm', quiet, { ...STEP, shell: process.platform === 'win32', ...options })
 }
 
 /** The direct dependencies that are absent, or not at the version that the lock file names. */
@@ -71,9 +59,8 @@ export function installDependencies() {
 
 export const ELECTRON_VITE = path.join(root, 'node_modules/electron-vite/bin/electron-vite.js')
 
-/** @param {'production' | 'bench'} mode see electron.vite.config.ts */
-export function build(mode) {
-  runStep(process.execPath, [ELECTRON_VITE, 'build', `--mode=${mode}`, '--logLevel=error'])
+export function build() {
+  execFileSync(process.execPath, [ELECTRON_VITE, 'build', '--logLevel=error'], STEP)
 }
 
 /** @param {string} output the last file that a build writes */
@@ -88,21 +75,21 @@ function isStale(output) {
 }
 
 export function buildAppIfStale() {
-  if (isStale('dist/src/renderer/index.html')) build('production')
+  if (isStale('dist/src/renderer/index.html')) build()
 }
 
 /** What is packed is built from nothing, and has type declarations. */
 export function buildPackageIfStale() {
   if (!isStale('dist/engine/index.d.ts')) return
   rmSync(path.join(root, 'dist'), { recursive: true, force: true })
-  build('production')
-  runStep(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'])
+  build()
+  execFileSync(process.execPath, ['node_modules/typescript-native/bin/tsc', '-p', 'tsconfig.types.json'], STEP)
 }
 
 /** The npm package's files, from which the app and the wheel are made too. */
 export function shippedFiles() {
   /** @type {unknown} */
-  const listing = JSON.parse(runNpm(['pack', '--dry-run', '--json'], { stdio: ['ignore', 'pipe', 2] }))
+  const listing = JSON.parse(runNpm(['pack', '--dry-run', '--json'], { stdio: ['ignore', 'pipe', 2] }).toString())
   const [{ files }] = Object.values(/** @type {Record<string, { files: { path: string }[] }>} */ (listing))
   return files.map((file) => file.path)
 }

@@ -21,11 +21,8 @@ const REFERENCES = [
 
 function reportSkipped() {
   const skipped = REFERENCES.flatMap(([what, place, how]) => (place && existsSync(place) ? [] : `${what} (${how})`))
-  const parts = [
-    ...(skipped.length > 0 ? [`the comparisons with: ${skipped.join('; ')}`] : []),
-    ...(process.env.BATCHSCOPE_SLOW_TESTS ? [] : ['the slow tests (set BATCHSCOPE_SLOW_TESTS)']),
-  ]
-  if (parts.length > 0) console.log(`Skipped ${parts.join('; and ')}. See docs/architecture.md#tests.`)
+  if (skipped.length > 0)
+    console.log(`Skipped the comparisons with: ${skipped.join('; ')}. See docs/architecture.md#tests.`)
 }
 
 await main(async () => {
@@ -34,7 +31,7 @@ await main(async () => {
     throw new Error(`There are no tests called "${chosen}".\nRun: npm test [-- unit|e2e [FILE...]]`)
   }
   installDependencies()
-  build('bench')
+  build()
   process.env.BATCHSCOPE_TEST_BUILT = '1'
   const swiftShader = path.join(await useElectron(), 'vk_swiftshader_icd.json')
   if (existsSync(swiftShader)) process.env.VK_ICD_FILENAMES ??= swiftShader

@@ -2,8 +2,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { parseArgs } from 'node:util'
+import { bundledPackages } from './bundled-packages.mjs'
 import { buildPackageIfStale, installDependencies, main, root, shippedFiles, userFolder } from './setup.mjs'
-import { bundledPackages } from './wheel/packages.mjs'
+import { noticesOf } from './wheel/notices.mjs'
 import { nodeRuntime, platformTag } from './wheel/platform.mjs'
 
 const ENGINE = 'batchscope_engine'
@@ -25,15 +26,12 @@ await main(async () => {
   // The engine keeps its own copy of the Python package, which exports and watched scripts get.
   for (const file of own) if (file.startsWith(`${PYTHON}batchscope`)) files.set(file.slice(PYTHON.length), read(file))
 
-  const notices = [node, ...packages].map(({ title, licences }) =>
-    [`==== ${title}`, ...licences.map((file) => read(file).toString())].join('\n\n'),
-  )
   const { wheelArchive } = await import('./wheel/archive.mjs')
   const { name, bytes } = wheelArchive(files, {
     platform: platformTag(files),
     executable: `${ENGINE}/${node.name}`,
     command: `${ENGINE}:main`,
-    notices: [read('scripts/wheel/NOTICE').toString(), ...notices].join('\n\n'),
+    notices: noticesOf([node, ...packages]),
   })
   const size = `${(bytes.length / 1e6).toFixed(1)} MB`
   if (bytes.length >= MOST_BYTES) throw new Error(`The wheel would be ${size}, and must stay under 70 MB.`)

@@ -40,7 +40,7 @@ async function measure(batches: number, move: (lane: number) => Promise<Iterable
 /** The real collator uploads everything, and its shaders pick one pixel of each image. */
 export async function measureRing(collator: DeviceCollator, batches: number): Promise<Measurement> {
   const { ring } = collator
-  const last = (length: number): Axis => ({ ...wholeAxis(length), picks: Int32Array.of(length - 1) })
+  const last = (length: number): Axis => ({ ...wholeAxis(length), picks: [length - 1] })
   const geometry = { x: last(IMAGE_SHAPE[1]), y: last(IMAGE_SHAPE[0]) }
   return measure(batches, async () => {
     const extent = ring.allocate(BATCH_BYTES)

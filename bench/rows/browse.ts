@@ -4,11 +4,10 @@ import type { ElectronApplication, Page } from '@playwright/test'
 import { formatCount } from '../../engine/errors/wording.js'
 import { withApp } from '../app.js'
 import type { BenchContext, BenchRow } from '../row.js'
+import { GOLDEN_SHARE, sampleGrid, timeScroll, WINDOW } from '../scrolling.js'
 import { withSpread } from '../statistics.js'
 
-const WINDOW = { width: 1440, height: 900 }
 const JUMP_TARGET_MS = 300
-const GOLDEN_SHARE = 0.618_034
 const MEMORY_READINGS = 5
 
 /** Hard links make a large folder in seconds. Each is still opened and decoded by itself. */
@@ -23,23 +22,6 @@ function linkedFolder(photos: string, folder: string, count: number): string {
   return folder
 }
 
-/** Runs in the page. Moves the scrollbar, and times the wait until a frame is drawn with every tile new and filled. */
-async function timeScroll(grid: HTMLElement, move: { share: number } | { screens: number }): Promise<number> {
-  const frame = (): Promise<number> => new Promise(requestAnimationFrame)
-  const firstRow = (): string | null | undefined => grid.querySelector('[role="row"]')?.ariaRowIndex
-  const before = firstRow()
-  const start = performance.now()
-  if ('share' in move) grid.scrollTop = move.share * (grid.scrollHeight - grid.clientHeight)
-  else grid.scrollTop = (grid.scrollTop + move.screens * grid.clientHeight) % (grid.scrollHeight - grid.clientHeight)
-  do {
-    await frame()
-    if (performance.now() - start > 30_000) throw new Error('The grid did not fill.')
-  } while (firstRow() === before || grid.querySelector('[aria-busy="true"]'))
-  if (grid.querySelector('.picture-error')) throw new Error('A thumbnail could not be read.')
-  await frame()
-  return performance.now() - start
-}
-
 /** The resident memory of all the app's processes, in MiB. */
 function residentMemory(electron: ElectronApplication): Promise<number> {
   return electron.evaluate(
@@ -48,9 +30,7 @@ function residentMemory(electron: ElectronApplication): Promise<number> {
 }
 
 async function measure(context: BenchContext, name: string, electron: ElectronApplication, page: Page): Promise<void> {
-  await page.setViewportSize(WINDOW)
-  const grid = page.getByRole('grid', { name: 'Samples' })
-  await grid.locator('canvas').first().waitFor({ timeout: 120_000 })
+  const grid = await sampleGrid(page)
   const jumps: number[] = []
   for (let jump = 1; jump <= (context.quick ? 3 : 30); jump++) {
     jumps.push(await grid.evaluate(timeScroll, { share: (jump * GOLDEN_SHARE) % 1 }))

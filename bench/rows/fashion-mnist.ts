@@ -24,7 +24,12 @@ const fashionMnist: BenchRow = async (context) => {
     await context.compare({ ...rate, title, ours: enginePeer(config), peers })
     // An epoch is so short that the JavaScript is still being compiled in the second.
     const early = epochOfNewProcess('Batchscope', () => startEngine(config), 2)
-    await context.compare({ ...rate, title: 'The same, in our second epoch', ours: early, peers })
+    await context.compare({
+      ...rate,
+      title: 'The same, in our second epoch',
+      ours: early,
+      peers: peers.with(0, { ...loader, target: 8 }),
+    })
   } finally {
     await Promise.all([loader.close(), byHand.close()])
   }

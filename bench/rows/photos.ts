@@ -14,7 +14,7 @@ const photos: BenchRow = async (context) => {
       title: 'Photos: random resized crop, flip, normalise; no cache',
       ours: enginePeer(config),
       peers: [
-        { ...pytorch, target: 1.8 },
+        { ...pytorch, target: 2.2 },
         { ...limit, target: 0.75 },
       ],
     })
@@ -22,14 +22,14 @@ const photos: BenchRow = async (context) => {
       ...rate,
       title: 'The same, with batches that may be kept',
       ours: enginePeer(config, 'copy'),
-      peers: [pytorch],
+      peers: [{ ...pytorch, target: 2 }],
     })
     // Until a JPEG has proved sound it is decoded to its last row, so this epoch gains least from cropping.
     await context.compare({
       ...rate,
       title: 'The first epoch of a new process, with its workers starting',
       ours: epochOfNewProcess('Batchscope', () => startEngine(config), 1),
-      peers: [epochOfNewProcess(pytorch.name, () => pytorch.start(), 1)],
+      peers: [{ ...epochOfNewProcess(pytorch.name, () => pytorch.start(), 1), target: 1.9 }],
     })
   } finally {
     await pytorch.close()

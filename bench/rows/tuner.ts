@@ -3,8 +3,6 @@ import path from 'node:path'
 import { parseConfig } from '../../engine/config/parse.js'
 import type { ConfigInput } from '../../engine/config/schema.js'
 import { percent } from '../../engine/errors/wording.js'
-import { describeCandidate } from '../../engine/tune/search/explain.js'
-import type { Trial } from '../../engine/tune/search/types.js'
 import { openTarget } from '../../engine/tune/target.js'
 import { autoTune } from '../../engine/tune/tune.js'
 import { photoConfig } from '../engine-peer.js'
@@ -53,8 +51,7 @@ async function benchTuner(
     `the tuner ran ${used} on ${trials.length} settings in ${seconds.toFixed(0)} s, and the grid ${gridTrials}; ` +
       `share ${percent(used / gridTrials)}, target 20% ${used <= gridTrials / 5 ? 'met' : 'MISSED'}`,
   )
-  const name = (trial: Trial): string => describeCandidate(trial, trial, 'batchscope')
-  await compareOnRealEpochs(context, title, target, { choice, best, name })
+  await compareOnRealEpochs(context, title, target, { choice, best })
 }
 
 const row: BenchRow = async (context) => {

@@ -5,13 +5,22 @@ import type { BenchRow, Contender, Measurement } from '../row.js'
 
 const EPOCHS = 3
 
-/** From the first epoch of a new process, since that is where watching samples most. */
-function measure([program, ...args]: string[]): Promise<Measurement> {
-  return new PeerProcess(program, args).during(async (running) => {
-    const total = await running.load()
-    for (let epoch = 1; epoch < EPOCHS; epoch++) total.seconds += (await running.load()).seconds
-    return throughput({ ...total, seconds: total.seconds / EPOCHS })
-  })
+/**
+ * A shared machine's cores drift apart by ten times the difference that is sought. So both sides take turns on one
+ * core, milliseconds at a time, and each is charged the CPU time of all its processes.
+ */
+async function onOneCore(commands: string[][]): Promise<Measurement[]> {
+  const sides = commands.map((command) => new PeerProcess('taskset', ['-c', '0', ...command]))
+  const loadAll = () => Promise.all(sides.map((side) => side.load()))
+  try {
+    await Promise.all(sides.map((side) => side.load('nothing')))
+    const before = sides.map((side) => side.cpuSeconds())
+    const reports = await loadAll()
+    for (let epoch = 1; epoch < EPOCHS; epoch++) await loadAll()
+    return sides.map((side, at) => throughput({ ...reports[at], seconds: (side.cpuSeconds() - before[at]) / EPOCHS }))
+  } finally {
+    await Promise.all(sides.map((side) => side.close()))
+  }
 }
 
 const watch: BenchRow = async (context) => {
@@ -19,15 +28,14 @@ const watch: BenchRow = async (context) => {
   const peer = path.join(packageRoot, 'bench/pytorch_peer.py')
   const script = [context.python(), peer, 'folder', context.photos(), 'pillow', '1', '64']
   const watched = [process.execPath, path.join(packageRoot, 'dist/engine/cli/main.js'), 'watch', '--', ...script]
-  // A shared machine drifts by ten times the difference that is sought, so both sides run at once, on a core each.
   const rounds: Promise<Measurement[]>[] = []
   const side = (name: string, at: number, round = 0): Contender => ({
     name,
-    measure: async () => (await (rounds[round++] ??= Promise.all([watched, script].map(measure))))[at],
+    measure: async () => (await (rounds[round++] ??= onOneCore([watched, script])))[at],
   })
   await context.compare({
-    title: `Photos through a PyTorch DataLoader with one worker, flat out, for ${EPOCHS} epochs`,
-    unit: 'images/s',
+    title: `Photos through a PyTorch DataLoader with one worker, flat out, for its first ${EPOCHS} epochs`,
+    unit: 'images a CPU second',
     better: 'higher',
     ours: side('Watched', 0),
     peers: [{ ...side('Not watched', 1), target: 0.98 }],

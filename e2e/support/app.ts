@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import path from 'node:path'
-import { AxeBuilder } from '@axe-core/playwright'
 import { _electron, expect, test, type ElectronApplication, type Locator, type Page } from '@playwright/test'
+import type Axe from 'axe-core'
 import { projectRoot, scratchFolder } from '../../engine/testing/environment.js'
 import type { ViewName } from '../../src/preload/messages.js'
 
@@ -25,11 +26,20 @@ interface DialogStubs {
 
 declare global {
   var dialogStubs: DialogStubs
+  var axe: typeof Axe
 }
+
+const load = createRequire(import.meta.url)
 
 function electronBinary(): string {
   const folder = process.env.ELECTRON_OVERRIDE_DIST_PATH
-  return folder ? path.join(folder, 'electron') : createRequire(import.meta.url)('electron')
+  return folder ? path.join(folder, 'electron') : load('electron')
+}
+
+/** Settings under which a run in Tune takes four batches a second, and not all the cores. */
+export function pacedUserData(): string {
+  const goal = { flatOut: false, stepMs: 250, memoryGiB: 4, ranks: 1, budgetSeconds: 60 }
+  return scratchFolder({ 'tune.json': JSON.stringify({ version: 1, data: { goal } }) })
 }
 
 /** The real app, with its native dialogs answered by the test. */
@@ -58,6 +68,8 @@ export class App {
     this.page.setDefaultTimeout(45_000)
     this.page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()))
     this.page.on('pageerror', (error) => this.errors.push(error.stack ?? error.message))
+    // With no GPU, a spinner would take a good part of a core for as long as a test waits.
+    await this.page.emulateMedia({ reducedMotion: 'reduce' })
     await this.stubDialogs()
     await this.page.getByRole('tablist', { name: 'Views' }).waitFor()
     await this.resize(1280, 720)
@@ -149,13 +161,17 @@ export class App {
     await this.page.setViewportSize({ width, height })
   }
 
-  /** Runs axe in both themes. Electron cannot open the extra page that axe uses outside its legacy mode. */
+  /** Runs axe in both themes. */
   async expectAccessible(): Promise<void> {
+    if (!(await this.page.evaluate(() => 'axe' in window)))
+      await this.page.evaluate(`${readFileSync(load.resolve('axe-core/axe.min.js'), 'utf8')}; undefined`)
     for (const colorScheme of ['dark', 'light'] as const) {
       await this.page.emulateMedia({ colorScheme })
-      // Preloading fetches the style sheets, which the content security policy forbids.
-      const axe = new AxeBuilder({ page: this.page }).setLegacyMode().options({ preload: false })
-      const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze()
+      const violations = await this.page.evaluate(
+        // Preloading fetches the style sheets, which the content security policy forbids.
+        async (rules) => (await axe.run({ ...rules, preload: false, resultTypes: ['violations'] })).violations,
+        colorScheme === 'dark' ? { runOnly: ['color-contrast'] } : {},
+      )
       const problems = violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`),
       )

@@ -18,6 +18,11 @@ export function photoFolder(extra: Record<string, string | Uint8Array> = {}): st
   return path.join(scratchFolder({ ...Object.fromEntries(files), ...extra }), 'photos')
 }
 
+/** For a launch that needs no dataset of its own: the demo's thumbnails and statistics take seconds. */
+export function smallTable(): string {
+  return path.join(scratchFolder({ 'rows.csv': 'a,b\n1,2\n3,4\n' }), 'rows.csv')
+}
+
 /** Every file under a folder, with a digest of its bytes. */
 export function contentsOf(folder: string): string[] {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })

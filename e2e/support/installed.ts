@@ -10,10 +10,9 @@ import { shownBatch } from './batches.js'
 
 const NOT_SOURCE = /^(\.git|node_modules|dist|release|test-results)$/
 
-/** Runs a command without blocking, so that installs can overlap, and gives what it printed. */
+/** Runs a command, and gives what it printed. */
 export async function shell(cwd: string, [program, ...args]: string[], env = process.env): Promise<string> {
-  const options = { cwd, env: { ...env, npm_config_prefer_offline: 'true' }, maxBuffer: 1 << 26 }
-  return (await promisify(execFile)(program, args, options)).stdout
+  return (await promisify(execFile)(program, args, { cwd, env, maxBuffer: 1 << 26 })).stdout
 }
 
 /** The working tree as a new repository, so that nothing here builds over the dist/ that other tests use. */
@@ -48,6 +47,7 @@ export async function connectedApp(child: ChildProcess): Promise<App> {
   app.page = context.pages()[0] ?? (await context.waitForEvent('page'))
   // Another install may be using every core.
   app.page.setDefaultTimeout(180_000)
+  await app.page.emulateMedia({ reducedMotion: 'reduce' })
   await app.ready()
   return app
 }

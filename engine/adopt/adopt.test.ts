@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { PythonChild } from '../hosted/child.js'
-import { projectRoot, python, runCli, runPython, scratchFolder } from '../testing/environment.js'
+import { projectRoot, python, runCli, runTorch, scratchFolder, warmPython } from '../testing/environment.js'
 import { adopt, ADOPTING_MODULE } from './adopt.js'
 import type { Adoption } from './types.js'
 
@@ -14,7 +14,7 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
 
   beforeAll(() => {
     cwd = scratchFolder()
-    child = new PythonChild(python, ADOPTING_MODULE, { cwd })
+    child = new PythonChild(warmPython, ADOPTING_MODULE, { cwd })
   })
   afterAll(() => child.close())
 
@@ -146,12 +146,12 @@ describe.skipIf(!python)('adopting real PyTorch loaders', () => {
   })
 
   it('prints JSON with two lines that work in the same loop, with nothing installed', () => {
-    const run = runCli(['adopt', `${file}:imagenet`, '--out', 'cli.json', '--python', python, '--json'], { cwd })
+    const run = runCli(['adopt', `${file}:imagenet`, '--out', 'cli.json', '--python', warmPython, '--json'], { cwd })
     expect(run.status, run.stderr).toBe(0)
     const { lines, ...adoption } = JSON.parse(run.stdout) as Adoption
     expect(adoption).toMatchObject({ same: true, compared: 12, unsupported: [], speedUp: expect.any(Number) })
     const loop = 'for images, labels in loader: print(*images.shape, images.dtype, *labels.shape, labels.dtype)'
-    const printed = runPython([...lines, loop, 'print(len(loader.dataset[0]))'].join('\n'), [], { cwd })
+    const printed = runTorch([...lines, loop, 'print(len(loader.dataset[0]))'].join('\n'), [], { cwd })
     expect(printed).toBe(`${'4 3 24 24 torch.float32 4 torch.int64\n'.repeat(3)}2\n`)
   })
 })

@@ -5,10 +5,10 @@ import { configFileAt } from '../config/probe.js'
 import { CONFIG_VERSION, type Config } from '../config/schema.js'
 import { BatchscopeError, toBatchscopeError } from '../errors/errors.js'
 import { plural } from '../errors/wording.js'
-import { openSource, selectSplit } from '../formats/open.js'
+import { openSource, selectSplit, type SourceOptions } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
-import type { WorkOptions } from '../runtime/task.js'
 import { suggestedConfig } from '../service/workspace/starting-config.js'
+import { isUrl } from '../storage/location.js'
 
 export interface Configured {
   config: Config
@@ -25,7 +25,8 @@ export interface Answers {
 const SMALL_FILE_BYTES = 2 ** 20
 
 /** A config may have any name, or come through a pipe. A missing `loader.json` is reported as a config. */
-async function writtenConfig(location: string): Promise<Config | undefined> {
+export async function writtenConfig(location: string): Promise<Config | undefined> {
+  if (isUrl(location)) return undefined
   const found = await stat(location).catch(() => undefined)
   if (!found)
     return /^[^*?{[]*\.json$/i.test(location) && !/\.zip\//i.test(location) ? readConfigFile(location) : undefined
@@ -34,7 +35,7 @@ async function writtenConfig(location: string): Promise<Config | undefined> {
   return found.isFile() ? readConfigFile(location).catch(() => undefined) : readConfigFile(location)
 }
 
-async function opened(config: Config, work: WorkOptions, reading?: number): Promise<Configured> {
+async function opened(config: Config, work: SourceOptions, reading?: number): Promise<Configured> {
   try {
     return { config, source: await openSource(config.dataset, work) }
   } catch (error) {
@@ -49,10 +50,19 @@ async function opened(config: Config, work: WorkOptions, reading?: number): Prom
 }
 
 /** Opens a command's PATH. A config file is taken as it is, and a dataset gets the config that the app starts with. */
-export async function configFor(location: string, work: WorkOptions, answers: Answers = {}): Promise<Configured> {
+export async function configFor(location: string, work: SourceOptions, answers?: Answers): Promise<Configured> {
+  return configured(location, await writtenConfig(location), work, answers)
+}
+
+/** `configFor`, where PATH has been read already. */
+export async function configured(
+  location: string,
+  written: Config | undefined,
+  work: SourceOptions,
+  answers: Answers = {},
+): Promise<Configured> {
   if (location === '') throw new BatchscopeError('USAGE', 'The path is empty.\nGive a loader.json, or a dataset.')
   const { format, reading } = answers
-  const written = await writtenConfig(location)
   const dataset = { path: absolutePath(location), ...written?.dataset, ...(format && { format }) }
   const { config, source } = await opened(parseConfig({ version: CONFIG_VERSION, ...written, dataset }), work, reading)
   return { config: written ? config : suggestedConfig(config, source, selectSplit(source).split), source }

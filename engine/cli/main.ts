@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander'
 import { exitStatusOf, toBatchscopeError } from '../errors/errors.js'
 import { packageVersion } from '../runtime/locations.js'
+import { prepareTask } from '../runtime/task.js'
 import { commands } from './commands/index.js'
 import { clearProgress, printError } from './output.js'
 
@@ -16,6 +17,11 @@ for (const define of commands) define(program)
 for (const command of program.commands) {
   command.showHelpAfterError(`Run "batchscope ${command.name()} --help" to see how it is used.`)
 }
+// The thread that will index the dataset starts while this one loads the command, and reads any config.
+program.hook('preAction', (_, command) => {
+  if (command.name() === 'inspect' || (command.name() !== 'open' && command.args[0]?.endsWith('.json')))
+    prepareTask(new URL('../formats/index-task.js', import.meta.url))
+})
 
 try {
   await program.parseAsync(process.argv, { from: 'node' })

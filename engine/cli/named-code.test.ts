@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest'
 import { datasetSchema } from '../dataset/options.js'
 import { openSource } from '../formats/open.js'
 import { scanHealth } from '../inspect/health/scan.js'
-import { cliPath, projectRoot, python, runCli, scratchFolder } from '../testing/environment.js'
+import { cliPath, projectRoot, python, runCli, scratchFolder, warmPython } from '../testing/environment.js'
 import { processesRunning } from '../tune/testing/workloads.js'
 
 const PROGRAMS = path.join(projectRoot, 'engine/hosted/testing/programs.py')
@@ -44,7 +44,10 @@ it('asks before it runs what a config names, and refuses settings that would not
 describe.skipIf(!python)('FILE.py:NAME', { timeout: 180_000 }, () => {
   it('blames an exception, a crash and a hang on their samples, and checks the rest', async () => {
     const closing = new AbortController()
-    const options = { signal: closing.signal, code: { patienceSeconds: 4, onOutput: () => undefined } }
+    const options = {
+      signal: closing.signal,
+      code: { python: warmPython, patienceSeconds: 4, onOutput: () => undefined },
+    }
     const source = await openSource(datasetSchema.parse({ path: `${PROGRAMS}:Mixed` }), options)
     expect(source.splits.train.fields).toMatchObject([
       { name: 'pillow', kind: 'image', shape: [3, 24, 32] },
@@ -66,7 +69,7 @@ describe.skipIf(!python)('FILE.py:NAME', { timeout: 180_000 }, () => {
 
   it('finds the samples that default_collate cannot stack', async () => {
     const closing = new AbortController()
-    const options = { signal: closing.signal, code: { onOutput: () => undefined } }
+    const options = { signal: closing.signal, code: { python: warmPython, onOutput: () => undefined } }
     const source = await openSource(datasetSchema.parse({ path: `${PROGRAMS}:uneven_loader` }), options)
     const { findings } = await scanHealth(source).finally(() => closing.abort())
     expect(findings.map(({ index, message }) => [index, message])).toEqual([
@@ -77,7 +80,7 @@ describe.skipIf(!python)('FILE.py:NAME', { timeout: 180_000 }, () => {
   })
 
   it('prints a Hugging Face pipeline, and nothing else', () => {
-    const { stdout, stderr } = runCli(['head', `${PROGRAMS}:hub_loader`, '-n', '1', '--python', python])
+    const { stdout, stderr } = runCli(['head', `${PROGRAMS}:hub_loader`, '-n', '1', '--python', warmPython])
     expect(JSON.parse(stdout)).toEqual({ text: 'a b', label: 0, words: 2 })
     expect(stderr).toContain('importing')
   })
@@ -86,7 +89,9 @@ describe.skipIf(!python)('FILE.py:NAME', { timeout: 180_000 }, () => {
     const made =
       'def make(): return torch.utils.data.DataLoader(Rows(), 5, num_workers=1, persistent_workers=True, multiprocessing_context="spawn")'
     const cwd = scratchFolder({ 'my train.py': `${TRAINING.split('loader =')[0]}${made}` })
-    const { stdout, stderr } = runCli(['run', 'my train.py:make', '--epochs', '2', '--json'], { cwd })
+    const { stdout, stderr } = runCli(['run', 'my train.py:make', '--epochs', '2', '--json', '--python', warmPython], {
+      cwd,
+    })
     expect(stdout, stderr).not.toBe('')
     expect(JSON.parse(stdout)).toMatchObject({ bottleneck: 'read', epochs: Array(2).fill({ samples: 24, batches: 5 }) })
     expect(readdirSync(cwd)).toEqual(['my train.py'])
@@ -95,7 +100,7 @@ describe.skipIf(!python)('FILE.py:NAME', { timeout: 180_000 }, () => {
   it('tunes it and saves the arguments, without letting the script train', () => {
     const cwd = scratchFolder({ 'train.py': TRAINING })
     const flags = ['--workers', '0,2', '--batch-sizes', '8', '--step-ms', '5000', '--out', 'arguments.json', '--json']
-    const { stdout, stderr } = runCli(['tune', 'train.py:loader', ...flags], { cwd })
+    const { stdout, stderr } = runCli(['tune', 'train.py:loader', ...flags, '--python', warmPython], { cwd })
     expect(stderr).toContain('Saved')
     const { trials, paste } = JSON.parse(stdout) as { trials: Record<string, unknown>[]; paste: string }
     expect(trials.map(({ batchSize, workers, persistent }) => [batchSize, workers, persistent])).toEqual([

@@ -41,15 +41,14 @@ async function refuseSettings(config: Config): Promise<void> {
   throw new BatchscopeError('CONFIG_INVALID', message, { path: key })
 }
 
-/** The DataLoader to measure, if PATH is `FILE.py:NAME` or a config that names one. */
+/** The DataLoader to measure, if PATH is `FILE.py:NAME` or is `config`, which names one. */
 export async function ownTargetAt(
   location: string,
+  config: Config | undefined,
   flags: CodeFlags & { split?: string },
 ): Promise<OwnTarget | undefined> {
   const { absolutePath } = await import('../config/file.js')
-  const direct = parseReference(absolutePath(location))
-  const config = direct ? undefined : await (await import('../config/probe.js')).configFileAt(location)
-  const reference = direct ?? (config && codeOf(config.dataset))
+  const reference = config ? codeOf(config.dataset) : parseReference(absolutePath(location))
   if (!reference) return undefined
   if ((flags.split ?? 'train') !== 'train') {
     throw new BatchscopeError(

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { Config } from '../config/schema.js'
+import { DEFAULT_DECODE } from '../dataset/default-decode.js'
 import type { DatasetDescription } from '../dataset/description.js'
 import type { DecodeConfig } from '../dataset/options.js'
 import type { Field } from '../dataset/sample.js'
@@ -30,7 +31,7 @@ export interface OpenedPath {
 export function pathCommand(program: Command, name: string, splitHelp: string): Command {
   return program
     .command(name)
-    .argument('<path>', 'a file, folder, quoted glob or brace pattern, a loader.json, or FILE.py:NAME')
+    .argument('<path>', 'a file, folder, URL, quoted glob or brace pattern, a loader.json, or FILE.py:NAME')
     .option('--split <name>', splitHelp)
     .option('--format <name>', 'the format, where the path holds more than one kind of data')
     .option(...PYTHON_FLAG)
@@ -60,7 +61,7 @@ export async function openPath(location: string, flags: PathFlags, work: WorkOpt
   const dataset = config?.dataset ?? { path: location, exclude: [] }
   const format = flags.format ?? dataset.format
   if (config && (format === 'module' || codeOf({ ...dataset, format })?.name)) await requireConsent(dataset.path, flags)
-  const source = await openSource({ ...dataset, format }, { ...work, code: { python: flags.python } })
+  const source = await openSource({ ...dataset, format }, { ...work, glance: true, code: { python: flags.python } })
   if (config) (await import('../config/split-settings.js')).checkOverrides(config, source)
   const { split, description } = selectSplit(source, flags.split ?? dataset.split)
   const fields =
@@ -70,7 +71,7 @@ export async function openPath(location: string, flags: PathFlags, work: WorkOpt
 }
 
 export async function decodeOf({ config, source, split }: OpenedPath): Promise<DecodeConfig> {
-  if (!config) return (await import('../dataset/options.js')).decodeSchema.parse({})
+  if (!config) return DEFAULT_DECODE
   return (await import('../config/split-settings.js')).settingsFor(config, split, source).decode
 }
 

@@ -38,7 +38,8 @@ function plain(value: unknown): unknown {
 
 /** A value as `head` shows it. Media is decoded, so that its shape is the true one and a damaged file is an error. */
 export async function shownValue(raw: RawValue, field: Field, decode: DecodeConfig): Promise<unknown> {
-  const value = raw instanceof Encoded ? (await import('../media/decode.js')).decodeValue(raw, field, decode) : raw
+  const value =
+    raw instanceof Encoded ? await (await import('../media/decode.js')).decodeValue(raw, field, decode) : raw
   const isMedia = raw instanceof Encoded || field.kind === 'image' || field.kind === 'audio'
   return isMedia && value instanceof Tensor ? summary(value) : plain(value)
 }

@@ -5,7 +5,7 @@ import { isDType } from '../tensor/dtype.js'
 import type { Scalar } from '../tensor/elements.js'
 import { Tensor } from '../tensor/tensor.js'
 import type { OutputField } from '../ops/pipeline/op.js'
-import { paddedAxes, paddingRecord, padValueOf, type PadOptions } from './pad.js'
+import { movePaddingLeft, paddedAxes, paddingRecord, padsOnLeft, padValueOf, type PadOptions } from './pad.js'
 import { holds, isScalar } from './scalar.js'
 import { commonShape, emptyBatch, mismatch, positionalOrigin, stackTo, type Origin } from './stack.js'
 
@@ -72,7 +72,18 @@ export function collateField(
     const axes = paddedAxes(first.shape.length, options, field)
     const shape = commonShape(tensors, { ...origin, isAudio: field?.kind === 'audio' }, axes)
     const shapes = tensors.map((tensor, position) => options.realShapes?.[position] ?? tensor.shape)
-    const stacked = stackTo(tensors, shape, padValueOf(options, field))
+    const stacked = stackTo(
+      tensors,
+      shape,
+      padValueOf(options, field),
+      first.shape.length > 0 ? options.allocate : undefined,
+    )
+    if (padsOnLeft(axes, options, field))
+      movePaddingLeft(
+        stacked,
+        axes[0],
+        shapes.map((own) => own[axes[0]]),
+      )
     return { [name]: stacked, ...paddingRecord(name, shapes, shape, options, field) }
   }
   const within = (key: string, as: PadOptions): Sample => {
@@ -82,7 +93,11 @@ export function collateField(
   const keys = Object.keys(first as object)
   // A tuple has no names under which to put lengths and a mask.
   if (Array.isArray(first)) return { [name]: keys.map((key) => within(key, UNPADDED)[key]) }
-  return { [name]: joinFields(keys.map((key) => within(key, { ...options, padValue: padValueOf(options, field) }))) }
+  return {
+    [name]: joinFields(
+      keys.map((key) => within(key, { ...options, padValue: padValueOf(options, field), allocate: undefined })),
+    ),
+  }
 }
 
 export interface CollateOptions {

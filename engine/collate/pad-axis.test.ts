@@ -18,7 +18,7 @@ it('never advises a padAxis that would leave another axis uneven', () => {
     [1, 5],
     [2, 7],
   ]
-  expect(padding(monoAndStereo, undefined, audio)).toThrow(/channels\. Add a padOrTrim transform with "axis": 0/)
+  expect(padding(monoAndStereo, undefined, audio)).toThrow(/channels\. Add a mono transform/)
   expect(padding(monoAndStereo, 0, audio)).toThrow('Remove "collate.padAxis"')
   expect(padding(monoAndStereo, 1)).toThrow(/padOrTrim transform with "axis": 0\.$/)
 })

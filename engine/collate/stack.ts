@@ -1,9 +1,9 @@
 import { BatchscopeError } from '../errors/errors.js'
 import { formatShape } from '../errors/wording.js'
-import { copyBytes } from '../runtime/memory.js'
-import { filledTensor } from '../tensor/padding.js'
-import { sameShape, type Shape } from '../tensor/shape.js'
-import type { Tensor } from '../tensor/tensor.js'
+import { asBuffer, copyBytes, uninitialisedBytes } from '../runtime/memory.js'
+import { elementBytes } from '../tensor/padding.js'
+import { byteCount, sameShape, type Shape } from '../tensor/shape.js'
+import { Tensor } from '../tensor/tensor.js'
 import { copyCorner } from './copy-corner.js'
 
 /** Where values come from, for errors. */
@@ -45,7 +45,7 @@ function adviceFor(
 ): string {
   const [{ shape: first }] = tensors
   if (origin.isAudio && axis === 0) {
-    return 'The clips differ in their channels. Add a padOrTrim transform with "axis": 0 and "length": 1, which keeps the first channel of each.'
+    return 'The clips differ in their channels. Add a mono transform, which mixes each down to one.'
   }
   if (paddedAxes.length === 0)
     return `Add a ${first.length > 2 ? 'resize or crop' : 'padOrTrim'} transform, or use the pad collator.`
@@ -77,10 +77,22 @@ export function commonShape(tensors: readonly TensorInfo[], origin: Origin, padd
   return common
 }
 
+/** Gives memory for a stacked tensor. It may hold anything. */
+export type Allocate = (byteLength: number) => Uint8Array
+
 /** Stacks tensors that `commonShape` has checked, padding any that is smaller than `shape`. */
-export function stackTo(tensors: readonly Tensor[], shape: Shape, padValue: number): Tensor {
+export function stackTo(
+  tensors: readonly Tensor[],
+  shape: Shape,
+  padValue: number,
+  allocate: Allocate = uninitialisedBytes,
+): Tensor {
+  const [{ dtype, quantization }] = tensors
+  const stacked = [tensors.length, ...shape]
   const even = tensors.every((tensor) => sameShape(tensor.shape, shape))
-  const batch = filledTensor(tensors[0], [tensors.length, ...shape], even ? 0 : padValue)
+  const padding = even ? undefined : elementBytes(tensors[0], padValue)
+  const batch = new Tensor(dtype, stacked, allocate(byteCount(dtype, stacked)), quantization)
+  if (padding) asBuffer(batch.bytes).fill(padding.some(Boolean) ? padding : 0)
   tensors.forEach((tensor, position) => {
     if (even) copyBytes(batch.bytes, position * tensor.bytes.length, tensor.bytes)
     else copyCorner(tensor, batch.row(position))

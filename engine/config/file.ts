@@ -4,18 +4,23 @@ import { fileURLToPath } from 'node:url'
 import { BatchscopeError, messageOf, toBatchscopeError } from '../errors/errors.js'
 import { isPointer, pointerError } from '../storage/lfs.js'
 import { BACKSLASH_ADVICE, ESCAPED } from '../storage/location.js'
+import { withoutSecrets } from '../storage/secrets.js'
 import { parseConfig } from './parse.js'
 import { mapConfigPaths } from './paths.js'
 import type { Config } from './schema.js'
+import { keepToolsAsWritten } from './written-tools.js'
 
 const URL_START = /^[a-z][a-z\d+.-]+:\/\//i
 /** One that starts no escape, or that takes the closing quote of a folder's name. */
 const LONE_BACKSLASH = /\\([^"/bfnrtu]|u(?![\da-fA-F]{4})|"\s*[,}\]])/
 
-/** A URL of another scheme is left for storage to open or refuse. */
+/** A URL of another scheme is left for storage to open or refuse, with its secrets masked. */
 export function absolutePath(location: string | URL, folder = '.'): string {
-  if (location instanceof URL || location.startsWith('file://')) return fileURLToPath(location)
-  return URL_START.test(location) ? location : path.resolve(folder, location)
+  // Only in a web address do escapes stand for something.
+  const given =
+    typeof location === 'string' || /^(file|https?):/.test(location.href) ? String(location) : decodeURI(location.href)
+  if (given.startsWith('file://')) return fileURLToPath(given)
+  return URL_START.test(given) ? withoutSecrets(given) : path.resolve(folder, given)
 }
 
 /** Makes every path absolute. Inside the engine and the app, configs are always in this form. */
@@ -68,6 +73,7 @@ export async function readConfigFile(file: string | URL): Promise<Config> {
     const fix = hasWindowsPath ? BACKSLASH_ADVICE : 'Save it as UTF-8 JSON, with no comments or trailing commas.'
     throw invalid(`${describeSyntaxError(error, text)}.\n${fix}`)
   }
+  await keepToolsAsWritten(json, text)
   const config = parseConfig(json, `config ${location}`)
   const escaped = pathsIn(config).find((each) => ESCAPED.test(each))
   if (escaped) throw invalid(`the path ${JSON.stringify(escaped)} holds a control character.\n${BACKSLASH_ADVICE}`)

@@ -24,10 +24,26 @@ const replaceable = {
     .min(1)
     .max(2 ** 24),
   dropLast: z.boolean(),
-  workers: z.int().min(0).max(256).describe('0 runs in the calling thread.'),
+  workers: z
+    .int()
+    .min(0)
+    .max(256)
+    .describe("0 runs in the calling thread. Defaults to this rank's share of the cores."),
   prefetch: z.int().min(1).max(1024).describe('The total of batches being built or waiting.'),
-  cache: z.enum(['none', 'encoded', 'decoded']),
-  cacheBytes: z.int().min(0).describe("The cache's budget. Defaults to a quarter of the machine's memory."),
+  requests: z
+    .int()
+    .min(1)
+    .max(1024)
+    .describe('How many requests to a bucket or server may be in flight. Defaults to 64.'),
+  cache: z
+    .enum(['none', 'encoded', 'decoded', 'shared'])
+    .describe('"shared" keeps decoded samples in files, for all ranks and later runs. The others are in memory.'),
+  cacheBytes: z
+    .int()
+    .min(0)
+    .describe(
+      "The cache's budget. Defaults to a quarter of the machine's memory, or for a shared cache to its cap on the disk.",
+    ),
   onError: z.enum(['fail', 'skip']),
   maxSkipped: z.int().min(0).describe('How many samples an epoch may skip before it fails.'),
   timeoutMs: z.int().min(1).describe('How long a worker may take over one sample before it is replaced.'),
@@ -54,8 +70,9 @@ export const settingsSchema = z.strictObject({
   collate: replaceable.collate.prefault({}),
   batchSize: replaceable.batchSize.default(32),
   dropLast: replaceable.dropLast.default(false),
-  workers: replaceable.workers.default(2),
+  workers: replaceable.workers.optional(),
   prefetch: replaceable.prefetch.default(4),
+  requests: replaceable.requests.optional(),
   cache: replaceable.cache.default('none'),
   cacheBytes: replaceable.cacheBytes.optional(),
   onError: replaceable.onError.default('fail'),

@@ -29,6 +29,9 @@ function joinField(first: Field, other: Field): Field {
   if (Boolean(first.mask) !== Boolean(other.mask)) {
     throw refuse(`"${name}" is a mask in one and a picture in another`, 'Give the field one meaning.')
   }
+  if (JSON.stringify(first.colours) !== JSON.stringify(other.colours)) {
+    throw refuse(`the colours of "${name}" have different class ids`, 'Open each with the same "maskColors".')
+  }
   if (first.sampleRate && other.sampleRate && first.sampleRate !== other.sampleRate) {
     throw refuse(
       `"${name}" is ${first.sampleRate} Hz in one and ${other.sampleRate} Hz in another`,
@@ -74,6 +77,7 @@ export function concat(datasets: readonly Dataset[]): Dataset {
       parts.map(({ digest, fingerprint }) => digest ?? fingerprint),
       [],
     ),
+    catalogs: parts.flatMap(({ catalogs }) => catalogs ?? []),
   }
   return new Dataset(description, datasets.find(({ decoder }) => decoder)?.decoder)
 }
@@ -87,6 +91,7 @@ export async function createReader(parts: DatasetDescription[]): Promise<SampleR
   }
   return {
     read: (index, fields) => within(index, (reader, own) => reader.read(own, fields)),
+    extents: (index, fields) => within(index, (reader, own) => reader.extents?.(own, fields) ?? []),
     key: (index) => within(index, (reader, own) => reader.key(own)),
     close: () => readers.forEach((reader) => reader.close?.()),
   }

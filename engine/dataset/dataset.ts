@@ -3,7 +3,7 @@ import { checkIndex, openReader, type DatasetDescription, type SampleReader } fr
 import type { Field, RawValue, Sample, Value } from './sample.js'
 
 /** Turns a field's encoded media into a tensor. */
-export type Decoder = (raw: RawValue, field: Field) => Value
+export type Decoder = (raw: RawValue, field: Field) => Value | Promise<Value>
 
 /** A dataset that a `DataLoader` can read from its workers. */
 export class Dataset {
@@ -43,12 +43,13 @@ export class Dataset {
     this.reader = reading.catch(() => undefined).then(() => reader)
     this.reader.catch(() => undefined)
     const raw = await reading
-    const valueOf = (field: Field): Value => {
-      const value = this.decoder?.(raw[field.name], field) ?? (raw[field.name] as Value)
+    const entries: [string, Value][] = []
+    for (const field of this.fields) {
+      const value = (await this.decoder?.(raw[field.name], field)) ?? (raw[field.name] as Value)
       // To `collate` and to modules, only a Buffer is bytes.
-      return value instanceof Uint8Array ? asBuffer(value) : value
+      entries.push([field.name, value instanceof Uint8Array ? asBuffer(value) : value])
     }
-    return inSampleForm(Object.fromEntries(this.fields.map((field) => [field.name, valueOf(field)])))
+    return inSampleForm(Object.fromEntries(entries))
   }
 }
 

@@ -28,3 +28,6 @@ export type Objects = {
       skeleton?: [number, number][]
     }
 )
+
+/** The usual class of pixels that the loss leaves out. */
+export const IGNORED = 255

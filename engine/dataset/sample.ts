@@ -35,8 +35,12 @@ export interface Field {
   innerClasses?: Record<string, string[]>
   /** Whether it holds a class for each pixel of an image. Ask `isMask`, which also heeds the config. */
   mask?: boolean | 'unsure'
+  /** For a mask that is saved in colour: the class id of each "R,G,B". */
+  colours?: Record<string, number>
   /** For tensors with an entry for each object in an image. They follow that image's ops. */
   objects?: Objects
+  /** No column holds it: an op makes it from others. */
+  isMade?: true
   /** It is loaded only when `dataset.fields` lists it. */
   onRequest?: true
   /** For images: its format turns them as their EXIF asks. */

@@ -17,7 +17,15 @@ export function subset(dataset: Dataset, indices: Iterable<number>): Dataset {
   const fingerprint = fingerprintOf([parent.fingerprint, chosen], [])
   const digest = parent.digest && fingerprintOf([parent.digest, fingerprint], [])
   return new Dataset(
-    { reader: import.meta.url, state, length: chosen.length, fields: parent.fields, fingerprint, digest },
+    {
+      reader: import.meta.url,
+      state,
+      length: chosen.length,
+      fields: parent.fields,
+      fingerprint,
+      digest,
+      catalogs: parent.catalogs,
+    },
     dataset.decoder,
   )
 }
@@ -26,6 +34,7 @@ export async function createReader({ parent, indices }: State): Promise<SampleRe
   const reader = await openReader(parent)
   return {
     read: (index, fields) => reader.read(indices[index], fields),
+    extents: (index, fields) => reader.extents?.(indices[index], fields) ?? [],
     key: (index) => reader.key(indices[index]),
     file: reader.file && ((index) => reader.file!(indices[index])),
     viewOf: { reader, indices },

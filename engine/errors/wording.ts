@@ -24,8 +24,9 @@ export function listOf(items: readonly string[], most = 5): string {
   return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '')
 }
 
+/** Whole numbers do without `Intl`, whose first use in a process takes 20 ms. */
 export function formatCount(count: number): string {
-  return count.toLocaleString('en-US')
+  return Number.isSafeInteger(count) ? String(count).replace(/\B(?=(\d{3})+$)/g, ',') : count.toLocaleString('en-US')
 }
 
 export function percent(share: number): string {

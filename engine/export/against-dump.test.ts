@@ -2,7 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { python, realData, run, runCli, scratchFolder } from '../testing/environment.js'
+import { coco, photo } from '../formats/annotations/testing/fixtures.js'
+import { python, realData, run, runCli, scratchFolder, warmPython } from '../testing/environment.js'
+import { exportConfig } from './testing/exports.js'
+import type { ExportTarget } from './types.js'
 
 const STD = 0.25
 const ops = [
@@ -18,17 +21,36 @@ function succeeds({ status, stdout, stderr }: ReturnType<typeof run>) {
   return stdout
 }
 
-/** Exports and dumps the flowers outside the checkout. */
-function prepare(jpeg: string) {
-  const config = {
-    version: 1,
-    dataset: { path: path.join(realData, 'flowers') },
-    decode: { jpeg },
-    transforms: { image: ops },
-    sampler: { kind: 'shuffle' },
-    batchSize: 16,
+const flowers = (jpeg: string) => ({
+  dataset: { path: path.join(realData, 'flowers') },
+  decode: { jpeg },
+  transforms: { image: ops },
+  batchSize: 16,
+})
+
+/** As many batches as the flowers give, of images with up to two objects. */
+function objects() {
+  const names = Array.from({ length: 18 }, (_, at) => `${at}.png`)
+  const annotations = names.map((_, at) => ({
+    image_id: 1 + (at % 12),
+    category_id: 1 + (at % 2),
+    bbox: [at, 2, 20, 15],
+    segmentation: [[at, 2, at + 20, 4, at + 9, 17]],
+  }))
+  const files = { ...Object.fromEntries(names.map((name) => [name, photo()])), 'all.json': coco(names, annotations) }
+  return {
+    dataset: { path: scratchFolder(files), fields: ['image', 'boxes', 'labels', 'iscrowd', 'masks'] },
+    transforms: { image: [{ ...ops[0], size: 16 }, ops[1], { op: 'sanitizeBoundingBoxes' }] },
+    batchSize: 2,
+    workers: 0,
   }
-  const cwd = scratchFolder({ 'config.json': JSON.stringify(config) })
+}
+
+/** Dumps a config outside the checkout. */
+function prepare(settings: object) {
+  const cwd = scratchFolder({
+    'config.json': JSON.stringify({ version: 1, sampler: { kind: 'shuffle' }, ...settings }),
+  })
   for (const epoch of ['0', '1']) {
     const flags = ['--epoch', epoch, '--rank', '1', '--world-size', '3']
     succeeds(runCli(['dump', 'config.json', '--out', `dumps/${epoch}`, ...flags], { cwd }))
@@ -36,26 +58,31 @@ function prepare(jpeg: string) {
   return cwd
 }
 
-function exported(cwd: string, target: string) {
-  succeeds(runCli(['export', 'config.json', '--to', target, '--out', target], { cwd }))
-  return path.join(cwd, target)
-}
+const exported = (cwd: string, target: ExportTarget) =>
+  exportConfig(path.join(cwd, 'config.json'), target, path.join(cwd, target))
 
-function comparedInPython(folder: string, target: string): { same: string[]; difference: number }[] {
+async function comparedInPython(folder: string, target: ExportTarget) {
   const script = path.join(import.meta.dirname, 'testing/against_dump.py')
-  const report = JSON.parse(succeeds(run(python, [script, '../dumps'], { cwd: exported(folder, target), env })))
+  const report = JSON.parse(
+    succeeds(run(warmPython, [script, '../dumps'], { cwd: await exported(folder, target), env })),
+  )
   expect(report).toHaveLength(6)
-  return report
+  return report as { same: string[]; difference: number }[]
 }
 
 describe.skipIf(!realData)('exports against dump, over two epochs', () => {
-  let fast = ''
-  beforeAll(() => void (fast = prepare('fast')))
+  const dumps: Record<string, string> = {}
+  beforeAll(() => void Object.assign(dumps, { flowers: prepare(flowers('fast')), objects: prepare(objects()) }))
+  const ofObjects = ['boxes', 'iscrowd', 'labels', 'masks'].flatMap((name) => [name, `${name}__lengths`])
+  const cases = [
+    { data: 'flowers', names: ['__index__', 'image', 'label'] },
+    { data: 'objects', names: ['__index__', 'image', ...ofObjects].sort() },
+  ]
 
-  test('node gives the same bytes', () => {
+  test.each(cases)('node gives the same bytes of $data', async ({ data, names }) => {
     const script = `
       import { writeFileSync } from 'node:fs'
-      import { makeLoader } from ${JSON.stringify(pathToFileURL(path.join(exported(fast, 'node'), 'loader.mjs')))}
+      import { makeLoader } from ${JSON.stringify(pathToFileURL(path.join(await exported(dumps[data], 'node'), 'loader.mjs')))}
       const loader = await makeLoader()
       for (const epoch of [0, 1]) {
         let number = 0
@@ -67,11 +94,11 @@ describe.skipIf(!realData)('exports against dump, over two epochs', () => {
     const cwd = scratchFolder({ 'train.mjs': script })
     succeeds(run(process.execPath, ['train.mjs'], { cwd, env }))
     const written = readdirSync(cwd).filter((name) => name !== 'train.mjs')
-    expect(written).toHaveLength(2 * 3 * 3)
+    expect(written).toHaveLength(2 * 3 * names.length)
     for (const name of written) {
       const [epoch, number] = name.split('-')
       // An npz file stores each array's bytes as they are, straight after its header's closing newline.
-      const dumped = readFileSync(path.join(fast, 'dumps', epoch, `${number.padStart(6, '0')}.npz`))
+      const dumped = readFileSync(path.join(dumps[data], 'dumps', epoch, `${number.padStart(6, '0')}.npz`))
       const bytes = readFileSync(path.join(cwd, name))
       const start = dumped.indexOf('\n', dumped.indexOf("'shape'", dumped.indexOf(`${name.slice(4)}.npy`))) + 1
       expect(dumped.subarray(start, start + bytes.length).equals(bytes), name).toBe(true)
@@ -79,15 +106,16 @@ describe.skipIf(!realData)('exports against dump, over two epochs', () => {
     }
   })
 
-  test.skipIf(!python)('python gives the same bytes', () => {
-    for (const { same } of comparedInPython(fast, 'python')) expect(same).toEqual(['__index__', 'image', 'label'])
+  test.skipIf(!python).each(cases)('python gives the same bytes of $data', async ({ data, names }) => {
+    for (const { same } of await comparedInPython(dumps[data], 'python')) expect(same).toEqual(names)
   })
 
   test.skipIf(!python).each([
     ['fast', 1.5],
     ['exact', 0.5],
-  ])('pytorch gives the same samples, and with jpeg "%s" pixels within a mean of %d levels', (jpeg, levels) => {
-    for (const { same, difference } of comparedInPython(jpeg === 'fast' ? fast : prepare(jpeg), 'pytorch')) {
+  ])('pytorch gives the same samples, and with jpeg "%s" pixels within a mean of %d levels', async (jpeg, levels) => {
+    const folder = jpeg === 'fast' ? dumps.flowers : prepare(flowers(jpeg))
+    for (const { same, difference } of await comparedInPython(folder, 'pytorch')) {
       expect(same).toEqual(expect.arrayContaining(['__index__', 'label']))
       expect(difference * STD * 255).toBeLessThan(levels)
     }

@@ -1,17 +1,18 @@
 import path from 'node:path'
 import { beforeAll, describe, expect, it } from 'vitest'
+import { readConfigFile } from '../config/file.js'
 import { parseConfig } from '../config/parse.js'
 import { openReader } from '../dataset/description.js'
-import { classMask, coco, objectsOf, photo, turned, voc } from '../formats/annotations/testing/fixtures.js'
+import { classMask, coco, colourMask, objectsOf, photo, turned, voc } from '../formats/annotations/testing/fixtures.js'
 import { failureOf, open, sha256 } from '../formats/testing/datasets.js'
 import type { Tensor } from '../tensor/tensor.js'
-import { python, realData, run, scratchFolder } from '../testing/environment.js'
+import { python, realData, run, scratchFolder, warmPython } from '../testing/environment.js'
 import { buildExport } from './build.js'
 import { dumpBatches } from './dump.js'
 import { saveExport } from './save.js'
 
 function oracle(...args: string[]): unknown[] {
-  const { status, stdout, stderr } = run(python, [
+  const { status, stdout, stderr } = run(warmPython, [
     path.join(import.meta.dirname, '../formats/annotations/testing/oracle.py'),
     ...args,
   ])
@@ -34,9 +35,15 @@ describe.skipIf(!python || !realData)('annotations', () => {
     'voc/a.xml': Buffer.from(`\ufeff${voc(['caf\u00e9 1 2 3.5 4 1'], 20, 40)}`, 'utf16le'),
     'masks/images/a.png': photo(),
     'masks/masks/a.png': classMask(3),
+    'colours/images/a.png': photo(),
+    'colours/masks/a.png': colourMask(128, 64, 200),
     'rows/a.png': photo(),
     'rows/t.csv': 'id,bboxes,names\na,"[[0.5,0.5,0.2,0.4]]","[""dog""]"\na,,\n',
-    'rows/sides.csv': 'id,width,height,xmin,ymin,xmax,ymax\na,40,20,1,2,3,4\na,40,20,,,,\n',
+    'rows/sides.csv':
+      'id,width,height,class,xmin,ymin,xmax,ymax\na,80,60,dog,1,2,3,4\nb,40,20,,,,,\na,80,60,cat,5,6,7,8\n',
+    'rows/b.png': photo(),
+    'shrunk/a.png': photo(30, 10),
+    'shrunk/a.json': Buffer.from(coco(['a.png'], [{ segmentation: [[1, 2, 30, 4, 9, 18]] }], ['caf\u00e9']), 'latin1'),
     'turned/a.jpg': turned(6),
     'turned/a.json': coco(['a.jpg'], [{}]),
   })
@@ -63,7 +70,7 @@ describe.skipIf(!python || !realData)('annotations', () => {
     })
   })
 
-  it('gives the same batches in the plain PyTorch export, which also refuses a turned image', async () => {
+  it('gives the same batches in the plain PyTorch export, which also refuses a turned or resized image and an unknown colour', async () => {
     const media = { image: '{id}.png' }
     const datasets = [
       { path: 'coco', fields: ['image', 'boxes', 'labels', 'iscrowd', 'masks'], classes: ['cat'] },
@@ -77,12 +84,19 @@ describe.skipIf(!python || !realData)('annotations', () => {
       { path: 'yolo/data.yaml', fields: ['image', 'boxes', 'labels', 'masks'] },
       { path: 'pose', fields: ['image', 'boxes', 'keypoints'] },
       { path: 'masks' },
+      { path: 'colours', maskColors: { '128, 64, 200': 3, '0,0,0': 255, '9,9,9': 0 } },
+      { path: 'colours', maskColors: false },
       { path: 'objects.parquet', boxes: { format: 'xywh' }, fields: ['image', 'boxes', 'labels', 'id'] },
       { path: 'rows/t.csv', media, boxes: { format: 'cxcywh' }, fields: ['image', 'boxes', 'labels'] },
-      { path: 'rows/sides.csv', media, fields: ['image', 'boxes'] },
+      { path: 'rows/sides.csv', media, fields: ['image', 'boxes', 'labels'], declaredSize: 'scale' },
+      { path: 'shrunk', fields: ['image', 'boxes', 'masks'], declaredSize: 'scale' },
+      { path: 'shrunk', declaredSize: 'ignore' },
       { path: 'turned' },
+      { path: 'shrunk' },
+      { path: 'colours', maskColors: { '0,0,0': 0 } },
     ]
-    const exports = []
+    const refusals = ['Set "decode.exif" to "ignore"', 'Set "dataset.declaredSize" to "scale"', 'colour "128,64,200"']
+    const exports: string[] = []
     for (const dataset of datasets) {
       const decode = { exif: dataset.path === 'turned' ? 'apply' : 'auto' }
       const config = parseConfig({
@@ -97,14 +111,20 @@ describe.skipIf(!python || !realData)('annotations', () => {
         await buildExport(config, await open('', config.dataset), { target: 'pytorch', folder: out }),
         out,
       )
-      const dumping = dumpBatches(config, path.join(out, 'dump'), { epoch: 0, onWarning: () => undefined })
-      if (dataset.path === 'turned') expect(await failureOf(dumping)).toMatch('Set "decode.exif" to "ignore"')
+      const refusal = refusals[exports.length - datasets.length + refusals.length]
+      const dumping = dumpBatches(await readConfigFile(path.join(out, 'loader.json')), path.join(out, 'dump'), {
+        epoch: 0,
+        onWarning: () => undefined,
+      })
+      if (refusal) expect(await failureOf(dumping)).toMatch(refusal)
       else expect(await dumping).toBeGreaterThan(0)
       exports.push(out)
     }
     expect(oracle('compare', ...exports)).toEqual([
-      ...datasets.slice(1).map(() => []),
+      ...datasets.slice(refusals.length).map(() => []),
       expect.stringContaining('EXIF orientation 6'),
+      expect.stringContaining('dataset.declaredSize'),
+      expect.stringMatching(/images\/a\.png.*128,64,200/),
     ])
   })
 })

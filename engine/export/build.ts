@@ -9,6 +9,9 @@ import { ownLoaderError } from '../hosted/reference.js'
 import { selectFields } from '../loader/plan/loader-plan.js'
 import { planSplit } from '../loader/plan/split-plan.js'
 import { followExclusions, pinExclusions } from '../sampling/exclusions.js'
+import { BatchscopeError } from '../errors/errors.js'
+import { isUrl, resolveLocation } from '../storage/location.js'
+import { isMasked, MASKED_NOTE } from '../storage/secrets.js'
 import { nodeTarget, pythonTarget } from './engine-targets.js'
 import { placeFrom } from './places.js'
 import { pytorchTarget } from './pytorch/target.js'
@@ -39,6 +42,12 @@ function pin(config: Config, source: Source): Config {
 /** The script, `loader.json`, and then whatever else the script needs. `config` has absolute paths. */
 export async function buildExport(config: Config, source: Source, options: ExportOptions): Promise<ExportFile[]> {
   if (source.code) throw ownLoaderError(config.dataset.path)
+  if (options.target === 'pytorch' && isUrl(config.dataset.path)) {
+    const message =
+      `The plain PyTorch export reads only local files, and "dataset.path" is ${config.dataset.path}.\n` +
+      'Use the python target, which reads buckets and servers, or download the data.'
+    throw new BatchscopeError('EXPORT_UNSUPPORTED', message, { path: 'dataset.path' })
+  }
   const { target, folder, split: given, ...work } = options
   const { split } = selectSplit(source, given ?? config.dataset.split)
   // A config that does not fit its dataset fails now, and not in the training script.
@@ -47,9 +56,10 @@ export async function buildExport(config: Config, source: Source, options: Expor
   const { signal, onWarning } = work
   const { warnings } = await followExclusions(config.dataset, source, { signal })
   for (const warning of warnings) onWarning?.(warning)
+  if (isMasked(config.dataset.path)) onWarning?.(MASKED_NOTE)
   const pinned = pin({ ...config, dataset: await pinExclusions(config.dataset, source, { signal }) }, source)
   const place = await placeFrom(folder && path.resolve(folder))
-  const withinRoot = path.relative(source.root, config.dataset.path).split(path.sep).join('/')
+  const withinRoot = path.relative(source.root, resolveLocation(config.dataset.path)).split(path.sep).join('/')
   const [script, ...support] = await TARGETS[target]({ config: pinned, source, split, withinRoot, place, ...work })
   const text = `${JSON.stringify(mapConfigPaths(pinned, place), null, 2)}\n`
   return [script, { name: 'loader.json', text }, ...support]

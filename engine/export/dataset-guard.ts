@@ -3,9 +3,11 @@ import path from 'node:path'
 import { BatchscopeError } from '../errors/errors.js'
 import { parseReference } from '../hosted/reference.js'
 import { isWithin, realLocation } from '../runtime/paths.js'
+import { isUrl } from '../storage/location.js'
 
 /** `datasetPath` is a file, a folder, or a pattern whose files lie under `root`. */
 export async function refuseInsideDataset(target: string, datasetPath: string, root: string): Promise<void> {
+  if (isUrl(datasetPath)) return
   const code = parseReference(datasetPath)
   if (code) {
     // Beside a script is where its user keeps results. `root` differs where the data's own folder is known.

@@ -6,7 +6,7 @@ import { failureOf, lengthsOf, open, rawSamples, samplesOf } from '../formats/te
 import type { Source } from '../formats/source.js'
 import { decodeImage } from '../media/image.js'
 import { encodePng } from '../media/testing/png.js'
-import { projectRoot, python, run, scratchFolder } from '../testing/environment.js'
+import { projectRoot, python, run, scratchFolder, warmPython } from '../testing/environment.js'
 import { buildExport } from './build.js'
 import { saveExport } from './save.js'
 
@@ -28,7 +28,7 @@ const PACKED = ['csv', 'json', 'tar', 'arrow', 'parquet', 'npy'].map((kind) => `
 
 function oracle(...args: string[]) {
   const script = path.join(projectRoot, 'engine/formats/testing/downloads_oracle.py')
-  const { status, stdout, stderr } = run(python, [script, ...args])
+  const { status, stdout, stderr } = run(warmPython, [script, ...args])
   expect(status, stderr).toBe(0)
   return JSON.parse(stdout)
 }
@@ -127,7 +127,7 @@ describe.skipIf(!python)('data as its own libraries write it', () => {
 import json, engine.loader, plain.loader, parted.loader
 ids = [[batch["id"] for split in ("train", "val") for batch in each.loader.make_loader(split)] for each in (engine, plain)]
 print(json.dumps([*ids, [batch["image"].shape for batch in parted.loader.make_loader()]]))`
-    expect(printed(python, '-c', inPython)).toEqual([ids, ids, [[2, 3, 1, 1]]])
+    expect(printed(warmPython, '-c', inPython)).toEqual([ids, ids, [[2, 3, 1, 1]]])
   })
 
   test('the plain PyTorch export gives the same samples, and stops if carved data has changed', async () => {

@@ -63,7 +63,9 @@ describe('loader.json', () => {
 describe('batchscope export', () => {
   test('overwrites only with --force, and lets a second target join the first', () => {
     const cwd = project()
-    const exportAs = (...flags: string[]) => runCli(['export', 'config.json', '--out', 'out', ...flags], { cwd })
+    // A launcher's variables must not get in the way of exporting.
+    const env = { ...process.env, RANK: '2', WORLD_SIZE: '3' }
+    const exportAs = (...flags: string[]) => runCli(['export', 'config.json', '--out', 'out', ...flags], { cwd, env })
     const read = (name: string) => readFileSync(path.join(cwd, 'out', name), 'utf8')
     expect(exportAs('--to', 'node').stdout).toBe('out/loader.mjs\nout/loader.json\n')
     expect(exportAs('--to', 'pytorch').status).toBe(0)

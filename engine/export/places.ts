@@ -1,5 +1,6 @@
 import path from 'node:path'
 import { isWithin, realLocation } from '../runtime/paths.js'
+import { isUrl } from '../storage/location.js'
 
 /**
  * How an export in `folder` names other files. Those nearby are likely to move with it, so they are relative.
@@ -9,7 +10,7 @@ export async function placeFrom(folder: string | undefined): Promise<(file: stri
   if (folder === undefined || (await realLocation(folder)) !== folder) return (file) => file
   const nearby = ['.', '..', '../..'].map((up) => path.resolve(folder, up)).filter((at) => at !== path.dirname(at))
   return (file) =>
-    nearby.some((ancestor) => isWithin(ancestor, file))
+    !isUrl(file) && nearby.some((ancestor) => isWithin(ancestor, file))
       ? path.relative(folder, file).split(path.sep).join('/') || '.'
       : file
 }

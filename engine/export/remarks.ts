@@ -1,11 +1,17 @@
 import { javascriptString } from '../codegen/literals.js'
+import type { Settings } from '../config/schema.js'
 import { derivedKeys, settingsFor } from '../config/split-settings.js'
 import type { DatasetDescription } from '../dataset/description.js'
+import { configuredField } from '../media/field.js'
 import type { ExportInput } from './types.js'
 
-/** In hertz, for each audio field. */
-export function sampleRates({ fields }: DatasetDescription): Record<string, number> {
-  return Object.fromEntries(fields.flatMap(({ name, sampleRate }) => (sampleRate ? [[name, sampleRate]] : [])))
+/** In hertz, for each audio field as its ops leave it. */
+export function sampleRates({ fields }: DatasetDescription, { transforms, decode }: Settings): Record<string, number> {
+  const rates = fields.map((field) => {
+    const ops = Object.hasOwn(transforms, field.name) ? transforms[field.name] : []
+    return [field.name, ops.findLast((op) => op.op === 'resample')?.rate ?? configuredField(field, decode).sampleRate]
+  })
+  return Object.fromEntries(rates.filter(([, rate]) => rate)) as Record<string, number>
 }
 
 /** JSON on one line, in which no text can end a comment or hide. */
@@ -32,8 +38,10 @@ function derivedRemarks({ config, source }: ExportInput, split: string): string[
 }
 
 /** Lines of comment on what the batches do not say of themselves. */
-export function rateRemarks({ source }: ExportInput): string[] {
-  const rates = Object.values(source.splits).flatMap((description) => Object.entries(sampleRates(description)))
+export function rateRemarks({ config, source }: ExportInput): string[] {
+  const rates = Object.entries(source.splits).flatMap(([split, description]) =>
+    Object.entries(sampleRates(description, settingsFor(config, split, source))),
+  )
   return [...new Set(rates.map(([field, rate]) => `${shown(field)} is sampled at ${rate} Hz.`))]
 }
 

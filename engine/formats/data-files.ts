@@ -17,6 +17,11 @@ export class DataFiles {
     private readonly report: (update: Progress) => void,
   ) {}
 
+  /** The size of all that have been looked up. */
+  get bytes(): number {
+    return [...this.known.values()].reduce((sum, { size }) => sum + size, 0)
+  }
+
   /** Looks up listed files, many at a time, since storage may be slow to answer. */
   async fetch(keys: readonly string[]): Promise<void> {
     for (let at = 0; at < keys.length; at += STATS_AT_ONCE) {

@@ -34,7 +34,7 @@ const JSONL = FORMATS.find(({ name }) => name === 'jsonl')
 
 const OTHER_MEDIA: [RegExp, string][] = [
   [/\.(heic|heif|avif|jxl|jp2|exr|dcm)$/i, 'Save the images as .png or .jpg.'],
-  [/\.(mp3|flac|ogg|opus|m4a|aac|aiff?)$/i, 'Convert the audio to WAV.'],
+  [/\.(m4a|aac|aiff?|wma|sph)$/i, 'Convert the audio to FLAC or WAV.'],
 ]
 
 /** Kinds that people try, and what to do with each. */
@@ -133,12 +133,13 @@ function checkOtherMedia(
 ): void {
   for (const [kind, advice] of OTHER_MEDIA) {
     const unread = others.filter((key) => kind.test(key))
+    if (unread.length === 0) continue
     const files = `${plural(unread.length, 'file')} of an unsupported kind: ${listOf(unread, 3)}`
     if (unread.length > keys.length) {
       const fix = `${advice} To read only the rest, set "dataset.format" or --format to ${format.name}.`
       throw unsupportedError(location, `it is mostly ${files}`, fix)
     }
-    if (unread.length > 0) warn(`Left out ${files}. ${advice}`)
+    warn(`Left out ${files}. ${advice}`)
   }
 }
 

@@ -4,7 +4,7 @@ export type Media = 'image' | 'audio'
 
 export const MEDIA_FILES: Record<Media, RegExp> = {
   image: /\.(jpe?g|jfif|gif|png|ppm|bmp|pgm|tiff?|webp)$/i,
-  audio: /\.wav$/i,
+  audio: /\.(wav|flac|mp3|ogg|oga|opus)$/i,
 }
 
 export function mediaOf(fileName: string): Media | undefined {

@@ -35,6 +35,8 @@ export interface IndexContext extends Pick<Listing, 'root' | 'origin'> {
   /** For image and audio folders: the listed files named `metadata.csv` and the like, and their format. */
   metadata?: { keys: readonly string[]; format: Format }
   options: DatasetConfig
+  /** The data is on a server, and may never be read whole or would not fit the cache. So download as little as can be. */
+  skims?: boolean
   /** A claimed file or metadata file, with its size and time. Not for files that are one sample each. */
   file: (key: string) => DataFile
   /** A file that need not be listed, such as `dataset_info.json`. */

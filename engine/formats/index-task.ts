@@ -5,11 +5,13 @@ import { formatCount } from '../errors/wording.js'
 import { describeMedia } from '../media/describe.js'
 import type { Progress } from '../runtime/task.js'
 import { contentDigest } from '../storage/cache/content-digest.js'
-import { tidyCache } from '../storage/cache/expiry.js'
+import { tidyCache } from '../storage/cache/tidy.js'
 import { digestOf } from '../storage/cache/index-cache.js'
 import { pointerError } from '../storage/lfs.js'
-import { resolveLocation } from '../storage/location.js'
+import { isUrl, resolveLocation } from '../storage/location.js'
+import { cacheLimit } from '../storage/limits.js'
 import { fromDatasetRoot } from './annotations/detect.js'
+import { settleMaskColours } from './annotations/mask-colours.js'
 import { withBoxColumns } from './annotations/tables/tables.js'
 import { formatClaiming } from './claims.js'
 import { pinnedClasses } from './classes.js'
@@ -23,11 +25,13 @@ import { indexWithMedia, setFoldersAside } from './media-beside.js'
 import { offeredFrom } from './offer-files.js'
 import { pointersAmong } from './pointers.js'
 import { openOrAsk } from './question.js'
-import { keptByExtension, noteBeyondTorchvision } from './skipped-kinds.js'
+import { keptByExtension, noteNewlyRead } from './skipped-kinds.js'
 import type { Source } from './source.js'
 import { checkSplitNames } from './split-doubts.js'
 import { DEFAULT_SPLIT, groupBySplit, statedParts } from './splits.js'
 import { checkStated } from './stated.js'
+import { isTable } from './table/is-table.js'
+import { invalidSetting } from './table/plan.js'
 import { checkSplitColumn } from './views/split-column.js'
 import { throttled } from '../runtime/throttled.js'
 
@@ -76,7 +80,7 @@ async function checkFiles(listing: SplitListing, { format, keys }: Detected, opt
   for (const part of stated ? [...stated.values()].flat() : [{ keys, origin }]) checkShardSets(root, part, splits)
 }
 
-async function openData(given: DatasetConfig, report: IndexContext['report']): Promise<Source> {
+async function openData(given: DatasetConfig, report: IndexContext['report'], glance?: boolean): Promise<Source> {
   const location = resolveLocation(given.path)
   report({ label: 'Listing files', done: 0 })
   const { listing: all, settings } = await gatherFiles(location, given, (done) =>
@@ -95,12 +99,13 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
   const { format, keys } = detected
   checkFlawed(listing, format, warn)
   await checkFiles(listing, detected, options)
-  if (format.name === 'image-folder') noteBeyondTorchvision(keys, options, warn)
+  if (format.name === 'image-folder' || format.name === 'audio-folder') noteNewlyRead(keys, options, warn)
   const metadata = format.oneSampleEach && !format.annotated ? detectMetadata(listing) : undefined
   const files = new DataFiles(root, report)
   await files.fetch(format.oneSampleEach && format.name !== 'coco' ? (metadata?.keys ?? []) : keys)
   const { file, sidecar } = files
-  const found = { root, keys, stated, listed: listing.keys, folders, metadata, origin, formatClaiming }
+  const skims = isUrl(root) && (glance === true || files.bytes > cacheLimit() / 2)
+  const found = { skims, root, keys, stated, listed: listing.keys, folders, metadata, origin, formatClaiming }
   const indexed = await indexWithMedia(format, { ...found, options, file, sidecar, report, warn }, aside).catch(
     (error: unknown) => {
       throw offeredFrom(root, error)
@@ -117,22 +122,33 @@ async function openData(given: DatasetConfig, report: IndexContext['report']): P
     description.digest = digestOf([description.fingerprint, contents])
   }
   await describeMedia(Object.values(indexed.splits), options.exclude, warn)
+  await settleMaskColours(format.annotated ? Object.values(indexed.splits) : [], { root, options })
   const data = format.annotated ? indexed : await withBoxColumns(indexed, { root, options, warn })
   const classes = nameClasses(data, options.classes)
+  if ((isTable(format) || metadata) && classes.length === 0 && Object.keys(options.classes ?? {}).length > 0) {
+    const fix = 'Make one so with "dataset.types", or remove it.'
+    throw invalidSetting('classes', `is set, and no column is a label.\n${fix}`)
+  }
   return { format: format.name, root, ...data, classes, warnings: shortened([...warnings]) }
 }
 
 /** Lists, detects and indexes. It blocks its thread, so callers use `openSource`. */
-export default async function indexSource(options: DatasetConfig, send: (update: Progress) => void): Promise<Source> {
+export default async function indexSource(
+  { glance, ...options }: DatasetConfig & { glance?: boolean },
+  send: (update: Progress) => void,
+): Promise<Source> {
   const report = throttled(PROGRESS_INTERVAL_MS, send, 0)
   const open = async (each: DatasetConfig): Promise<Source> => {
     // Opening a module runs it, so it is never detected.
-    const source = each.format === 'module' ? await openModule(each.path, each.classes) : await openData(each, report)
+    const source =
+      each.format === 'module' ? await openModule(each.path, each.classes) : await openData(each, report, glance)
     if (each.format !== 'module') await checkSplitColumn(source, each)
     const kept = each.indices ? (await import('./views/indices.js')).keepIndices(source, each.indices) : source
     if (!each.holdout && !each.splitBy) return kept
     return (await import('./views/divide.js')).divideTrain(kept, each, report)
   }
-  const opening = openOrAsk({ ...options, path: resolveLocation(options.path) }, open)
+  const opening = isUrl(options.path)
+    ? import('./open-remote.js').then(({ openRemote }) => openRemote(options, open))
+    : openOrAsk({ ...options, path: resolveLocation(options.path) }, open)
   return options.format === 'module' ? opening : opening.finally(tidyCache)
 }

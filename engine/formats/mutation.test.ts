@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { crc32, deflateRawSync, gzipSync } from 'node:zlib'
 import fc from 'fast-check'
-import { expect, it } from 'vitest'
+import { expect, it, vi } from 'vitest'
 import { BatchscopeError } from '../errors/errors.js'
 import { damaged } from '../media/testing/damage.js'
 import { scratchFolder } from '../testing/environment.js'
@@ -89,6 +89,8 @@ it.each<[string, fc.Arbitrary<Uint8Array>]>([
     // A new name each time, since a file rewritten within one clock tick would look unchanged.
     const file = path.join(folder, `${count++}-${name}`)
     writeFileSync(file, bytes)
+    // Each opening looks over every unpacked copy in the cache.
+    if (count % 10 === 0) vi.stubEnv('BATCHSCOPE_CACHE', scratchFolder())
     try {
       const source = await open(file)
       for (const [split, { length }] of Object.entries(source.splits))

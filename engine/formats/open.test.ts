@@ -34,7 +34,7 @@ describe('detection', () => {
   it.each([
     [{}, /^DATASET_EMPTY .* is empty/],
     [{ 'notes.docx': '' }, /^FORMAT_UNSUPPORTED .*only notes\.docx.\n.*Supported: image-folder/],
-    [{ 'a.mp3': '' }, /^FORMAT_UNSUPPORTED .*\nConvert the audio to WAV/],
+    [{ 'a.m4a': '' }, /^FORMAT_UNSUPPORTED .*\nConvert the audio to FLAC/],
     [{ 'a.csv': table, 'x.npy': npyFile([1], [1]) }, /^FORMAT_AMBIGUOUS .*csv \(a\.csv\), npy \(x\.npy\).\nTo choose/],
   ])('explains a folder of %j', async (files, failure) => {
     expect(await failureOf(open(scratchFolder(files)))).toMatch(failure)
@@ -66,7 +66,7 @@ describe('detection', () => {
   })
 
   it('refuses a folder that is mostly media of another kind, until the format is set', async () => {
-    const folder = scratchFolder(selfNamed('1.mp3', '2.mp3', '3.wav'))
+    const folder = scratchFolder(selfNamed('1.m4a', '2.m4a', '3.wav'))
     expect(await failureOf(open(folder))).toMatch(/^FORMAT_UNSUPPORTED .*mostly 2 files/)
     expect((await open(folder, { format: 'audio-folder' })).splits.train.length).toBe(1)
   })

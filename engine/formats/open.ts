@@ -6,12 +6,15 @@ import { CODE_FORMAT, codeOf, ownLoaderError, type CodeReference } from '../host
 import type { PythonOptions } from '../hosted/types.js'
 import { runTask, type WorkOptions } from '../runtime/task.js'
 import { leavingNoDraft } from '../storage/cache/drafts.js'
+import { withoutSecrets, withSecrets } from '../storage/secrets.js'
 import type { Source } from './source.js'
 import { DEFAULT_SPLIT } from './splits.js'
 
 export interface SourceOptions extends WorkOptions {
   /** Lets `FILE.py:NAME` run. Its Python lasts until `signal` aborts. */
   code?: PythonOptions
+  /** Only some samples will be read, so data on a server is not downloaded to index it faster. */
+  glance?: boolean
 }
 
 async function openCodeSource(
@@ -34,10 +37,12 @@ async function openCodeSource(
 }
 
 /** Works out the format, splits, fields and classes of `dataset.path`, in another thread. */
-export function openSource(dataset: DatasetConfig, options: SourceOptions = {}): Promise<Source> {
+export async function openSource(dataset: DatasetConfig, options: SourceOptions = {}): Promise<Source> {
   const reference = codeOf(dataset)
   if (reference) return openCodeSource(reference, dataset, options)
-  return leavingNoDraft(() => runTask(new URL('./index-task.js', import.meta.url), dataset, options))
+  // The thread may have started before this process learnt the secrets, so it is given them, and masks them itself.
+  const request = { ...dataset, path: withSecrets(withoutSecrets(dataset.path)), glance: options.glance }
+  return leavingNoDraft(() => runTask(new URL('./index-task.js', import.meta.url), request, options))
 }
 
 /** The named split, or else `train`, or else the first. */

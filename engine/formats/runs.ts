@@ -6,7 +6,8 @@ export function runStarts(lengths: readonly number[]): number[] {
 
 /** The run that holds `index`. Empty runs hold nothing. */
 export function runAt(starts: ArrayLike<number>, index: number): number {
-  let [low, high] = [0, starts.length - 1]
+  let low = 0
+  let high = starts.length - 1
   while (low < high) {
     const middle = Math.ceil((low + high) / 2)
     if (starts[middle] <= index) low = middle

@@ -7,13 +7,29 @@ export interface StringTable {
   offsets: Uint32Array
 }
 
+const STRINGS_JOINED = 1024
+
 export function packStrings(strings: readonly string[]): StringTable {
   const offsets = sharedArray(Uint32Array, strings.length + 1)
-  strings.forEach((text, at) => (offsets[at + 1] = offsets[at] + Buffer.byteLength(text)))
+  // A call into Buffer costs more than the bytes of a short string.
+  const parts: string[] = []
+  for (let first = 0; first < strings.length; first += STRINGS_JOINED) {
+    const own = strings.slice(first, first + STRINGS_JOINED)
+    const joined = own.join('')
+    const isAscii = Buffer.byteLength(joined) === joined.length
+    own.forEach((text, at) => {
+      offsets[first + at + 1] = offsets[first + at] + (isAscii ? text.length : Buffer.byteLength(text))
+    })
+    parts.push(...(isAscii ? [joined] : own))
+  }
   const bytes = sharedBytes(offsets[strings.length])
   const buffer = asBuffer(bytes)
-  strings.forEach((text, at) => buffer.write(text, offsets[at]))
+  parts.reduce((offset, part) => offset + buffer.write(part, offset), 0)
   return { bytes, offsets }
+}
+
+export function unpackStrings(table: StringTable): string[] {
+  return Array.from({ length: table.offsets.length - 1 }, (_, at) => stringAt(table, at))
 }
 
 export function stringAt({ bytes, offsets }: StringTable, index: number): string {

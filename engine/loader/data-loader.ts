@@ -42,6 +42,11 @@ export class Loader implements AsyncIterable<Batch> {
     return this.batchLoader.warnings
   }
 
+  /** Measures the samples now, and not at the first batch. With packing, `length` and `state()` need that. */
+  prepare(): Promise<void> {
+    return this.batchLoader.prepare()
+  }
+
   setEpoch(epoch: number): void {
     this.batchLoader.setEpoch(epoch)
   }
@@ -66,7 +71,6 @@ export class Loader implements AsyncIterable<Batch> {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Batch, void> {
     const skipped: SkippedSample[] = (this.skipped = [])
-    let finished = false
     try {
       for await (const lent of this.batchLoader.lend()) {
         skipped.push(...lent.skipped)
@@ -78,10 +82,9 @@ export class Loader implements AsyncIterable<Batch> {
           lent.release()
         }
       }
-      finished = true
-    } finally {
-      // Workers stay between epochs. After a `break` or an error there may be no next one.
-      if (!finished) await this.batchLoader.rest()
+    } catch (error) {
+      await this.batchLoader.rest()
+      throw error
     }
   }
 }
@@ -111,7 +114,7 @@ export class DataLoader extends Loader {
       parseSettings(shuffle ? { ...given, sampler: given.sampler ?? { kind: 'shuffle' } } : given),
       (path) => absolutePath(path),
     )
-    const run = { ...ranksFrom({ rank, worldSize }), state, signal, onProgress }
+    const run = { ...ranksFrom({ rank, worldSize }), state, signal, onProgress, keepsBatches: !reuseBuffers }
     super(new EpochLoader(planLoader(dataset.describe(), settings, run), run), reuseBuffers)
   }
 }
@@ -145,5 +148,6 @@ export async function openLoader(config: string | URL | ConfigInput, options: Op
   checkOptionNames(options)
   const isFile = typeof config === 'string' || config instanceof URL
   const parsed = isFile ? await readConfigFile(config) : resolvePaths(parseConfig(config), '.')
-  return new Loader(await openBatchLoader(parsed, { ...options, ...ranksFrom(options) }), options.reuseBuffers)
+  const host = { ...options, ...ranksFrom(options), keepsBatches: !options.reuseBuffers }
+  return new Loader(await openBatchLoader(parsed, host), options.reuseBuffers)
 }

@@ -1,7 +1,8 @@
-import { datasetSchema, decodeSchema, type DatasetConfigInput, type DecodeConfig } from '../dataset/options.js'
+import { datasetSchema, type DatasetConfigInput } from '../dataset/options.js'
 import { absolutePath } from '../config/file.js'
 import { parseWith, refuseClosures } from '../config/parse.js'
 import { Dataset, type Decoder } from '../dataset/dataset.js'
+import { DEFAULT_DECODE } from '../dataset/default-decode.js'
 import { describeModuleDataset } from '../dataset/module-dataset.js'
 import { subset } from '../dataset/subset.js'
 import { openSource, selectSplit } from '../formats/open.js'
@@ -16,7 +17,6 @@ import { checkFieldName } from '../ops/pipeline/plan.js'
 import { measureField } from './plan/measure-samples.js'
 import { selectFields } from './plan/loader-plan.js'
 
-const DEFAULT_DECODE: DecodeConfig = decodeSchema.parse({})
 const decoder: Decoder = (raw, field) => decodeValue(raw, field, DEFAULT_DECODE)
 
 /** The `dataset` keys of a config, apart from its path. */

@@ -71,7 +71,7 @@ describe('the same bytes', () => {
     expect(await twoEpochs({ workers, prefetch: 1 + workers })).toEqual(expected)
   })
 
-  it.for(['encoded', 'decoded'] as const)('come from the %s cache, whole or partial', async (cache) => {
+  it.for(['encoded', 'decoded', 'shared'] as const)('come from the %s cache, whole or partial', async (cache) => {
     expect(await twoEpochs({ cache })).toEqual(expected)
     expect(await twoEpochs({ cache, cacheBytes: 20_000 })).toEqual(expected)
   })

@@ -5,10 +5,11 @@ import { abortedError, BatchscopeError } from '../errors/errors.js'
 import { listOf } from '../errors/wording.js'
 import { Resources } from './resources.js'
 import { checkMemory, planMemory } from './memory/budget.js'
+import { defaultWorkers } from './memory/default-workers.js'
 import type { SamplesWork } from './workers/protocol.js'
 import { checkRanks, checkWhole, type LoaderPlan } from './plan/loader-plan.js'
 import { Schedule, type Share } from './plan/schedule.js'
-import { digestsOf, positionFrom, stateAt, type Digests } from './plan/state.js'
+import { checkRows, digestsOf, positionFrom, rowsDigest, stateAt, type Digests } from './plan/state.js'
 import type {
   EpochPlan,
   HostOptions,
@@ -18,6 +19,7 @@ import type {
   LoaderMetrics,
   LoaderState,
   Position,
+  RunningSettings,
   SkippedSample,
 } from './types.js'
 
@@ -33,7 +35,7 @@ function skipBudgetError(skipped: SkippedSample[], budget: number): BatchscopeEr
 
 /** Keeps the place in the stream of epochs, and walks it. Threads and memory are `Resources`'s. */
 export class EpochLoader implements BatchLoader {
-  settings: Settings
+  settings: RunningSettings
   private schedule: Schedule
   private digests?: Digests
   private readonly resources: Resources
@@ -42,6 +44,8 @@ export class EpochLoader implements BatchLoader {
   private upcoming: Position
   private iteration?: object
   private finishedEpoch?: number
+  /** A state that was loaded before the rows of packing were known. */
+  private unchecked?: LoaderState
   private closing?: Promise<void>
   private readonly onAbort = (): void => void this.close()
 
@@ -49,23 +53,29 @@ export class EpochLoader implements BatchLoader {
     private readonly loaderPlan: LoaderPlan,
     private readonly options: HostOptions,
   ) {
-    this.settings = loaderPlan.settings
-    const { population, rank, worldSize } = loaderPlan
-    this.schedule = new Schedule(this.settings, population, { rank, worldSize, evenBatches: options.evenBatches })
+    const { settings, population, rank, worldSize } = loaderPlan
+    this.schedule = new Schedule(settings, population, { rank, worldSize, evenBatches: options.evenBatches })
     this.consumed = this.upcoming = this.schedule.startOf(0)
     this.resources = new Resources(loaderPlan, options)
-    checkMemory(this.settings, this.resources.sizes(this.schedule))
+    const sizes = this.resources.sizes(this.schedule)
+    this.settings = { ...settings, workers: settings.workers ?? defaultWorkers(settings, sizes) }
+    checkMemory(this.settings, sizes)
     this.resources.configure(this.settings, this.schedule)
     if (options.state !== undefined) this.loadState(options.state)
     options.signal?.addEventListener('abort', this.onAbort)
   }
 
   get length(): number {
+    this.checkMeasured()
     return this.schedule.batches()
   }
 
   get samples(): number {
     return this.schedule.samples()
+  }
+
+  get draws(): number {
+    return this.schedule.draws
   }
 
   get batchesLeft(): number {
@@ -94,10 +104,13 @@ export class EpochLoader implements BatchLoader {
     this.checkOpen()
     await this.resources.prepare()
     this.checkOpen()
+    if (this.unchecked) checkRows(this.unchecked, this.digest())
+    this.unchecked = undefined
   }
 
   async *lend(): AsyncGenerator<LentBatch, void> {
     this.checkOpen()
+    if (!this.isMeasured) await this.prepare()
     const iteration = (this.iteration = {})
     const position = (this.consumed = this.schedule.adopt(this.upcoming))
     const { epoch } = position
@@ -123,7 +136,7 @@ export class EpochLoader implements BatchLoader {
         meter.consumerWaitMs += waitMs
         meter.samples += batch.size
         meter.batches++
-        yield { ...batch, epoch, number: position.batch++, waitMs, queueDepth }
+        yield Object.assign(batch, { epoch, number: position.batch++, waitMs, queueDepth })
         askedAt = performance.now()
         this.checkOpen()
       }
@@ -162,13 +175,17 @@ export class EpochLoader implements BatchLoader {
   }
 
   state(): LoaderState {
+    this.checkMeasured()
     // Part of the way through an epoch, a position belongs to the ranks that got there until others go on from it.
     const position = this.consumed.batch === 0 ? this.schedule.adopt(this.consumed) : this.consumed
     return stateAt(position, this.schedule, this.digest())
   }
 
   loadState(state: LoaderState): void {
-    this.consumed = this.upcoming = positionFrom(state, this.schedule, this.digest())
+    const position = positionFrom(state, this.schedule, this.digest())
+    if (this.isMeasured) checkRows(state, this.digest())
+    this.unchecked = this.isMeasured ? undefined : state
+    this.consumed = this.upcoming = position
     this.iteration = undefined
   }
 
@@ -179,9 +196,10 @@ export class EpochLoader implements BatchLoader {
         batchSize = this.settings.batchSize,
         workers = this.settings.workers,
         prefetch = this.settings.prefetch,
+        requests = this.settings.requests,
       } = changes
-      parseSettings({ batchSize, workers, prefetch })
-      const settings = { ...this.settings, batchSize, workers, prefetch }
+      parseSettings({ batchSize, workers, prefetch, requests })
+      const settings = { ...this.settings, batchSize, workers, prefetch, ...(requests && { requests }) }
       const { population, share } = this.schedule
       const resized = batchSize !== this.settings.batchSize
       const schedule = resized ? new Schedule(settings, population, share) : this.schedule
@@ -217,7 +235,9 @@ export class EpochLoader implements BatchLoader {
       work = { kind: 'samples', epoch, indices: Uint32Array.from(which) }
     }
     await this.prepare()
-    const batch = await this.resources.waitFor(this.resources.factory.order(work, true).result)
+    const batch = await this.resources.waitFor(
+      this.resources.factory.order(work, true, this.resources.ahead?.fetch(work.indices)).result,
+    )
     return {
       ...batch,
       epoch,
@@ -236,7 +256,8 @@ export class EpochLoader implements BatchLoader {
   }
 
   estimateMemory(changes: Partial<Settings> = {}): number {
-    return planMemory({ ...this.settings, ...changes }, this.resources.sizes(this.schedule)).total
+    const workers = changes.workers ?? this.settings.workers
+    return planMemory({ ...this.settings, ...changes, workers }, this.resources.sizes(this.schedule)).total
   }
 
   /** Ends the threads and frees the slots, unless an iteration is running. The next one starts them again. */
@@ -252,7 +273,18 @@ export class EpochLoader implements BatchLoader {
 
   private digest(): Digests {
     const { description, population } = this.loaderPlan
-    return (this.digests ??= digestsOf(description, this.settings, population.kept))
+    this.digests ??= digestsOf(description, this.settings, population.kept)
+    if (population.packs) this.digests.rows ??= rowsDigest(population.packs)
+    return this.digests
+  }
+
+  private get isMeasured(): boolean {
+    return this.settings.collate.kind !== 'pack' || this.loaderPlan.population.packs !== undefined
+  }
+
+  private checkMeasured(): void {
+    if (this.isMeasured) return
+    throw new BatchscopeError('USAGE', 'Packing has not counted the tokens yet.\nFirst await loader.prepare().')
   }
 
   private checkOpen(): void {

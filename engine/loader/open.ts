@@ -3,6 +3,7 @@ import { checkOverrides } from '../config/split-settings.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { ownLoaderError } from '../hosted/reference.js'
+import { warningsUnder } from '../ops/audio/rates.js'
 import { followExclusions } from '../sampling/exclusions.js'
 import { keptIndices } from '../sampling/kept.js'
 import { EpochLoader } from './epoch-loader.js'
@@ -23,7 +24,7 @@ export async function openBatchLoader(config: Config, options: OpenOptions = {})
   const { split, description } = selectSplit(source, options.split ?? config.dataset.split)
   const excluded = await followExclusions(config.dataset, source, options)
   const { kept } = await keptIndices(description, excluded.keys, options)
-  const warnings = [...source.warnings, ...excluded.warnings]
+  const warnings = [...warningsUnder(config.transforms, source.warnings), ...excluded.warnings]
   const loader = new EpochLoader(planSplit({ config, source, split }, { kept, warnings }, options), options)
   try {
     await loader.prepare()

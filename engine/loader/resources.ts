@@ -1,22 +1,24 @@
 import type { DeviceCollator, DeviceOpener } from '../collate/device.js'
-import type { Settings } from '../config/schema.js'
 import { openReader, type SampleReader } from '../dataset/description.js'
 import { memoryLimit } from '../runtime/memory.js'
 import { reclaimShared } from '../runtime/reclaim.js'
+import { Collection } from '../storage/cache/collections.js'
 import { isFixedShape, leastBytes } from '../tensor/shape.js'
 import { BatchFactory } from './batch/batch-factory.js'
 import { BatchMixer } from './batch/batch-mixer.js'
 import { withClassesCounted } from './plan/count-classes.js'
-import { createSoundChecksums } from './decode/crop-decoder.js'
-import { measureSamples } from './plan/measure-samples.js'
+import { createCropIndexes } from './decode/crop-indexes.js'
+import { measurePopulation } from './plan/population.js'
 import { cacheBudget, checkMemory, planMemory, type Sizes } from './memory/budget.js'
+import { collectionFor } from './memory/collection-for.js'
 import { Meter } from './meter.js'
 import { PrefetchQueue } from './batch/prefetch-queue.js'
 import type { WorkerSetup } from './workers/protocol.js'
 import type { LoaderPlan } from './plan/loader-plan.js'
 import { createCacheMemory, SampleCache } from './memory/sample-cache.js'
 import type { Schedule } from './plan/schedule.js'
-import type { HostOptions, LoaderMetrics } from './types.js'
+import type { HostOptions, LoaderMetrics, RunningSettings } from './types.js'
+import type { ReadAhead } from './ahead/read-ahead.js'
 
 const openDawn: DeviceOpener = async (expectedBytes) =>
   (await import('../collate/webgpu/dawn.js')).openDawn(expectedBytes)
@@ -26,6 +28,8 @@ interface Parts {
   factory: BatchFactory
   queue: PrefetchQueue
   cache?: SampleCache
+  collection?: Collection
+  ahead?: ReadAhead
 }
 
 /** Owns what a loader must give back: threads, slots, the cache, open files and the device. */
@@ -33,7 +37,7 @@ export class Resources {
   readonly meter = new Meter()
   private parts?: Parts
   private preparing?: Promise<void>
-  private current!: { settings: Settings; schedule: Schedule }
+  private current!: { settings: RunningSettings; schedule: Schedule }
   private plannedArenaBytes = 0
   private readonly closed = new AbortController()
 
@@ -51,6 +55,10 @@ export class Resources {
     return this.parts!.factory
   }
 
+  get ahead(): ReadAhead | undefined {
+    return this.parts?.ahead
+  }
+
   key(index: number): string {
     return this.parts!.reader.key(index)
   }
@@ -59,12 +67,13 @@ export class Resources {
     return (this.preparing ??= this.assemble())
   }
 
-  configure(settings: Settings, schedule: Schedule): void {
+  configure(settings: RunningSettings, schedule: Schedule): void {
     this.current = { settings, schedule }
     if (!this.parts || this.closed.signal.aborted) return
-    this.factory.slots.configure(Math.min(settings.batchSize, schedule.samples()), settings.prefetch + 2)
+    this.factory.slots.configure(schedule.mostSamples(), settings.prefetch + 2)
     this.shareMemory()
     this.factory.workers.resize(settings.workers)
+    this.ahead?.configure(settings)
     this.queue.configure(schedule, settings.prefetch)
   }
 
@@ -94,7 +103,7 @@ export class Resources {
     this.queue.clear()
     this.factory.slots.configure(0, 0)
     this.parts.reader.close?.()
-    await this.factory.workers.stop()
+    await Promise.all([this.factory.workers.stop(), this.ahead?.stop()])
     this.configure(this.current.settings, this.current.schedule)
   }
 
@@ -104,6 +113,7 @@ export class Resources {
     await this.preparing?.catch(() => undefined)
     await this.rest()
     await this.parts?.factory.device?.close()
+    this.parts?.collection?.release()
     reclaimShared(this.parts?.cache?.free() ?? 0)
   }
 
@@ -126,7 +136,7 @@ export class Resources {
 
   metrics(): LoaderMetrics {
     const { openedAt, samples, batches, processed, stageMs, bytesRead, consumerWaitMs, cacheHits, reads } = this.meter
-    const { queue, factory, cache } = this.parts ?? {}
+    const { queue, factory, cache, collection } = this.parts ?? {}
     return {
       elapsedMs: performance.now() - openedAt,
       samples,
@@ -140,14 +150,16 @@ export class Resources {
       slotBytes: factory?.slots.bytes ?? 0,
       cache: {
         hits: cacheHits,
-        misses: cache ? reads : 0,
-        bytes: cache?.bytes ?? 0,
+        // A shared cache holds only a sample's images and clips, so each is read too.
+        misses: cache ? reads : collection ? reads - cacheHits : 0,
+        bytes: (cache ?? collection)?.bytes ?? 0,
         samples: cache?.samples ?? 0,
         budget: cacheBudget(this.current.settings),
       },
       workerRestarts: factory?.workers.restarts ?? 0,
       startingWorkers: factory?.workers.starting ?? 0,
       device: factory?.device?.metrics(),
+      ...(this.ahead && { network: { ...this.ahead.traffic, waitMs: this.meter.network.ms } }),
     }
   }
 
@@ -162,9 +174,9 @@ export class Resources {
   private async assemble(): Promise<void> {
     const { description, settings, population, fields, names, mixing } = this.loaderPlan
     const { options } = this
-    const { sampler, decode, seed, collate, cache: stores } = settings
+    const { decode, seed, collate, cache: stores } = settings
     const work = { signal: this.closed.signal, onProgress: options.onProgress }
-    population.measures = await measureSamples(sampler, { description, kept: population.kept, decode }, work)
+    Object.assign(population, await measurePopulation(this.loaderPlan, work))
     const counted = mixing && (await withClassesCounted(mixing, { description, kept: population.kept, decode }, work))
     const mixer = counted && new BatchMixer(counted, seed, options.ring)
     const reader = await openReader(description)
@@ -177,24 +189,32 @@ export class Resources {
       seed,
       decode,
       cache:
-        stores === 'none'
+        stores === 'none' || stores === 'shared'
           ? undefined
           : { stores, memory: createCacheMemory(description.length, cacheBudget(settings)) },
-      soundChecksums: new Map(images.map(({ input }) => [input.name, createSoundChecksums(remembered)])),
-      collatorPath: collate.path,
+      collection: collectionFor(this.loaderPlan, reader),
+      cropIndexes: new Map(images.map(({ input }) => [input.name, createCropIndexes(remembered, images.length)])),
+      collate,
       trace: options.onSpans !== undefined,
       recordCrops: options.recordCrops ?? false,
     }
     let device: DeviceCollator | undefined
     if (collate.device === 'webgpu')
-      device = await (options.openDevice ?? openDawn)(planMemory(settings, this.sizes(this.current.schedule)).slots)
-    const factory = new BatchFactory(setup, settings, reader, this.meter, options, device, mixer)
-    this.parts = {
-      reader,
-      factory,
-      queue: new PrefetchQueue(factory),
-      cache: setup.cache && new SampleCache(setup.cache.memory),
-    }
+      device = await (options.openDevice ?? openDawn)(
+        planMemory(this.current.settings, this.sizes(this.current.schedule)).slots,
+      )
+    const factory = new BatchFactory(setup, this.current.settings, reader, this.meter, options, device, mixer)
+    const cache = setup.cache && new SampleCache(setup.cache.memory)
+    const read = fields.flatMap(({ input }) => (input.isMade ? [] : input.name))
+    const ahead = description.catalogs?.length
+      ? new (await import('./ahead/read-ahead.js')).ReadAhead(
+          { description, fields: read, refetch: options.refetch },
+          cache,
+        )
+      : undefined
+    const collection = setup.collection && new Collection(setup.collection)
+    collection?.hold()
+    this.parts = { reader, factory, queue: new PrefetchQueue(factory, ahead), cache, collection, ahead }
     this.configure(this.current.settings, this.current.schedule)
   }
 }

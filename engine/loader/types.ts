@@ -5,10 +5,15 @@ import type { ErrorCode, Stage } from '../errors/errors.js'
 import type { RingFile } from '../runtime/ring-file.js'
 import type { WorkOptions } from '../runtime/task.js'
 import type { Draws } from '../sampling/epoch.js'
+import type { Packs } from '../sampling/packs.js'
 import type { Ranks } from '../sampling/ranks.js'
 import type { Batching } from '../sampling/shard.js'
 import type { RingTensor, Tensor } from '../tensor/tensor.js'
+import type { OutputField } from '../ops/pipeline/op.js'
 import type { Crop } from '../ops/pipeline/trail.js'
+import type { Traffic } from '../storage/remote/traffic.js'
+import type { TokenNote } from '../ops/text/types.js'
+import type { Report } from './workers/protocol.js'
 import type { PackedSpans } from './workers/spans.js'
 
 /** One entry for each field, and each sample's index in its split. */
@@ -39,6 +44,8 @@ export interface LoaderState extends Position {
   dataset: string
   contents: string
   order: string
+  /** For the pack collator: a digest of which samples share each row. */
+  rows?: string
 }
 
 export interface SkippedSample {
@@ -65,12 +72,16 @@ export interface HostOptions extends RunOptions {
   openDevice?: DeviceOpener
   /** Fixed-shape fields are written straight into this file, and lent as `RingTensor`. The caller closes it. */
   ring?: RingFile
+  /** The consumer will keep each batch, so large tensors are built in new memory and not in the slot. */
+  keepsBatches?: boolean
   /** Turns tracing on. Called with each worker's share of each batch. Worker 0 is the calling thread. */
   onSpans?: (worker: number, spans: PackedSpans) => void
-  /** Fills `LentBatch.crops`. */
+  /** Fills `LentBatch.crops`, `sounds` and `tokens`. */
   recordCrops?: boolean
-  /** Decodes every JPEG to its last row, as a first epoch does, so that the pace does not rise between trials. */
+  /** Keeps no JPEG's index, and so works as a first epoch does, so that the pace does not rise between trials. */
   steadyPace?: boolean
+  /** Downloads what the disk cache holds too, so that every epoch shows what the network gives a first one. */
+  refetch?: boolean
   /** Deals each step in runs of one length, with the padding last, which is how Accelerate gathers results. */
   evenBatches?: boolean
 }
@@ -87,6 +98,10 @@ export interface LentBatch {
   values: Record<string, Value | RingTensor>
   /** For each image field, one entry a sample; null where an op hides what it did. */
   crops: Record<string, (Crop | null)[]>
+  /** For each field that was tokenised, one entry a sample. */
+  tokens: Record<string, TokenNote[]>
+  /** Each field of sound as its ops left it. With a spectrogram, what each sample's was made from. */
+  sounds: Record<string, { field: OutputField; heard?: Report['sounds'] }>
   skipped: SkippedSample[]
   /** How long the consumer waited for it. */
   waitMs: number
@@ -114,18 +129,26 @@ export interface LoaderMetrics {
   /** Batches being built or waiting. Never above `prefetch`. */
   inFlight: number
   slotBytes: number
+  /** A shared cache's `bytes` are those of all ranks and runs, and its `samples` are not counted. */
   cache: { hits: number; misses: number; bytes: number; budget: number; samples: number }
   workerRestarts: number
   /** Threads that take no work yet. A rate measured while there are any is too low. */
   startingWorkers: number
   device?: DeviceMetrics
+  /** For data on a server. `waitMs` is the time that all workers stood idle for want of it. */
+  network?: Traffic & { waitMs: number }
 }
 
-/** The settings that a running loader can change, keeping its cache. */
-export type LiveSettings = Partial<Pick<Settings, 'batchSize' | 'workers' | 'prefetch'>>
+/** With the default that depends on the machine filled in. */
+export type RunningSettings = Settings & { workers: number }
 
-/** One rank's draws for an epoch. `batchRange` gives a batch's part of them. */
+/** The settings that a running loader can change, keeping its cache. */
+export type LiveSettings = Partial<Pick<Settings, 'batchSize' | 'workers' | 'prefetch' | 'requests'>>
+
+/** One rank's draws for an epoch. `samplesOf` gives a batch's part of them. */
 export interface EpochPlan extends Draws, Batching {
+  /** With these, the draws are rows. */
+  packs?: Packs
   /** Draws added to this rank so that all ranks match. */
   padded: number
   /** Draws of this rank that it never loads, from the drop mode or `dropLast`. */
@@ -134,11 +157,12 @@ export interface EpochPlan extends Draws, Batching {
 
 /** The one loader behind the library, the CLI, the app, the tuner and the Python client. */
 export interface BatchLoader {
-  readonly settings: Settings
+  readonly settings: RunningSettings
   /** Batches in an epoch, on this rank. */
   readonly length: number
-  /** Samples in an epoch, on this rank. */
+  /** Samples or packed rows in an epoch: on this rank, and over all ranks before any padding. */
   readonly samples: number
+  readonly draws: number
   /** The batches that the next iteration will give on this rank. */
   readonly batchesLeft: number
   /** The indices left after exclusions, over all ranks, and their count. */

@@ -20,6 +20,21 @@ export function rotationConflict(image: ImageInfo, drawnOn: Encoded['drawnOn']):
   return `The image has EXIF orientation ${image.orientation} and is loaded ${given}, but its annotations describe it ${wanted}.`
 }
 
+/** The size of an image whose annotations are scaled to it. It is the declared one where only EXIF sets them apart. */
+export function sizeToScaleTo(file: Uint8Array, declared: Size): Size {
+  const image = probeImage(file, 'ignore')
+  return isTransposed(image, declared) ? declared : { width: image.width, height: image.height }
+}
+
+/** What shows that a box is not in pixels of an image of this size, if anything does. */
+export function scaleFault([left, top, right, bottom]: Iterable<number>, { width, height }: Size): string | undefined {
+  if (right <= left || bottom <= top) return undefined
+  const image = `its ${width}×${height} image`
+  if (Math.max(right, bottom) <= 1.01 && Math.min(left, top) > -1 && right - left + bottom - top !== 2)
+    return `lies within one pixel of ${image}, as if it were given in shares of that`
+  return right - left > 2 * width && bottom - top > 2 * height ? `is far larger than ${image}` : undefined
+}
+
 /** Refuses an image whose objects would lie in the wrong places. */
 export function checkRotation({ bytes, drawnOn }: Encoded, exif: ImageDecodeOptions['exif']): void {
   if (!drawnOn) return

@@ -40,6 +40,7 @@ export function checkSampleRate(own: number, { sampleRate }: Field): void {
   }
   throw mixed(
     `The clip's sample rate is ${formatCount(own)} Hz, and its field's is ${formatCount(sampleRate)} Hz.\n` +
-      `Resample the files to one rate, or exclude the odd ones: ${LISTED}. "decode.sampleRate" sets the field's rate.`,
+      `Start the field's transforms with { "op": "resample", "rate": ${sampleRate} }, or exclude the odd ones: ${LISTED}. ` +
+      `"decode.sampleRate" sets the field's rate.`,
   )
 }

@@ -1,11 +1,13 @@
 import { openReader, type DatasetDescription, type SampleReader } from '../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { toBatchscopeError } from '../errors/errors.js'
-import { formatCount } from '../errors/wording.js'
 import { isFixedShape } from '../tensor/shape.js'
+import { fetchFilesOf } from '../storage/ahead.js'
+import type { AudioInfo } from './audio/file.js'
+import { mixedRatesWarning } from './audio/mixed-rates.js'
+import { openClip } from './decode.js'
 import { probeImage } from './image.js'
 import { findMasks, lookOf, mayBeMask, type Evidence } from './masks.js'
-import { probeWav } from './wav.js'
 
 /** Odd, so that two kinds of file do not tie. */
 const SAMPLES_SEEN = 9
@@ -14,7 +16,7 @@ const MOST_PASSED = 100_000
 
 /** What a few of one field's files show. */
 interface Seen extends Evidence {
-  rates: number[]
+  clips: Omit<AudioInfo, 'frames'>[]
 }
 
 /** Spread over the split, unless it is stored in blocks, of which each is costly to open. */
@@ -29,9 +31,12 @@ function chooseSamples({ length, blocks }: DatasetDescription, reader: SampleRea
   return chosen
 }
 
-function note(value: RawValue, seen: Seen, closely: boolean): void {
+async function note(value: RawValue, seen: Seen, closely: boolean): Promise<void> {
   if (!(value instanceof Encoded)) return
-  if (value.media === 'audio') return void seen.rates.push(probeWav(value.bytes).sampleRate)
+  if (value.media === 'audio') {
+    const { sampleRate, channels } = await openClip(value.bytes)
+    return void seen.clips.push({ sampleRate, channels })
+  }
   const image = probeImage(value.bytes, 'ignore')
   seen.images.push(image)
   if (closely) seen.looks.push(lookOf(value.bytes, image))
@@ -39,15 +44,17 @@ function note(value: RawValue, seen: Seen, closely: boolean): void {
 
 async function seeSplit(description: DatasetDescription, excluded: Set<string>): Promise<Map<string, Seen>> {
   const fields = description.fields.filter(({ kind }) => kind === 'image' || kind === 'audio')
-  const seen = new Map(fields.map(({ name }): [string, Seen] => [name, { images: [], looks: [], rates: [] }]))
+  const seen = new Map(fields.map(({ name }): [string, Seen] => [name, { images: [], looks: [], clips: [] }]))
   if (fields.length === 0) return seen
   const reader = await openReader(description)
   try {
-    for (const index of chooseSamples(description, reader, excluded)) {
+    const chosen = chooseSamples(description, reader, excluded)
+    await fetchFilesOf(reader, chosen, [...seen.keys()])
+    for (const index of chosen) {
       for (const field of fields) {
         try {
           const sample = await reader.read(index, [field.name])
-          note(sample[field.name], seen.get(field.name)!, mayBeMask(field, fields))
+          await note(sample[field.name], seen.get(field.name)!, mayBeMask(field, fields))
         } catch (error) {
           // A sample that cannot be read says nothing of its field, and is reported by whatever loads it.
           if (toBatchscopeError(error).code === 'MACHINE_FAULT') throw error
@@ -70,9 +77,8 @@ function describeAudio(field: Field, bySplit: number[][], warn: (message: string
   const first = bySplit.find((rates) => rates.length > 0)
   if (!first) return field
   const sampleRate = field.sampleRate ?? commonest(first)
-  const all = [...new Set([sampleRate, ...bySplit.flat()])].sort((a, b) => a - b).map(formatCount)
-  if (all.length > 1)
-    warn(`Field "${field.name}" mixes sample rates (${all.join(' Hz, ')} Hz), and the loader takes only one.`)
+  const all = [...new Set([sampleRate, ...bySplit.flat()])].sort((a, b) => a - b)
+  if (all.length > 1) warn(mixedRatesWarning(field.name, all))
   return { ...field, sampleRate }
 }
 
@@ -112,11 +118,13 @@ export async function describeMedia(
       split.imageSizes = new Map(
         sized.map(([name, { images }]) => [name, images.map(({ height, width }) => [height, width])]),
       )
+    const heard = [...seen[at]].filter(([, { clips }]) => clips.length > 0)
+    if (heard.length > 0) split.clipForms = new Map(heard.map(([name, { clips }]) => [name, clips]))
     split.fields = split.fields.map((field) => {
       const { name, kind } = field
       const own = seen[at].get(name)
       if (!own) return field
-      const rates = seen.map((fields) => fields.get(name)?.rates ?? [])
+      const rates = seen.map((fields) => fields.get(name)?.clips.map(({ sampleRate }) => sampleRate) ?? [])
       if (kind === 'audio') return describeAudio(field, rates, warn)
       const mask = field.mask ?? masks.get(name)
       return describeImages(field, mask === true ? everywhere.get(name)! : own, mask)

@@ -42,7 +42,8 @@ function turnsUpright({ upright }: Field, { exif }: DecodeConfig): boolean {
 }
 
 export function imageOptions(field: Field, decode: DecodeConfig): ImageDecodeOptions {
-  const { mask, upright, shape } = configuredField(field, decode)
+  const { mask, upright, shape, colours } = configuredField(field, decode)
   const { jpeg, grey16 } = decode
-  return { jpeg, grey16, exif: upright ? 'apply' : 'ignore', indices: mask === true && shape[0] === 1 }
+  const indices = mask === true && shape[0] === 1
+  return { jpeg, grey16, exif: upright ? 'apply' : 'ignore', indices, colours: indices ? colours : undefined }
 }

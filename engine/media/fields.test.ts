@@ -1,9 +1,10 @@
 import { readdirSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { beforeAll, describe, expect, it } from 'vitest'
+import { exportConfig } from '../export/testing/exports.js'
 import { moduleDataset, openDataset, type DataLoaderOptions, type Tensor } from '../index.js'
 import { collect, loaderOf, moduleFile, numbers } from '../loader/testing/loaders.js'
-import { python, run, runCli, runPython, scratchFolder } from '../testing/environment.js'
+import { python, run, runCli, runTorch, scratchFolder } from '../testing/environment.js'
 import { encodePng } from './testing/png.js'
 
 const CLASSES = Array.from({ length: 4 }, () => [0, 7, 7, 0, 3, 3]).flat()
@@ -35,8 +36,10 @@ describe.skipIf(!python)('media fields', () => {
     const dataset = await open(name, options)
     expect(dataset.fields.filter(({ mask }) => mask)).toMatchObject([{ name: field, shape: [1, null, null] }])
     expect(numbers((await dataset.get(0))[field])).toEqual(CLASSES)
-    const [batch] = await collect(loaderOf(dataset, { workers: 0 }))
-    expect(facts(batch[field])).toEqual(['uint8', [1, 1, 4, 6], CLASSES])
+    for (const cache of ['none', 'shared', 'shared'] as const) {
+      const [batch] = await collect(loaderOf(dataset, { workers: 0, cache }))
+      expect(facts(batch[field])).toEqual(['uint8', [1, 1, 4, 6], CLASSES])
+    }
   })
 
   it('finds the mask of a module', async () => {
@@ -74,7 +77,7 @@ describe.skipIf(!python)('media fields', () => {
       expect((image as Tensor).shape).toEqual([1, 3, 6, 4])
   })
 
-  it.each(['none', 'decoded'] as const)('keeps 16-bit grey, with cache %s', async (cache) => {
+  it.each(['none', 'decoded', 'shared'] as const)('keeps 16-bit grey, with cache %s', async (cache) => {
     const dataset = await open('deep')
     expect(dataset.fields[0]).toMatchObject({ dtype: 'uint16', shape: [1, null, null] })
     const loader = loaderOf(dataset, { workers: 0, batchSize: 3, cache })
@@ -140,8 +143,7 @@ describe.skipIf(!python)('media fields', () => {
       const settings = { batchSize: 8, workers: 0, sampler: { kind: 'sequential' }, ...options } as const
       const config = { version: 1, dataset: { path: path.join(root, name), exclude }, ...settings }
       writeFileSync(path.join(cwd, 'config.json'), JSON.stringify(config))
-      const { status, stderr } = runCli(['export', 'config.json', '--to', 'pytorch', '--out', `out/${at}`], { cwd })
-      expect(status, stderr).toBe(0)
+      await exportConfig(path.join(cwd, 'config.json'), 'pytorch', path.join(cwd, `out/${at}`))
       const fields = ([{ __index__, ...batch }]: Record<string, unknown>[]) => Object.values(batch).map(facts)
       expected.push(await batches(name, settings, { exclude }).then(fields, ({ code }) => code))
     }
@@ -156,7 +158,7 @@ def facts(folder):
     del batch["__index__"]
     return [[str(value.dtype)[6:], value.shape, value.flatten().tolist()] for value in batch.values()]
 print(json.dumps([facts(folder) for folder in sys.argv[1:]]))`
-    expect(JSON.parse(runPython(script, readdirSync(path.join(cwd, 'out')), { cwd }))).toEqual(expected)
+    expect(JSON.parse(runTorch(script, readdirSync(path.join(cwd, 'out')), { cwd }))).toEqual(expected)
     expect(expected.slice(-2)).toEqual(['MEDIA_MIXED', 'MEDIA_MIXED'])
   })
 })

@@ -5,10 +5,9 @@ import fc from 'fast-check'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { projectRoot, python, realData, run, scratchFolder } from '../testing/environment.js'
 import { encodeJpeg } from './encode.js'
-import { encodePng } from './testing/png.js'
+import { chunkOf, encodePng, pngOf } from './testing/png.js'
 import { decodeImage, probeImage } from './image.js'
 import { decodeInWasm } from './jpeg/wasm.js'
-import { chunkOf, pngOf } from './png/chunks.js'
 import { allocateRaster, type DecodedImage, type ImageDecodeOptions, type Raster } from './raster.js'
 import { codeOf, damaged } from './testing/damage.js'
 
@@ -50,9 +49,13 @@ describe.skipIf(!python)('against Pillow', () => {
       const bytes = readFileSync(reading.file)
       const { width, height } = probeImage(bytes, exif)
       expect.soft(summary(decodeImage(bytes, { jpeg: 'exact', exif })), reading.file).toBe(reading[exif])
-      expect.soft(summary(decodeImage(bytes, { ...EXACT, grey16: 'scale' })), reading.file).toBe(reading.scaled)
       expect.soft(`${width}x${height}`, reading.file).toBe(reading[exif].split(' ')[0])
     }
+  })
+
+  it('gives the same pixels when told to scale 16-bit grey', () => {
+    for (const { file, scaled } of readings)
+      expect.soft(summary(decodeImage(readFileSync(file), { ...EXACT, grey16: 'scale' })), file).toBe(scaled)
   })
 
   it('gives the same JPEG pixels in WebAssembly, which is used where the library cannot be reached', () => {

@@ -5,6 +5,7 @@ import { asBuffer, threadMemory } from '../runtime/memory.js'
 import { collectGarbage } from '../runtime/reclaim.js'
 import { hasText } from './bytes.js'
 import { SAMPLES_A_PIXEL, type ImageCodec, type ImageFormat, type ImageHeader } from './codec.js'
+import { coloursToMask } from './colour-masks.js'
 import { gif } from './gif.js'
 import { decodesInRegions, jpeg } from './jpeg/codec.js'
 import { turnUpright, uprightSize } from './orientation.js'
@@ -14,7 +15,7 @@ import { corrupt, tooLarge, unrecognised, unsupported } from './problems.js'
 import { hasEightBits, type DecodedImage, type ImageDecodeOptions, type Size } from './raster.js'
 import { greyToRgb, rgbToMask } from './samples.js'
 import { tiff } from './tiff/codec.js'
-import { webp } from './webp.js'
+import { webp } from './webp/codec.js'
 
 /** The size past which Pillow also refuses an image. */
 export const MOST_PIXELS = 178_956_970
@@ -107,7 +108,7 @@ export function probeImage(encoded: Uint8Array, exif: ImageDecodeOptions['exif']
   return { format, extensions, ...size, mode: header.mode, bitDepth: header.bitDepth, orientation, turned }
 }
 
-/** The size of an image of which `decodeImage` can decode a region alone. Undefined for any other. */
+/** The size of an image from which `cutJpeg` may be asked for a region. Undefined for any other. */
 export function sizeForRegions(encoded: Uint8Array, { exif, indices }: ImageDecodeOptions): Size | undefined {
   const bytes = asBuffer(encoded)
   if (indices || !jpeg.matches(bytes)) return undefined
@@ -121,13 +122,15 @@ export function sizeForRegions(encoded: Uint8Array, { exif, indices }: ImageDeco
  * the format.
  */
 export function decodeImage(encoded: Uint8Array, options: ImageDecodeOptions): DecodedImage {
+  const { colours, exif, onFlaw } = options
+  if (colours) return coloursToMask(decodeImage(encoded, { jpeg: 'exact', exif, onFlaw }), colours)
   const bytes = asBuffer(encoded)
   const codec = codecOf(bytes)
   const header = checkedHeader(codec, bytes)
   makeRoom(codec, header)
-  const orientation = (turnsUpright(codec, options.exif) && codec.orientation?.(bytes, header)) || 1
+  const orientation = (turnsUpright(codec, exif) && codec.orientation?.(bytes, header)) || 1
   // `into` goes to the step that makes the result.
-  const first = orientation === 1 && !options.indices ? options : { ...options, into: undefined, region: undefined }
+  const first = orientation === 1 && !options.indices ? options : { ...options, into: undefined }
   let image = codec.decode(bytes, header, first)
   if (hasEightBits(image) && image.channels !== (options.indices ? 1 : 3)) {
     image = options.indices ? rgbToMask(image) : greyToRgb(image, first.into)

@@ -19,10 +19,10 @@ export interface Raster<Pixels = Uint8Array> extends Size {
 /** Part of an image, with its place in the whole. */
 export type PlacedRaster = Raster & Box
 
-/** What a decoder gives. Only grey has 16 bits, and only a part of the image has a place. */
-export type DecodedImage = Raster<Uint8Array | Uint16Array> & Partial<Box>
+/** What a decoder gives. Only grey has 16 bits. */
+export type DecodedImage = Raster<Uint8Array | Uint16Array>
 
-export function hasEightBits(image: DecodedImage): image is Raster & Partial<Box> {
+export function hasEightBits(image: DecodedImage): image is Raster {
   return image.pixels instanceof Uint8Array
 }
 
@@ -32,11 +32,11 @@ export interface ImageDecodeOptions extends Pick<DecodeConfig, 'jpeg'> {
   grey16?: DecodeConfig['grey16']
   /** Gives one channel of palette indices or grey values, instead of RGB. */
   indices?: boolean
-  /** The part that is needed. The decoder may give more, up to the whole image. */
-  region?: Box
+  /** Gives one channel, with the id of each pixel's "R,G,B". */
+  colours?: Record<string, number>
   /**
    * Memory that the decoder may write the pixels into, to save a copy. It need not be zeroed, and the decoder is free
-   * to return other memory. It is called at most once, or twice where a region gives way to the whole image.
+   * to return other memory. It is called at most once.
    */
   into?: (byteLength: number) => Uint8Array
   /** Hears of flaws that did not stop the decoding. */

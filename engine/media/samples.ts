@@ -87,7 +87,7 @@ export function rgbToMask(rgb: Raster): Raster {
     if (source[from] !== source[from + 1] || source[from] !== source[from + 2]) {
       throw new BatchscopeError(
         'DTYPE_MISMATCH',
-        'The image is in colour and has no palette, so it has no indices.\nSave it as a palette or grey PNG, or set "decode.indices" to a list without its field.',
+        'The image is in colour and has no palette, so it has no indices.\nSave it as a palette or grey PNG, or set "decode.indices" to a list without its field. For a folder of masks, set "dataset.maskColors".',
       )
     }
     mask.pixels[to++] = source[from]

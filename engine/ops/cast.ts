@@ -30,8 +30,8 @@ function refusal(problem: string, fix: string): Error {
   return opError(`${problem}.\n${fix}, or set "lossy": true on the cast.`)
 }
 
-function isUnitSound({ kind, dtype, castFrom, normalized }: OutputField): boolean {
-  return kind === 'audio' && !isInteger(castFrom ?? dtype) && !normalized
+function isUnitSound({ kind, dtype, castFrom, normalized, spectrogram }: OutputField): boolean {
+  return kind === 'audio' && !spectrogram && !isInteger(castFrom ?? dtype) && !normalized
 }
 
 /** Whether it turns sound from −1 to 1 back into the integers of a PCM file, as soundfile reads them. */

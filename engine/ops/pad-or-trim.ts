@@ -3,11 +3,40 @@ import { formatShape } from '../errors/wording.js'
 import { itemSize } from '../tensor/dtype.js'
 import { checkPadding, filledTensor } from '../tensor/padding.js'
 import { elementCount } from '../tensor/shape.js'
-import { defineOp, opError } from './pipeline/op.js'
+import type { Tensor } from '../tensor/tensor.js'
+import { defineOp, opError, type Host, type OutputField } from './pipeline/op.js'
 
 function resized<Size>(shape: readonly (number | Size)[], axis: number, length: number): (number | Size)[] {
   if (axis >= -shape.length && axis < shape.length) return shape.with(axis, length)
   throw opError(`a value of shape ${formatShape(shape as (number | null)[])} has no axis ${axis}.\nChange "axis".`)
+}
+
+export function paddedField(field: OutputField, axis: number, length: number): OutputField {
+  return {
+    ...field,
+    shape: field.opaque ? field.shape : resized(field.shape, axis, length),
+    paddedAlong: [...(field.paddedAlong ?? []), axis],
+  }
+}
+
+/** `length` entries of an axis, from `start`. Those past its end are `value`. */
+export function cutAlong(
+  tensor: Tensor,
+  { axis, start = 0, length, value }: { axis: number; start?: number; length: number; value: number },
+  host: Host,
+): Tensor {
+  const shape = resized<never>(tensor.shape, axis, length)
+  host.checkSize(tensor.dtype, shape)
+  const result = filledTensor(tensor, shape, value)
+  const [from, to] = [tensor, result].map((one) => elementCount(one.shape.slice(axis)) * itemSize(one.dtype))
+  const skipped = (start * to) / length
+  for (let line = 0; line * from < tensor.bytes.length; line++) {
+    result.bytes.set(
+      tensor.bytes.subarray(line * from + skipped, line * from + Math.min(from, skipped + to)),
+      line * to,
+    )
+  }
+  return result
 }
 
 export const padOrTrim = defineOp({
@@ -19,23 +48,8 @@ export const padOrTrim = defineOp({
       value: z.number().default(0),
     }),
   takes: 'numbers',
-  output: ({ axis, length }, field) => ({
-    ...field,
-    shape: field.opaque ? field.shape : resized(field.shape, axis, length),
-    paddedAlong: [...(field.paddedAlong ?? []), axis],
-  }),
-  create:
-    ({ axis, length, value: fill }, _, host) =>
-    (tensor) => {
-      const shape = resized<never>(tensor.shape, axis, length)
-      host.checkSize(tensor.dtype, shape)
-      const result = filledTensor(tensor, shape, fill)
-      const [from, to] = [tensor, result].map((one) => elementCount(one.shape.slice(axis)) * itemSize(one.dtype))
-      for (let line = 0; line * from < tensor.bytes.length; line++) {
-        result.bytes.set(tensor.bytes.subarray(line * from, line * from + Math.min(from, to)), line * to)
-      }
-      return result
-    },
+  output: ({ axis, length }, field) => paddedField(field, axis, length),
+  create: (config, _, host) => (tensor) => cutAlong(tensor, config, host),
   torch({ op, ...keywords }, field) {
     checkPadding(field, keywords.value)
     return { on: 'value', code: bound('ops.pad_or_trim', keywords) }

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { beforeAll, describe, expect, it } from 'vitest'
 import { openDataset, sampleSeed, type DataLoaderOptions, type Tensor } from '../index.js'
 import { collect, loaderOf } from '../loader/testing/loaders.js'
-import { python, realData, runPython, scratchFolder } from '../testing/environment.js'
+import { python, realData, runTorch, scratchFolder } from '../testing/environment.js'
 
 const ORACLE = `
 import json, sys, torch
@@ -33,7 +33,7 @@ describe.skipIf(!realData || !python)('the flowers, against Pillow and torchvisi
 
   beforeAll(() => {
     out = scratchFolder()
-    runPython(ORACLE, [
+    runTorch(ORACLE, [
       flowers,
       out,
       JSON.stringify(Array.from({ length: 120 }, (_, index) => sampleSeed(0, 0, index, 0))),

@@ -30,3 +30,9 @@ it.for<[string, Field[]]>([
     }
   }
 })
+
+it('refuses a policy on an image that follows another, which would get none of its colours', () => {
+  const ops = [{ op: 'randAugment' }]
+  const settings = parseSettings({ transforms: { [photo.name]: ops, view: ops }, follow: { view: photo.name } })
+  expect(() => planFields([photo, { ...photo, name: 'view' }], settings)).toThrow('not its colours')
+})

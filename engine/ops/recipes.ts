@@ -52,14 +52,16 @@ function detection(image: Field): Recipe[] {
   // torchvision's detectors normalise for themselves.
   const end = [FLIP, SANITIZE, { op: 'normalize', mean: 0, std: 1, scale: image.dtype === 'uint16' ? 65_535 : true }]
   const ssd = [{ op: 'randomPhotometricDistort' }, { op: 'randomZoomOut', fill }, { op: 'randomIoUCrop' }]
+  // SSD resizes for itself. Doing so here spares a batch that is padded to its widest zoom.
+  const square = (side: number): object => ({ op: 'resize', size: [side, side] })
   const jitter = [
     { op: 'scaleJitter', targetSize: 1024 },
     { op: 'randomCrop', size: 1024, padIfNeeded: true, fill },
   ]
   return [
     recipe('Flip', 'Faster R-CNN', end, [], true),
-    recipe('Distort, zoom out, crop', 'SSD', [...ssd, ...end], [], true),
-    recipe('Crop by overlap', 'SSDlite', [{ op: 'randomIoUCrop' }, ...end], [], true),
+    recipe('Distort, zoom out, crop', 'SSD', [...ssd, square(300), ...end]),
+    recipe('Crop by overlap', 'SSDlite', [{ op: 'randomIoUCrop' }, square(320), ...end]),
     recipe('Large-scale jitter', 'Mask R-CNN V2', [...jitter, ...end]),
   ]
 }

@@ -1,8 +1,15 @@
 import type { z } from 'zod'
-import type { FieldKind } from '../dataset/sample.js'
+import type { Field, FieldKind } from '../dataset/sample.js'
+import { amplitudeToDB } from './audio/amplitude-to-db.js'
+import { frequencyMasking, timeMasking } from './audio/masking.js'
+import { melSpectrogram } from './audio/mel-spectrogram.js'
+import { mono } from './audio/mono.js'
+import { randomTimeCrop } from './audio/random-time-crop.js'
+import { resample } from './audio/resample.js'
 import { randAugment, trivialAugmentWide } from './auto-augment.js'
 import { cast } from './cast.js'
 import { centerCrop } from './center-crop.js'
+import { chatTemplate } from './chat-template.js'
 import { colorJitter } from './color-jitter.js'
 import { convertBoundingBoxFormat } from './convert-bounding-box-format.js'
 import { gaussianBlur } from './gaussian-blur.js'
@@ -29,6 +36,7 @@ import { randomZoomOut } from './random-zoom-out.js'
 import { resize } from './resize.js'
 import { sanitizeBoundingBoxes } from './sanitize-bounding-boxes.js'
 import { scaleJitter } from './scale-jitter.js'
+import { template } from './template.js'
 import { tokenize } from './tokenize.js'
 
 const SIZE = { resize, letterbox, centerCrop, pad, randomResizedCrop, randomCrop, scaleJitter, randomZoomOut }
@@ -36,9 +44,11 @@ const TURNS = { randomHorizontalFlip, randomVerticalFlip, randomRotation, random
 const BOXES = { randomIoUCrop, sanitizeBoundingBoxes, convertBoundingBoxFormat }
 const COLOUR = { grayscale, randomGrayscale, colorJitter, randomPhotometricDistort, gaussianBlur }
 const POLICIES = { trivialAugmentWide, randAugment, randomApply }
-const VALUES = { normalize, randomErasing, cast, padOrTrim, tokenize, module }
+const AUDIO = { resample, mono, randomTimeCrop, melSpectrogram, amplitudeToDB, timeMasking, frequencyMasking }
+const TEXT = { template, tokenize, chatTemplate }
+const VALUES = { normalize, randomErasing, cast, padOrTrim, module }
 
-export const OPS = { ...SIZE, ...TURNS, ...BOXES, ...COLOUR, ...POLICIES, ...VALUES }
+export const OPS = { ...SIZE, ...TURNS, ...BOXES, ...COLOUR, ...POLICIES, ...AUDIO, ...TEXT, ...VALUES }
 
 /** The app's menu. */
 export const OP_GROUPS = {
@@ -47,6 +57,8 @@ export const OP_GROUPS = {
   Boxes: BOXES,
   Colour: COLOUR,
   'Random choices': POLICIES,
+  Audio: AUDIO,
+  Text: TEXT,
   Values: VALUES,
 }
 
@@ -75,7 +87,7 @@ export function innerOps(config: OpConfig): OpConfig[] {
 const KINDS: Record<Exclude<Takes, 'anything' | 'nothing'>, FieldKind[]> = {
   image: ['image', 'tensor', 'any'],
   numbers: ['image', 'audio', 'tensor', 'label', 'number', 'any'],
-  text: ['text', 'any'],
+  words: ['text', 'json', 'any'],
 }
 
 export function takesKind({ takes }: Op, { kind }: OutputField): boolean {
@@ -88,4 +100,11 @@ export function mapOpPaths(config: OpConfig, map: (path: string, role: FileRole)
   for (const [key, role] of Object.entries(opFor(config).paths ?? {})) mapped[key] = map(mapped[key] as string, role!)
   if ('transforms' in config) mapped.transforms = innerOps(config).map((inner) => mapOpPaths(inner, map))
   return mapped as OpConfig
+}
+
+/** The fields that no column has, and that an op makes from other columns. */
+export function madeFields(all: readonly Field[], transforms: Record<string, OpConfig[]>): Field[] {
+  return Object.entries(transforms)
+    .filter(([name, ops]) => ops.length > 0 && opFor(ops[0]).makes && !all.some((field) => field.name === name))
+    .map(([name]) => ({ name, kind: 'text', dtype: 'string', shape: [], isMade: true }))
 }

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import { readConfigFile } from '../config/file.js'
 import { openLoader } from '../index.js'
-import { fashionMnist, projectRoot, python, run, scratchFolder, slowTests } from '../testing/environment.js'
+import { fashionMnist, projectRoot, python, run, scratchFolder, warmPython } from '../testing/environment.js'
 import { loopback } from './testing/pytest.js'
 
 const example = path.join(projectRoot, 'examples/fashion-mnist')
@@ -13,7 +13,7 @@ function torchrun(folder: string, ...flags: string[]) {
   const script = [path.join(example, 'train.py'), '--root', fashionMnist, '--epochs', '2']
   const files = ['--checkpoint', 'run.pt', '--sample-log', 'seen']
   const result = run(
-    python,
+    warmPython,
     ['-m', 'torch.distributed.run', '--nproc-per-node', '2', ...rendezvous, ...script, ...files, ...flags],
     {
       cwd: folder,
@@ -36,7 +36,7 @@ async function uninterrupted(rank: number) {
   return lines
 }
 
-test.skipIf(!python || !fashionMnist || !slowTests)(
+test.skipIf(!python || !fashionMnist)(
   'the example learns Fashion-MNIST on two ranks, and sees the same samples when stopped and resumed',
   { timeout: 600_000 },
   async () => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { projectRoot, python, realData, run, runCli, scratchFolder } from '../testing/environment.js'
+import { projectRoot, python, realData, run, runCli, scratchFolder, warmLightning } from '../testing/environment.js'
 import { loopback, pytestCases } from './testing/pytest.js'
 
 describe.skipIf(!python)('under real trainers', () => {
@@ -36,7 +36,7 @@ test.skipIf(!python || !realData)(
     expect(exported.status, exported.stderr).toBe(0)
 
     const PYTHONPATH = scratchFolder({ 'sitecustomize.py': SPY })
-    const trained = run(python, ['train.py'], {
+    const trained = run(warmLightning, ['train.py'], {
       cwd,
       env: { ...process.env, ...loopback, PYTHONPATH },
       timeout: 600_000,

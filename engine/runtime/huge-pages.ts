@@ -1,3 +1,4 @@
+import { addressOf } from './addresses.js'
 import { optionalFunctions } from './foreign.js'
 import { guardNative } from './thread-gate.js'
 
@@ -5,7 +6,6 @@ const MADV_HUGEPAGE = 14
 const HUGE_PAGE_BYTES = 2 ** 21
 
 const system = optionalFunctions((koffi) => ({
-  addressOf: (bytes: Uint8Array): number => Number(koffi.address(bytes)),
   advise: koffi.load(null).func('int madvise(uintptr_t, size_t, int)') as (...range: number[]) => number,
 }))
 
@@ -16,8 +16,8 @@ const system = optionalFunctions((koffi) => ({
 export function preferHugePages(bytes: Uint8Array): void {
   const functions = bytes.length >= 2 * HUGE_PAGE_BYTES && system()
   if (!functions) return
+  const address = addressOf(bytes)
   guardNative(() => {
-    const address = functions.addressOf(bytes)
     const start = Math.ceil(address / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES
     const end = Math.floor((address + bytes.length) / HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES
     functions.advise(start, end - start, MADV_HUGEPAGE)

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import path from 'node:path'
+import { fileURLToPath } from 'node:url'
 
 /** The folder that holds this install's package.json. */
-export const packageRoot = path.resolve(import.meta.dirname, '../../..')
+export const packageRoot = path.resolve(fileURLToPath(import.meta.url), '../../../..')
 
 export function packageVersion(): string {
   return (JSON.parse(readFileSync(path.join(packageRoot, 'package.json'), 'utf8')) as { version: string }).version

@@ -1,8 +1,19 @@
 import { randomUUID } from 'node:crypto'
-import { closeSync, existsSync, openSync, readSync, rmSync, statfsSync, writeSync } from 'node:fs'
+import {
+  closeSync,
+  existsSync,
+  ftruncateSync,
+  openSync,
+  readlinkSync,
+  readSync,
+  rmSync,
+  statfsSync,
+  writeSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { BatchscopeError, toBatchscopeError } from '../errors/errors.js'
+import { mapFile } from './addresses.js'
 import { alignUp } from './memory.js'
 
 const PAGE_BYTES = 4096
@@ -11,6 +22,13 @@ const MEMORY_FOLDER = '/dev/shm'
 export interface Extent {
   offset: number
   byteLength: number
+}
+
+/** An extent as any thread may reach it. */
+export interface RingRegion extends Extent {
+  fd: number
+  /** Its address, if it is mapped. */
+  mappedAt?: number
 }
 
 /** File descriptors belong to the process, so any thread may call this with the ring's `fd`. */
@@ -47,6 +65,7 @@ export function ringFolder(expectedBytes: number): string {
 export class RingFile {
   private end = 0
   private readonly free: Extent[] = []
+  private readonly mapped: Required<RingRegion>[] = []
 
   /** Wraps a descriptor that is open for reading and writing. */
   constructor(readonly fd: number) {}
@@ -67,11 +86,38 @@ export class RingFile {
     return extent
   }
 
+  /**
+   * Writes to one file take turns, and cost twice as much as a copy into its mapping. Only a memfd is mapped: any other
+   * file can run out of space, which would then end the process.
+   */
+  allocateMapped(byteLength: number): RingRegion {
+    const region = this.regionOf(this.allocate(byteLength))
+    if (region.mappedAt !== undefined || !this.growMemfd()) return region
+    const mappedAt = mapFile(this.fd, region.offset, region.byteLength)
+    if (mappedAt !== undefined) this.mapped.push({ ...region, mappedAt })
+    return { ...region, mappedAt }
+  }
+
+  regionOf({ offset, byteLength }: Extent): RingRegion {
+    const around = this.mapped.find((e) => e.offset <= offset && offset + byteLength <= e.offset + e.byteLength)
+    return { fd: this.fd, offset, byteLength, mappedAt: around && around.mappedAt + offset - around.offset }
+  }
+
   release(extent: Extent): void {
     if (extent.byteLength > 0) this.free.push(extent)
   }
 
   close(): void {
     closeSync(this.fd)
+  }
+
+  private growMemfd(): boolean {
+    try {
+      if (!readlinkSync(`/proc/self/fd/${this.fd}`).startsWith('/memfd:')) return false
+      ftruncateSync(this.fd, this.end)
+      return true
+    } catch {
+      return false
+    }
   }
 }

@@ -1,13 +1,14 @@
 import { pathToFileURL } from 'node:url'
-import { expect, it, onTestFinished } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { moduleFile } from '../loader/testing/loaders.js'
 import { memoryLimit } from './memory.js'
-import { ThreadPool } from './task.js'
+import { prepareTask, runTask, ThreadPool } from './task.js'
 
 const task = pathToFileURL(
   moduleFile(`import { threadId } from 'node:worker_threads'
     import { threadMemory } from ${JSON.stringify(new URL('../../dist/engine/runtime/memory.js', import.meta.url))}
     export default async (order, report, setup) => {
+      if (order === 'look') return process.env.BATCHSCOPE_LATE
       if (order === 'exit') process.exit(3)
       if (order === 'spin') for (report('begun'); ; );
       if (order === 'starve') await new Promise(() => setImmediate(() => new ArrayBuffer(2 ** 52)))
@@ -53,4 +54,11 @@ it('aborts running and waiting tasks when it closes', async () => {
     pool.run(task, 1),
   ])
   expect(await outcomes).toMatchObject([{ reason: { code: 'ABORTED' } }, { reason: { code: 'ABORTED' } }])
+})
+
+it('shows a thread that was prepared the variables that were set since', async () => {
+  onTestFinished(() => void vi.unstubAllEnvs())
+  prepareTask(task)
+  vi.stubEnv('BATCHSCOPE_LATE', 'set')
+  expect(await runTask(task, 'look')).toBe('set')
 })

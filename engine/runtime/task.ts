@@ -20,7 +20,7 @@ export interface WorkOptions<Update = Progress> {
 /** A module's default export, run in another thread. Input, updates and result must survive structured cloning. */
 export type Task<Input, Output, Update = Progress, Setup = undefined> = (
   input: Input,
-  report: (update: Update) => void,
+  report: (update: Update, transfers?: ArrayBuffer[]) => void,
   setup: Setup,
 ) => Output | Promise<Output>
 
@@ -76,11 +76,21 @@ export class ThreadPool<Setup = undefined> {
     await Promise.all([...this.threads].map((thread) => thread.stop()))
   }
 
-  private spawn(): Thread {
+  /** Starts a thread, which lets the process exit until it has a task. */
+  spawn(): Thread {
     const thread: Thread = new Thread(this.options, this.room, () => this.threads.delete(thread))
     this.threads.add(thread)
     return thread
   }
+}
+
+const prepared = new Map<string, ThreadPool>()
+
+/** Starts the thread for the next `runTask` of this module, so that it loads while this one works out its input. */
+export function prepareTask({ href }: URL): void {
+  const pool = new ThreadPool(1, { preload: href })
+  pool.spawn()
+  prepared.set(href, pool)
 }
 
 /** Runs one task in a thread of its own. */
@@ -89,7 +99,8 @@ export async function runTask<Input, Output, Update = Progress>(
   input: Input,
   options?: WorkOptions<Update>,
 ): Promise<Output> {
-  const pool = new ThreadPool()
+  const pool = prepared.get(module.href) ?? new ThreadPool()
+  prepared.delete(module.href)
   try {
     return await pool.run<Input, Output, Update>(module, input, options)
   } finally {

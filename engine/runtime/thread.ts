@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises'
-import { Worker, type MessagePort } from 'node:worker_threads'
+import { SHARE_ENV, Worker, type MessagePort } from 'node:worker_threads'
 import {
   abortedError,
   BatchscopeError,
@@ -25,6 +25,8 @@ export interface ThreadOptions<Setup> {
   youngGenerationMb?: number
   /** The process may exit while its tasks run. */
   background?: boolean
+  /** The URL of a task's module, which the thread loads before it is given any. */
+  preload?: string
 }
 
 /** A thread ended by itself, in the middle of a task. */
@@ -66,8 +68,10 @@ export class Thread {
     onExit: () => void,
   ) {
     this.worker = new Worker(new URL('./thread-entry.js', import.meta.url), {
-      workerData: { setup: options.setup, batchscopeGate: this.gate, batchscopeRoom: room },
+      workerData: { setup: options.setup, preload: options.preload, batchscopeGate: this.gate, batchscopeRoom: room },
       execArgv: inheritedFlags(),
+      // A copy would lack what is set before its task is known, such as the secrets of a config's URLs.
+      env: options.preload ? SHARE_ENV : undefined,
       resourceLimits: { maxYoungGenerationSizeMb: options.youngGenerationMb ?? 8 },
     })
     if (liveGates.size === 0) process.on('exit', closeAllGates)

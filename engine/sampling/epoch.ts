@@ -1,4 +1,5 @@
 import { Generator } from './generator.js'
+import { inSteps } from './in-steps.js'
 import { samplerOf, type SamplerConfig } from './registry.js'
 import { drawCount, type Population } from './sampler.js'
 import { shardOrder, type Deal } from './shard.js'
@@ -20,6 +21,10 @@ export interface Draws {
   repeats?: Uint32Array
 }
 
+function lookUpEach([positions, kept]: Uint32Array[], from: number, to: number): void {
+  for (let at = from; at < to; at++) positions[at] = kept[positions[at]]
+}
+
 /** One rank's draws for one epoch: a pure function of the request. It is also a task, for large datasets. */
 export default function drawEpoch({ sampler, population, seed, epoch, stepSize, deal, rank }: EpochRequest): Draws {
   const { kept, blocks, measures = new Float64Array() } = population
@@ -27,6 +32,6 @@ export default function drawEpoch({ sampler, population, seed, epoch, stepSize, 
   const count = drawCount(sampler, kept.length)
   const order = samplerOf(sampler).order(sampler, { kept, blocks, measures, count, stepSize, random })
   const { positions, repeats } = shardOrder(order, kept.length, deal, rank)
-  for (let at = 0; at < positions.length; at++) positions[at] = kept[positions[at]]
+  inSteps(positions.length, [positions, kept], lookUpEach)
   return { indices: positions, repeats }
 }

@@ -1,3 +1,5 @@
+import { inSteps } from './in-steps.js'
+
 const WORDS = 624
 const OFFSET = 397
 const { fround, imul } = Math
@@ -66,19 +68,23 @@ export class Generator {
 
   /** `torch.randperm(count)` */
   permutation(count: number): Uint32Array {
-    const order = identity(count)
-    for (let at = 0; at < count - 1; at++) {
-      const other = at + this.below(count - at)
-      const held = order[at]
-      order[at] = order[other]
-      order[other] = held
-    }
-    return order
+    return inSteps(count - 1, [identity(count), this], swapEach)[0]
   }
 }
 
+function swapEach([order, random]: [Uint32Array, Generator], from: number, to: number): void {
+  for (let at = from; at < to; at++) {
+    const other = at + random.below(order.length - at)
+    const held = order[at]
+    order[at] = order[other]
+    order[other] = held
+  }
+}
+
+function numberEach(order: Uint32Array, from: number, to: number): void {
+  for (let at = from; at < to; at++) order[at] = at
+}
+
 export function identity(count: number): Uint32Array {
-  const order = new Uint32Array(count)
-  for (let at = 0; at < count; at++) order[at] = at
-  return order
+  return inSteps(count, new Uint32Array(count), numberEach)
 }

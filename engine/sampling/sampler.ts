@@ -2,6 +2,7 @@ import { z } from 'zod'
 import type { Code } from '../codegen/literals.js'
 import type { DatasetDescription } from '../dataset/description.js'
 import type { Generator } from './generator.js'
+import type { Packs } from './packs.js'
 
 /** A number that a sampler needs for each sample. */
 export interface Measure {
@@ -19,6 +20,8 @@ export interface Population {
   /** For each kept sample, the measure that the sampler asked for. */
   measures?: Float64Array
   blocks?: number[]
+  /** For the pack collator: the rows, which are then drawn in place of the samples. */
+  packs?: Packs
 }
 
 /** What one epoch's order is drawn from. */
@@ -35,6 +38,8 @@ export interface Draw extends Population {
 export interface ExportedSplit extends Pick<DatasetDescription, 'fields' | 'blocks'> {
   /** Whether its reader gives images as tensors, not as files. */
   decoded?: boolean
+  /** Whether a sample's length is its tokens, which the script counts. */
+  countsTokens?: boolean
 }
 
 /** Everything about one kind of sampler. The sandboxed page loads these, so they import no Node module. */

@@ -1,3 +1,4 @@
+import { inSteps } from './in-steps.js'
 import type { ShardMode } from './registry.js'
 
 /**
@@ -57,21 +58,42 @@ export interface Shard {
 
 /** One rank's share of an order, whose draws are positions below `population`. */
 export function shardOrder(order: Uint32Array, population: number, deal: Deal, rank: number): Shard {
-  const { start, worldSize, batchSize, inRuns } = deal
-  const { samples } = batchingOf(deal, rank)
-  const positions = new Uint32Array(samples)
-  const timesDrawn = new Uint32Array(population)
-  let repeats: Uint32Array | undefined
-  for (let taken = 0, turn = 0; taken < samples; taken++) {
+  const dealing = new Dealing(order, population, deal, rank)
+  const { positions, repeats } = inSteps(dealing.positions.length, dealing, dealEach)
+  return { positions, repeats }
+}
+
+class Dealing {
+  readonly positions: Uint32Array
+  readonly timesDrawn: Uint32Array
+  repeats?: Uint32Array
+  turn = 0
+
+  constructor(
+    readonly order: Uint32Array,
+    population: number,
+    readonly deal: Deal,
+    readonly rank: number,
+  ) {
+    this.positions = new Uint32Array(batchingOf(deal, rank).samples)
+    this.timesDrawn = new Uint32Array(population)
+  }
+}
+
+function dealEach(dealing: Dealing, from: number, to: number): void {
+  const { order, positions, timesDrawn, rank } = dealing
+  const { start, worldSize, batchSize, inRuns } = dealing.deal
+  let { turn } = dealing
+  for (let taken = from; taken < to; taken++) {
     const earlier = inRuns ? taken - (taken % batchSize) : taken
-    const run = inRuns ? Math.min(batchSize, samples - earlier) : 1
+    const run = inRuns ? Math.min(batchSize, positions.length - earlier) : 1
     const own = start + earlier * worldSize + rank * run + taken - earlier
     let repeat = 0
     for (; turn <= own; turn++) {
       positions[taken] = order[turn < order.length ? turn : turn % order.length]
       repeat = timesDrawn[positions[taken]]++
     }
-    if (repeat > 0) (repeats ??= new Uint32Array(samples))[taken] = repeat
+    if (repeat > 0) (dealing.repeats ??= new Uint32Array(positions.length))[taken] = repeat
   }
-  return { positions, repeats }
+  dealing.turn = turn
 }

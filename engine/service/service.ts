@@ -21,6 +21,8 @@ const PATIENCE_MS = 5_000
 export interface ServiceOptions {
   /** Where settings, edited configs and runs are kept. */
   dataFolder: string
+  /** This machine's name, where other machines may share that folder, as a cluster's share a home. */
+  machine?: string
   onEvent: (event: ServiceEvent) => void
   /** Defaults to Dawn. */
   openDevice?: DeviceOpener
@@ -31,11 +33,13 @@ export function closedError(): BatchscopeError {
 }
 
 /** Starts the service in this process. */
-export async function openService({ dataFolder, onEvent, openDevice }: ServiceOptions): Promise<Service> {
+export async function openService({ dataFolder, machine, onEvent, openDevice }: ServiceOptions): Promise<Service> {
   let closing: Promise<void> | undefined
   const notify: ServiceContext['notify'] = (notice) => onEvent({ kind: 'notice', notice })
-  const openStore: StoreOpener = (name, format) => new JsonStore(path.join(dataFolder, name), format, notify)
-  const preferences = new Preferences(openStore)
+  const ownFolder = machine ? path.join(dataFolder, 'machines', encodeURIComponent(machine)) : dataFolder
+  const openStore: StoreOpener = (name, format) =>
+    new JsonStore(path.join(format.ofMachine ? ownFolder : dataFolder, name), format, notify)
+  const preferences = new Preferences(openStore, dataFolder)
   await preferences.load()
   const consent = new ModuleConsent(preferences, onEvent)
   const workspace = new Workspace(preferences, consent, (event) => {

@@ -13,6 +13,8 @@ export interface FileRef extends FileStamp {
   path: string
   /** Set where it is cheap to read only from start to end, as a large file in a zip is. */
   sequential?: boolean
+  /** Set by a reader that skips most of the file. */
+  sparse?: boolean
   /** Where the bytes are, for a file that was unpacked: in the cache folder, or in shared segments of one size. */
   content?: { path: string } | { segments: Uint8Array[] }
 }
@@ -22,7 +24,7 @@ export interface DataFile extends FileRef {
   key: string
 }
 
-const COARSEST_CLOCK_MS = 2000
+export const COARSEST_CLOCK_MS = 2000
 
 /** Where times are in whole seconds, a file this new can change again and keep its stamp. */
 export function isUnsettled({ modified, content }: FileRef): boolean {

@@ -35,7 +35,7 @@ export function unpackedLimit(packedBytes: number): number {
   return override > 0 ? override : Math.max(512 * MiB, 250 * packedBytes)
 }
 
-/** How much of the disk unpacked copies may keep, unless running processes use more. */
+/** How much of the disk downloads may keep, and again the shared cache, and unpacked copies unless running processes use more. */
 export function cacheLimit(): number {
   const override = Number(process.env.BATCHSCOPE_MAX_CACHE || NaN)
   return override >= 0 ? override : 20 * 1024 * MiB

@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { unescape } from 'node:querystring'
 import { fileURLToPath } from 'node:url'
 
 /* A location is an absolute path, or else a URL. The names in either are plain text, with no percent escapes. */
@@ -16,10 +17,22 @@ export function schemeOf(location: string): string {
   return ORIGIN.exec(location)?.[1].toLowerCase() ?? 'file'
 }
 
-/** The location of a path or URL as a user gave it. */
+/** Whether it names something that is not on this machine. */
+export function isUrl(location: string): boolean {
+  return schemeOf(location) !== 'file'
+}
+
+/** A URL's scheme and host, or its bucket. */
+export function originOf(url: string): string {
+  return ORIGIN.exec(url)![0]
+}
+
+/** The location of a path or URL as a user gave it. A web address loses its login, its query and its escapes. */
 export function resolveLocation(given: string): string {
   if (/^file:\/\//i.test(given)) return path.resolve(fileURLToPath(given))
-  return ORIGIN.test(given) ? joinLocation(given, '') : path.resolve(given)
+  if (!ORIGIN.test(given)) return path.resolve(given)
+  const web = /^(https?:\/\/)(?:[^/]*@)?([^?#]*)/i.exec(given)
+  return joinLocation(web ? web[1] + unescape(web[2]) : given, '')
 }
 
 /** The location that a POSIX path leads to from `folder`. */

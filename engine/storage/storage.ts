@@ -32,7 +32,7 @@ function contentInMemory(segments: Uint8Array[]): Content {
   }
 }
 
-function contentAt(location: string, { size, modified, revision }: FileRef): Content {
+function contentAt(location: string, { size, modified, revision, sparse }: FileRef): Content {
   const backend = backendOf(location)
   const checked = (read: Read | undefined, into: Uint8Array): Uint8Array => {
     if (!read) throw vanishedError(location)
@@ -41,7 +41,7 @@ function contentAt(location: string, { size, modified, revision }: FileRef): Con
   }
   return {
     fill(offset, into) {
-      const reading = backend.read(location, { offset, into, revision })
+      const reading = backend.read(location, { offset, into, revision, sparse })
       return reading instanceof Promise ? reading.then((read) => checked(read, into)) : checked(reading, into)
     },
     close: () => backend.release?.(location),

@@ -13,6 +13,15 @@ const ENCODINGS: Partial<Record<string, TextEncoding>> = {
   cp1252: 'windows-1252',
 }
 
+/** Latin alphabets whose letters are other letters in Windows-1252, such as Hungarian's ő and õ. */
+const RIVALS: Partial<Record<string, TextEncoding>> = {
+  cp1250: 'windows-1250',
+  cp1254: 'windows-1254',
+  'mac-roman': 'macintosh',
+}
+/** Below these, the detector's confidence and its lead are chance. */
+const [LEAST_CONFIDENCE, LEAST_LEAD] = [0.03, 0.002]
+
 /** The detector reads only a little, so it starts where plain ASCII ends. */
 async function sampleOf(chunks: Chunks): Promise<Uint8Array> {
   let sample = Buffer.alloc(0)
@@ -31,6 +40,18 @@ export async function encodingOf(chunks: Chunks): Promise<TextEncoding> {
   const { chardet } = await import('jschardet')
   const { encoding } = chardet.detect(sample, { includeEncodings: Object.keys(ENCODINGS), compatNames: false })
   return getBOMEncoding(sample) ?? ENCODINGS[encoding!] ?? 'utf-8'
+}
+
+/** The encoding, if any, that the detector clearly prefers for bytes that also read as Windows-1252. */
+export async function rivalOfWestern(chunks: Chunks): Promise<TextEncoding | undefined> {
+  const sample = await sampleOf(chunks)
+  const { chardet } = await import('jschardet')
+  const includeEncodings = ['cp1252', ...Object.keys(RIVALS)]
+  const ranked = chardet.detectAll(sample, { includeEncodings, compatNames: false, ignoreThreshold: true })
+  const western = ranked.find(({ encoding }) => encoding === 'cp1252')?.confidence ?? 0
+  const rival = RIVALS[ranked[0].encoding!]
+  if (!rival || western < LEAST_CONFIDENCE || ranked[0].confidence < western + LEAST_LEAD) return undefined
+  return new TextDecoder(rival).decode(sample) === new TextDecoder('windows-1252').decode(sample) ? undefined : rival
 }
 
 /** Drops a byte-order mark, and throws a TypeError at bytes that are not of the encoding. */

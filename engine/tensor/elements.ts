@@ -15,6 +15,16 @@ export function elementReader(dtype: DType, data: TypedArray): (position: number
 /** Stores values as NumPy's `astype` does: floats are truncated and integers wrap. NaN has no integer form. */
 export function elementWriter(dtype: DType, data: TypedArray): (position: number, value: Scalar) => void {
   const convert = converter(dtype)
+  if (isBigInt(dtype)) {
+    // Making a bigint of each number is slow once this code has seen several dtypes.
+    const words = new Uint32Array(data.buffer, data.byteOffset, 2 * data.length)
+    return (position, value) => {
+      if (typeof value === 'number' && Number.isSafeInteger(value)) {
+        words[2 * position] = value
+        words[2 * position + 1] = Math.floor(value / 2 ** 32)
+      } else data[position] = convert(value)
+    }
+  }
   return (position, value) => {
     data[position] = convert(value)
   }

@@ -1,7 +1,15 @@
+import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { DTYPES, itemSize } from './dtype.js'
 import { fromFloat16, toFloat16 } from './half.js'
 import { Tensor } from './tensor.js'
+
+it.for(['int64', 'uint64'] as const)('stores a whole number as %s as it does the bigint', (dtype) => {
+  const property = fc.property(fc.oneof(fc.maxSafeInteger(), fc.integer()), (value) => {
+    expect(Tensor.from(dtype, [value]).bytes).toEqual(Tensor.from(dtype, [BigInt(value)]).bytes)
+  })
+  fc.assert(property, { seed: 1 })
+})
 
 describe('views', () => {
   it('share memory with the tensor', () => {

@@ -21,9 +21,13 @@ export const fashionMnist = optional(
 )
 /** A Python with torch, torchvision, Pillow, pyarrow and datasets, or '' when absent. */
 export const python = optional('BATCHSCOPE_PYTHON', process.env.BATCHSCOPE_PYTHON)
-
-/** The few tests that would take CI past its time, which are run before a release. */
-export const slowTests = Boolean(process.env.BATCHSCOPE_SLOW_TESTS)
+/**
+ * Stands in for `python`, and for `sys.executable` within it, with torch and torchvision already imported. What it runs
+ * is a fork of a server, so use `python` itself to test imports, start-up, signals or the tree of processes.
+ */
+export const warmPython = process.env.BATCHSCOPE_TEST_TORCH ?? python
+/** The same, with Lightning and Accelerate too. */
+export const warmLightning = process.env.BATCHSCOPE_TEST_LIGHTNING ?? python
 
 /** A new folder holding `files`, removed when the test run ends. */
 export function scratchFolder(files: Record<string, string | Uint8Array> = {}): string {
@@ -43,9 +47,15 @@ export function runCli(args: string[], options: SpawnSyncOptions = {}) {
   return run(process.execPath, [cliPath, ...args], options)
 }
 
+const printedBy =
+  (program: string) =>
+  (code: string, args: string[] = [], options: SpawnSyncOptions = {}): string => {
+    const result = run(program, ['-c', code, ...args], options)
+    if (result.status !== 0) throw new Error(`Python failed:\n${result.stderr}`)
+    return result.stdout
+  }
+
 /** Runs Python code and returns what it printed. */
-export function runPython(code: string, args: string[] = [], options: SpawnSyncOptions = {}): string {
-  const result = run(python, ['-c', code, ...args], options)
-  if (result.status !== 0) throw new Error(`Python failed:\n${result.stderr}`)
-  return result.stdout
-}
+export const runPython = printedBy(python)
+/** The same in `warmPython`, for code that needs torch. */
+export const runTorch = printedBy(warmPython)

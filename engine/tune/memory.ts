@@ -10,9 +10,16 @@ export function defaultMemoryBudget(): number {
   return Math.floor(machineMemory() / 2)
 }
 
+/** The most that a sample's file in the shared cache takes beyond its pixels. */
+const FILE_BYTES = 4096
+
+export type CacheSizes = Record<Exclude<Settings['cache'], 'none'>, number>
+
 /** What a cache of every sample would take. It is known once a batch has been built. */
-export function fullCacheBytes(loader: Pick<BatchLoader, 'estimateMemory'>): { encoded: number; decoded: number } {
+export function fullCacheBytes(loader: Pick<BatchLoader, 'estimateMemory' | 'keptSamples'>): CacheSizes {
   const withCache = (cache: Settings['cache']): number =>
     loader.estimateMemory({ cache, cacheBytes: Number.MAX_SAFE_INTEGER })
-  return { encoded: withCache('encoded') - withCache('none'), decoded: withCache('decoded') - withCache('none') }
+  const [encoded, decoded] = [withCache('encoded') - withCache('none'), withCache('decoded') - withCache('none')]
+  // It holds only images and clips, so nothing where decoding changes nothing.
+  return { encoded, decoded, shared: decoded === encoded ? 0 : decoded + FILE_BYTES * loader.keptSamples }
 }

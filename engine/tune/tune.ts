@@ -1,5 +1,7 @@
 import type { Settings } from '../config/schema.js'
+import { BatchscopeError } from '../errors/errors.js'
 import { cacheBudget } from '../loader/memory/budget.js'
+import { defaultWorkers } from '../loader/memory/default-workers.js'
 import { candidateSettings, EngineRunner } from './search/engine-runner.js'
 import { explainDevices } from './search/explain.js'
 import type { Ledger } from './search/ledger.js'
@@ -7,6 +9,7 @@ import { profile, search, sweep, timeWebGpu, tryWithinBudget } from './search/se
 import { SearchSession, type SearchOptions } from './search/session.js'
 import type { Candidate, TuneResult } from './search/types.js'
 import { configWith, settingsOf, type Target } from './target.js'
+import { tuneNetwork } from './search/network.js'
 
 export interface TuneOptions extends SearchOptions {
   /** Defaults to the config's alone, because batch size changes the training. */
@@ -22,18 +25,18 @@ export interface SweepOptions extends SearchOptions {
 
 /** The settings that the config has now. */
 export function currentCandidate(target: Target): Candidate {
-  const { batchSize, workers, prefetch, cache, collate } = settingsOf(target)
+  const settings = settingsOf(target)
+  const { batchSize, workers = defaultWorkers(settings), prefetch, cache, collate } = settings
   return { batchSize, workers, prefetch, cache, device: collate.device }
 }
 
 /** `changesFor` gives what a choice changes in the config, which is only what the search varied. */
 async function onEngine(
   target: Target,
-  options: SearchOptions,
+  session: SearchSession,
   changesFor: (choice: Candidate) => Partial<Settings>,
   runTrials: (ledger: Ledger) => Promise<unknown>,
 ): Promise<TuneResult> {
-  const session = new SearchSession(target, options)
   const { goal, windowMs } = session
   const runner = await session.prepare('Sizing samples', (signal) => EngineRunner.open(target, goal, windowMs, signal))
   try {
@@ -47,19 +50,29 @@ async function onEngine(
   }
 }
 
-/** Finds the cheapest workers, prefetch, cache and collate device that keep up with a training step. */
-export function autoTune(target: Target, options: TuneOptions = {}): Promise<TuneResult> {
+/** Finds the cheapest workers, prefetch, cache, collate device and requests that keep up with a training step. */
+export async function autoTune(given: Target, options: TuneOptions = {}): Promise<TuneResult> {
+  const session = new SearchSession(given, options)
+  const network = await tuneNetwork(given, session)
+  const target = network?.requests ? { ...given, config: configWith(given, { requests: network.requests }) } : given
   const { batchSize } = currentCandidate(target)
   const batchSizes = options.batchSizes?.length ? [...new Set(options.batchSizes)] : [batchSize]
   const changesFor = (choice: Candidate): Partial<Settings> => candidateSettings(target, choice)
-  return onEngine(target, options, changesFor, (ledger) => search(ledger, batchSizes, options.webGpu ?? true))
+  const result = await onEngine(target, session, changesFor, (ledger) =>
+    search(ledger, batchSizes, options.webGpu ?? true),
+  ).catch((error: unknown) => {
+    // A slow link may leave no time for a trial, and is then the cause.
+    if (!network?.isLimit || !(error instanceof BatchscopeError) || error.code !== 'USAGE') throw error
+    throw new BatchscopeError('USAGE', `${error.message} ${network.reason}`)
+  })
+  return network ? { ...result, network, reason: `${network.reason} ${result.reason}`.trim() } : result
 }
 
 /** Measures a grid of workers by prefetch, with the config's other settings. */
 export function sweepGrid(target: Target, options: SweepOptions): Promise<TuneResult> {
   const base = currentCandidate(target)
   const changesFor = ({ workers, prefetch }: Candidate): Partial<Settings> => ({ workers, prefetch })
-  return onEngine(target, options, changesFor, async (ledger) => {
+  return onEngine(target, new SearchSession(target, options), changesFor, async (ledger) => {
     ledger.cacheBytes = cacheBudget(settingsOf(target))
     // A cached trial is sized from uncached costs, whose own trial is no part of the grid.
     const plain = base.cache === 'none' ? undefined : await profile(ledger, base.batchSize)
@@ -75,7 +88,7 @@ export function sweepGrid(target: Target, options: SweepOptions): Promise<TuneRe
 export async function compareDevices(target: Target, options: SearchOptions): Promise<TuneResult> {
   const { collate } = settingsOf(target)
   const changesFor = ({ device }: Candidate): Partial<Settings> => ({ collate: { ...collate, device } })
-  const result = await onEngine(target, options, changesFor, async (ledger) => {
+  const result = await onEngine(target, new SearchSession(target, options), changesFor, async (ledger) => {
     const current = currentCandidate(target)
     const workers = Math.max(1, current.workers)
     const onCpu = await tryWithinBudget(ledger, { ...current, workers, cache: 'none', device: 'cpu' })

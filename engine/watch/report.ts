@@ -117,6 +117,8 @@ export const watchReportSchema = z.object({
   /** A run that is still `running` when its `pid` is gone was killed. */
   state: z.enum(['running', 'finished']),
   pid: z.int(),
+  /** The nodes of a cluster share the folder of reports. */
+  host: z.string().optional(),
   /** Empty for a notebook. */
   command: z.array(z.string()),
   cwd: z.string(),

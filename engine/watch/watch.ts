@@ -58,21 +58,24 @@ export async function watch(command: readonly string[], batches?: number): Promi
     if (batches && !cutting && existsSync(inFolder('enough'))) {
       cutting = cutShort(running.child.pid!, () => writeFileSync(inFolder('leave'), '')).catch(() => undefined)
     }
+    if (finish && !batches) clearInterval(timer)
   }
   const timer = setInterval(look, batches ? 50 : 500)
   try {
     const ending = await running.ended
     look()
     await cutting
-    const account = (await finish?.()) ?? whyNothing(folder)
+    const account = await finish?.()
     const ended = { ending: cutting ? { status: 0 } : ending }
-    if (typeof account !== 'string') return { ...account, ...ended }
+    // A report names its Python once a loader has begun.
+    if (typeof account === 'object' && account.report.python) return { ...account, ...ended }
+    const text = typeof account === 'string' ? `The report could not be made: ${account}` : whyNothing(folder)
     const report: WatchReport = {
       ...{ format: 'batchscope-watch', version: 1, state: 'finished', python: null, loaders: [] },
       ...{ id: `${started.getTime()}-${process.pid}`, pid: process.pid, command: [...command], cwd: process.cwd() },
       ...{ startedAt: started.toISOString(), seconds: (Date.now() - started.getTime()) / 1000 },
     }
-    return { report, text: finish ? `The report could not be made: ${account}` : account, ...ended }
+    return { report, text, ...ended }
   } finally {
     clearInterval(timer)
     running.release()

@@ -2,12 +2,30 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
-import { zipSync } from 'fflate'
+import { deflateRawSync } from 'node:zlib'
+import { Zip, ZipPassThrough } from 'fflate'
 import { parse } from 'smol-toml'
 import Papa from 'papaparse'
 import { root } from '../setup.mjs'
 
 const UNIX = 3
+const DEFLATE = 8
+
+/** A member that zlib compresses, which is faster and tighter than fflate. It takes its bytes in one piece. */
+class Member extends ZipPassThrough {
+  /** @override */
+  compression = DEFLATE
+  /** @override */
+  os = UNIX
+
+  /**
+   * @override
+   * @param {Uint8Array} bytes
+   */
+  process(bytes) {
+    this.ondata(null, deflateRawSync(bytes), true)
+  }
+}
 
 /** @typedef {Record<'name' | 'version' | 'description' | 'requires-python', string> & { dependencies: string[] }} Project */
 
@@ -45,9 +63,17 @@ export function wheelArchive(contents, { platform, executable, command, notices 
   ])
   files.set(record, Buffer.from(Papa.unparse([...rows, [record, '', '']])))
 
-  /** @type {import('fflate').Zippable} */
-  const entries = {}
-  for (const [name, bytes] of files)
-    entries[name] = [bytes, { os: UNIX, attrs: (name === executable ? 0o100755 : 0o100644) * 2 ** 16 }]
-  return { name: `${release}-${tag}.whl`, bytes: zipSync(entries) }
+  /** @type {Uint8Array[]} */
+  const pieces = []
+  const zip = new Zip((error, piece) => {
+    if (error) throw error
+    pieces.push(piece)
+  })
+  for (const [name, bytes] of files) {
+    const member = Object.assign(new Member(name), { attrs: (name === executable ? 0o100755 : 0o100644) * 2 ** 16 })
+    zip.add(member)
+    member.push(bytes, true)
+  }
+  zip.end()
+  return { name: `${release}-${tag}.whl`, bytes: Buffer.concat(pieces) }
 }

@@ -31,7 +31,9 @@ export function nodeRuntime() {
 
 /** @param {Map<string, Buffer>} files */
 function neededGlibc(files) {
-  const minors = [...files.values()]
+  // libwebp needs a newer one, but WebP is decoded without it where it does not load.
+  const minors = [...files]
+    .flatMap(([name, bytes]) => (name.endsWith('.bare') ? [] : [bytes]))
     .filter((bytes) => bytes.toString('latin1', 0, 4) === '\x7fELF')
     .flatMap((bytes) => [...bytes.toString('latin1').matchAll(/\0GLIBC_2\.(\d+)/g)].map(([, minor]) => Number(minor)))
   if (minors.length === 0) throw new Error('This Linux has no glibc.\nBuild the wheel on Debian or Ubuntu.')

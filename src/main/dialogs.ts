@@ -1,30 +1,52 @@
 import path from 'node:path'
 import { app, dialog, type BrowserWindow, type OpenDialogOptions } from 'electron'
 
-/** Native dialogs. Cancelling gives undefined. */
-export class Dialogs {
+export interface Wanted extends Pick<OpenDialogOptions, 'filters' | 'properties'> {
+  title: string
+  /** A pattern or `FILE.py:NAME` will do too, where it can be typed. */
+  isDataset?: boolean
+}
+
+export interface SaveRequest {
+  title: string
+  /** It may be a whole path, and its extension is the file's type. */
+  defaultName: string
+  typeName: string
+  /** It is of use only beside the data, as a config is. */
+  staysThere?: boolean
+}
+
+/** Chooses among the files of the machine that the engine runs on. Cancelling gives undefined. */
+export interface Pickers {
+  chooseExisting(wanted: Wanted): Promise<string | undefined>
+  /** Gives back the file, once it is written. */
+  saveAs(request: SaveRequest, write: (file: string) => Promise<void>): Promise<string | undefined>
+  /** Gives back the folder, if `write` says that it has written there. `writeHere` is for a folder that the engine lacks. */
+  saveInFolder(title: string, write: FolderWriter, writeHere: FolderWriter): Promise<string | undefined>
+}
+
+export type FolderWriter = (folder: string) => Promise<boolean>
+
+/** Native dialogs. */
+export class Dialogs implements Pickers {
   /** Where the last save that succeeded went. */
   private lastFolder?: string
 
   constructor(private readonly parent: BrowserWindow) {}
 
-  async chooseExisting(options: OpenDialogOptions): Promise<string | undefined> {
+  async chooseExisting({ isDataset, ...options }: Wanted & OpenDialogOptions): Promise<string | undefined> {
     const { canceled, filePaths } = await dialog.showOpenDialog(this.parent, options)
     return canceled ? undefined : filePaths[0]
   }
 
-  /** Asks for a folder, and gives it back if `write` says that it has written there. */
-  async saveInFolder(title: string, write: (folder: string) => Promise<boolean>): Promise<string | undefined> {
+  async saveInFolder(title: string, write: FolderWriter): Promise<string | undefined> {
     const properties: OpenDialogOptions['properties'] = ['openDirectory', 'createDirectory']
     const folder = await this.chooseExisting({ title, defaultPath: this.lastFolder, properties })
     return folder && (await write(folder)) ? (this.lastFolder = folder) : undefined
   }
 
-  /** Asks for a file of the type of `defaultName`, which may be a whole path, and gives it back once it is written. */
   async saveAs(
-    title: string,
-    defaultName: string,
-    typeName: string,
+    { title, defaultName, typeName }: SaveRequest,
     write: (file: string) => Promise<void>,
   ): Promise<string | undefined> {
     const { canceled, filePath } = await dialog.showSaveDialog(this.parent, {

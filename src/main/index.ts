@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from 'node:util'
 import { app } from 'electron'
-import { messageOf } from '../../engine/service/index.js'
-import { connectToService } from './connection.js'
-import { askConsent, type Desktop } from './desktop.js'
+import { isAddress, messageOf } from '../../engine/service/index.js'
+import { openHere, startOn } from './connect.js'
+import { Connection } from './connection.js'
+import type { Desktop } from './context.js'
+import { askConsent } from './desktop.js'
 import { Dialogs } from './dialogs.js'
 import { prepareWebGpu } from './gpu/window.js'
 import { serveCalls } from './ipc.js'
 import { installMenu } from './menu.js'
 import { registerPageScheme, servePage } from './page-protocol.js'
+import { PageQuestions } from './page-questions.js'
 import { quitAfter } from './quit.js'
 import { confineWindows, limitPageGarbage, MainWindow } from './window.js'
 
@@ -26,26 +29,41 @@ async function start(): Promise<void> {
     window.notify({ tone: 'danger', message: `Something went wrong.\n${messageOf(error)}` })
   })
 
-  let menuRecent: string[] | undefined
-  const service = await connectToService((event) => {
+  let inMenu: unknown
+  function updateMenu(recent: string[]): void {
+    if (isDeepStrictEqual([service.machine, recent], inMenu)) return
+    inMenu = [service.machine, recent]
+    installMenu(desktop, recent)
+  }
+  const service = new Connection(window, (event) => {
     if (event.kind === 'notice') return window.notify(event.notice)
     if (event.kind === 'consent') return window.report(askConsent(desktop, event.question, event.paths))
     window.send(event)
-    if (!isDeepStrictEqual(event.state.recent, menuRecent)) installMenu(desktop, (menuRecent = event.state.recent))
+    updateMenu(event.state.recent)
   })
-  const desktop: Desktop = { service, window, dialogs: new Dialogs(window.browserWindow) }
+  const desktop: Desktop = {
+    service,
+    window,
+    dialogs: new Dialogs(window.browserWindow),
+    questions: new PageQuestions(window),
+  }
+  await service.start()
   serveCalls(desktop)
   quitAfter(() => service.close())
 
-  if (app.commandLine.hasSwitch('python'))
-    await service.call('tune.setPython', app.commandLine.getSwitchValue('python'))
-  openFile = (file) => window.report(service.call('workspace.open', file))
-  if (firstPath) openFile(firstPath)
-  else window.report(service.call('workspace.openLast'))
+  const python = app.commandLine.getSwitchValue('python') || undefined
+  const address = firstPath ? [firstPath].find(isAddress) : await service.known.inUse()
+  openFile = (file) => window.report(openHere(desktop, file))
+  if (!address) {
+    window.report(service.known.use())
+    if (python) await service.call('tune.setPython', python)
+    if (firstPath) openFile(firstPath)
+    else window.report(service.call('workspace.openLast'))
+  }
   await window.load()
   // A report changes no workspace, and so no event would bring the menu.
-  const { recent } = await service.call('workspace.state')
-  if (!menuRecent) installMenu(desktop, (menuRecent = recent))
+  updateMenu((await service.call('workspace.state')).recent)
+  if (address) window.report(startOn(desktop, address, python))
 }
 
 // macOS sends the file that started the app before the app is ready.

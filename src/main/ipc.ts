@@ -12,7 +12,8 @@ import {
 } from '../../engine/service/index.js'
 import { desktopCalls } from '../preload/calls.js'
 import { CHANNELS } from '../preload/messages.js'
-import { desktopHandlers, type Desktop } from './desktop.js'
+import type { Desktop } from './context.js'
+import { desktopHandlers } from './desktop.js'
 
 const envelope = z.strictObject({ id: z.int(), name: z.string(), input: z.unknown() })
 

@@ -1,6 +1,8 @@
 import { app, Menu, type MenuItemConstructorOptions } from 'electron'
 import { VIEW_NAMES, type Command } from '../preload/messages.js'
-import { chooseDataset, type Desktop } from './desktop.js'
+import { connect, disconnect } from './connect.js'
+import type { Desktop } from './context.js'
+import { chooseDataset } from './desktop.js'
 
 const separator: MenuItemConstructorOptions = { type: 'separator' }
 const isMac = process.platform === 'darwin'
@@ -25,6 +27,7 @@ export function installMenu(desktop: Desktop, recent: string[]): void {
       submenu: [
         item('Open Folder…', 'CmdOrCtrl+O', () => chooseDataset(desktop, 'folder')),
         item('Open File or Config…', 'CmdOrCtrl+Shift+O', () => chooseDataset(desktop, 'file')),
+        command('Open URL…', 'CmdOrCtrl+L', 'openUrl'),
         {
           label: 'Open Recent',
           enabled: recent.length > 0,
@@ -32,6 +35,9 @@ export function installMenu(desktop: Desktop, recent: string[]): void {
         },
         item('Open Demo Dataset', undefined, () => call('workspace.openDemo', 'scenes')),
         item('Open Detection Demo', undefined, () => call('workspace.openDemo', 'detection')),
+        separator,
+        item('Connect…', 'CmdOrCtrl+K', () => connect(desktop)),
+        { ...item('Disconnect', undefined, () => disconnect(desktop)), enabled: service.remote !== undefined },
         separator,
         command('Save', 'CmdOrCtrl+S', 'save'),
         command('Save As…', 'CmdOrCtrl+Shift+S', 'saveAs'),

@@ -36,7 +36,7 @@ export class MainWindow {
       // Loading a page from inside this event crashes the main process.
       if (reason !== 'clean-exit') setImmediate(() => void this.recover(reason))
     })
-    this.onPageGone(() => (this.heldNotices ??= []))
+    this.onPageGone(() => this.disconnect())
   }
 
   load(): Promise<void> {
@@ -54,6 +54,11 @@ export class MainWindow {
     const notices = this.heldNotices ?? []
     this.heldNotices = undefined
     return notices
+  }
+
+  /** The page hears nothing more, and the next one collects the notices. */
+  disconnect(): void {
+    this.heldNotices ??= []
   }
 
   send(event: AppEvent): void {

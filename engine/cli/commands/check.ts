@@ -1,4 +1,3 @@
-import path from 'node:path'
 import { abortedError, exitStatusOf } from '../../errors/errors.js'
 import { formatCount } from '../../errors/wording.js'
 import type { HealthReport } from '../../inspect/health/report/report.js'
@@ -37,14 +36,15 @@ export const checkCommand: CommandDefinition = (program) => {
       const work = terminalWork()
       const opened = await openPath(target, options, work)
       const { source, config } = opened
-      const [{ scanHealth }, { describeCoverage }, { prepareOutput }] = await Promise.all([
+      const [{ scanHealth }, { describeCoverage }, { prepareOutput }, { warningsUnder }] = await Promise.all([
         import('../../inspect/health/scan.js'),
         import('../../inspect/health/report/coverage.js'),
         import('../output-file.js'),
+        import('../../ops/audio/rates.js'),
       ])
-      const dataset = config?.dataset.path ?? path.resolve(target)
+      const dataset = config?.dataset.path ?? (await import('../../config/file.js')).absolutePath(target)
       const csv = options.csv === undefined ? undefined : await prepareOutput(options.csv, dataset, source.root)
-      warn(source.warnings)
+      warn(warningsUnder(config?.transforms, source.warnings))
       const exclude = await excludedKeys(opened, work)
       const report = await scanHealth(source, { config, exclude, split: options.split, ...work })
       if (options.json) {

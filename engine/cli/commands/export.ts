@@ -27,15 +27,16 @@ export const exportCommand: CommandDefinition = (program) => {
     .option('--split <name>', 'the split that the script loads by default')
     .option('--force', 'overwrite files without asking')
     .action(async (file: string, { to, out, split, force }: ExportFlags) => {
-      const [{ configFor }, { buildExport }, { checkLoads }, { saveExport }] = await Promise.all([
+      const [{ configFor }, { buildExport }, { checkLoads }, { saveExport }, { warningsUnder }] = await Promise.all([
         import('../config-for.js'),
         import('../../export/build.js'),
         import('../../export/trial.js'),
         import('../../export/save.js'),
+        import('../../ops/audio/rates.js'),
       ])
       const work = terminalWork()
-      const { config, source } = await configFor(file, work)
-      warn(source.warnings)
+      const { config, source } = await configFor(file, { ...work, glance: true })
+      warn(warningsUnder(config.transforms, source.warnings))
       const onWarning = (message: string): void => warn([message])
       const options = { target: to, folder: out, split, signal: work.signal, onWarning }
       const files = await buildExport(config, source, options)

@@ -5,6 +5,7 @@ import { terminalWork, wholeNumber, type CommandDefinition } from '../command.js
 import type { Answers } from '../config-for.js'
 import { print, warn } from '../output.js'
 import { confirm } from '../question.js'
+import { isMasked, MASKED_NOTE } from '../../storage/secrets.js'
 
 interface InitFlags extends Answers {
   out: string
@@ -21,7 +22,7 @@ export const initCommand: CommandDefinition = (program) => {
   program
     .command('init')
     .description('write the config that the app would start with')
-    .argument('<path>', 'a file, folder, quoted glob or brace pattern')
+    .argument('<path>', 'a file, folder, URL, quoted glob or brace pattern')
     .option('--out <file>', 'the file to write', 'loader.json')
     .option('--format <name>', 'the format, where the path holds more than one kind of data')
     .option('--reading <n>', 'which reading to take, where the data has several', wholeNumber(1))
@@ -33,8 +34,8 @@ export const initCommand: CommandDefinition = (program) => {
         import('../../config/file.js'),
         import('../../runtime/write-file.js'),
       ])
-      const { config, source } = await configFor(location, terminalWork(), answers)
-      warn(source.warnings)
+      const { config, source } = await configFor(location, { ...terminalWork(), glance: true }, answers)
+      warn(isMasked(config.dataset.path) ? [...source.warnings, MASKED_NOTE] : source.warnings)
       const file = await prepareOutput(out, config.dataset.path, source.root)
       if (!force) await refuseExisting(out)
       await writeAtomically(file, formatConfig(config, path.dirname(file)))

@@ -1,8 +1,11 @@
 import type { Field } from '../../dataset/sample.js'
+import { BatchscopeError } from '../../errors/errors.js'
 import { formatCount, formatShape, listOf, plural } from '../../errors/wording.js'
+import { isAddress } from '../../service/calls/address.js'
 import { terminalWork, type CommandDefinition } from '../command.js'
-import { decodeOf, openPath, pathCommand, type OpenedPath, type PathFlags } from '../open-path.js'
+import { decodeOf, openPath, pathCommand, type OpenedPath } from '../open-path.js'
 import { print, printJson, table, warn } from '../output.js'
+import type { InspectFlags } from '../remote-inspect.js'
 
 const MOST_CLASSES_SHOWN = 20
 
@@ -46,7 +49,19 @@ export const inspectCommand: CommandDefinition = (program) => {
   pathCommand(program, 'inspect', 'the split whose length and fields are shown')
     .description("show a dataset's format, splits, fields and classes")
     .option('--json', 'print one JSON object')
-    .action(async (location: string, flags: PathFlags & { json?: boolean }) => {
+    .option('--engine <file>', 'for ssh://HOST/PATH: where batchscope is on that machine, which is then remembered')
+    .action(async (location: string, flags: InspectFlags) => {
+      if (isAddress(location)) {
+        const { inspectRemotely } = await import('../remote-inspect.js')
+        process.exitCode = await inspectRemotely(location, flags, terminalWork().signal)
+        return
+      }
+      if (flags.engine !== undefined) {
+        throw new BatchscopeError(
+          'USAGE',
+          `--engine is for another machine, and the path names none.\nWrite ssh://HOST/PATH.`,
+        )
+      }
       const opened = await asConfigured(await openPath(location, flags, terminalWork()))
       const { format, splits, classes, warnings } = opened.source
       if (!flags.json) {

@@ -5,6 +5,7 @@ import { wholeNumber, type CommandDefinition } from '../command.js'
 
 interface ServeOptions {
   data?: string
+  remote?: boolean
   channel?: number
   ring?: number
 }
@@ -17,13 +18,17 @@ export const serveCommand: CommandDefinition = (program) => {
     .command('serve')
     .description("answer the app's calls on standard input and output, until the input closes")
     .option('--data <folder>', "where settings, edited configs and runs are kept (default: the app's folder)")
+    .option('--remote', 'the app is on another machine: send thumbnails as JPEG, and end if it falls silent')
     .addOption(inherited('--channel'))
     .addOption(inherited('--ring'))
-    .action(async ({ data, channel, ring }: ServeOptions) => {
+    .action(async ({ data, remote = false, channel, ring }: ServeOptions) => {
       if (channel === undefined && ring === undefined) {
         const { serveStandardStreams } = await import('../../service/transport/standard-streams.js')
         const { defaultDataFolder } = await import('../../service/stores/data-folder.js')
-        process.exitCode = await serveStandardStreams(path.resolve(data ?? defaultDataFolder()))
+        process.exitCode = await serveStandardStreams({
+          dataFolder: path.resolve(data ?? defaultDataFolder()),
+          isRemote: remote,
+        })
         return
       }
       if (channel === undefined || ring === undefined) {

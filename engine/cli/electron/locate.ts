@@ -47,7 +47,7 @@ function electronPackage(): string {
   } catch {
     throw setupError(
       'This install of Batchscope has the commands, and not the app.\n' +
-        'Run "batchscope --help" to see them. The app comes with the desktop installer and the npm package.',
+        'Run "batchscope --help" to see them. The app comes with the desktop installer and the npm package, and its File > Connect reaches this machine.',
     )
   }
 }

@@ -4,7 +4,7 @@ import { figure, formatBytes, formatCount, formatMs, percent } from '../../error
 import type { WorkOptions } from '../../runtime/task.js'
 import { Trace } from '../../tune/measure/trace.js'
 import type { OwnRunReport, OwnSummary } from '../../tune/own/run.js'
-import { configFor } from '../config-for.js'
+import { configured, writtenConfig } from '../config-for.js'
 import { ownTargetAt, type CodeFlags } from '../named-code.js'
 import { prepareOutput } from '../output-file.js'
 import { runEpochs } from '../../tune/run.js'
@@ -45,7 +45,8 @@ function describe({ epochs, warmUpSeconds, firstEpoch, steady, peakMemoryBytes, 
 
 export async function runAndReport(file: string, flags: RunFlags, work: WorkOptions): Promise<void> {
   const show = (report: OwnRunReport): void => (flags.json ? printJson(report) : print(describe(report)))
-  const own = await ownTargetAt(file, flags)
+  const written = await writtenConfig(file)
+  const own = await ownTargetAt(file, written, flags)
   if (own) {
     if (flags.trace !== undefined) {
       throw new BatchscopeError(
@@ -56,7 +57,7 @@ export async function runAndReport(file: string, flags: RunFlags, work: WorkOpti
     const { runOwnLoader } = await import('../../tune/own/run.js')
     return show(await runOwnLoader(own, { ...work, epochs: flags.epochs, stepMs: flags.stepMs }))
   }
-  const { config, source } = await configFor(file, work)
+  const { config, source } = await configured(file, written, work)
   const target = targetOn(config, source, flags.split)
   const traceFile =
     flags.trace === undefined

@@ -9,7 +9,7 @@ import { defaultDataFolder } from '../../service/stores/data-folder.js'
 import type { OwnTarget } from '../../tune/own/start.js'
 import type { WatchedStep } from '../../tune/own/watched.js'
 import type { SearchOptions } from '../../tune/search/session.js'
-import { configFor } from '../config-for.js'
+import { configured, writtenConfig } from '../config-for.js'
 import { ownTargetAt, type CodeFlags } from '../named-code.js'
 import { prepareOutput } from '../output-file.js'
 import { describeCandidate } from '../../tune/search/explain.js'
@@ -128,10 +128,11 @@ async function runSearch(target: Target, flags: TuneFlags, work: WorkOptions): P
 
 export async function tuneAndReport(file: string, flags: TuneFlags, work: WorkOptions): Promise<void> {
   checkLimits(flags)
-  const own = await ownTargetAt(file, flags)
+  const written = await writtenConfig(file)
+  const own = await ownTargetAt(file, written, flags)
   if (own) return tuneOwn(own, flags, work)
   checkEngineFlags(flags)
-  const { config, source } = await configFor(file, work)
+  const { config, source } = await configured(file, written, work)
   const target = targetOn(config, source, flags.split)
   const out =
     flags.out === undefined ? undefined : await prepareOutput(flags.out, target.config.dataset.path, target.source.root)

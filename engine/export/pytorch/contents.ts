@@ -93,7 +93,7 @@ export async function splitContents(input: ExportInput, split: string, order: Sp
   const description = input.source.splits[split]
   return {
     length: description.length,
-    sampleRates: sampleRates(description),
+    sampleRates: sampleRates(description, settings),
     files: input.source.files[split],
     filesWithExcludedRows: await filesWithExcludedRows(input, split),
     checksum: await checksum(input, split, description, order),

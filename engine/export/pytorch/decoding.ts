@@ -1,13 +1,20 @@
 import type { Code } from '../../codegen/literals.js'
 import { bound, torchDtype } from '../../codegen/python-code.js'
 import type { DecodeConfig } from '../../dataset/options.js'
-import type { Field } from '../../dataset/sample.js'
+import { takesAnyRate } from '../../ops/audio/rates.js'
+import type { FieldPlan } from '../../ops/pipeline/plan.js'
 
-/** The step that decodes a field's files, given as `decodedField` leaves it. It gives a Pillow image or a tensor. */
-export function decodingStep(field: Field, { grey16 }: DecodeConfig): { step: Code; pillow: boolean } {
-  const { kind, dtype, shape, mask, upright, sampleRate } = field
-  if (kind === 'audio') return { step: bound('media.decode_wav', { sample_rate: sampleRate }), pillow: false }
+/** The step that decodes a field's files. It gives a Pillow image or a tensor. */
+export function decodingStep({ input, ops }: FieldPlan, { grey16 }: DecodeConfig): { step: Code; pillow: boolean } {
+  const { kind, dtype, shape, mask, colours, upright, sampleRate } = input
+  if (kind === 'audio') {
+    const step = takesAnyRate(ops.map(({ config }) => config))
+      ? bound('clips.decode')
+      : bound('clips.decode_at', { sample_rate: sampleRate })
+    return { step, pillow: false }
+  }
   const deep = dtype === 'uint16'
+  if (mask && colours) return { step: bound('media.decode_colour_mask', { colours, upright }), pillow: false }
   if (mask && shape[0] === 1) {
     return { step: bound('media.decode_mask', { upright, dtype: deep ? torchDtype(dtype) : undefined }), pillow: false }
   }

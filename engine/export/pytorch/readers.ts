@@ -3,7 +3,8 @@ import { unsupported } from '../../codegen/python-code.js'
 import { settingsFor } from '../../config/split-settings.js'
 import { openReader, type DatasetDescription } from '../../dataset/description.js'
 import type { Field } from '../../dataset/sample.js'
-import { boxTablePython } from '../../formats/annotations/tables/python.js'
+import { groupedIn } from '../../formats/annotations/tables/grouped-rows.js'
+import { boxTablePython, groupedPython } from '../../formats/annotations/tables/python.js'
 import { boxTableIn } from '../../formats/annotations/tables/reader.js'
 import { derivedPython } from '../../formats/derived/python.js'
 import { derivedIn } from '../../formats/derived/reader.js'
@@ -31,8 +32,9 @@ async function formOf(format: string): Promise<PythonForm> {
 
 /** The format's form, inside those of the fields that are made from its columns. */
 async function formFor(description: DatasetDescription, format: string): Promise<PythonForm> {
-  const [boxes, derived] = [boxTableIn(description), derivedIn(description)]
+  const [boxes, grouped, derived] = [boxTableIn(description), groupedIn(description), derivedIn(description)]
   if (boxes) return async (context) => boxTablePython(context, boxes, await formFor(boxes.base, format))
+  if (grouped) return async (context) => groupedPython(context, grouped, await formFor(grouped.base, format))
   return derived ? (context) => derivedPython(context, derived) : formOf(format)
 }
 

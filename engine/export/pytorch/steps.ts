@@ -42,18 +42,19 @@ class Steps {
   start(plan: FieldPlan, decoded: boolean): void {
     const field = plan.input
     if (field.kind === 'audio' || (field.kind === 'image' && !decoded)) {
-      const { step, pillow } = decodingStep(field, this.context.decode)
+      const { step, pillow } = decodingStep(plan, this.context.decode)
       this.list.push(step)
       if (pillow) this.form = 'pillow'
-    } else if (isDType(field.dtype)) {
+    } else if (isDType(field.dtype) && !(plan.ops.length > 0 && opFor(plan.ops[0].config).makes)) {
       this.list.push(
         bound('ops.to_tensor', { dtype: torchDtype(field.dtype), missing_as_nan: unless(missingIsNaN(plan), false) }),
       )
     }
   }
 
-  /** Puts the value in the form that an op takes, and returns the op's code. */
-  prepare({ config, input }: PlannedOp, follows = false): Code {
+  /** Puts the value in the form that an op takes, and returns the op's code. `led` is the leader's op that it replays. */
+  prepare({ config, input }: PlannedOp, led?: OpConfig): Code {
+    const follows = led !== undefined
     const op = opFor(config)
     const formOf = (given: OpConfig): TorchForm => {
       const form = op.torch(asWritten(given), input, (file) => pythonPath(this.context.place(file)))
@@ -68,6 +69,8 @@ class Steps {
     if (!isNearest && !op.warps) return holdsFloats(input) ? code : bound('images.through_floats', { op: code })
     const unfilled =
       'fill' in config ? { op: formOf({ ...config, fill: 0 }).code, fill: torchFill(config, input) } : { op: code }
+    const blends = led && 'interpolation' in led && led.interpolation !== 'nearest'
+    if (input.objects && blends && !op.warps) return bound('images.move_masks', unfilled)
     return bound(isNearest ? 'images.pick_pixels' : 'images.warp_planes', unfilled)
   }
 
@@ -107,8 +110,10 @@ export function fieldSteps(plan: FieldPlan, decoded: boolean, context: StepConte
   const { list } = steps
   steps.start(plan, decoded)
   if (apartFrom !== undefined) list.push(bound('images.keep_apart', { leader: apartFrom }))
+  const leader = context.plans.find((other) => other.input.name === follows)
+  const leading = leader?.ops.filter(({ config }) => opFor(config).geometry) ?? []
   replays.forEach((config, step) => {
-    const op = steps.prepare({ config, input }, true)
+    const op = steps.prepare({ config, input }, leading[step]?.config ?? config)
     list.push(gated(config, bound('images.follow', { op, leader: follows, step })))
   })
   if (input.objects && follows !== undefined) list.push(...objectSteps(plan, follows, context.plans))

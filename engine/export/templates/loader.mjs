@@ -38,7 +38,9 @@ export async function makeLoader({
 } = {}) {
   const engine = await /** @type {Promise<typeof Batchscope>} */ (import(pathToFileURL(findEngine()).href))
   const config = await engine.readConfigFile(path.join(path.dirname(SCRIPT), 'loader.json'))
-  if (root) {
+  if (root && /^(?!file)\w{2,}:\/\//.test(root)) {
+    config.dataset.path = root.endsWith('/') ? root + WITHIN_ROOT : root
+  } else if (root) {
     config.dataset.path = path.resolve(root, existsSync(root) && statSync(root).isDirectory() ? WITHIN_ROOT : '')
   }
   const loader = await engine.openLoader(config, { split, ...options })

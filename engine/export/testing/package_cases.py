@@ -5,13 +5,14 @@ import importlib
 import json
 import os
 import subprocess
-import sys
 import wave
 from pathlib import Path
 
 import numpy as np
 import pytest
 from batchscope import Loader
+from exporting import export_config
+from ruff.__main__ import find_ruff_bin
 
 ROWS = {"path": "rows.csv"}
 
@@ -25,8 +26,7 @@ def export(tmp_path, monkeypatch):
     def run(target, dataset, out=None, **settings):
         out = out or f"{target}_{tmp_path.name}"
         Path("loader.json").write_text(json.dumps({"version": 1, "dataset": dataset, "workers": 0, **settings}))
-        cli = [os.environ["BATCHSCOPE_NODE"], os.environ["BATCHSCOPE_CLI"]]
-        subprocess.run([*cli, "export", "loader.json", "--to", target, "--out", out, "--force"], check=True)
+        export_config("loader.json", target, out)
         importlib.invalidate_caches()
         return importlib.import_module(f"{out}.loader")
 
@@ -42,7 +42,8 @@ def values(loader):
 
 
 def python(script, **options):
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, **options)
+    """Runs in a Python that has imported nothing yet."""
+    result = subprocess.run([os.environ["BATCHSCOPE_PYTHON"], "-c", script], capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stderr
     return result.stdout
 
@@ -69,7 +70,7 @@ def test_the_script_passes_ruff_and_shows_the_sample_rate(export, target):
         clip.setparams((1, 2, 8000, 0, "NONE", ""))
         clip.writeframes(bytes(16))
     module = export(target, {"path": "clips", "labels": "folders"})
-    ruff = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", Path(__file__).parents[3] / "ruff.toml"]
+    ruff = [find_ruff_bin(), "check", "--no-cache", "--config", Path(__file__).parents[3] / "ruff.toml"]
     subprocess.run([*ruff, module.__file__], check=True)
     assert '"audio" is sampled at 8000 Hz' in Path(module.__file__).read_text()
     with module.make_loader() as loader, Loader("loader.json") as engine:

@@ -3,7 +3,6 @@
 import functools
 import importlib.util
 import json
-import os
 import runpy
 import shutil
 import subprocess
@@ -13,6 +12,8 @@ from pathlib import Path
 import pytest
 import torch
 from batchscope import Loader
+from exporting import ExportError, export_config
+from ruff.__main__ import find_ruff_bin
 from sample_data import HOSTILE_NAME, all_files
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -42,9 +43,8 @@ def export(data, tmp_path):
     def run(path, dataset=None, **settings):
         config, out = data / f"{tmp_path.name}.json", tmp_path / "out"
         config.write_text(json.dumps({**SHUFFLED, "dataset": {"path": path, **(dataset or {})}, **settings}))
-        cli = [os.environ["BATCHSCOPE_NODE"], os.environ["BATCHSCOPE_CLI"]]
-        subprocess.run([*cli, "export", config, "--to", "pytorch", "--out", out], check=True)
-        lint = [sys.executable, "-m", "ruff", "check", "--no-cache", "--config", PROJECT / "ruff.toml"]
+        export_config(config, "pytorch", out)
+        lint = [find_ruff_bin(), "check", "--no-cache", "--config", PROJECT / "ruff.toml"]
         subprocess.run([*lint, "--ignore", "E501", out / "loader.py"], check=True)
         specification = importlib.util.spec_from_file_location("loader", out / "loader.py")
         module = importlib.util.module_from_spec(specification)
@@ -201,11 +201,10 @@ def test_converts_and_skips_cells_as_the_engine_does(export):
     assert sorted(next(iter(module.make_loader()))["__index__"].tolist()) == [0, 1]
 
 
-def test_names_the_columns_that_pyarrow_reads_otherwise(export, capfd):
+def test_names_the_columns_that_pyarrow_reads_otherwise(export):
     assert_same(export("spark.parquet", {"fields": ["moment"]}))
-    with pytest.raises(subprocess.CalledProcessError):
+    with pytest.raises(ExportError, match="several columns with one name"):
         export("repeated.parquet")
-    assert "several columns with one name" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(("path", "message"), [("mixed", "differ in dtype"), ("scans", "Float, signed and Lab")])

@@ -35,7 +35,14 @@ export function relabel(
   file: string,
   { options, warn }: IndexContext,
 ): Map<string, number> | undefined {
-  const used = [...new Set(labels)].filter((id) => id !== NO_LABEL).sort((a, b) => a - b)
+  const ids = new Set<number>()
+  // Spares the set most of a million additions.
+  const recent = new Int32Array(1024).fill(NO_LABEL)
+  for (let at = 0; at < labels.length; at++) {
+    const id = labels[at]
+    if (recent[id & 1023] !== id) ids.add((recent[id & 1023] = id))
+  }
+  const used = [...ids].filter((id) => id !== NO_LABEL).sort((a, b) => a - b)
   const unknown = categories.size > 0 ? used.filter((id) => !categories.has(id)) : []
   const cause = `class ids that ${file} does not name: ${listOf(unknown.map(String))}`
   if (unknown.length > 0) warn(`Some objects have ${cause}. Health lists them.`)

@@ -38,7 +38,7 @@ async function headerOf(root: string, key: string): Promise<ImageInfo | undefine
 }
 
 /** Whether the annotations were drawn on upright images. Where EXIF turns a photo on its side, their sizes tell. */
-async function drawnUpright(states: AnnotatedState[], { root, warn }: IndexContext): Promise<boolean> {
+async function drawnUpright(states: AnnotatedState[], { root, options, warn }: IndexContext): Promise<boolean> {
   if (states.some(({ details }) => details?.format === 'yolo')) return true
   let lead = 0
   const resized: string[] = []
@@ -54,7 +54,7 @@ async function drawnUpright(states: AnnotatedState[], { root, warn }: IndexConte
       else if (image.orientation > 4 && image.width !== image.height && !image.turned) lead--
     }
   }
-  if (resized.length > 0)
+  if (resized.length > 0 && !options.declaredSize)
     warn(`Some images differ in size from their annotations, such as ${listOf(resized, 3)}. Health lists them all.`)
   return lead > 0
 }
@@ -74,9 +74,11 @@ export async function describeAnnotated(
     [...found.values()].flatMap(({ faults }) => faults ?? []),
     context,
   )
+  const { root, options } = context
+  const { declaredSize } = options
   const splits = inSplitOrder(found).map(([split, { fields, files, strays, faults = [], ...rest }]) => {
     const byImage = new Map(faults.toReversed().map((fault) => [fault.image, fault]))
-    const state: AnnotatedState = { ...rest, objects: shareArrays(rest.objects), root: context.root, faults: byImage }
+    const state: AnnotatedState = { ...rest, objects: shareArrays(rest.objects), root, declaredSize, faults: byImage }
     return { split, fields, files, strays, state }
   })
   const upright = await drawnUpright(

@@ -24,17 +24,16 @@ function formatNamed(name: string): Format {
   return FORMATS.find((format) => format.name === name)!
 }
 
-/** An annotation file that is opened by its own path belongs to a dataset whose images lie around it. */
+/** An annotation file, or COCO's folder of them, that is opened by its own path belongs to a dataset whose images lie around it. */
 export async function fromDatasetRoot(listing: SplitListing): Promise<SplitListing> {
   const { root, keys, origin } = listing
-  if (origin !== 'file') return listing
   const at = (folder: string): SplitListing => {
-    const key = path.relative(folder, joinLocation(root, keys[0])).replaceAll(path.sep, '/')
-    return { ...listing, root: folder, keys: [key] }
+    const moved = keys.map((key) => path.relative(folder, joinLocation(root, key)).replaceAll(path.sep, '/'))
+    return { ...listing, root: folder, keys: moved, origin: origin === 'folder' ? 'pattern' : origin, folders: [] }
   }
-  if (/^annotations?\b/i.test(path.basename(root)) && (await cocoFiles(root, keys)).length > 0)
-    return at(parentOf(root))
-  if ((await yoloYamls(root, keys)).length === 0) return listing
+  const isApart = /^annotations?\b/i.test(path.basename(root)) && !listing.stated && !keys.some(isImage)
+  if (isApart && (await cocoFiles(root, keys)).length > 0) return at(parentOf(root))
+  if (origin !== 'file' || (await yoloYamls(root, keys)).length === 0) return listing
   const { readDataYaml } = await import('./yolo/data-file.js')
   const yaml = await readDataYaml((await findFile(joinLocation(root, keys[0])))!)
   const folder = yaml.path && (path.isAbsolute(yaml.path) ? path.resolve(yaml.path) : joinLocation(root, yaml.path))

@@ -163,6 +163,7 @@ describe('segmentation folders', () => {
     ['images/training/x/a.jpg', 'annotations/training/x/a.png'],
     ['img_dir/train/a.jpg', 'ann_dir/train/a.png'],
     ['train/a.jpg', 'train_masks/a_mask.gif'],
+    ['train/a.png', 'train_labels/a_L.png'],
     ['JPEGImages/a.jpg', 'SegmentationClass/a.png'],
   ])('pairs %s with %s', async (key, mask) => {
     const source = await open(scratchFolder(selfNamed(key, mask)))

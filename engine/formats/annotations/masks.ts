@@ -64,6 +64,11 @@ export function unpackCounts(text: string): number[] {
   return counts
 }
 
+export function scaledOutline(outline: Outline, scale: (value: number, axis: number) => number): Outline {
+  if ('counts' in outline) return outline
+  return { polygons: outline.polygons.map((polygon) => polygon.map((value, at) => scale(value, at % 2))) }
+}
+
 /** uint8 `[n, H, W]`, as pycocotools' `annToMask` gives each. */
 export function drawMasks(outlines: Outline[], size: Size): Tensor {
   const masks = Tensor.zeros('uint8', [outlines.length, size.height, size.width])

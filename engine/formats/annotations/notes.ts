@@ -1,6 +1,8 @@
 import { cachedIndex, digestOf } from '../../storage/cache/index-cache.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import type { IndexContext } from '../format.js'
+import { readsAtOnce } from '../../storage/ahead.js'
+import { inOrder } from '../../runtime/in-order.js'
 import type { Fault } from './faults.js'
 import { textOf } from './listing.js'
 import { packNotes, type Note, type ObjectTable } from './objects.js'
@@ -17,7 +19,7 @@ export async function readNotes<Extra>(
   images: readonly string[],
   notes: ReadonlyMap<string, string>,
   parser: { kind: string; settings?: unknown; parse: (text: string) => Note; extra: () => Extra },
-  { sidecar, file, report }: IndexContext,
+  { root, sidecar, file, report }: IndexContext,
 ): Promise<ReadNotes & { extra: Extra }> {
   const keys = images.flatMap((image) => notes.get(image) ?? [])
   for (let at = 0; at < keys.length; at += FILES_AT_ONCE)
@@ -27,9 +29,12 @@ export async function readNotes<Extra>(
   return cachedIndex({ kind: parser.kind, files, options }, async () => {
     const read: Note[] = []
     const faults: Fault[] = []
-    for (const image of images) {
+    const load = async (image: string): Promise<[string, string?, string?]> => {
       const key = notes.get(image)
-      const note = key === undefined ? { objects: [] } : parser.parse(await textOf(file(key)))
+      return [image, key, key && (await textOf(file(key)))]
+    }
+    for await (const [image, key, text] of inOrder(images, readsAtOnce(root, 64), load)) {
+      const note = text === undefined ? { objects: [] } : parser.parse(text)
       if (note.fault !== undefined) faults.push({ file: key!, image, cause: note.fault })
       report({ label: 'Reading annotations', done: read.push(note), total: images.length })
     }

@@ -50,10 +50,12 @@ export function stemOf(key: string): string {
   return withoutExtension(nameOf(key)).normalize()
 }
 
-/** `cat.jpg` goes with `cat.xml`, `cat.jpg.xml` or `cat_mask.png`. */
+/** `cat.jpg` goes with `cat.xml`, `cat.jpg.xml`, `cat_mask.png` or CamVid's `cat_L.png`. */
 function stemsOfNote(key: string): string[] {
   const stem = stemOf(key)
-  return [...new Set([stem, stem.replace(MASK_ENDING, ''), stem.replace(/\.(jpe?g|png)$/i, '')])]
+  return [
+    ...new Set([stem, stem.replace(MASK_ENDING, ''), stem.replace(/_L$/, ''), stem.replace(/\.(jpe?g|png)$/i, '')]),
+  ]
 }
 
 /** Pairs files by their mirrored paths and, unless `strictly`, by a name that only one image has. */

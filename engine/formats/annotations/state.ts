@@ -1,3 +1,4 @@
+import type { DatasetConfig } from '../../dataset/options.js'
 import type { Size } from '../../media/raster.js'
 import type { FileRef } from '../../storage/file-ref.js'
 import type { StringTable } from '../string-table.js'
@@ -7,7 +8,8 @@ import type { ObjectTable, Samples } from './objects.js'
 
 /** Where the annotations of a COCO file lie, grouped by image as an `ObjectTable` is. */
 export interface Entries {
-  file: FileRef & { key: string }
+  /** `encoding` is that of the user's file. */
+  file: FileRef & { key: string; encoding: string }
   starts: Uint32Array
   offsets: Float64Array
   lengths: Uint32Array
@@ -31,6 +33,7 @@ export interface YoloDetails {
 export interface AnnotatedState extends Samples {
   root: string
   objects?: ObjectTable
+  declaredSize?: DatasetConfig['declaredSize']
   /** The label of each name or id in the files, where the two differ. */
   relabelled?: Map<string, number>
   /** The class masks' files, or ''. */

@@ -71,3 +71,21 @@ it('names the row and the box that is malformed', async () => {
   expect(await failureOf(valuesOf(source, 'boxes'))).toMatch(/2\.png: in "objects.bbox", box 2 is \[1,2\]/)
   expect(await failureOf(valuesOf(source, 'labels'))).toMatch('1 values for 2 boxes')
 })
+
+it('makes one sample of the rows that each give a box of the same image', async () => {
+  const rows = ['file,site,kind,bbox', 'a,x,dog,"[1,2,3,4]"', 'b,y,cat,', 'a,x,cat,"[5,6,7,8]"']
+  const table = `${scratchFolder({ 'a.png': photo(), 'b.png': photo(), 't.csv': rows.join('\n') })}/t.csv`
+  const options = { media: { image: '{file}.png' }, types: { kind: 'label' }, boxes: { format: 'xywh' } } as const
+  const source = await open(table, options)
+  const columns = await Promise.all(['boxes', 'labels', 'site'].map((field) => valuesOf(source, field)))
+  expect(columns.map(Object.values)).toEqual([
+    [[1, 2, 4, 6, 5, 6, 12, 14], []],
+    [[1, 0], []],
+    ['x', 'y'],
+  ])
+  expect(source.classes).toEqual(['cat', 'dog'])
+  const apart = await open(table, { ...options, boxes: { format: 'xywh', sampleEachRow: true } })
+  expect(apart.splits.train.length).toBe(3)
+  const unnamed = folderOf({ bbox: [1, 2, 3, 4] }, { file_name: '0.png', bbox: [5, 6, 7, 8] })
+  expect(await failureOf(open(unnamed, { boxes: options.boxes }))).toMatch('one box each of the same image')
+})

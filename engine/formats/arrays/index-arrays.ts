@@ -15,6 +15,8 @@ import { ARRAY_READER, type ArrayColumn, type ArraysState } from './reader.js'
 import { loadColumn, rowBlocks, rowBytesOf } from './stored-array.js'
 
 const MAX_LOADED_BYTES = 2 ** 30
+/** Enough for labels, where the rest should stay on its server. */
+const SKIMMED_BYTES = 2 ** 22
 const FINGERPRINT_BYTES = 65_536
 const LABEL_NAMES = /^(y|labels?|targets?|class(es)?)$/i
 
@@ -74,7 +76,7 @@ export async function indexArrays(
     if (!areFields) checkShards(keys, context)
     for (const key of keys) for (const array of await list(context.file(key))) found.push({ ...array, key, split })
   }
-  let budget = Math.min(MAX_LOADED_BYTES, memoryLimit() / 4)
+  let budget = context.skims ? SKIMMED_BYTES : Math.min(MAX_LOADED_BYTES, memoryLimit() / 4)
 
   async function place({ field, parts }: Column): Promise<ArrayColumn> {
     const size = parts.reduce((sum, part) => sum + sizeOf(part), 0)

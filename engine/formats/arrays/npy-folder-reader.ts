@@ -49,6 +49,7 @@ export function createReader({ root, keys, field, labels }: NpyFolderState): Sam
         sample[name] = name === field.name ? await readData(file(index)) : BigInt(labels![index])
       return sample
     },
+    extents: (index, fields) => (fields.includes(field.name) ? [{ path: file(index) }] : []),
     key: (index) => stringAt(keys, index),
     file,
   }

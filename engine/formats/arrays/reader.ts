@@ -5,8 +5,10 @@ import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { runAt, runStarts } from '../runs.js'
 import { openBytes } from '../../storage/storage.js'
+import { extentOf } from '../../storage/ahead.js'
+import type { Extent } from '../../dataset/remote.js'
 import type { Column, Part } from './arrange.js'
-import { readRows, rowShapeOf } from './stored-array.js'
+import { rowBytesOf, readRows, rowShapeOf } from './stored-array.js'
 import { stringsOf } from './values.js'
 
 export interface ArrayColumn extends Column {
@@ -50,6 +52,11 @@ class ColumnReader {
     return tensor.shape.length === 0 ? elementReader(tensor.dtype, tensor.data)(0) : tensor
   }
 
+  extents(index: number): Extent[] {
+    const { part, row } = this.locate(index)
+    return this.column.loaded ? [] : extentOf(part.file, part.offset + row * rowBytesOf(part), rowBytesOf(part))
+  }
+
   close(): void {
     for (const source of this.sources) source.close()
   }
@@ -64,6 +71,7 @@ export function createReader({ columns, sharedSplit }: ArraysState): SampleReade
       for (const field of fields) entries.push([field, await readers.get(field)!.read(index)])
       return Object.fromEntries(entries)
     },
+    extents: (index, fields) => fields.flatMap((field) => readers.get(field)!.extents(index)),
     key(index) {
       const { part, row } = first.locate(index)
       return `${part.key}${sharedSplit === undefined ? '' : `/${sharedSplit}`}#${row}`

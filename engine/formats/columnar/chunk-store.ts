@@ -37,6 +37,10 @@ export function createChunkStore(chunks: number, totalBytes: number, largestByte
   }
 }
 
+export function isStored({ places }: ChunkStore, chunk: number): boolean {
+  return Atomics.load(places, chunk) > 0n
+}
+
 function storedChunk({ segments, places }: ChunkStore, chunk: number): Vector | undefined {
   const place = Atomics.load(places, chunk)
   return place > 0n ? unpack(segments[Number(place >> 32n) - 1], Number(BigInt.asUintN(32, place))) : undefined

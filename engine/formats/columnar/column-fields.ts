@@ -30,7 +30,7 @@ export interface ColumnCopy {
 export type ColumnarContext = IndexContext & DecoderModule
 
 const IMAGE_START = /^(\xff\xd8\xff|\x89PNG|RIFF[^]{4}WEBP)/
-const AUDIO_START = /^RIFF[^]{4}WAVE/
+const AUDIO_START = /^(RIFF[^]{4}WAVE|fLaC|OggS|ID3|\xff[\xe2\xe3\xf2\xf3\xfa\xfb])/
 
 const SPELLED: Partial<Record<ColumnType['kind'], Field['spells']>> = {
   decimal: 'decimal',

@@ -1,4 +1,5 @@
 import { threadId } from 'node:worker_threads'
+import { noteFloat } from '../../dataset/as-written.js'
 import type { SampleReader } from '../../dataset/description.js'
 import type { RawValue, Value } from '../../dataset/sample.js'
 import { BatchscopeError, type ErrorCode } from '../../errors/errors.js'
@@ -7,7 +8,9 @@ import { runAt, runStarts } from '../runs.js'
 import { openBytes } from '../../storage/storage.js'
 import type { StoredRows, TableLayout } from '../table/layout.js'
 import { cellError, tableReader } from '../table/table-reader.js'
-import { loadChunk, type ChunkStore } from './chunk-store.js'
+import { extentOf } from '../../storage/ahead.js'
+import type { Extent } from '../../dataset/remote.js'
+import { isStored, loadChunk, type ChunkStore } from './chunk-store.js'
 import { packedSize } from './packing.js'
 import { Chunk, pieceCounts } from './pieces.js'
 import type { ChunkDecoder, DecoderModule, Piece, ShardIndex } from './shard.js'
@@ -77,6 +80,7 @@ export function openRows(state: ColumnarState & { table: TableLayout }): StoredR
   const groups: (OpenChunk | undefined)[][] = []
   /** The pieces that take private memory, and their row groups. */
   const held = new Map<OpenPiece, number>()
+  const chunkExtents = new Map<number, Extent[]>()
   let [rowsRead, privateBytes] = [0, 0]
 
   /** Lets go of the pieces least recently used, but never of those of the current row. */
@@ -98,12 +102,32 @@ export function openRows(state: ColumnarState & { table: TableLayout }): StoredR
     }
   }
 
+  const decoderOf = async (file: number): Promise<ChunkDecoder> =>
+    (decoders[file] ??= ((await import(state.decoder)) as DecoderModule).chunkDecoder(sources[file], shards[file]))
+
+  /** All of a chunk's rows give the same objects, by which they are known for repeats. */
+  const extents: StoredRows['extents'] = async (file, row, columns) => {
+    const group = runAt(firstRows[file], row)
+    const found: Extent[] = []
+    for (const column of columns) {
+      const [origin, chunk] = [origins[file][column], (firstGroups[file] + group) * stored.length + column]
+      if (typeof origin !== 'number' || (state.piecesEach === 1 && store && isStored(store, chunk))) continue
+      const ranges = chunkExtents.has(chunk) ? undefined : await (await decoderOf(file)).ranges(group, origin)
+      if (ranges)
+        chunkExtents.set(
+          chunk,
+          ranges.flatMap(({ offset, length }) => extentOf(table.files[file], offset, length)),
+        )
+      found.push(...chunkExtents.get(chunk)!)
+    }
+    return found
+  }
+
   const openChunk = async (file: number, group: number, column: number, counts: number[]): Promise<OpenChunk> => {
     const origin = origins[file][column]
     if (typeof origin !== 'number') return uncut(() => origin.constant)
     const [shard, id] = [shards[file], firstGroups[file] + group]
-    decoders[file] ??= ((await import(state.decoder)) as DecoderModule).chunkDecoder(sources[file], shard)
-    const chunk = new Chunk(decoders[file], shard, sources[file].name, group, origin)
+    const chunk = new Chunk(await decoderOf(file), shard, sources[file].name, group, origin)
     const pieces = (await chunk.cut(counts[origin])).map((piece) => ({ ...piece, privateBytes: 0, used: 0 }))
     const load: OpenChunk['load'] = async (at, heldBytes) => {
       const piece = pieces[at]
@@ -131,16 +155,21 @@ export function openRows(state: ColumnarState & { table: TableLayout }): StoredR
     for (let at = 0; at < columns.length; at++) {
       const chunk = chunks[columns[at]]
       const piece = chunk?.pieces[runAt(chunk.starts, slot)]
-      if (!piece?.read) return load(file, group, slot, columns).then(() => read(file, row, columns))
+      if (!piece?.read) return loadAndRead(file, row, group, columns)
       piece.used = rowsRead
       try {
         values[at] = piece.read(slot - piece.start)
+        if (piece.read.isFloat?.(slot - piece.start)) noteFloat(values, table.columns[columns[at]].field.name)
       } catch (error) {
         throw cellError(error, sources[file].name, row, table.columns[columns[at]].field.name)
       }
     }
     return values
   }
+
+  // Apart from `read`, whose variables its closure would otherwise put on the heap for every row.
+  const loadAndRead = (file: number, row: number, group: number, columns: readonly number[]): Promise<RawValue[]> =>
+    load(file, group, row - firstRows[file][group], columns).then(() => read(file, row, columns))
 
   const load = async (file: number, group: number, slot: number, columns: readonly number[]): Promise<void> => {
     const chunks = groups[firstGroups[file] + group]
@@ -163,6 +192,7 @@ export function openRows(state: ColumnarState & { table: TableLayout }): StoredR
 
   return {
     read,
+    extents,
     close() {
       for (const source of sources) source.close()
     },

@@ -10,6 +10,8 @@ import { withBytes } from '../../storage/storage.js'
 import { unpacked } from '../../storage/cache/unpack.js'
 import type { StoredColumn } from '../table/layout.js'
 import { checkSameColumns, columnsInUse, describeTable, uniqueNames, type StoredSplit } from '../table/plan.js'
+import { readsAtOnce } from '../../storage/ahead.js'
+import { inOrder } from '../../runtime/in-order.js'
 import { createChunkStore, type ChunkStore } from './chunk-store.js'
 import { resolveColumn, type ColumnarContext, type ColumnCopy } from './column-fields.js'
 import { openRows, type ColumnarState, type ColumnOrigin } from './columnar-reader.js'
@@ -125,9 +127,10 @@ export async function indexColumnar<Detail>(container: Container<Detail>, contex
   const everywhere = new Map<string, ColumnCopy[]>()
   let done = 0
   for (const [split, files] of filesBySplit(context)) {
-    for (const file of files) {
-      context.report({ label: 'Indexing shards', done: done++, total: context.keys.length })
-      const shard = await openShard(file, container, context)
+    for await (const shard of inOrder(files, readsAtOnce(context.root), (file) =>
+      openShard(file, container, context),
+    )) {
+      context.report({ label: 'Indexing shards', done: ++done, total: context.keys.length })
       appendTo(opened, split, shard)
       for (const [name, copy] of shard.copies) appendTo(everywhere, name, copy)
     }

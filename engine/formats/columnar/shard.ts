@@ -36,6 +36,8 @@ export interface ChunkDecoder {
   /** Up to `count` pieces that can each be decoded without the rest. */
   cut(group: number, column: number, whole: Piece, count: number): Promise<Piece[]>
   decode(group: number, column: number, piece: Piece): Promise<Vector>
+  /** Where a chunk lies in the file. */
+  ranges(group: number, column: number): Promise<{ offset: number; length: number }[]>
 }
 
 /** The two modules of a container format. Only the decoder's is loaded by the loader's workers. */

@@ -1,6 +1,7 @@
+import { mayMove, noteSpelling, type Spelling } from '../../dataset/as-written.js'
 import type { Field, Value } from '../../dataset/sample.js'
 import { asBuffer } from '../../runtime/memory.js'
-import { itemSize, STORAGE, type DType } from '../../tensor/dtype.js'
+import { isFloat, itemSize, STORAGE, type DType } from '../../tensor/dtype.js'
 import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { HEAP_BYTES, oversizedValue } from '../table/budget.js'
@@ -11,7 +12,11 @@ import { check, tooLarge } from './faults.js'
 import { signedInteger, spellDecimal, spellTime, timeCount } from './spelling.js'
 import { joinBytes, viewOf, type Vector } from './vector.js'
 
-export type SlotReader = (slot: number) => Value
+export interface SlotReader {
+  (slot: number): Value
+  /** Only for a union with a member of floats, where the type cannot tell 1.0 from 1. */
+  isFloat?: (slot: number) => boolean
+}
 
 interface Reading {
   /** Bytes are copied unless this is set, since a view would carry its whole buffer to other threads. */
@@ -34,8 +39,12 @@ function intervalAt(view: DataView, slot: number, width: number): Value {
   return { months: part(0), days: part(1), nanoseconds: view.getBigInt64(slot * width + 8, true) }
 }
 
+function likeReader({ isFloat }: SlotReader, read: SlotReader): SlotReader {
+  return isFloat ? Object.assign(read, { isFloat }) : read
+}
+
 function nullable(valid: Uint8Array | undefined, read: SlotReader): SlotReader {
-  return valid ? (slot) => (valid[slot] ? read(slot) : null) : read
+  return valid ? likeReader(read, (slot) => (valid[slot] ? read(slot) : null)) : read
 }
 
 /** Without the items of any list inside it. */
@@ -45,6 +54,10 @@ function heapBytesOf(type: ColumnType): number {
     (sum, member) => sum + heapBytesOf(member),
     HEAP_BYTES.container,
   )
+}
+
+function holdsFloat(type: ColumnType): boolean {
+  return type.kind === 'number' && isFloat(type.dtype)
 }
 
 function presentValues(type: ColumnType, vector: Vector, reading: Reading): SlotReader {
@@ -89,25 +102,44 @@ function presentValues(type: ColumnType, vector: Vector, reading: Reading): Slot
     case 'list': {
       const item = valueReader(type.item, children[0], reading)
       const itemBytes = heapBytesOf(type.item)
+      const spelling = holdsFloat(type.item) ? { floats: true as const } : undefined
       return (slot) => {
         const length = ends![slot] - starts![slot]
         const excess = oversizedValue((reading.heapBytes += length * itemBytes))
         if (excess) tooLarge(`it has ${excess}`)
-        return Array.from({ length }, (_, at) => item(starts![slot] + at))
+        const list = Array.from({ length }, (_, at) => item(starts![slot] + at))
+        const floats = item.isFloat && [...list.keys()].filter((at) => item.isFloat!(starts![slot] + at))
+        return noteSpelling(list, floats ? { floats } : spelling)
       }
     }
     case 'union': {
       const members = type.members.map((member, at) => valueReader(member, children[at], reading))
-      return (slot) => members[data[slot]](starts![slot])
+      const read: SlotReader = (slot) => members[data[slot]](starts![slot])
+      if (type.members.some((member, at) => holdsFloat(member) || members[at].isFloat))
+        read.isFloat = (slot) =>
+          holdsFloat(type.members[data[slot]]) || members[data[slot]].isFloat?.(starts![slot]) === true
+      return read
     }
     case 'struct': {
       const members = type.members.map((member, at) => valueReader(member, children[at], reading))
       const { names } = type
-      if (!names) return (slot) => members.map((member) => member(slot))
+      const spellingAt = (slot?: number): Spelling | undefined => {
+        const floats = type.members.flatMap((member, at) =>
+          holdsFloat(member) || (slot !== undefined && members[at].isFloat?.(slot)) ? (names?.[at] ?? at) : [],
+        )
+        return floats.length > 0 || names?.some(mayMove) ? { floats, order: names } : undefined
+      }
+      const [usual, varies] = [spellingAt(), members.some((member) => member.isFloat)]
+      if (!names)
+        return (slot) =>
+          noteSpelling(
+            members.map((member) => member(slot)),
+            varies ? spellingAt(slot) : usual,
+          )
       return (slot) => {
         const struct: Record<string, Value> = {}
         for (let at = 0; at < names.length; at++) putMember(struct, names[at], members[at](slot))
-        return struct
+        return noteSpelling(struct, varies ? spellingAt(slot) : usual)
       }
     }
   }
@@ -121,10 +153,10 @@ function cellReader(type: ColumnType, vector: Vector, lend: boolean): SlotReader
   const reading = { lend, heapBytes: 0 }
   const read = valueReader(type, vector, reading)
   if (vector.children.length === 0) return read
-  return (slot) => {
+  return likeReader(read, (slot) => {
     reading.heapBytes = 0
     return read(slot)
-  }
+  })
 }
 
 /** The sizes and element ranges of one slot of nested lists, or undefined when they are ragged or hold a null. */

@@ -90,7 +90,7 @@ async function templatesOf(field: string, splits: Splits, context: IndexContext)
   }
   const media =
     tried.map(({ example }) => example && mediaOf(example)).find(Boolean) ||
-    (/audio|wav|speech/i.test(field) ? 'audio' : 'image')
+    (/audio|wav|flac|mp3|speech/i.test(field) ? 'audio' : 'image')
   return new Map(tried.map(({ split, template, folders }) => [split, { field, media, template, folders }]))
 }
 

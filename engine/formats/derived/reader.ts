@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { spelledAs } from '../../dataset/as-written.js'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type RawValue } from '../../dataset/sample.js'
 import { corruptError } from '../../storage/data-errors.js'
@@ -90,7 +91,21 @@ export async function createReader(state: DerivedState): Promise<SampleReader> {
         const value = files.has(field) ? await readFile(index, files.get(field)!) : row[renamed.get(field) ?? field]
         values.push([field, labelSets.has(field) ? multiHot(value, labelSets.get(field)!) : value])
       }
-      return Object.fromEntries(values)
+      return spelledAs(row, Object.fromEntries(values))
+    },
+    valuesOf(fields) {
+      if (fields.some((field) => files.has(field) || labelSets.has(field))) return undefined
+      return base.valuesOf?.(fields.map((field) => renamed.get(field) ?? field))
+    },
+    async extents(index, fields) {
+      const stored = fields.filter((field) => !files.has(field)).map((field) => renamed.get(field) ?? field)
+      const extents = [...((await base.extents?.(index, stored)) ?? [])]
+      for (const { template, folders = ['.'] } of fields.flatMap((field) => files.get(field) ?? [])) {
+        const name = fillTemplate(template, await paths!.read(index, columnsOf(template)))
+        if (name !== undefined)
+          extents.push(...folders.map((folder) => ({ path: joinLocation(root, `${folder}/${name}`) })))
+      }
+      return extents
     },
     readStored: base.readStored?.bind(base),
     key: (index) => base.key(index),

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { python, realData, runPython, scratchFolder } from '../../testing/environment.js'
+import { python, realData, runTorch, scratchFolder } from '../../testing/environment.js'
 import { failureOf, keysOf, lengthsOf, open, samplesOf, selfNamed } from '../testing/datasets.js'
 
 const folderOf = (...names: string[]) => scratchFolder(selfNamed(...names))
@@ -161,5 +161,5 @@ print(json.dumps([[f.classes, [os.path.relpath(p, f.root) for p, _ in f.samples]
     const source = await open(root)
     ours.push([source.classes, await keysOf(source), (await samplesOf(source)).map(({ label }) => label)])
   }
-  expect(ours).toEqual(JSON.parse(runPython(script, roots)))
+  expect(ours).toEqual(JSON.parse(runTorch(script, roots)))
 })

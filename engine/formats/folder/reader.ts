@@ -48,8 +48,21 @@ export async function createReader({ root, columns, labels, metadata }: FolderSt
       const row = table && rest.length > 0 ? await table.read(metadata.rows[index], rest) : {}
       return Object.fromEntries(fields.map((field) => [field, values.has(field) ? values.get(field)! : row[field]]))
     },
+    async extents(index, fields) {
+      const names = columns.flatMap(({ field, keys }) => (fields.includes(field) && stringAt(keys, index)) || [])
+      const rest = fields.filter(
+        (name) => !columns.some(({ field }) => field === name) && !(labels && name === 'label'),
+      )
+      const row = rest.length > 0 ? await table?.extents?.(metadata!.rows[index], rest) : []
+      return [...names.map((name) => ({ path: joinLocation(root, name) })), ...(row ?? [])]
+    },
     key,
     file: (index) => joinLocation(root, key(index)),
+    wholeFile(index, field) {
+      const column = columns.find((each) => each.field === field)
+      const name = column && stringAt(column.keys, index)
+      return name ? joinLocation(root, name) : undefined
+    },
     close: () => table?.close?.(),
   }
 }

@@ -17,7 +17,8 @@ const LOG_FILES: [RegExp, string][] = [
   [/(^|\/)_spark_metadata\//, 'the output of a Spark stream'],
   [/(^|\/)snapshot\/snapshot-\d+$/, 'a Paimon table'],
 ]
-const ANY_LOG_FILE = new RegExp(LOG_FILES.map(([{ source }]) => source).join('|'))
+/** Every key is tried, which is many times quicker without the test of where a name starts. */
+const LIKELY_LOG_FILE = new RegExp(LOG_FILES.map(([{ source }]) => source.replace('(^|\\/)', '')).join('|'))
 
 /** A partition's folder, or Iceberg's `data`, has its log further up. */
 async function tableAbove(folder: string): Promise<string | undefined> {
@@ -30,8 +31,9 @@ async function tableAbove(folder: string): Promise<string | undefined> {
 
 /** Such tables keep the files of deleted and replaced rows, and only their logs tell which are live. */
 export async function refuseLoggedTable({ root, keys }: Listing): Promise<void> {
-  const log = keys.find((key) => ANY_LOG_FILE.test(key))
-  const table = log ? LOG_FILES.find(([kind]) => kind.test(log))![1] : await tableAbove(root)
+  const tableOf = (key: string): string | undefined => LOG_FILES.find(([kind]) => kind.test(key))?.[1]
+  const log = keys.find((key) => LIKELY_LOG_FILE.test(key) && tableOf(key))
+  const table = log ? tableOf(log) : await tableAbove(root)
   if (!table) return
   const cause = `it holds ${table}, whose log Batchscope does not follow, so deleted and outdated rows would be read`
   throw unsupportedError(root, cause, 'Export the current rows to plain Parquet, and open that.')

@@ -1,3 +1,4 @@
+import { mayMove, noteSpelling } from '../../dataset/as-written.js'
 import type { Value } from '../../dataset/sample.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { LIMITS } from '../../storage/limits.js'
@@ -30,6 +31,8 @@ export function putMember<T>(target: Record<string, T>, key: string, value: T): 
 export class JsonParser {
   /** Whether the current member holds a number written with a fraction or an exponent. */
   sawFraction = false
+  /** Whether the latest number was written so. */
+  private wasFloat = false
   private text = ''
   private at = 0
   /** What the values so far take on the heap, and how much of that is known to be allowed. */
@@ -38,18 +41,19 @@ export class JsonParser {
 
   parse(text: string): Value {
     this.begin(text)
-    const value = this.value(0)
+    const value = this.value(0, true)
     this.finish()
     return value
   }
 
-  /** Parses an object without building it. */
-  members(text: string, visit: (key: string, value: Value) => void): void {
+  /** Parses an object without building it. Its lists are taken for tensors, but under a key that `staysJson`. */
+  members(text: string, visit: (key: string, value: Value) => void, staysJson?: (key: string) => boolean): void {
     this.begin(text)
     if (this.peek() !== OPEN_OBJECT) this.fail('"{"')
     for (let more = this.enter(CLOSE_OBJECT, 0); more; more = this.advance(CLOSE_OBJECT)) {
       this.sawFraction = false
-      visit(this.key(), this.value(1))
+      const key = this.key()
+      visit(key, this.value(1, staysJson?.(key)))
     }
     this.finish()
   }
@@ -112,27 +116,47 @@ export class JsonParser {
     return key
   }
 
-  private value(depth: number): Value {
+  private value(depth: number, isNoted = false): Value {
     const code = this.peek()
     this.heapBytes += code === OPEN_LIST || code === OPEN_OBJECT ? HEAP_BYTES.container : HEAP_BYTES.scalar
     if (this.heapBytes > this.allowedBytes) this.checkMemory()
     if (code === QUOTE) return this.string()
-    if (code === OPEN_LIST) {
-      const list: Value[] = []
-      for (let more = this.enter(CLOSE_LIST, depth); more; more = this.advance(CLOSE_LIST)) {
-        list.push(this.value(depth + 1))
-      }
-      return list
-    }
-    if (code === OPEN_OBJECT) {
-      const object: JsonObject = {}
-      for (let more = this.enter(CLOSE_OBJECT, depth); more; more = this.advance(CLOSE_OBJECT)) {
-        this.heapBytes += HEAP_BYTES.container
-        putMember(object, this.key(), this.value(depth + 1))
-      }
-      return object
-    }
+    if (code === OPEN_LIST) return this.list(depth, isNoted)
+    if (code === OPEN_OBJECT) return this.object(depth)
     return (code < COLON ? (this.shortNumber() ?? this.number()) : undefined) ?? this.word()
+  }
+
+  /** Whether the value that was parsed last is a number such as 1.0. */
+  isWholeFloat(latest: Value): boolean {
+    return this.wasFloat && Number.isInteger(latest)
+  }
+
+  /** Lists that become tensors are long, and need no note. */
+  private list(depth: number, isNoted: boolean): Value[] {
+    const list: Value[] = []
+    let floats: number[] | undefined
+    for (let more = this.enter(CLOSE_LIST, depth); more; more = this.advance(CLOSE_LIST)) {
+      const item = this.value(depth + 1, isNoted)
+      if (isNoted && this.isWholeFloat(item)) (floats ??= []).push(list.length)
+      list.push(item)
+    }
+    return noteSpelling(list, floats && { floats })
+  }
+
+  private object(depth: number): JsonObject {
+    const object: JsonObject = {}
+    let floats: string[] | undefined
+    let order: string[] | undefined
+    for (let more = this.enter(CLOSE_OBJECT, depth); more; more = this.advance(CLOSE_OBJECT)) {
+      this.heapBytes += HEAP_BYTES.container
+      const key = this.key()
+      const member = this.value(depth + 1, true)
+      if (this.isWholeFloat(member)) (floats ??= []).push(key)
+      if (mayMove(key)) order ??= Object.keys(object)
+      order?.push(key)
+      putMember(object, key, member)
+    }
+    return noteSpelling(object, (floats ?? order) && { floats, order })
   }
 
   private string(): string {
@@ -174,6 +198,7 @@ export class JsonParser {
     if (end === start || end - start > 15 || scale === 1 || padded) return undefined
     if ((text.charCodeAt(end) | 32) === LETTER_E) return undefined
     this.at = end
+    this.wasFloat = scale !== 0
     if (scale === 0) return negative ? 0 - digits : digits
     this.sawFraction = true
     return (negative ? -digits : digits) / scale
@@ -188,6 +213,7 @@ export class JsonParser {
     const whole = !fraction && !exponent
     if (whole && text.length > MAX_INTEGER_DIGITS) this.fail(`an integer of at most ${MAX_INTEGER_DIGITS} digits`)
     this.at += text.length
+    this.wasFloat = !whole
     this.sawFraction ||= !whole
     return whole && !Number.isSafeInteger(value) ? BigInt(text) : value
   }

@@ -2,6 +2,7 @@ import type { ColumnTypeName, TextEncoding } from '../../dataset/table-options.j
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { Field, RawValue, Value } from '../../dataset/sample.js'
 import type { DataFile } from '../../storage/file-ref.js'
+import type { Extent } from '../../dataset/remote.js'
 
 export type DecimalMark = '.' | ','
 
@@ -74,7 +75,9 @@ export interface TableLayout {
 
 /** One thread's access to a split's stored values. `columns` are positions in the layout's list. */
 export interface StoredRows {
+  /** The list's spelling names the JSON columns whose value is a whole float. */
   read(file: number, row: number, columns: readonly number[]): RawValue[] | Promise<RawValue[]>
+  extents?: (file: number, row: number, columns: readonly number[]) => Extent[] | Promise<Extent[]>
   close(): void
 }
 

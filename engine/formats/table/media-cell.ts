@@ -4,6 +4,7 @@ import { BatchscopeError } from '../../errors/errors.js'
 import type { Media } from '../fields.js'
 import { joinLocation } from '../../storage/location.js'
 import { checkMounted, findFile, readWholeFile } from '../../storage/storage.js'
+import type { Extent } from '../../dataset/remote.js'
 import { quoteValue } from './cast.js'
 
 type Folders = [table: string, root: string]
@@ -14,7 +15,10 @@ function placeOf(folder: string, name: string): string {
 
 async function readBeside(media: Media, location: string, folders: Folders): Promise<Encoded> {
   if (/^[a-z][\w+.-]+:\/\//i.test(location)) {
-    throw new BatchscopeError('FORMAT_UNSUPPORTED', `${location} is an address, and only local files are read`)
+    throw new BatchscopeError(
+      'FORMAT_UNSUPPORTED',
+      `${location} is an address, and only the files beside a table are read`,
+    )
   }
   for (const name of [location, location.replaceAll('\\', '/')]) {
     for (const folder of folders) {
@@ -24,6 +28,11 @@ async function readBeside(media: Media, location: string, folders: Folders): Pro
   }
   checkMounted(placeOf(folders[0], location), folders[1])
   throw new BatchscopeError('PATH_NOT_FOUND', `the ${media} file ${location} is not in ${folders[0]}`)
+}
+
+/** Where the file that a cell names may be. */
+export function mediaExtents(name: string, folders: Folders): Extent[] {
+  return [...new Set(folders)].map((folder) => ({ path: placeOf(folder, name) }))
 }
 
 /** A cell holds a file's bytes, its path from one of `folders`, or Hugging Face's `{ bytes, path }`. */

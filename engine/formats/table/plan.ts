@@ -182,12 +182,6 @@ async function applyLabels(
       table.columns[position].labels = labels[part]
     }),
   )
-  if (maps.length === 0 && pinned && Object.keys(pinned).length > 0) {
-    throw invalidSetting(
-      'classes',
-      'is set, and no column is a label.\nMake one so with "dataset.types", or remove it.',
-    )
-  }
   return maps[main]?.classes ?? []
 }
 

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { python as sourceOf } from '../../codegen/literals.js'
-import { projectRoot, python, runPython, scratchFolder } from '../../testing/environment.js'
+import { projectRoot, python, runPython, runTorch, scratchFolder } from '../../testing/environment.js'
 import { FORMATS } from '../registry.js'
 import { readAll, readPath, type Options } from './testing/tables.js'
 
@@ -59,7 +59,7 @@ describe.skipIf(!python)("a table's Python form", () => {
         expected.push((await readAll(description)).map((row) => Object.values(row).map(whole)))
       }
     }
-    expect(JSON.parse(runPython(READ, [path.join(projectRoot, 'engine/python'), JSON.stringify(forms)]))).toEqual(
+    expect(JSON.parse(runTorch(READ, [path.join(projectRoot, 'engine/python'), JSON.stringify(forms)]))).toEqual(
       expected,
     )
   })

@@ -30,6 +30,11 @@ it.each([
   expect((await samplesOf(source))[1]).toEqual({ image: '1.JPEG', label: 1 })
 })
 
+it('reads clips of several codecs as one field', async () => {
+  const mixed = await open(scratchFolder({ 'a.tar': await tarOf('a.flac', 'a.txt', 'b.mp3', 'b.txt') }))
+  expect((await samplesOf(mixed)).map(({ audio }) => audio)).toEqual(['a.flac', 'b.mp3'])
+})
+
 it('reads jpg and png as one field, unless a sample has both or the config names one', async () => {
   const folder = scratchFolder({ 's-0.tar': await tarOf('a.jpg', 'a.txt'), 's-1.tar': await tarOf('b.png', 'b.txt') })
   expect((await samplesOf(await open(folder))).map(({ image }) => image)).toEqual(['a.jpg', 'b.png'])

@@ -7,7 +7,7 @@ import { corruptError, misnamedError, truncatedError, unsupportedError } from '.
 import { limitError, LIMITS } from '../../storage/limits.js'
 import { readChunks } from '../../storage/storage.js'
 
-const BLOCK = 512
+export const BLOCK = 512
 /** An archive ends with two blocks of zeros, and then more of them up to a whole record. */
 const END_BYTES = 2 * BLOCK
 const USUAL_RECORD = 20 * BLOCK
@@ -62,6 +62,13 @@ function checksumMatches(header: Buffer): boolean {
     highBytes += byte >> 7
   }
   return [sum, sum - 256 * highBytes].includes(numberAt(header, CHECKSUM.start, CHECKSUM.end))
+}
+
+/** How far the next header is, going by this one alone. Undefined for a block that is no header. */
+export function entryLength(header: Buffer): number | undefined {
+  if (!checksumMatches(header)) return undefined
+  const size = WITHOUT_CONTENT.includes(String.fromCharCode(header[156])) ? 0 : numberAt(header, 124, 136)
+  return BLOCK + Math.ceil(size / BLOCK) * BLOCK || undefined
 }
 
 /** Records are `LENGTH KEY=VALUE\n`, where the length counts itself. */

@@ -10,7 +10,7 @@ import { corruptError } from '../../storage/data-errors.js'
 import { labelField, mediaField, mediaOf } from '../fields.js'
 import { limitError, LIMITS } from '../../storage/limits.js'
 import { lineLimit } from '../table/budget.js'
-import { parseJson } from '../table/json.js'
+import { JsonParser } from '../table/json.js'
 import type { Member } from './members.js'
 
 export const WHOLE_NUMBER = /^[-+]?\d{1,18}$/
@@ -70,10 +70,13 @@ async function memberLabel(source: ByteSource, member: Member, labels?: Map<stri
   throw corruptError(placeOf(source, member), cause, 'Mend it, or exclude the sample.')
 }
 
-async function memberJson(source: ByteSource, member: Member): Promise<RawValue> {
+async function memberJson(source: ByteSource, member: Member, onWholeFloat?: () => void): Promise<RawValue> {
   const text = await memberText(source, member)
   try {
-    return parseJson(text)
+    const parser = new JsonParser()
+    const value = parser.parse(text)
+    if (parser.isWholeFloat(value)) onWholeFloat?.()
+    return value
   } catch (thrown) {
     rethrowUnlessSampleFault(thrown)
     const { code, message } = toBatchscopeError(thrown)
@@ -82,16 +85,17 @@ async function memberJson(source: ByteSource, member: Member): Promise<RawValue>
   }
 }
 
-/** `labels` is given where the field's members hold class names. */
+/** `labels` is given where the field's members hold class names. `onWholeFloat` hears of JSON such as 1.0. */
 export async function memberValue(
   source: ByteSource,
   member: Member,
   { kind }: Field,
   labels?: Map<string, number>,
+  onWholeFloat?: () => void,
 ): Promise<RawValue> {
   if (kind === 'image' || kind === 'audio') return new Encoded(kind, await memberBytes(source, member))
   if (kind === 'label') return memberLabel(source, member, labels)
   if (kind === 'text') return memberText(source, member)
-  if (kind === 'json') return memberJson(source, member)
+  if (kind === 'json') return memberJson(source, member, onWholeFloat)
   return kind === 'bytes' ? memberBytes(source, member) : memberArray(source, member)
 }

@@ -8,12 +8,16 @@ import type { IndexContext } from '../format.js'
 import { appendTo } from '../splits.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { cachedIndex } from '../../storage/cache/index-cache.js'
-import { withBytes } from '../../storage/storage.js'
+import { openBytes, withBytes } from '../../storage/storage.js'
 import { unpacked } from '../../storage/cache/unpack.js'
 import { packStrings } from '../string-table.js'
+import { readsAtOnce } from '../../storage/ahead.js'
+import { inOrder } from '../../runtime/in-order.js'
 import { splitMemberName, type Shard } from './member-table.js'
 import { memberField, memberNpyHeader, memberText, WHOLE_NUMBER } from './member-values.js'
 import { listMembers, type Member } from './members.js'
+import { skimming } from './skim.js'
+import { windowed } from './windowed.js'
 
 export interface ShardField {
   field: Field
@@ -97,18 +101,21 @@ async function unlessDamaged<T>(reading: Promise<T>): Promise<T | undefined> {
 
 async function describeField(source: ByteSource, name: string, members: Member[]): Promise<ShardField> {
   const plain = { field: memberField(name), count: members.length }
+  const width = readsAtOnce(source.name)
   if (plain.field.kind === 'label') {
     const texts = new Set<string>()
-    for (const member of members) {
-      const text = (await unlessDamaged(memberText(source, member)))?.trim()
+    const first = await unlessDamaged(memberText(source, members[0]))
+    if (first && WHOLE_NUMBER.test(first.trim())) return plain
+    for await (const read of inOrder(members, width, (member) => unlessDamaged(memberText(source, member)))) {
+      const text = read?.trim()
       if (text && WHOLE_NUMBER.test(text)) return plain
       if (text) texts.add(text)
     }
     return { ...plain, texts: [...texts] }
   }
   let field: Field | undefined
-  for (const member of plain.field.kind === 'any' ? members : []) {
-    const layout = await unlessDamaged(memberNpyHeader(source, member))
+  const arrays = plain.field.kind === 'any' ? members : []
+  for await (const layout of inOrder(arrays, width, (member) => unlessDamaged(memberNpyHeader(source, member)))) {
     if (layout?.characters !== undefined) return plain
     const own: Field | undefined = layout && { name, kind: 'tensor', dtype: layout.dtype, shape: layout.shape }
     field = field && own ? widen(field, own) : (field ?? own)
@@ -141,8 +148,9 @@ async function buildIndex(
   const offsets = Float64Array.from(members, ({ offset }) => offset)
   const sizes = Float64Array.from(members, ({ size }) => size)
   const hash = createHash('sha256').update(names.bytes).update(sizes)
-  for (const { offset, size } of [...members.slice(0, 8), ...members.slice(-8)])
-    hash.update(await source.read(offset, Math.min(size, 4096)))
+  const startOf = async ({ offset, size }: Member): Promise<Uint8Array> => source.read(offset, Math.min(size, 4096))
+  for await (const start of inOrder([...members.slice(0, 8), ...members.slice(-8)], readsAtOnce(source.name), startOf))
+    hash.update(start)
   return {
     names,
     offsets,
@@ -157,11 +165,14 @@ async function buildIndex(
   }
 }
 
-export async function indexShard(packed: DataFile, { report }: IndexContext): Promise<IndexedShard> {
+export async function indexShard(packed: DataFile, { report, skims }: IndexContext): Promise<IndexedShard> {
   const file = await unpacked(packed, report)
   const identity = { kind: 'tar-2', files: [packed], options: packed.key }
-  return {
-    ...(await cachedIndex(identity, () => withBytes(file, (source) => buildIndex(source, file.key, report)))),
-    file,
-  }
+  const build = (source: ByteSource): ReturnType<typeof buildIndex> =>
+    buildIndex(
+      skims && !file.content ? skimming(openBytes({ ...file, sparse: true }), windowed(source)) : windowed(source),
+      file.key,
+      report,
+    )
+  return { ...(await cachedIndex(identity, () => withBytes(file, build))), file }
 }

@@ -2,6 +2,7 @@ import type { SampleReader } from '../../dataset/description.js'
 import { Encoded, type RawSample } from '../../dataset/sample.js'
 import type { Media } from '../fields.js'
 import { openBytes } from '../../storage/storage.js'
+import { extentOf } from '../../storage/ahead.js'
 import { memberAt, type Shard } from './member-table.js'
 import { memberBytes } from './member-values.js'
 
@@ -31,6 +32,10 @@ export function createReader({ media, shards, shard, member, labels }: TarFolder
             : BigInt(labels![index])
       }
       return sample
+    },
+    extents(index, fields) {
+      const { file, offsets, sizes } = shards[shard[index]]
+      return fields.includes(media) ? extentOf(file, offsets[member[index]], sizes[member[index]]) : []
     },
     key: (index) => `${shards[shard[index]].file.key}#${memberAt(shards[shard[index]], member[index]).name}`,
     file: (index) => shards[shard[index]].file.path,

@@ -9,7 +9,7 @@ import { folderOf } from '../folder/tree.js'
 import type { IndexContext, IndexedData, StatedPart } from '../format.js'
 import { compareCodePoints } from '../../storage/listing/order.js'
 import { leftOut } from '../../storage/listing/walk.js'
-import { keptByExtension, noteBeyondTorchvision } from '../skipped-kinds.js'
+import { keptByExtension, noteNewlyRead } from '../skipped-kinds.js'
 import { DEFAULT_SPLIT, splitNamed } from '../splits.js'
 import { stringAt } from '../string-table.js'
 import { archiveName, splitMemberName, toShard } from './member-table.js'
@@ -71,7 +71,7 @@ export function describeTarFolders(
   const shards = [...groups.values()].flat()
   const isKept = keptByExtension(options)
   const all = mediaMembers(shards).filter(({ name }) => isKept(name))
-  noteBeyondTorchvision(
+  noteNewlyRead(
     all.map(({ name }) => name),
     options,
     warn,

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import type { DatasetConfig } from '../../dataset/options.js'
-import { python, runPython, scratchFolder } from '../../testing/environment.js'
+import { python, runTorch, scratchFolder } from '../../testing/environment.js'
 import { npyFile, tarFile, type TarMember } from '../testing/builders.js'
 import { failureOf, keysOf, lengthsOf, open, samplesOf } from '../testing/datasets.js'
 
@@ -14,7 +14,7 @@ const openTar = async (members: TarMember[], options?: Partial<DatasetConfig>) =
 describe('WebDataset', () => {
   it.skipIf(!python)('gives the samples of the webdataset library, for ustar, GNU and PAX', async () => {
     const script = readFileSync(new URL('../testing/webdataset_oracle.py', import.meta.url), 'utf8')
-    const expected = Object.entries(JSON.parse(runPython(script, [scratchFolder()])))
+    const expected = Object.entries(JSON.parse(runTorch(script, [scratchFolder()])))
     expect(expected).toHaveLength(3)
     for (const [shard, samples] of expected) {
       expect(await samplesOf(await open(shard, { fields: ['__key__'] })), shard).toEqual(samples)

@@ -1,5 +1,7 @@
 import type { IndexContext, IndexedData } from '../format.js'
 import { filesBySplit, keysBySplit } from '../splits.js'
+import { readsAtOnce } from '../../storage/ahead.js'
+import { inOrder } from '../../runtime/in-order.js'
 import { checkNotClasses, checkWebDataset } from './doubts.js'
 import { indexShard, type IndexedShard } from './shard.js'
 import { describeTarFolders, holdsFolders } from './tar-folder.js'
@@ -24,12 +26,11 @@ export async function index(context: IndexContext): Promise<IndexedData> {
   const total = [...files.values()].flat().length
   const groups = new Map<string, IndexedShard[]>()
   const shards: IndexedShard[] = []
+  const report: IndexContext['report'] = (update) =>
+    context.report(total === 1 ? update : { label: 'Indexing shards', done: shards.length, total })
   for (const [split, own] of files) {
-    for (const file of own) {
-      const report: IndexContext['report'] = (update) =>
-        context.report(total === 1 ? update : { label: 'Indexing shards', done: shards.length, total })
-      shards.push(await indexShard(file, { ...context, report }))
-    }
+    const indexing = inOrder(own, readsAtOnce(context.root), (file) => indexShard(file, { ...context, report }))
+    for await (const shard of indexing) shards.push(shard)
     groups.set(split, shards.slice(-own.length))
   }
   for (const { warnings } of shards) warnings.forEach(context.warn)

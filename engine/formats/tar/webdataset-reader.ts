@@ -1,7 +1,9 @@
+import { noteFloat, spelledAs } from '../../dataset/as-written.js'
 import type { SampleReader } from '../../dataset/description.js'
 import type { Field, RawValue } from '../../dataset/sample.js'
 import { runAt, runStarts } from '../runs.js'
 import { openBytes } from '../../storage/storage.js'
+import { extentOf } from '../../storage/ahead.js'
 import { memberAt, splitMemberName, type Shard } from './member-table.js'
 import { memberValue } from './member-values.js'
 
@@ -32,10 +34,22 @@ export function createReader({ shards, fields: declared, labels, joined }: WebDa
         const { key, field: extension } = splitMemberName(member.name)!
         const field = joined.get(extension) ?? extension
         values.set(KEY_FIELD, key)
-        if (fields.includes(field))
-          values.set(field, await memberValue(sources[at], member, byName.get(field)!, labels.get(field)))
+        if (!fields.includes(field)) continue
+        const onWholeFloat = (): void => noteFloat(values, field)
+        values.set(field, await memberValue(sources[at], member, byName.get(field)!, labels.get(field), onWholeFloat))
       }
-      return Object.fromEntries(fields.map((field) => [field, values.get(field) ?? null]))
+      return spelledAs(values, Object.fromEntries(fields.map((field) => [field, values.get(field) ?? null])))
+    },
+    extents(index, fields) {
+      const at = runAt(firsts, index)
+      const { starts, file } = shards[at]
+      const [from, to] = starts.subarray(index - firsts[at])
+      return Array.from({ length: to - from }, (_, member) => memberAt(shards[at], from + member)).flatMap(
+        ({ name, offset, size }) => {
+          const { field } = splitMemberName(name)!
+          return fields.includes(joined.get(field) ?? field) ? extentOf(file, offset, size) : []
+        },
+      )
     },
     key(index) {
       const at = runAt(firsts, index)

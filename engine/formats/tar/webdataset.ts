@@ -9,7 +9,7 @@ import { leftOut } from '../../storage/listing/walk.js'
 import { runStarts } from '../runs.js'
 import { appendTo } from '../splits.js'
 import { digestOf } from '../../storage/cache/index-cache.js'
-import { joinedImageFields } from './image-fields.js'
+import { joinedMediaFields } from './media-fields.js'
 import { memberAt, toShard } from './member-table.js'
 import { widen, type IndexedShard, type ShardField } from './shard.js'
 import { KEY_FIELD, WEBDATASET_READER, type WebDatasetState } from './webdataset-reader.js'
@@ -103,7 +103,7 @@ export function describeWebDataset(groups: Map<string, IndexedShard[]>, context:
   const all = [...groups.values()].flat()
   for (const shard of all) checkShard(shard, context.warn)
   const classes = classMaps(all, context)
-  const joined = joinedImageFields(all, context)
+  const joined = joinedMediaFields(all, context)
   if (all.every(({ starts }) => starts.length === 1)) return {}
   return Object.fromEntries(
     [...groups].map(([split, shards]) => [split, describeSplit(split, shards, classes, joined, context)]),

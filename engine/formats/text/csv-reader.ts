@@ -6,15 +6,28 @@ import { tableReader } from '../table/table-reader.js'
 import { MISSING_MARKERS, parseNumber, shortNumber } from './csv-cell.js'
 import { CsvRow } from './csv-row.js'
 import { textRows, type TextState } from './records.js'
+import { repeatedTexts } from './repeated-texts.js'
 
 type CsvState = TextState & { table: TableLayout }
 type CellReader = (row: CsvRow, cell: number, trim: boolean) => RawValue
 
+const wide = new BigInt64Array(1)
+const halves = new Int32Array(wide.buffer)
+
+/** `BigInt()` leaves compiled code, and costs as much as the rest of reading the cell. */
+function bigintOf(whole: number): bigint {
+  if (whole !== (whole | 0)) return BigInt(whole)
+  halves[0] = whole
+  halves[1] = whole >> 31
+  return wide[0]
+}
+
 function cellReader({ field: { dtype }, missing = [], decimal = '.', trimmed }: StoredColumn): CellReader {
   const markers = new Set(missing)
   if (dtype === 'string') {
+    const nameIn = trimmed && repeatedTexts()
     return (row, cell, trim) => {
-      const text = trimmed ? row.text(cell).trim() : trim ? row.text(cell) : row.untrimmed(cell)
+      const text = nameIn ? nameIn(row, cell) : trim ? row.text(cell) : row.untrimmed(cell)
       return text === '' || (markers.size > 0 && (markers.has(text) || markers.has(text.trim()))) ? null : text
     }
   }
@@ -25,7 +38,7 @@ function cellReader({ field: { dtype }, missing = [], decimal = '.', trimmed }: 
   return (row, cell) => {
     if (row.isEmpty(cell)) return null
     const short = hasOwnMarkers ? undefined : shortNumber(row.bytes, row.starts[cell], row.ends[cell], mark)
-    if (short !== undefined) return whole ? BigInt(short) : short
+    if (short !== undefined) return whole ? bigintOf(short) : short
     const written = row.text(cell)
     const text = written.trim()
     if (text === '' || markers.has(text) || markers.has(written)) return null
@@ -54,10 +67,12 @@ export function openRows(state: CsvState): StoredRows {
     let needed = 0
     for (const column of wanted) needed = Math.max(needed, cells[column] + 1)
     row.parse(bytes, start, end, true, needed)
-    return wanted.map((column) => {
-      const cell = cells[column]
-      return cell < row.count ? readers[column](row, cell, trim) : null
-    })
+    const values = new Array<RawValue>(wanted.length)
+    for (let at = 0; at < wanted.length; at++) {
+      const cell = cells[wanted[at]]
+      values[at] = cell < row.count ? readers[wanted[at]](row, cell, trim) : null
+    }
+    return values
   })
 }
 

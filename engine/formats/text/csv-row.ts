@@ -32,7 +32,7 @@ export class CsvRow {
   }
 
   /** Returns where the next row starts, or INCOMPLETE. It stops early once it has `cells` cells. */
-  parse(bytes: Buffer, at: number, end: number, final: boolean, cells = Infinity): number {
+  parse(bytes: Buffer, at: number, end: number, final: boolean, cells = MAX_COLUMNS + 2): number {
     const { delimiter, quote } = this
     this.bytes = bytes
     this.rowStart = at

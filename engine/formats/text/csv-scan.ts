@@ -151,7 +151,8 @@ async function scan(
   let skippedHeader: string[] | undefined
   const tallies = header.names.map((): CellTally => ({ counts: new Array<number>(CELL_KINDS).fill(0), examples: [] }))
   const classify = (cell: number, settled: boolean): CellKind => {
-    const [start, stop] = [row.starts[cell], row.ends[cell]]
+    const start = row.starts[cell]
+    const stop = row.ends[cell]
     if (stop - start <= longestMissing[cell] && missing[cell].has(row.text(cell))) return Cell.empty
     if (settled) return classifyWord(row.bytes, start, stop)
     return classifyBytes(row.bytes, start, stop) ?? classifyText(row.text(cell))

@@ -68,6 +68,7 @@ describe('files as people save them', () => {
     expect(await column(content, options)).toEqual(values)
   })
 
+  const HUNGARIAN = 'A következő műveletet először a megfelelő időben kell elvégezni és ellenőrizni a lehetőségeket'
   test.each<[string, Options['encoding'], string]>([
     ['\xcf\xf0\xe8\xe2\xe5\xf2', 'windows-1251', 'Привет'],
     ['\x93\x8c\x8b\x9e\x82\xc5\x82\xb7', 'shift_jis', '東京です'],
@@ -76,6 +77,7 @@ describe('files as people save them', () => {
     ['\xa3\xf3d\x9f', 'windows-1250', 'Łódź'],
     ['Caf\x8e', 'macintosh', 'Café'],
     ['m\xecsto', 'windows-1250', 'město'],
+    [HUNGARIAN.replaceAll('ő', '\xf5').replaceAll('ű', '\xfb'), 'windows-1250', HUNGARIAN],
     ['\xddstanbul', 'windows-1254', 'İstanbul'],
   ])('%j is refused until its encoding is set to %s', async (cell, encoding, text) => {
     const bytes = Buffer.from(`x\n${cell}\n`, 'latin1')

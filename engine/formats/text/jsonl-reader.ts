@@ -1,3 +1,4 @@
+import { noteFloat } from '../../dataset/as-written.js'
 import type { SampleReader } from '../../dataset/description.js'
 import type { RawValue, Value } from '../../dataset/sample.js'
 import { isBigInt, type DType } from '../../tensor/dtype.js'
@@ -29,11 +30,21 @@ export function openRows(state: JsonlState): StoredRows {
   const positions = new Map(columns.map(({ field }, at) => [field.name, at]))
   const parser = new JsonParser()
   const found = new Array<Value>(columns.length)
-  const keep = (key: string, value: Value): void => void (found[positions.get(key)!] = value)
+  const areWholeFloats = new Array<boolean>(columns.length)
+  const jsonKeys = new Set(columns.flatMap(({ field }) => (field.kind === 'json' ? field.name : [])))
+  const staysJson = (key: string): boolean => jsonKeys.has(key)
+  const keep = (key: string, value: Value): void => {
+    const column = positions.get(key)!
+    found[column] = value
+    areWholeFloats[column] = parser.isWholeFloat(value) && staysJson(key)
+  }
   return textRows(state, (bytes, start, end, _file, wanted) => {
     for (const column of wanted) found[column] = null
-    parser.members(bytes.toString('utf8', start, end), keep)
-    return wanted.map((column) => storedValue(columns[column], found[column]))
+    areWholeFloats.fill(false)
+    parser.members(bytes.toString('utf8', start, end), keep, staysJson)
+    const values = wanted.map((column) => storedValue(columns[column], found[column]))
+    for (const column of wanted) if (areWholeFloats[column]) noteFloat(values, columns[column].field.name)
+    return values
   })
 }
 

@@ -56,7 +56,7 @@ async function scan(
   const parser = new JsonParser()
   let line = 0
   const place = (): string => `${unit} ${line} of ${key}`
-  const visit = (name: string, value: Value): void => {
+  const tallyOf = (name: string): KeyTally => {
     let tally = tallies.get(name)
     if (!tally && tallies.set(name, (tally = { seen: 0 })).size > MAX_COLUMNS) {
       throw limitError(
@@ -65,6 +65,14 @@ async function scan(
         HOW_TO_SAVE_RECORDS,
       )
     }
+    return tally
+  }
+  // Most lines have the keys of the one before, and comparing a key is quicker than looking it up.
+  const latest: { name: string; tally: KeyTally }[] = []
+  let member = 0
+  const visit = (name: string, value: Value): void => {
+    if (member === latest.length || latest[member].name !== name) latest[member] = { name, tally: tallyOf(name) }
+    const { tally } = latest[member++]
     const isMissing = options.missing && typeof value === 'string' && missingIn(options, name).includes(value)
     if (!isMissing) tallyValue(tally, value, parser.sawFraction, place)
   }
@@ -77,6 +85,7 @@ async function scan(
       const next = found < 0 ? bytes.length : found + 1
       const text = bytes.toString('utf8', at, next)
       line++
+      member = 0
       if (text[0] === '{' || /[^ \t\r\n]/.test(text)) {
         try {
           parser.members(text, visit)

@@ -1,3 +1,4 @@
+import { spelledAs } from '../../dataset/as-written.js'
 import type { RawValue } from '../../dataset/sample.js'
 import type { StoredColumn, StoredRows, TableLayout } from '../table/layout.js'
 import { partitionField, partitionsOf, partitionValue } from '../table/partitions.js'
@@ -24,7 +25,8 @@ export function withPartitionValues(rows: StoredRows, { columns, files }: TableL
       )
       const merge = (own: RawValue[]): RawValue[] => {
         let next = 0
-        return wanted.map((column) => (columns[column].inFolders ? constants[file][column] : own[next++]))
+        const merged = wanted.map((column) => (columns[column].inFolders ? constants[file][column] : own[next++]))
+        return spelledAs(own, merged)
       }
       const own = rows.read(
         file,
@@ -33,6 +35,7 @@ export function withPartitionValues(rows: StoredRows, { columns, files }: TableL
       )
       return Array.isArray(own) ? merge(own) : own.then(merge)
     },
+    extents: rows.extents,
     close: () => rows.close(),
   }
 }

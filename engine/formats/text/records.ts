@@ -1,7 +1,7 @@
 import path from 'node:path'
 import type { RawValue } from '../../dataset/sample.js'
 import { formatBytes } from '../../errors/wording.js'
-import { asBuffer } from '../../runtime/memory.js'
+import { asBuffer, uninitialisedBytes } from '../../runtime/memory.js'
 import type { ByteSource } from '../../storage/byte-source.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import type { IndexContext } from '../format.js'
@@ -10,6 +10,7 @@ import { limitError, LIMITS } from '../../storage/limits.js'
 import { openBytes } from '../../storage/storage.js'
 import { checkRowCount, lineLimit } from '../table/budget.js'
 import type { StoredRows, TableLayout } from '../table/layout.js'
+import { extentOf } from '../../storage/ahead.js'
 import { withPartitionValues } from './partitioned.js'
 
 /** Where each row starts, then where the last one ends. A row's range takes in any blank lines after it. */
@@ -52,7 +53,7 @@ export class OffsetList {
   }
 }
 
-/** Takes the whole records at the start of `bytes`, and returns their length. `final` says that no bytes follow. */
+/** Takes the whole records at the start of `bytes`, which it may not keep, and returns their length. `final` says that no bytes follow. */
 export type RecordConsumer = (bytes: Buffer, offset: number, final: boolean) => number
 
 export function longRecordError(file: string): Error {
@@ -68,9 +69,12 @@ export async function scanRecords(
 ): Promise<void> {
   const label = `Indexing ${path.basename(source.name)}`
   let size = SCAN_BYTES
+  let into = new Uint8Array(0)
   for (let offset = start; offset < end;) {
     report({ label, done: offset, total: end })
-    const bytes = asBuffer(await source.read(offset, Math.min(size, end - offset)))
+    const length = Math.min(size, end - offset)
+    if (into.length < length) into = uninitialisedBytes(length)
+    const bytes = asBuffer(await source.read(offset, length, into))
     const used = consume(bytes, offset, offset + bytes.length === end)
     if (used === 0 && size >= lineLimit()) throw longRecordError(source.name)
     if (used === 0) size = Math.min(4 * size, lineLimit())
@@ -110,24 +114,36 @@ export function textRows({ table, offsets }: TextState & { table: TableLayout },
   let buffer = Buffer.alloc(0)
   const window = { file: -1, start: 0, length: 0 }
   let streak = 0
+  // Apart from `read`, whose variables its closure would otherwise put on the heap for every row.
+  function fetch(
+    file: number,
+    start: number,
+    length: number,
+    columns: readonly number[],
+  ): ReturnType<StoredRows['read']> {
+    const gap = window.file === file ? start - window.start : -1
+    streak = gap >= 0 && gap < window.length + NEAR_BYTES ? streak + 1 : 0
+    const ahead = streak === 0 ? 0 : Math.min(READ_AHEAD_BYTES, 1024 * 2 ** streak, sources[file].size - start)
+    const size = Math.max(length, ahead)
+    if (buffer.length < size) buffer = Buffer.allocUnsafeSlow(Math.max(size, READ_AHEAD_BYTES))
+    window.file = -1
+    const use = (): RawValue[] => {
+      Object.assign(window, { file, start, length: size })
+      return parse(buffer, 0, length, file, columns)
+    }
+    const read = sources[file].read(start, size, buffer)
+    return read instanceof Promise ? read.then(use) : use()
+  }
   const rows: StoredRows = {
     read(file, row, columns) {
       const start = offsets[file][row]
       const length = Math.min(offsets[file][row + 1] - start, LIMITS.lineBytes)
-      const gap = window.file === file ? start - window.start : -1
-      if (gap >= 0 && gap + length <= window.length) return parse(buffer, gap, gap + length, file, columns)
-      streak = gap >= 0 && gap < window.length + NEAR_BYTES ? streak + 1 : 0
-      const ahead = streak === 0 ? 0 : Math.min(READ_AHEAD_BYTES, 1024 * 2 ** streak, sources[file].size - start)
-      const size = Math.max(length, ahead)
-      if (buffer.length < size) buffer = Buffer.allocUnsafeSlow(Math.max(size, READ_AHEAD_BYTES))
-      window.file = -1
-      const use = (): RawValue[] => {
-        Object.assign(window, { file, start, length: size })
-        return parse(buffer, 0, length, file, columns)
-      }
-      const read = sources[file].read(start, size, buffer)
-      return read instanceof Promise ? read.then(use) : use()
+      const gap = start - window.start
+      const isAtHand = window.file === file && gap >= 0 && gap + length <= window.length
+      return isAtHand ? parse(buffer, gap, gap + length, file, columns) : fetch(file, start, length, columns)
     },
+    extents: (file, row) =>
+      extentOf(table.files[file], offsets[file][row], offsets[file][row + 1] - offsets[file][row]),
     close() {
       for (const source of sources) source.close()
     },

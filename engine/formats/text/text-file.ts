@@ -2,12 +2,12 @@ import { crc32 } from 'node:zlib'
 import type { TextEncoding } from '../../dataset/table-options.js'
 import { BatchscopeError } from '../../errors/errors.js'
 import { asBuffer } from '../../runtime/memory.js'
-import type { ByteSource } from '../../storage/byte-source.js'
+import { passingChunks, type ByteSource } from '../../storage/byte-source.js'
 import { unsupportedError } from '../../storage/data-errors.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { cachedIndex } from '../../storage/cache/index-cache.js'
-import { readChunks, withBytes } from '../../storage/storage.js'
-import { encodingOf, textDecoder } from '../../storage/text.js'
+import { withBytes } from '../../storage/storage.js'
+import { encodingOf, rivalOfWestern, textDecoder } from '../../storage/text.js'
 import { derivedFile, unpacked } from '../../storage/cache/unpack.js'
 import type { IndexContext } from '../format.js'
 
@@ -37,6 +37,8 @@ export function unclearError(file: string, cause: string, fix: string): Batchsco
   return new BatchscopeError('FORMAT_AMBIGUOUS', `Cannot read ${file} for certain: ${cause}.\n${fix}`, { path: file })
 }
 
+const NAME_THE_ENCODING = 'Set "dataset.encoding" to what it was saved as, or save it again as UTF-8.'
+
 const NOT_WESTERN = [
   /[\x80-\x9f]|([^\0-~\xa0])(?!\1)[^\0-~\xa0]{3}/, // other scripts
   /[ÂÃ][¡-¿]|â€|(\0[^\0]){3}/, // UTF-8 and UTF-16
@@ -49,13 +51,10 @@ const GARBLED: Partial<Record<TextEncoding, RegExp>> = {
   'utf-16be': /\u0a00/,
 }
 
-/** Turns one chunk after another into UTF-8, and ends when called with none. */
-function converter(file: string, encoding: TextEncoding, garbled?: RegExp): (chunk?: Uint8Array) => Buffer {
+/** Turns one chunk after another into text, and ends when called with none. */
+function converter(file: string, encoding: TextEncoding, garbled?: RegExp): (chunk?: Uint8Array) => string {
   const decoder = textDecoder(encoding)
-  const refusal = (cause: string): BatchscopeError => {
-    const fix = 'Set "dataset.encoding" to what it was saved as, or save it again as UTF-8.'
-    return unclearError(file, cause, fix)
-  }
+  const refusal = (cause: string): BatchscopeError => unclearError(file, cause, NAME_THE_ENCODING)
   return (chunk) => {
     let text: string
     try {
@@ -65,35 +64,37 @@ function converter(file: string, encoding: TextEncoding, garbled?: RegExp): (chu
     }
     const found = garbled?.exec(text)
     if (found) throw refusal(`read as ${encoding}, it holds ${JSON.stringify(found[0])}, which looks garbled`)
-    return Buffer.from(text)
+    return text
   }
 }
 
 async function* asUtf8(source: ByteSource, encoding: TextEncoding): AsyncGenerator<Uint8Array> {
   const convert = converter(source.name, encoding)
-  for await (const chunk of readChunks(source)) yield convert(chunk)
-  yield convert()
+  for await (const chunk of passingChunks(source)) yield Buffer.from(convert(chunk))
+  yield Buffer.from(convert())
 }
 
 async function survey(source: ByteSource, chosen: TextEncoding | undefined): Promise<Survey> {
   const head = asBuffer(await source.read(0, Math.min(source.size, 256))).toString('latin1')
   const other = OTHER_FORMATS.find(([signature]) => signature.test(head))?.[1]
   if (other) throw unsupportedError(source.name, `it is ${other}`, 'Save the table as text in UTF-8.')
-  const encoding = chosen ?? (await encodingOf(readChunks(source)))
+  const encoding = chosen ?? (await encodingOf(passingChunks(source)))
+  const rival = !chosen && encoding === 'windows-1252' && (await rivalOfWestern(passingChunks(source)))
+  if (rival) throw unclearError(source.name, `it looks more like ${rival} than windows-1252`, NAME_THE_ENCODING)
   let [checksum, textBytes] = [0, 0]
   const convert = converter(source.name, encoding, chosen ? undefined : GARBLED[encoding])
-  for await (const chunk of readChunks(source)) {
+  for await (const chunk of passingChunks(source)) {
     checksum = crc32(chunk, checksum)
-    textBytes += convert(chunk).length
+    textBytes += Buffer.byteLength(convert(chunk))
   }
-  textBytes += convert().length
+  textBytes += Buffer.byteLength(convert())
   return { encoding, start: encoding === 'utf-8' ? source.size - textBytes : 0, checksum }
 }
 
 /** Unpacks gzip and converts other encodings, both through the cache folder. */
 export async function openText(saved: DataFile, { options, report, warn }: IndexContext): Promise<TextFile> {
   const file = await unpacked(saved, report)
-  const found = await cachedIndex({ kind: 'text-survey-1', files: [file], options: options.encoding }, () =>
+  const found = await cachedIndex({ kind: 'text-survey-2', files: [file], options: options.encoding }, () =>
     withBytes(file, (source) => survey(source, options.encoding)),
   )
   const { encoding } = found

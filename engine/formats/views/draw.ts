@@ -24,29 +24,41 @@ interface Groups {
 const DIGIT_BITS = 11
 const DIGIT_MASK = 2 ** DIGIT_BITS - 1
 
-/** The positions of `keys` from the lowest key to the highest, with ties in order. A radix sort, for millions of rows. */
-export function ascending(keys: Uint32Array): Uint32Array {
+interface Sorting {
+  sorted: Uint32Array
+  order: Uint32Array
+}
+
+/** How many keys have each digit, one place up. */
+function countDigits(keys: Uint32Array, shift: number): Uint32Array {
+  const counts = new Uint32Array(DIGIT_MASK + 2)
+  for (let at = 0; at < keys.length; at++) counts[((keys[at] >>> shift) & DIGIT_MASK) + 1]++
+  return counts
+}
+
+function sortByDigit({ sorted: keys, order: positions }: Sorting, { sorted, order }: Sorting, shift: number): void {
+  const places = countDigits(keys, shift)
+  for (let digit = 1; digit < places.length; digit++) places[digit] += places[digit - 1]
+  for (let at = 0; at < keys.length; at++) {
+    const place = places[(keys[at] >>> shift) & DIGIT_MASK]++
+    sorted[place] = keys[at]
+    order[place] = positions[at]
+  }
+}
+
+/** The keys from the lowest to the highest, and the position that each had. Ties keep their order. A radix sort. */
+export function ascending(keys: Uint32Array): Sorting {
   const { length } = keys
-  let order = identity(length)
   let run = 1
   while (run < length && keys[run - 1] <= keys[run]) run++
-  if (run >= length) return order
-  let sorted = keys
-  for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
-    const places = new Uint32Array(DIGIT_MASK + 2)
-    for (let at = 0; at < length; at++) places[((sorted[at] >>> shift) & DIGIT_MASK) + 1]++
-    for (let digit = 1; digit < places.length; digit++) places[digit] += places[digit - 1]
-    const nextKeys = new Uint32Array(length)
-    const nextOrder = new Uint32Array(length)
-    for (let at = 0; at < length; at++) {
-      const place = places[(sorted[at] >>> shift) & DIGIT_MASK]++
-      nextKeys[place] = sorted[at]
-      nextOrder[place] = order[at]
-    }
-    sorted = nextKeys
-    order = nextOrder
-  }
-  return order
+  const given = { sorted: keys, order: identity(length) }
+  if (run >= length) return given
+  const even = { sorted: new Uint32Array(length), order: new Uint32Array(length) }
+  const odd = { sorted: new Uint32Array(length), order: given.order }
+  sortByDigit(given, even, 0)
+  sortByDigit(even, odd, DIGIT_BITS)
+  sortByDigit(odd, even, 2 * DIGIT_BITS)
+  return even
 }
 
 /** As `values.filter`, which is several times slower on typed arrays. */
@@ -62,7 +74,7 @@ function tallyGroups({ classOf, groupOf, classTickets, groupTickets }: Populatio
   const starts = new Uint32Array(groupTickets.length + 1)
   const latest = new Int32Array(classTickets.length).fill(-1)
   let used = 0
-  const order = ascending(groupOf)
+  const { order } = ascending(groupOf)
   for (let at = 0; at < order.length; at++) {
     const group = groupOf[order[at]]
     const kind = classOf[order[at]]
@@ -99,7 +111,7 @@ function inTurns(order: Uint32Array, { starts, classes, counts }: Groups, sizes:
     }
     return turn * 0xffffffff
   })
-  return ascending(turns).map((at) => order[at])
+  return ascending(turns).order.map((at) => order[at])
 }
 
 /** For each group, its place in `shares`, or -1 if it stays. Each class keeps a sample. */
@@ -107,10 +119,10 @@ export function drawGroups(population: Population, shares: readonly number[]): I
   const groups = tallyGroups(population)
   const { starts, classes, counts } = groups
   const sizes = new Uint32Array(population.classTickets.length)
-  for (const kind of population.classOf) sizes[kind]++
+  for (let at = 0; at < population.classOf.length; at++) sizes[population.classOf[at]]++
   const left = sizes.slice()
   const parts = new Int32Array(population.groupTickets.length).fill(-1)
-  const byTicket = ascending(population.groupTickets)
+  const byTicket = ascending(population.groupTickets).order
 
   shares.forEach((share, part) => {
     const owed = quotasOf(sizes, left, share, population.classTickets)
@@ -121,7 +133,8 @@ export function drawGroups(population: Population, shares: readonly number[]): I
     const order = parts.length < population.classOf.length ? inTurns(free, groups, sizes) : free
     // Whole groups seldom meet a quota exactly, so each round takes a worse fit than the one before.
     for (const round of ['fits', 'nears', 'fills', 'any'] as const) {
-      for (const group of order) {
+      for (let turn = 0; turn < order.length; turn++) {
+        const group = order[turn]
         if (taken >= wanted || (round === 'any' && taken > 0)) break
         if (parts[group] >= 0) continue
         let size = 0
@@ -139,7 +152,8 @@ export function drawGroups(population: Population, shares: readonly number[]): I
           empties ||= count === left[kind]
         }
         const nearer = taken + size / 2 <= wanted
-        if (empties || !{ fits, nears: nearer && gain > 0, fills: nearer && helps, any: true }[round]) continue
+        const suits = round === 'fits' ? fits : round === 'any' || (nearer && (round === 'nears' ? gain > 0 : helps))
+        if (empties || !suits) continue
         parts[group] = part
         taken += size
         for (let at = starts[group]; at < starts[group + 1]; at++) {

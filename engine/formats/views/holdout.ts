@@ -1,4 +1,3 @@
-import { crc32 } from 'node:zlib'
 import type { DatasetDescription } from '../../dataset/description.js'
 import { labelOf } from '../../dataset/label.js'
 import type { Field } from '../../dataset/sample.js'
@@ -10,8 +9,9 @@ import { derivedIn } from '../derived/reader.js'
 import { DEFAULT_SPLIT } from '../splits.js'
 import { tableLayoutOf } from '../table/layout.js'
 import { invalidSetting } from '../table/plan.js'
+import { textChecksum } from './checksum.js'
 import { ascending, drawGroups, keptOf, type Population } from './draw.js'
-import { fieldFor, visitValues, type Reading } from './values.js'
+import { checksumOf, fieldFor, textOf, visitValues, type Reading } from './values.js'
 
 /** A split this many times smaller or larger than its share is not what was asked for. */
 const WORST_MISS = 2
@@ -56,18 +56,18 @@ class Numbering {
   }
 
   tickets(seed: number): Uint32Array {
-    return Uint32Array.from(this.numbers.keys(), (text) => sampleSeed(seed, 0, crc32(text), 0))
+    return Uint32Array.from(this.numbers.keys(), (text) => sampleSeed(seed, 0, textChecksum(text), 0))
   }
 }
 
 /** Samples with one name, such as rows that start alike, are told apart by their order. */
 function sampleTickets(names: Uint32Array, seed: number): Uint32Array {
   const tickets = new Uint32Array(names.length)
-  const order = ascending(names)
-  for (let at = 0, repeat = 0; at < order.length; at++) {
-    const name = names[order[at]]
-    repeat = at > 0 && name === names[order[at - 1]] ? repeat + 1 : 0
-    tickets[order[at]] = sampleSeed(seed, 0, name, repeat)
+  for (let at = 0; at < names.length; at++) tickets[at] = sampleSeed(seed, 0, names[at], 0)
+  const { sorted, order } = ascending(names)
+  for (let at = 1, repeat = 0; at < sorted.length; at++) {
+    repeat = sorted[at] === sorted[at - 1] ? repeat + 1 : 0
+    if (repeat > 0) tickets[order[at]] = sampleSeed(seed, 0, sorted[at], repeat)
   }
   return tickets
 }
@@ -84,9 +84,10 @@ async function readPopulation(holdout: Holdout, stratum: Field | undefined, read
   const fields = [stratum, naming].filter((field) => field !== undefined)
   let at = 0
   await visitValues({ ...reading, description }, fields, (values, key) => {
-    const name = naming ? values[values.length - 1] : key().normalize()
-    classOf[at] = classes.numberOf(stratum ? values[0] : '')
-    names[at] = group === undefined ? crc32(name) : groups.numberOf(name)
+    const name = values[values.length - 1]
+    classOf[at] = classes.numberOf(stratum ? textOf(values[0], stratum) : '')
+    if (!naming) names[at] = textChecksum(key().normalize())
+    else names[at] = group === undefined ? checksumOf(name, naming) : groups.numberOf(textOf(name, naming))
     at++
   })
   const classTickets = classes.tickets(seed)

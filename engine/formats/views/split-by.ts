@@ -2,7 +2,7 @@ import type { SplitBy } from '../../dataset/split-options.js'
 import { formatCount, listOf } from '../../errors/wording.js'
 import { appendTo, DEFAULT_SPLIT, splitNamed } from '../splits.js'
 import { invalidSetting } from '../table/plan.js'
-import { fieldFor, visitValues, type Reading } from './values.js'
+import { fieldFor, textOf, visitValues, type Reading } from './values.js'
 
 const MOST_SPLITS = 100
 
@@ -50,7 +50,7 @@ export async function splitByField(splitBy: SplitBy, reading: Reading): Promise<
   const field = fieldFor('splitBy.field', splitBy.field, reading.description)
   const byValue = new Map<string, number[]>()
   let at = 0
-  await visitValues(reading, [field], ([value]) => appendTo(byValue, value, reading.indices[at++]))
+  await visitValues(reading, [field], ([value]) => appendTo(byValue, textOf(value, field), reading.indices[at++]))
   const values = [...byValue.keys()]
   const targets = splitBy.splits ? asListed(splitBy, values) : namedByValues(field.name, values)
   const parts = new Map<string, number[][]>()

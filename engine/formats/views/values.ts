@@ -7,6 +7,9 @@ import type { Progress } from '../../runtime/task.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { castText } from '../table/cast.js'
 import { invalidSetting } from '../table/plan.js'
+import { digitsChecksum, textChecksum } from './checksum.js'
+
+export type ReadValue = RawValue | BatchscopeError
 
 export interface Reading {
   description: DatasetDescription
@@ -30,45 +33,66 @@ function composed(text: string): string {
   return /[^ -~]/.test(text) ? text.normalize() : text
 }
 
-/** A bigint is far slower to write than the same number. */
-function numeral(value: number | bigint | boolean): string {
-  return String(typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value)
+const wide = new BigInt64Array(1)
+const halves = new Int32Array(wide.buffer)
+
+/** The value, if it is a whole number from 0 below 2³¹, and else -1. `Number` is far slower on a bigint. */
+function smallWhole(value: ReadValue): number {
+  if (typeof value === 'number') return value === (value | 0) && value >= 0 ? value | 0 : -1
+  if (typeof value !== 'bigint' || value < 0n || value > 0x7fffffffn) return -1
+  wide[0] = value
+  return halves[0] | halves[1]
 }
 
 /** A label counts by its name, since its number depends on the other classes. A missing value is ''. */
-function textOf(value: RawValue | BatchscopeError, { classes }: Field): string {
+export function textOf(value: ReadValue, { classes }: Field): string {
   if (typeof value === 'string') return composed(value.trim())
-  if (typeof value !== 'object') return composed(classes?.[Number(value)] ?? numeral(value))
+  if (typeof value !== 'object') {
+    const name = classes?.[Number(value)]
+    if (name !== undefined) return composed(name)
+    const whole = smallWhole(value)
+    return String(whole < 0 ? value : whole)
+  }
   if (value === null || value instanceof BatchscopeError) return ''
   if (value instanceof Tensor) return value.data.join()
   return value instanceof Uint8Array ? Buffer.from(value).toString('latin1') : castText(value)
 }
 
-/** Visits each sample's values as text. One that cannot be read is missing here, and fails when it is loaded. */
+/** The CRC-32 of a value's text. */
+export function checksumOf(value: ReadValue, field: Field): number {
+  const whole = field.classes ? -1 : smallWhole(value)
+  return whole < 0 ? textChecksum(textOf(value, field)) : digitsChecksum(whole)
+}
+
+/** Visits each sample's values. One that cannot be read counts as missing here, and fails when it is loaded. */
 export async function visitValues(
   { description, indices, report }: Reading,
   fields: Field[],
-  visit: (values: readonly string[], key: () => string) => void,
+  visit: (values: readonly ReadValue[], key: () => string) => void,
 ): Promise<void> {
   const reader = await openReader(description)
   const names = fields.map(({ name }) => name)
-  const texts = names.map(() => '')
+  const valuesIn = (sample: RawSample): RawValue[] => names.map((name) => sample[name] ?? null)
+  const readSample = (index: number): RawValue[] | Promise<RawValue[]> => {
+    const read = reader.read(index, names)
+    return read instanceof Promise ? read.then(valuesIn) : valuesIn(read)
+  }
+  const valuesAt = names.length > 0 ? (reader.valuesOf?.(names) ?? readSample) : () => []
   let index = 0
   const key = (): string => reader.key(index)
   try {
     for (let done = 0; done < indices.length; done++) {
       if (done % 1024 === 0) report({ label: 'Dividing train', done, total: indices.length })
       index = indices[done]
+      let values: ReadValue[]
       try {
         // Most rows are at hand, and waiting for each would double the time.
-        const read = names.length > 0 ? reader.read(index, names) : {}
-        const sample: RawSample = read instanceof Promise ? await read : read
-        for (let at = 0; at < names.length; at++) texts[at] = textOf(sample[names[at]] ?? null, fields[at])
+        const read = valuesAt(index)
+        values = Array.isArray(read) ? read : await read
       } catch {
-        const values = await readFields(reader, index, names)
-        values.forEach((value, at) => (texts[at] = textOf(value, fields[at])))
+        values = await readFields(reader, index, names)
       }
-      visit(texts, key)
+      visit(values, key)
     }
   } finally {
     reader.close?.()

@@ -40,6 +40,7 @@ export function describeView({ splits }: Source, of: string, chosen: Uint32Array
     length: indices.length,
     fields: whole.fields,
     imageSizes: whole.imageSizes,
+    clipForms: whole.clipForms,
     fingerprint,
     digest: whole.digest && fingerprintOf([whole.digest, fingerprint], []),
     blocks: whole.blocks && blocksOf(whole.blocks, indices),
@@ -51,6 +52,7 @@ export async function createReader({ whole, indices }: View): Promise<SampleRead
   return {
     read: (index, fields) => reader.read(indices[index], fields),
     readStored: reader.readStored && ((index) => reader.readStored!(indices[index])),
+    extents: (index, fields) => reader.extents?.(indices[index], fields) ?? [],
     key: (index) => reader.key(indices[index]),
     file: reader.file && ((index) => reader.file!(indices[index])),
     viewOf: { reader, indices },

@@ -1,12 +1,14 @@
-import { decodeSchema } from '../../dataset/options.js'
+import { DEFAULT_DECODE } from '../../dataset/default-decode.js'
 import { settingsFor } from '../../config/split-settings.js'
 import type { Config } from '../../config/schema.js'
 import { toBatchscopeError } from '../../errors/errors.js'
 import type { Source } from '../../formats/source.js'
+import { takesAnyRate } from '../../ops/audio/rates.js'
 import { throttled } from '../../runtime/throttled.js'
 import { usableCores } from '../../runtime/machine/cores.js'
 import { runTask, ThreadPool, type WorkOptions } from '../../runtime/task.js'
 import { ThreadCrash } from '../../runtime/thread.js'
+import { tokenPlans } from '../text/token-plans.js'
 import { flagOfError } from './checks/unreadable.js'
 import { addFlag } from './report/flags.js'
 import type { ReportInput } from './report/report-task.js'
@@ -23,7 +25,7 @@ const MOST_THREADS = 8
 const PROGRESS_MS = 50
 
 export interface HealthOptions extends WorkOptions {
-  /** Its fields and decode settings are followed. */
+  /** Its fields, decode settings and tokenising are followed. */
   config?: Config
   /** The keys of samples to leave out. */
   exclude?: Set<string>
@@ -42,7 +44,11 @@ function splitsToScan(source: Source, { config, split }: HealthOptions): Scanned
       fields: description.fields.filter(
         (field) => chosen?.has(field.name) ?? !(field.onRequest && field.kind === 'image'),
       ),
-      decode: config ? settingsFor(config, name, source).decode : decodeSchema.parse({}),
+      decode: config ? settingsFor(config, name, source).decode : DEFAULT_DECODE,
+      tokenised: config ? tokenPlans(description.fields, settingsFor(config, name, source)) : [],
+      resampled: Object.entries(config ? settingsFor(config, name, source).transforms : {}).flatMap(([field, ops]) =>
+        takesAnyRate(ops) ? [field] : [],
+      ),
     }))
 }
 

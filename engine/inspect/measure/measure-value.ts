@@ -1,9 +1,10 @@
 import { isScalar } from '../../collate/scalar.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
+import { openAudio } from '../../media/audio/open.js'
 import { imageOptions } from '../../media/field.js'
 import { probeImage } from '../../media/image.js'
-import { probeWav } from '../../media/wav.js'
+import { Clip } from '../../tensor/clip.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Measure } from '../query/query-types.js'
 
@@ -24,9 +25,10 @@ export function measureValue(value: RawValue, field: Field, decode: DecodeConfig
       const { width, height } = probeImage(value.bytes, imageOptions(field, decode).exif)
       return { width, height }
     }
-    const { frames, sampleRate } = probeWav(value.bytes)
+    const { frames, sampleRate } = openAudio(value.bytes)
     return { length: frames, seconds: frames / sampleRate }
   }
+  if (value instanceof Clip) return { length: value.shape[1], seconds: value.shape[1] / value.sampleRate }
   if (value instanceof Tensor) {
     if (field.view?.channelsLast) return { width: value.shape[1], height: value.shape[0] }
     if (field.kind === 'image') return { width: value.shape.at(-1), height: value.shape.at(-2) }

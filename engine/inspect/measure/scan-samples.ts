@@ -1,11 +1,13 @@
 import { setImmediate as yieldToLoop } from 'node:timers/promises'
 import type { DatasetDescription, DenseColumn, SampleReader } from '../../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
-import type { BatchscopeError } from '../../errors/errors.js'
+import { rethrowUnlessSampleFault, toBatchscopeError, type BatchscopeError } from '../../errors/errors.js'
+import { decodeClip, isAudioFile } from '../../media/decode.js'
 import { elementReader, type Scalar } from '../../tensor/elements.js'
 import { itemSize } from '../../tensor/dtype.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { readFields } from '../../dataset/read-fields.js'
+import { keepingAhead } from '../../storage/ahead.js'
 
 /** Receives one sample's values, in the order of the fields. The array is reused. */
 export type Visitor = (index: number, values: (RawValue | BatchscopeError)[]) => void
@@ -13,6 +15,8 @@ export type Visitor = (index: number, values: (RawValue | BatchscopeError)[]) =>
 export interface ScanOptions {
   /** The samples to visit, in order. All of them by default. */
   indices?: Uint32Array
+  /** Hands audio files over decoded, which a visitor cannot wait for. */
+  decodesClips?: boolean
   /** Called every few milliseconds with the number visited. */
   onTick?: (done: number) => void
 }
@@ -38,25 +42,41 @@ function scalarReaders(reader: SampleReader, fields: Field[]): ((index: number) 
   return readers
 }
 
+async function decodeClips(values: (RawValue | BatchscopeError)[]): Promise<void> {
+  for (const [at, value] of values.entries()) {
+    if (!isAudioFile(value)) continue
+    values[at] = await decodeClip(value.bytes).catch((error: unknown) => {
+      rethrowUnlessSampleFault(error)
+      return toBatchscopeError(error)
+    })
+  }
+}
+
 /** Visits samples one by one, and carries on past those that cannot be read. */
 export async function scanSamples(
   reader: SampleReader,
   length: number,
   fields: Field[],
   visit: Visitor,
-  { indices, onTick }: ScanOptions = {},
+  { indices, decodesClips, onTick }: ScanOptions = {},
 ): Promise<void> {
   const names = fields.map(({ name }) => name)
   const direct = scalarReaders(reader, fields)
   const count = indices?.length ?? length
   let values: (RawValue | BatchscopeError)[] = []
+  const ahead = keepingAhead(reader, { length: count, at: (done) => indices?.[done] ?? done }, names)
   let nextTick = 0
   for (let done = 0; done < count; done++) {
     const index = indices ? indices[done] : done
     if (direct) for (let at = 0; at < direct.length; at++) values[at] = direct[at](index)
-    else values = await readFields(reader, index, names)
-    visit(index, values)
+    else {
+      const fetching = ahead(done)
+      if (fetching) await fetching
+      values = await readFields(reader, index, names)
+    }
     const decoded = !direct && values.some((value) => value instanceof Encoded)
+    if (decoded && decodesClips) await decodeClips(values)
+    visit(index, values)
     // Native decoders free their memory only between turns of the event loop.
     if (decoded) await yieldToLoop()
     if ((decoded || done % 64 === 0) && performance.now() >= nextTick) {

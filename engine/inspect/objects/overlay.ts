@@ -1,3 +1,4 @@
+import { IGNORED } from '../../dataset/objects.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import { isMask, type Field, type RawValue } from '../../dataset/sample.js'
 import type { Size } from '../../media/raster.js'
@@ -74,7 +75,9 @@ export function withOverlay(
     if (!field.objects) {
       const isOnePlane = value.shape.length === 2 || (value.shape.length === 3 && value.shape[0] === 1)
       const classes = isOnePlane ? [...traced(value, step)].sort(([a], [b]) => a - b) : []
-      regions = classes.map(([label, mask]) => ({ label, name: field.classes?.[label] ?? `class ${label}`, mask }))
+      // Alone, 255 is the foreground of a mask in black and white.
+      const shown = classes.filter(([label]) => label !== IGNORED || (field.classes?.[label] ?? classes.length === 1))
+      regions = shown.map(([label, mask]) => ({ label, name: field.classes?.[label] ?? `class ${label}`, mask }))
     } else if (holds === 'values' || field === fieldHolding(fields, field.objects.of, field.objects.holds)) {
       partsOf(field, value, { width, height }, step).forEach(({ notes = [], ...part }, row) => {
         const known = objects.at(row)

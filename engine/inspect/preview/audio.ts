@@ -1,23 +1,17 @@
-import { Encoded } from '../../dataset/sample.js'
-import { decodeWav } from '../../media/wav.js'
+import { Clip } from '../../tensor/clip.js'
 import type { Tensor } from '../../tensor/tensor.js'
-import type { AudioClip } from './preview-types.js'
+import type { AudioClip, AudioPreview } from './preview-types.js'
 import { numbersOf } from '../../tensor/numbers.js'
 
 /** About a minute of stereo at 48 kHz. More would hold up the main thread on its way to the window. */
 const CLIP_SAMPLES = 6_000_000
 
-export interface Sound {
-  samples: Tensor
-  sampleRate?: number
-}
-
-export function soundOf(audio: Encoded | Tensor): Sound {
-  return audio instanceof Encoded ? decodeWav(audio.bytes) : { samples: audio }
+function rateOf(samples: Tensor, ofField?: number): number | undefined {
+  return samples instanceof Clip ? samples.sampleRate : ofField
 }
 
 /** The lowest and the highest sample, over all channels, of each of up to `stretches` equal parts. */
-export function envelopeOf({ samples }: Sound, stretches: number): Float32Array {
+function envelopeOf(samples: Tensor, stretches: number): Float32Array {
   const values = numbersOf(samples)
   const frames = samples.shape.at(-1) ?? 0
   const count = Math.min(stretches, frames)
@@ -30,8 +24,13 @@ export function envelopeOf({ samples }: Sound, stretches: number): Float32Array 
   return envelope
 }
 
+export function audioPreview(samples: Tensor, side: number, fieldRate?: number): AudioPreview {
+  const { dtype, shape } = samples
+  return { kind: 'audio', dtype, shape, sampleRate: rateOf(samples, fieldRate), envelope: envelopeOf(samples, side) }
+}
+
 /** The start of the first two channels. */
-export function clipOf({ samples, sampleRate }: Sound): AudioClip {
+export function clipOf(samples: Tensor, fieldRate?: number): AudioClip {
   const values = numbersOf(samples)
   const frames = samples.shape.at(-1) ?? 0
   const channelCount = values.length > frames ? 2 : 1
@@ -41,5 +40,5 @@ export function clipOf({ samples, sampleRate }: Sound): AudioClip {
       Math.max(-32_768, Math.min(32_767, Math.round(values[channel * frames + frame] * 32_768))),
     ),
   )
-  return { channels, sampleRate, clipped: length < frames }
+  return { channels, sampleRate: rateOf(samples, fieldRate), clipped: length < frames }
 }

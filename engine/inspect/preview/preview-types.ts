@@ -32,6 +32,22 @@ export interface TensorPreview extends Described {
   range?: [number, number]
   /** The top left corner of the same matrix, written out exactly. */
   corner: string[][]
+  /** For a mel spectrogram. Its heat has low bands at the bottom, and leaves padding out of the range. */
+  spectrogram?: {
+    seconds: number
+    fMin: number
+    fMax: number
+    /** `power` is drawn in decibels all the same, or only its peaks would show. */
+    unit: 'decibels' | 'power' | 'normalized'
+  }
+}
+
+/** One message of a conversation. */
+export interface Turn {
+  role: string
+  text: string
+  /** Its other members, such as the tools that it calls. */
+  others: string
 }
 
 /** Anything that is shown as text. 64-bit integers are written out in full. */
@@ -40,6 +56,8 @@ export interface TextPreview {
   text: string
   /** Whether `text` is only the start of the value. */
   clipped?: boolean
+  /** For a list of messages. */
+  conversation?: { turns: Turn[]; clipped: boolean }
   /** For a label: its class number. */
   label?: number
   /** For a mixed label: the share of each of its classes, the largest first. */

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { decodeSchema } from '../../dataset/options.js'
@@ -53,7 +54,7 @@ describe('previewValue', () => {
     expect([...raster.pixels]).toEqual([1, 3, 5, 2, 4, 6])
   })
 
-  test('colours a mask, whose shape stays that of its indices', () => {
+  test("gives a mask the window's class colours, and its shape stays that of its indices", () => {
     const mask = new Encoded('image', encodePng({ width: 3, height: 1, channels: 1, pixels: Uint8Array.of(0, 1, 15) }))
     const { raster, shape } = thumbnailOf(
       mask,
@@ -62,7 +63,9 @@ describe('previewValue', () => {
       64,
     )
     expect(shape).toEqual([1, 1, 3])
-    expect([...raster.pixels]).toEqual([0, 0, 0, 128, 0, 0, 192, 128, 128])
+    const tokens = readFileSync(new URL('../../../src/renderer/ui/tokens.css', import.meta.url), 'utf8')
+    const [, second] = /--chart-2: .*#(\w+)\)/.exec(tokens)!
+    expect([...raster.pixels]).toEqual([0, 0, 0, ...Buffer.from(second, 'hex'), 131, 181, 255])
   })
 
   test('thins a large tensor, but finds its range in all of it', () => {

@@ -8,7 +8,8 @@ import { configuredField } from '../../media/field.js'
 import { elementReader } from '../../tensor/elements.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { drawnBox } from '../objects/object-fields.js'
-import { envelopeOf, soundOf } from './audio.js'
+import { audioPreview } from './audio.js'
+import { turnsOf } from '../text/conversation-preview.js'
 import type { Preview, TensorPreview, TextPreview } from './preview-types.js'
 import { finiteRange, numbersOf } from '../../tensor/numbers.js'
 import { thumbnailOf } from './thumbnail.js'
@@ -55,11 +56,13 @@ function textPreview(value: RawValue, field: Field, most: number): TextPreview {
   if (isScalar(value))
     return field.kind === 'label' ? { kind: 'label', text, label: Number(value) } : { kind: 'number', text }
   const kind = typeof value === 'string' ? 'text' : 'json'
-  if (text.length <= most) return { kind, text }
-  return { kind, text: text.slice(0, most).replace(/[\ud800-\udbff]$/, ''), clipped: true }
+  const conversation = turnsOf(value, most)
+  const shown = { kind, ...(conversation && { conversation }) } as const
+  if (text.length <= most) return { ...shown, text }
+  return { ...shown, text: text.slice(0, most).replace(/[\ud800-\udbff]$/, ''), clipped: true }
 }
 
-/** A small stand-in for one value, of any kind, that can be sent to the window. */
+/** A small stand-in for one value, of any kind, that can be sent to the window. Audio must be decoded first. */
 export function previewValue(value: RawValue, field: Field, { decode, side, boxes = [] }: PreviewOptions): Preview {
   if (value === null) return { kind: 'missing' }
   const detailed = side >= DETAIL_SIDE
@@ -67,12 +70,8 @@ export function previewValue(value: RawValue, field: Field, { decode, side, boxe
   if (!(value instanceof Encoded || value instanceof Tensor)) return textPreview(value, field, detailed ? 100_000 : 300)
   const fileBytes = value instanceof Encoded ? value.bytes.length : undefined
   const media = value instanceof Encoded ? value.media : field.kind
-  if (media === 'audio') {
-    const sound = soundOf(value)
-    const { dtype, shape } = sound.samples
-    const sampleRate = sound.sampleRate ?? configuredField(field, decode).sampleRate
-    return { kind: 'audio', dtype, shape, fileBytes, sampleRate, envelope: envelopeOf(sound, side) }
-  }
+  if (value instanceof Tensor && media === 'audio')
+    return audioPreview(value, side, configuredField(field, decode).sampleRate)
   if (value instanceof Tensor && field.view && value.size > 0 && [2, 3].includes(value.shape.length)) {
     const { raster } = thumbnailOf(pictureOf(value, field), field, decode, side)
     const { dtype, shape } = planar(value, field)

@@ -3,10 +3,11 @@ import type { DecodeConfig } from '../../dataset/options.js'
 import { openReader, type DatasetDescription, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
 import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../errors/errors.js'
-import { decodeValue } from '../../media/decode.js'
+import { decodeClip, decodePicture, isAudioFile } from '../../media/decode.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { overlayFields, withOverlay } from '../objects/overlay.js'
-import { clipOf, soundOf } from './audio.js'
+import { fetchFilesOf } from '../../storage/ahead.js'
+import { audioPreview, clipOf } from './audio.js'
 import type { AudioClip, Preview, SamplePreview } from './preview-types.js'
 import { previewValue, type PreviewOptions } from './preview.js'
 import { readFields } from '../../dataset/read-fields.js'
@@ -38,10 +39,15 @@ const TIME_SLICE_MS = 100
 
 const opened = new Map<string, OpenSplit>()
 
-function previewOrError(value: RawValue | BatchscopeError, field: Field, options: PreviewOptions): Preview {
+async function previewOrError(
+  value: RawValue | BatchscopeError,
+  field: Field,
+  options: PreviewOptions,
+): Promise<Preview> {
   try {
     if (value instanceof BatchscopeError) throw value
-    return previewValue(value, field, options)
+    if (!isAudioFile(value)) return previewValue(value, field, options)
+    return { ...audioPreview(await decodeClip(value.bytes), options.side), fileBytes: value.bytes.length }
   } catch (thrown) {
     const error = toBatchscopeError(thrown)
     // A preview is kept, and this fault may pass.
@@ -54,7 +60,7 @@ function previewOrError(value: RawValue | BatchscopeError, field: Field, options
 function decodedOrNull(value: RawValue | BatchscopeError, field: Field, decode: DecodeConfig): RawValue {
   if (value instanceof BatchscopeError) return null
   try {
-    return value instanceof Encoded ? decodeValue(value, field, decode) : value
+    return decodePicture(value, field, decode)
   } catch (error) {
     rethrowUnlessSampleFault(error)
     return null
@@ -70,14 +76,18 @@ async function previews(
   const all = [...fields.values()]
   const drawnOver = names.map((name) => overlayFields(fields.get(name)!, all, options.decode))
   const read = [...new Set([...names, ...drawnOver.flat().map(({ name }) => name)])]
+  await fetchFilesOf(reader, indices, read)
   for (const index of indices) {
     const raw = await readFields(reader, index, read)
     const rawOf = (name: string): RawValue | BatchscopeError => raw[read.indexOf(name)]
     const boxes = await reader.boxes?.(index).catch(() => undefined)
-    const values = names.map((name, at) => {
-      const preview = previewOrError(rawOf(name), fields.get(name)!, { ...options, boxes })
-      return withOverlay(preview, drawnOver[at], (field) => decodedOrNull(rawOf(field.name), field, options.decode))
-    })
+    const values: Preview[] = []
+    for (const [at, name] of names.entries()) {
+      const preview = await previewOrError(rawOf(name), fields.get(name)!, { ...options, boxes })
+      values.push(
+        withOverlay(preview, drawnOver[at], (field) => decodedOrNull(rawOf(field.name), field, options.decode)),
+      )
+    }
     samples.push({ index, key: reader.key(index), values })
     if (performance.now() > deadline) break
     // Native decoders free their memory only between turns of the event loop.
@@ -88,7 +98,8 @@ async function previews(
 
 async function clip({ reader }: OpenSplit, index: number, field: string): Promise<AudioClip> {
   const { [field]: audio } = await reader.read(index, [field])
-  if (audio instanceof Encoded || audio instanceof Tensor) return clipOf(soundOf(audio))
+  if (isAudioFile(audio)) return clipOf(await decodeClip(audio.bytes))
+  if (audio instanceof Tensor) return clipOf(audio)
   throw new BatchscopeError('VALUE_MISSING', `Field "${field}" of ${reader.key(index)} holds no audio.`, {
     index,
     field,

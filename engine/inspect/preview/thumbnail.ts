@@ -7,6 +7,7 @@ import type { Tensor } from '../../tensor/tensor.js'
 import { kernelInput } from '../../ops/kernels/memory.js'
 import { finiteRange } from '../../tensor/numbers.js'
 import { resizeRaster } from '../../ops/picture/resize-raster.js'
+import { classLevels } from './class-colours.js'
 
 export interface Thumbnail {
   raster: Raster
@@ -37,16 +38,14 @@ export function visibleLevels(image: DecodedImage): Raster {
   return { ...image, pixels }
 }
 
-/** Class numbers are all nearly black as grey levels, so they get PASCAL VOC's colours, which deal out their bits. */
+/** Class numbers are all nearly black as grey levels, so they get the colours that they have over their image. */
 function colourMask({ width, height, pixels: classes }: DecodedImage): Raster {
-  const palette = new Uint8Array(256 * 3).map((_zero, at) => {
-    const bits = Math.floor(at / 3) >> (at % 3)
-    return ((bits & 1) << 7) | ((bits & 8) << 3) | ((bits & 64) >> 1)
-  })
+  const palette: ArrayLike<number>[] = []
   const pixels = new Uint8Array(classes.length * 3)
-  // Past 255 the colours repeat, without the background's black.
-  const entryOf = (value: number): number => (value > 255 ? 1 + (value % 255) : value)
-  for (let at = 0; at < pixels.length; at++) pixels[at] = palette[3 * entryOf(classes[Math.floor(at / 3)]) + (at % 3)]
+  for (let at = 0; at < pixels.length; at++) {
+    const id = classes[Math.floor(at / 3)]
+    pixels[at] = (palette[id] ??= classLevels(id))[at % 3]
+  }
   return { width, height, channels: 3, pixels }
 }
 

@@ -1,7 +1,7 @@
 import type { DecodeConfig } from '../../dataset/options.js'
 import { Encoded, type Field, type RawValue } from '../../dataset/sample.js'
 import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
-import { decodeValue } from '../../media/decode.js'
+import { decodePicture } from '../../media/decode.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { fieldNamed } from '../measure/field-measures.js'
 import type { Filter, RangeFilter, TextFilter } from './query-types.js'
@@ -12,6 +12,7 @@ import { isMissing, valueText } from '../preview/value-text.js'
 /** A filter that has to read the samples. */
 export interface SampleTest {
   fields: Field[]
+  decodesClips?: boolean
   passes(values: (RawValue | BatchscopeError)[], key: () => string): boolean
 }
 
@@ -61,7 +62,7 @@ function hasElementIn(
 ): boolean {
   if (value instanceof BatchscopeError) return false
   try {
-    const decoded = decodeValue(value, field, decode)
+    const decoded = decodePicture(value, field, decode)
     const elements = decoded instanceof Tensor ? numbersOf(decoded) : []
     for (let at = 0; at < elements.length; at++) if (inRange(elements[at], filter)) return true
   } catch (error) {
@@ -81,5 +82,5 @@ export function sampleTest(filter: Filter, fields: readonly Field[], decode: Dec
     return { fields: read, passes: ([value]) => typeof value === 'string' && isBetween(value) }
   }
   if (filter.kind === 'class' || filter.measure !== 'elements') return undefined
-  return { fields: read, passes: ([value]) => hasElementIn(value, read[0], filter, decode) }
+  return { fields: read, decodesClips: true, passes: ([value]) => hasElementIn(value, read[0], filter, decode) }
 }

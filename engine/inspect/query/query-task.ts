@@ -58,9 +58,10 @@ class QueryRun {
 
   async passing(indices: Uint32Array, test: SampleTest): Promise<Uint32Array> {
     const passed = new Uint8Array(this.input.description.length)
-    await this.scan('Filtering', test.fields, indices, (index, values) => {
+    const visit: Visitor = (index, values) => {
       passed[index] = Number(test.passes(values, () => this.reader.key(index)))
-    })
+    }
+    await this.scan('Filtering', test.fields, indices, visit, test.decodesClips)
     return keep(indices, (index) => passed[index] === 1)
   }
 
@@ -116,10 +117,16 @@ class QueryRun {
     return columns[0]
   }
 
-  private scan(label: string, fields: Field[], indices: Uint32Array | undefined, visit: Visitor): Promise<void> {
+  private scan(
+    label: string,
+    fields: Field[],
+    indices: Uint32Array | undefined,
+    visit: Visitor,
+    decodesClips = false,
+  ): Promise<void> {
     const { length } = this.input.description
     const onTick = (done: number): void => this.report({ label, done, total: indices?.length ?? length })
-    return scanSamples(this.reader, length, fields, visit, { indices, onTick })
+    return scanSamples(this.reader, length, fields, visit, { indices, decodesClips, onTick })
   }
 }
 

@@ -2,7 +2,7 @@ import type { DecodeConfig } from '../../dataset/options.js'
 import type { Field, RawValue } from '../../dataset/sample.js'
 import { BatchscopeError, rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { planar } from '../../hosted/pictures.js'
-import { decodeValue } from '../../media/decode.js'
+import { decodePicture } from '../../media/decode.js'
 import { configuredField } from '../../media/field.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { cornersIn, sizeOfBox } from '../objects/object-fields.js'
@@ -81,7 +81,7 @@ export class FieldTally {
     if (this.field.objects?.holds === 'boxes')
       for (const box of cornersIn(value, this.field)) this.sizes.push(sizeOfBox(box))
     if (!this.elements) return
-    const decoded = decodeValue(value, this.field, this.decode)
+    const decoded = decodePicture(value, this.field, this.decode)
     if (decoded instanceof Tensor) this.elements.add(this.field.view ? planar(decoded, this.field) : decoded)
   }
 }

@@ -102,6 +102,7 @@ export default async function statisticsTask(
     const slow = isSlow(fields[0])
     const visit: Visitor = (index, values) => tallies.forEach((tally, at) => tally.add(index, values[at]))
     await scanSamples(reader, length, fields, visit, {
+      decodesClips: true,
       indices: slow ? spreadIndices(description) : undefined,
       onTick(done) {
         tick({ label, done, total: length })

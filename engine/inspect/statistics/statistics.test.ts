@@ -12,15 +12,17 @@ import { inspectPath, inspectTensors } from '../testing/inspectors.js'
 
 const DESCRIBE = `
 import json, sys, numpy as np
-def describe(values, edges):
-    return dict(count=values.size, min=float(values.min()), max=float(values.max()), mean=values.mean(dtype='f8'),
-                std=values.std(dtype='f8'), counts=np.histogram(values, edges)[0].tolist())
+def describe(values, counts, edges):
+    return dict(count=int(counts.sum()), min=float(values.min()), max=float(values.max()),
+                mean=np.average(values, weights=counts), std=np.cov(values, fweights=counts, ddof=0).item() ** 0.5,
+                counts=np.histogram(values, edges, weights=counts)[0].tolist())
 `
 
 const FASHION = `${DESCRIBE}
 import gzip
 read = lambda name, header: np.frombuffer(gzip.open(f'{sys.argv[1]}/{name}-ubyte.gz').read(), 'u1', offset=header)
-print(json.dumps(dict(pixels=describe(read('train-images-idx3', 16), json.loads(sys.argv[2])),
+counts = sum(np.bincount(part, minlength=256) for part in np.array_split(read('train-images-idx3', 16), 1000))
+print(json.dumps(dict(pixels=describe(counts.nonzero()[0], counts[counts > 0], json.loads(sys.argv[2])),
     train=np.bincount(read('train-labels-idx1', 8)).tolist(), test=np.bincount(read('t10k-labels-idx1', 8)).tolist())))
 `
 
@@ -31,7 +33,7 @@ for name in rows[0]:
     cells = np.array([row[name] for row in rows])
     present = cells[cells != 'NA']
     result[name] = dict(missing=cells.size - present.size)
-    if name in edges: result[name]['values'] = describe(present.astype('f8'), edges[name])
+    if name in edges: result[name]['values'] = describe(*np.unique(present.astype('f8'), return_counts=True), edges[name])
     else: result[name]['categories'] = {text: int(count) for text, count in zip(*np.unique(present, return_counts=True))}
 print(json.dumps(result))
 `

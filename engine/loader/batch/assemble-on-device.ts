@@ -9,7 +9,8 @@ import { byteCount } from '../../tensor/shape.js'
 import { RingTensor, type Tensor } from '../../tensor/tensor.js'
 import { outputLength } from '../../ops/picture/geometry.js'
 import { affineOf } from '../../ops/pipeline/stages.js'
-import type { Harvest, Values } from './assemble.js'
+import type { Harvest } from './assemble.js'
+import type { Values } from './collated.js'
 import type { FieldLayout } from '../plan/layout.js'
 import { isPacked, type PackedPicture, type Place } from '../memory/packing.js'
 import type { Slot } from '../memory/slot.js'
@@ -24,14 +25,15 @@ export class DeviceAssembler {
     private readonly collate: CollateConfig,
   ) {}
 
-  /** Undefined for a field that is the CPU's: one that holds no tensors, or objects, of which a batch may have none. */
+  /** Undefined for a field that is the CPU's: one with no tensors, objects, of which a batch may have none, and text. */
   async assemble(
     harvest: Harvest,
     field: number,
-    { route, output }: FieldLayout,
+    { route, parts: [output] }: FieldLayout,
     origin: Origin,
   ): Promise<Values | undefined> {
-    if (route.kind === 'rows' || output.objects) return undefined
+    if (route.kind === 'rows' || output.objects || output.tokens || output.packed) return undefined
+    if (route.kind === 'loose' && this.collate.padSide === 'left') return undefined
     const { ring } = this.device
     const { slot } = harvest
     const column = harvest.column(field)

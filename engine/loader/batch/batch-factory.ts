@@ -1,25 +1,26 @@
 import { batchesAsList, joinFields } from '../../collate/collate.js'
 import type { DeviceCollator } from '../../collate/device.js'
 import { NumberTypes } from '../../collate/number-types.js'
-import type { Settings } from '../../config/schema.js'
 import type { SampleReader } from '../../dataset/description.js'
 import { abortedError, BatchscopeError, isSampleFault, reviveError, type SerialisedError } from '../../errors/errors.js'
 import { DeviceAssembler } from './assemble-on-device.js'
-import { assembleField, Harvest, indexTensor, type Values } from './assemble.js'
+import { collatesInWorker, FieldAssembler, fieldsInOrder, Harvest, indexTensor } from './assemble.js'
 import type { BatchMixer } from './batch-mixer.js'
 import type { Meter } from '../meter.js'
-import type { Packed } from '../memory/packing.js'
-import type { Job, Report, SamplesWork, WorkerSetup } from '../workers/protocol.js'
+import { unpackCollated, type Values } from './collated.js'
+import { copyLargeOut } from './copy-out.js'
+import { FreshRows } from '../memory/fresh-rows.js'
+import type { CollateWork, Job, Report, SamplesWork, WorkerSetup } from '../workers/protocol.js'
 import { nameSample } from '../workers/sample-error.js'
 import { SlotPool } from '../memory/slot-pool.js'
 import type { Slot } from '../memory/slot.js'
-import type { HostOptions, LentBatch, SkippedSample } from '../types.js'
+import type { HostOptions, LentBatch, RunningSettings, SkippedSample } from '../types.js'
 import { WorkerPool, type Outcome, type Run } from '../workers/worker-pool.js'
 
 /** Bounds the retries of a batch in which a different sample fails each time. */
 const MOST_FAULTS = 16
 
-export type BuiltBatch = Pick<LentBatch, 'size' | 'values' | 'crops' | 'skipped' | 'release'>
+export type BuiltBatch = Pick<LentBatch, 'size' | 'values' | 'crops' | 'sounds' | 'tokens' | 'skipped' | 'release'>
 
 export interface Order {
   result: Promise<BuiltBatch>
@@ -43,7 +44,7 @@ class WorkerFault extends Error {
   }
 }
 
-/** Builds single batches on request: takes a slot, has the workers fill it, and collates what they left loose. */
+/** Builds single batches on request: takes a slot, has the workers fill it, and one of them collate what they left loose. */
 export class BatchFactory {
   readonly workers: WorkerPool
   readonly slots: SlotPool
@@ -52,11 +53,14 @@ export class BatchFactory {
   private readonly onDevice?: DeviceAssembler
   /** Only where the user's code gives values, whose dtypes no field declares. */
   private readonly numberTypes?: NumberTypes
+  private readonly inOrder: ReturnType<typeof fieldsInOrder>
+  private readonly inWorker: Set<number>
+  private readonly keepsBatches: boolean
   private ordered?: Promise<unknown>
 
   constructor(
     private readonly setup: WorkerSetup,
-    private readonly settings: Settings,
+    private readonly settings: RunningSettings,
     private readonly reader: SampleReader,
     private readonly meter: Meter,
     options: HostOptions,
@@ -68,23 +72,32 @@ export class BatchFactory {
       if (spans) options.onSpans?.(worker, spans)
       this.onShareDone?.()
     })
+    this.inOrder = fieldsInOrder(setup)
+    this.inWorker = new Set(
+      this.inOrder.flatMap(([field, layout]) => (collatesInWorker(layout, setup.collate) ? field : [])),
+    )
+    this.keepsBatches = options.keepsBatches ?? false
+    const rowBytes = setup.fields.map(({ route }) => (route.kind === 'rows' ? route.rowBytes : null))
     this.slots = new SlotPool({
-      rowBytes: setup.fields.map(({ route }) => (route.kind === 'rows' ? route.rowBytes : null)),
+      rowBytes,
+      fresh: options.keepsBatches ? FreshRows.for(rowBytes, settings.workers) : undefined,
       rowRing: options.ring,
       arenaRing: device?.ring,
       onDrop: (slot) => this.workers.forget(slot),
     })
     this.onDevice = device && new DeviceAssembler(device, settings.collate)
     if (
-      setup.collatorPath ||
+      setup.collate.path ||
       setup.fields.some(({ output }) => output.opaque || (output.dtype === null && !batchesAsList(output)))
     )
       this.numberTypes = new NumberTypes()
   }
 
-  order(work: SamplesWork, urgent = false): Order {
+  /** `arrived` holds the batch back until its data has come from a server. */
+  order(work: SamplesWork, urgent = false, arrived?: Promise<void>): Order {
     const progress: Progress = { cancelled: false, earlier: this.numberTypes?.isEmpty ? this.ordered : undefined }
-    const result = this.build(work, urgent, progress)
+    if (arrived) this.workers.start()
+    const result = arrived ? this.buildAfter(arrived, work, urgent, progress) : this.build(work, urgent, progress)
     // An error is raised when its batch's turn comes, which may be never.
     result.catch(() => undefined)
     // The first batch ordered sets the dtypes, and not whichever is finished first.
@@ -95,6 +108,17 @@ export class BatchFactory {
       result.then(({ release }) => release()).catch(() => undefined)
     }
     return { result, cancel }
+  }
+
+  private async buildAfter(
+    arrived: Promise<void>,
+    work: SamplesWork,
+    urgent: boolean,
+    progress: Progress,
+  ): Promise<BuiltBatch> {
+    await this.meter.network.during('held', arrived)
+    if (progress.cancelled) throw abortedError()
+    return this.meter.network.during('building', this.build(work, urgent, progress))
   }
 
   private async build(work: SamplesWork, urgent: boolean, progress: Progress): Promise<BuiltBatch> {
@@ -109,7 +133,7 @@ export class BatchFactory {
       try {
         const reports = await this.run(slot, work, urgent, progress)
         this.meter.processed += work.indices.length
-        return { ...(await this.finish(work, slot, reports, progress)), release }
+        return await this.finish(work, slot, reports, progress, release)
       } catch (error) {
         if (!(error instanceof WorkerFault)) {
           release()
@@ -149,7 +173,8 @@ export class BatchFactory {
     slot: Slot,
     reports: Report[],
     progress: Progress,
-  ): Promise<Omit<BuiltBatch, 'release'>> {
+    release: () => void,
+  ): Promise<BuiltBatch> {
     const failures = reports.flatMap((report) => report.failures).sort((a, b) => a.position - b.position)
     const fatal = failures.find(({ error }) => !isSampleFault(error))
     if (fatal) throw reviveError(fatal.error)
@@ -160,28 +185,27 @@ export class BatchFactory {
     const indices = survivors ? Uint32Array.from(survivors, (position) => work.indices[position]) : work.indices
     const harvest = new Harvest(slot, reports, survivors, indices)
 
-    const crops = this.setup.fields.flatMap(({ input }, field) =>
-      this.setup.recordCrops && input.kind === 'image' ? [[input.name, harvest.crops(field)] as const] : [],
-    )
-    let values = await (this.setup.collatorPath
-      ? this.collateInWorker(harvest, work.epoch, progress)
-      : this.collate(harvest))
+    const { crops, sounds, tokens } = this.setup.recordCrops ? notesOf(harvest, this.setup) : NO_NOTES
+    const sample = (position: number): string => nameSample(this.reader, indices[position])
+    const collated = this.inWorker.size > 0 ? await this.collateInWorker(harvest, work, reports, progress) : undefined
+    let values = this.setup.collate.path ? collated!.get(0)! : await this.collate(harvest, work, sample, collated)
     if (this.numberTypes) {
       await progress.earlier
       values = this.numberTypes.steady(values)
     }
     if (this.mixer) {
-      const sample = (position: number): string => nameSample(this.reader, indices[position])
       const { mixed, job } = this.mixer.prepare(values, work, harvest, sample)
       if (job.strips.length > 0) await this.run(slot, job, true, progress)
       values = mixed
     }
-    return {
-      size: indices.length,
-      values: { ...values, __index__: indexTensor(indices) },
-      crops: Object.fromEntries(crops),
-      skipped,
+    if (this.keepsBatches) {
+      values = await copyLargeOut(values, async (sources) => {
+        const [{ copies }] = await this.run(slot, { kind: 'copy', indices, sources }, true, progress)
+        return copies!
+      })
     }
+    values.__index__ = indexTensor(indices)
+    return { size: indices.length, values, crops, sounds, tokens, skipped, release }
   }
 
   private skipOrThrow(error: SerialisedError, epoch: number): SkippedSample {
@@ -190,39 +214,59 @@ export class BatchFactory {
     return { epoch, index, key, stage, code: error.code, message: error.message }
   }
 
-  /** The fields with their places in the layout, in the order that a batch lists them. */
-  private fieldsInOrder(): [number, WorkerSetup['fields'][number]][] {
-    const { fields, names } = this.setup
-    return names.map((name) => {
-      const field = fields.findIndex(({ input }) => input.name === name)
-      return [field, fields[field]]
-    })
-  }
-
-  private async collate(harvest: Harvest): Promise<Values> {
+  private async collate(
+    harvest: Harvest,
+    { rows }: SamplesWork,
+    sample: (position: number) => string,
+    collated?: Map<number, Values>,
+  ): Promise<Values> {
     const started = performance.now()
-    const sample = (position: number): string => nameSample(this.reader, harvest.indices[position])
+    const assembler = new FieldAssembler(this.setup, harvest, rows, sample)
     const parts: Values[] = []
-    for (const [field, layout] of this.fieldsInOrder()) {
+    for (const [field, layout] of this.inOrder) {
       const origin = { field: layout.input.name, sample }
       const fromDevice = this.onDevice && (await this.onDevice.assemble(harvest, field, layout, origin))
-      parts.push(fromDevice ?? assembleField(harvest, field, layout, origin, this.settings.collate))
+      parts.push(fromDevice ?? collated?.get(field) ?? assembler.assemble(field))
     }
     this.meter.stageMs.collate += performance.now() - started
     return joinFields(parts)
   }
 
-  private async collateInWorker(harvest: Harvest, epoch: number, progress: Progress): Promise<Values> {
-    const { indices, slot } = harvest
-    const columns = this.fieldsInOrder().map(([field, { input }]) => [input.name, harvest.column(field)] as const)
-    const samples = Array.from(indices, (_, at): Packed => ({
-      as: 'record',
-      entries: columns.map(([name, column]) => [name, column[at]]),
-    }))
-    const [{ failures, values }] = await this.run(slot, { kind: 'collate', epoch, indices, samples }, true, progress)
-    if (failures.length > 0) throw reviveError(failures[0].error)
-    return harvest.unpacked([values[0].value])[0] as Values
+  /** By field. A collator module's whole batch stands as the first. */
+  private async collateInWorker(
+    { slot, indices, survivors }: Harvest,
+    { epoch, rows }: SamplesWork,
+    reports: Report[],
+    progress: Progress,
+  ): Promise<Map<number, Values>> {
+    // Workers cannot mix in memory that they have handed over.
+    const output = !this.keepsBatches || this.mixer ? this.slots.outputOf(slot) : undefined
+    const values = reports.flatMap((report) => report.values.filter(({ field }) => this.inWorker.has(field)))
+    const sealed = reports.flatMap((report) => report.sealed ?? [])
+    const work: CollateWork = { kind: 'collate', epoch, indices, survivors, rows, values, sealed, output }
+    const [{ failures, collated }] = await this.run(slot, work, true, progress)
+    if (!collated) throw reviveError(failures[0].error)
+    this.slots.noteOutput(collated.outputBytes)
+    return new Map(Array.from(collated.parts, ([field, entries]) => [field, unpackCollated(entries, output)]))
   }
+}
+
+type Notes = Pick<BuiltBatch, 'crops' | 'sounds' | 'tokens'>
+
+const NO_NOTES: Notes = { crops: {}, sounds: {}, tokens: {} }
+
+function notesOf(harvest: Harvest, { fields }: WorkerSetup): Notes {
+  const crops = fields.flatMap(({ input }, field) =>
+    input.kind === 'image' ? [[input.name, harvest.crops(field)] as const] : [],
+  )
+  const tokens = fields.flatMap(({ input, output, route }, field) =>
+    output.tokens && route.kind === 'loose' ? [[input.name, harvest.tokens(field)] as const] : [],
+  )
+  const sounds = fields.flatMap(({ output }, field) => {
+    if (!output.sampleRate || output.opaque) return []
+    return [[output.name, { field: output, heard: output.spectrogram && harvest.sounds(field) }] as const]
+  })
+  return { crops: Object.fromEntries(crops), sounds: Object.fromEntries(sounds), tokens: Object.fromEntries(tokens) }
 }
 
 function nothingReadable({ code, message, details }: SerialisedError): BatchscopeError {

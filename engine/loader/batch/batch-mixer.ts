@@ -9,18 +9,20 @@ import { Generator } from '../../sampling/generator.js'
 import { sampleSeed } from '../../sampling/seed.js'
 import { byteCount, sameShape } from '../../tensor/shape.js'
 import { RingTensor, Tensor } from '../../tensor/tensor.js'
+import { freshRegion } from '../memory/fresh-rows.js'
 import { readRegion, type Region } from '../memory/region.js'
 import type { Slot } from '../memory/slot.js'
 import { sidesOf, stripsOf } from '../workers/mix-strip.js'
 import type { MixWork, SamplesWork } from '../workers/protocol.js'
-import type { Harvest, Values } from './assemble.js'
+import type { Harvest } from './assemble.js'
+import type { Values } from './collated.js'
 
 type Stacked = Tensor | RingTensor
 
 /** Draws a batch's mixes, and puts its images and labels where workers can mix them in place. */
 export class BatchMixer {
-  /** Each slot's shared memory, by field, for values that do not lie in the slot itself. */
-  private readonly rooms = new WeakMap<Slot, Map<string, Uint8Array>>()
+  /** Each slot's shared memory, by field, for values that do not lie in the slot itself. Only its header outlasts a batch. */
+  private readonly rooms = new WeakMap<Slot['header'], Map<string, Uint8Array>>()
 
   constructor(
     private readonly plan: MixingPlan,
@@ -70,19 +72,20 @@ export class BatchMixer {
   }
 
   private regionOf(value: Stacked): Region {
-    if (value instanceof Tensor) return value.bytes
-    return { fd: this.ring!.fd, offset: value.offset, byteLength: value.byteLength }
+    if (value instanceof Tensor) return freshRegion(value.bytes) ?? value.bytes
+    return this.ring!.regionOf(value)
   }
 
-  private roomFor(slot: Slot, name: string, byteLength: number): Uint8Array {
-    const rooms = this.rooms.get(slot) ?? new Map<string, Uint8Array>()
-    this.rooms.set(slot, rooms)
+  private roomFor({ header }: Slot, name: string, byteLength: number): Uint8Array {
+    const rooms = this.rooms.get(header) ?? new Map<string, Uint8Array>()
+    this.rooms.set(header, rooms)
     if ((rooms.get(name)?.length ?? -1) < byteLength) rooms.set(name, sharedBytes(byteLength))
     return rooms.get(name)!.subarray(0, byteLength)
   }
 
   private shared(value: Stacked, slot: Slot, name: string): Stacked {
-    if (value instanceof RingTensor || value.bytes.buffer instanceof SharedArrayBuffer) return value
+    if (value instanceof RingTensor || value.bytes.buffer instanceof SharedArrayBuffer || freshRegion(value.bytes))
+      return value
     const room = this.roomFor(slot, name, value.bytes.length)
     copyBytes(room, 0, value.bytes)
     return new Tensor(value.dtype, value.shape, room)
@@ -92,7 +95,8 @@ export class BatchMixer {
   private sharesOf(value: Stacked, label: MixedLabel, slot: Slot, sample: (position: number) => string): Stacked {
     const { name, classes = 0 } = label
     const { dtype, shape } = value
-    const given = new Tensor(dtype, shape, readRegion(this.regionOf(value), 0, byteCount(dtype, shape)))
+    const given =
+      value instanceof Tensor ? value : new Tensor(dtype, shape, readRegion(this.regionOf(value), 0, value.byteLength))
     if (label.isDense || given.size > shape[0])
       return this.shared(dtype === 'float32' ? value : given.cast('float32'), slot, name)
     const wide = [shape[0], classes]

@@ -1,3 +1,4 @@
+import type { ReadAhead } from '../ahead/read-ahead.js'
 import type { BatchFactory, BuiltBatch, Order } from './batch-factory.js'
 import type { Schedule } from '../plan/schedule.js'
 import type { EpochPlan, Position, Rest } from '../types.js'
@@ -5,7 +6,9 @@ import type { EpochPlan, Position, Rest } from '../types.js'
 /** Smaller slots are not worth saving, and may fill faster than orders can follow. */
 const LARGE_SLOT_BYTES = 8 * 2 ** 20
 
-interface Entry extends Position, Order {
+interface Entry {
+  position: Position
+  order: Order
   ready: boolean
 }
 
@@ -23,7 +26,10 @@ export class PrefetchQueue {
   private hungerMs = 1
   private handedAt?: number
 
-  constructor(private readonly factory: BatchFactory) {
+  constructor(
+    private readonly factory: BatchFactory,
+    private readonly ahead?: ReadAhead,
+  ) {
     factory.onShareDone = () => this.fill()
   }
 
@@ -42,7 +48,7 @@ export class PrefetchQueue {
     }
     this.schedule = schedule
     this.limit = limit
-    for (const entry of this.entries.splice(limit)) entry.cancel()
+    for (const entry of this.entries.splice(limit)) entry.order.cancel()
     this.fill()
   }
 
@@ -57,12 +63,12 @@ export class PrefetchQueue {
     if (this.entries.length === 0) await this.planned?.loading
     const [head] = this.entries
     if (this.wanted !== wanted || !head) return undefined
-    const batch = await head.result.catch((error: unknown) => {
+    const batch = await head.order.result.catch((error: unknown) => {
       if (this.entries[0] === head) throw error
     })
     if (!batch || this.entries[0] !== head) return undefined
     this.entries.shift()
-    this.wanted = this.after(head)
+    this.wanted = this.after(head.position)
     const awayMs = askedAt - (this.handedAt ?? askedAt)
     this.handedAt = performance.now()
     this.hungerMs = this.hungerMs / 2 + (this.handedAt - askedAt - awayMs)
@@ -75,7 +81,7 @@ export class PrefetchQueue {
 
   clear(): void {
     this.wanted = this.handedAt = undefined
-    for (const entry of this.entries.splice(0)) entry.cancel()
+    for (const entry of this.entries.splice(0)) entry.order.cancel()
   }
 
   private after({ epoch, batch, worldSize, rest }: Position): Position | undefined {
@@ -93,11 +99,16 @@ export class PrefetchQueue {
     while (this.wanted && this.entries.length < this.limit) {
       if (this.inFlight - this.ready >= 2 && this.canSaveSlots()) return
       const last = this.entries.at(-1)
-      const next = last ? this.after(last) : this.wanted
+      const next = last ? this.after(last.position) : this.wanted
       const plan = next && this.planFor(next)
       if (!next || !plan) return
-      const entry = { ...next, ...this.factory.order(this.schedule.work(plan, next.epoch, next.batch)), ready: false }
-      entry.result.then(() => (entry.ready = true)).catch(() => undefined)
+      const work = this.schedule.work(plan, next.epoch, next.batch)
+      const order = this.factory.order(work, false, this.ahead?.upTo(plan, next.batch))
+      const entry = { position: next, order, ready: false }
+      order.result.then(
+        () => (entry.ready = true),
+        () => undefined,
+      )
       this.entries.push(entry)
     }
   }

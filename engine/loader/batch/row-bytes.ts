@@ -6,7 +6,7 @@ import { isFloat } from '../../tensor/dtype.js'
 import { elementWriter } from '../../tensor/elements.js'
 import { sameShape } from '../../tensor/shape.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { describeValue } from '../../ops/pipeline/given.js'
+import { describeValue } from '../../ops/pipeline/describe-value.js'
 import type { Route } from '../plan/layout.js'
 
 /** Makes the function that checks a value against its field's dtype and shape, and gives its bytes until the next call. */

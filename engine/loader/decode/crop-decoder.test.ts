@@ -1,24 +1,57 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
+import { crc32 } from 'node:zlib'
+import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { openDataset, type DataLoaderOptions } from '../../index.js'
-import { createSoundChecksums, decodeCrop } from './crop-decoder.js'
+import { sizeForRegions } from '../../media/image.js'
+import { decodeCrop } from './crop-decoder.js'
+import { createCropIndexes, findIndex } from './crop-indexes.js'
 import { collect, digest, loaderOf, photoFolder } from '../testing/loaders.js'
 
 const CENTRE: DataLoaderOptions['transforms'] = { image: [{ op: 'centerCrop', size: 16 }] }
 const withoutLastRows = (bytes: Buffer) => Buffer.concat([bytes.subarray(0, -300), bytes.subarray(-2)])
 
-it.runIf(process.platform === 'linux')('leaves out the rows below a crop only for bytes that proved sound', () => {
-  const bytes = readFileSync(path.join(photoFolder(1, 160), 'cat/000.jpg'))
-  const sound = createSoundChecksums(2)
+it("keeps a JPEG's index while there is room, and uses it only for the same bytes", () => {
+  const folder = photoFolder(2, 160)
+  const [bytes, other] = ['cat/000.jpg', 'dog/001.jpg'].map((name) => readFileSync(path.join(folder, name)))
+  const options = { jpeg: 'exact', exif: 'ignore' } as const
   const region = { left: 50, top: 10, width: 20, height: 20 }
-  const rowsOf = (file: Buffer, index: number, table = sound) =>
-    decodeCrop(file, { width: 160, height: 160 }, { jpeg: 'exact', exif: 'ignore', region }, table, index).height
-  expect([rowsOf(bytes, 0), rowsOf(bytes, 0), rowsOf(bytes, 1)]).toEqual([150, 20, 150])
-  const none = createSoundChecksums(0)
-  expect([rowsOf(bytes, 0, none), rowsOf(bytes, 0, none)]).toEqual([150, 150])
-  const cut = withoutLastRows(bytes)
-  for (let time = 0; time < 2; time++) expect(() => rowsOf(cut, 0)).toThrow('truncated')
+  const [indexes, none] = [createCropIndexes(1), createCropIndexes(0)]
+  const decode = (file: Buffer, kept = indexes) =>
+    decodeCrop(file, sizeForRegions(file, options)!, region, options, kept, 0)
+  for (const file of [bytes, other, bytes]) {
+    const unindexed = decode(file, none)
+    expect(unindexed.height).toBeLessThan(40)
+    expect(findIndex(indexes, 0, crc32(file))).toBeUndefined()
+    expect([decode(file), decode(file)]).toEqual([unindexed, unindexed])
+    expect(findIndex(indexes, 0, crc32(file))).toBeDefined()
+    expect(findIndex(none, 0, crc32(file))).toBeUndefined()
+  }
+  for (let time = 0; time < 2; time++) expect(() => decode(withoutLastRows(bytes))).toThrow('truncated')
+})
+
+it('decodes enough for a crop that follows a resize, under every filter', async () => {
+  const photos = await openDataset(photoFolder(6, 160))
+  const side = fc.integer({ min: 12, max: 400 })
+  const filter = fc.constantFrom('nearest', 'bilinear', 'bicubic')
+  const same = fc.asyncProperty(
+    side,
+    side,
+    filter,
+    fc.boolean(),
+    async (height, width, interpolation, isCroppedFirst) => {
+      const image: NonNullable<DataLoaderOptions['transforms']>[string] = [
+        ...(isCroppedFirst ? [{ op: 'randomCrop', size: 130 } as const] : []),
+        { op: 'resize', size: [height, width], interpolation },
+        { op: 'randomCrop', size: Math.ceil(Math.min(height, width) / 3) },
+      ]
+      const batchesWith = async (cache: 'none' | 'decoded') =>
+        (await collect(loaderOf(photos, { transforms: { image }, cache, workers: 0 }))).map(digest)
+      expect(await batchesWith('none')).toEqual(await batchesWith('decoded'))
+    },
+  )
+  await fc.assert(same, { numRuns: 25, seed: 1 })
 })
 
 it.each(['none', 'encoded'] as const)(

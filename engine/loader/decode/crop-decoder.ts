@@ -1,37 +1,46 @@
 import { crc32 } from 'node:zlib'
+import { rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { decodeImage } from '../../media/image.js'
-import type { Box, DecodedImage, ImageDecodeOptions, Size } from '../../media/raster.js'
-import { sharedArray } from '../../runtime/memory.js'
+import { cutJpeg } from '../../media/jpeg/cut.js'
+import type { Box, ImageDecodeOptions, PlacedRaster, Raster, Size } from '../../media/raster.js'
+import { findIndex, keepIndex, type CropIndexes } from './crop-indexes.js'
 
-/** In a longer dataset samples share entries, which costs only speed. */
-const MOST_ENTRIES = 2 ** 23
+/** Cutting has a cost of its own, which a small file or a large region does not repay. */
+const LEAST_BYTES = 4096
+const MOST_SHARE = 0.85
 
-/** For each sample of one field, the checksum of its JPEG when that last proved sound, or 0. All workers share it. */
-export type SoundChecksums = Uint32Array
-
-/** With room for no samples, nothing is ever taken as sound. */
-export function createSoundChecksums(samples: number): SoundChecksums {
-  return sharedArray(Uint32Array, Math.min(samples, MOST_ENTRIES))
+function placed(bytes: Uint8Array, options: ImageDecodeOptions, left: number, top: number): PlacedRaster {
+  const { width, height, channels, pixels } = decodeImage(bytes, options) as Raster
+  return { width, height, left, top, channels, pixels }
 }
 
-/**
- * Decodes only what a crop needs. Damage anywhere in a JPEG may show only at its end, so the rows below the crop are
- * left out only once these same bytes have been decoded to the end.
- */
+/** Pixels that cover `region` of a JPEG for which `sizeForRegions` gave `size`. Errors are those of the whole image. */
 export function decodeCrop(
   bytes: Uint8Array,
-  { width, height }: Size,
-  options: ImageDecodeOptions & { region: Box },
-  sound: SoundChecksums,
-  index: number,
-): DecodedImage {
-  const crop = options.region
-  if (crop.width === width && crop.height === height) return decodeImage(bytes, { ...options, region: undefined })
-  const entry = index % sound.length
-  const checksum = crc32(bytes) || 1
-  const region = sound[entry] === checksum ? crop : { ...crop, height: height - crop.top }
-  const image = decodeImage(bytes, { ...options, region })
-  // An irregular file is decoded whole, by another decoder, and must be every time.
-  if (image.top !== undefined) sound[entry] = checksum
-  return image
+  size: Size,
+  region: Box,
+  options: ImageDecodeOptions,
+  indexes: CropIndexes,
+  sample: number,
+): PlacedRaster {
+  if (bytes.length >= LEAST_BYTES && region.width * region.height <= MOST_SHARE * size.width * size.height) {
+    const checksum = crc32(bytes)
+    const known = findIndex(indexes, sample, checksum)
+    const cut = cutJpeg(bytes, size, region, known)
+    try {
+      if (cut && !known) keepIndex(indexes, sample, checksum, cut.index)
+      if (cut) return placed(cut.bytes, options, cut.left, cut.top)
+    } catch (error) {
+      rethrowUnlessSampleFault(error)
+    }
+  }
+  return placed(bytes, options, 0, 0)
+}
+
+/** Moves a part to its place in `whole`, at whose start it lies. The other pixels are left as they happen to be. */
+export function spreadOut({ left, top, width, height }: Box, size: Size, whole: Uint8Array): PlacedRaster {
+  for (let row = height - 1; row >= 0; row--) {
+    whole.copyWithin(3 * ((top + row) * size.width + left), 3 * row * width, 3 * (row + 1) * width)
+  }
+  return { width: size.width, height: size.height, left: 0, top: 0, channels: 3, pixels: whole }
 }

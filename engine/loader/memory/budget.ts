@@ -3,6 +3,8 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
 import { ranksOnMachine } from '../../runtime/machine/local-ranks.js'
 import { MAX_BUFFER_BYTES, memoryLimit } from '../../runtime/memory.js'
+import { cacheLimit } from '../../storage/limits.js'
+import type { RunningSettings } from '../types.js'
 import { MAX_CACHE_BYTES } from './sample-cache.js'
 
 /** A thread with its heap, decoder and kernel memory. */
@@ -32,11 +34,12 @@ export interface MemoryPlan {
 }
 
 export function cacheBudget({ cache, cacheBytes }: Settings): number {
+  if (cache === 'shared') return Math.min(cacheLimit(), cacheBytes ?? Infinity)
   return cache === 'none' ? 0 : Math.min(MAX_CACHE_BYTES, cacheBytes ?? Math.floor(memoryLimit() / 4))
 }
 
 export function planMemory(
-  settings: Settings,
+  settings: RunningSettings,
   { fieldBytes, varyingBytes, epochSamples, keptSamples, sampleBytes }: Sizes,
 ): MemoryPlan {
   const { batchSize, prefetch, cache } = settings
@@ -44,7 +47,8 @@ export function planMemory(
   // One more slot is the consumer's.
   const slots = batch * (prefetch + 1)
   const workers = settings.workers * WORKER_BYTES
-  const each = cache === 'none' ? 0 : (sampleBytes?.[cache] ?? Infinity)
+  // The system keeps a shared cache's files in memory only while nothing else needs that.
+  const each = cache === 'none' || cache === 'shared' ? 0 : (sampleBytes?.[cache] ?? Infinity)
   const cached = Math.ceil(
     Math.min(cacheBudget(settings), each > 0 && keptSamples > 0 ? (each + ENTRY_BYTES) * keptSamples : 0),
   )
@@ -52,7 +56,7 @@ export function planMemory(
 }
 
 /** Refuses settings that cannot fit in this rank's share of the memory, and names the one to lower. */
-export function checkMemory(settings: Settings, sizes: Sizes): void {
+export function checkMemory(settings: RunningSettings, sizes: Sizes): void {
   const refuse = (path: string, message: string): BatchscopeError =>
     new BatchscopeError('MEMORY_LIMIT', message, { path })
   const plan = planMemory(settings, sizes)

@@ -1,5 +1,7 @@
+import { noteSpelling, spellingOf, type Spelling } from '../../dataset/as-written.js'
 import { Encoded } from '../../dataset/sample.js'
 import { copyOf } from '../../runtime/memory.js'
+import { Clip } from '../../tensor/clip.js'
 import type { Scalar } from '../../tensor/elements.js'
 import type { Shape } from '../../tensor/shape.js'
 import { Tensor } from '../../tensor/tensor.js'
@@ -20,6 +22,7 @@ export interface PackedTensor extends Blob, Pick<Tensor, 'dtype' | 'shape' | 'qu
   as: 'tensor'
   /** The part of it that is not padding, where an op padded it. */
   realShape?: Shape
+  sampleRate?: number
 }
 
 export type PackedPicture = Blob & { as: 'picture'; geometry: Geometry } & Omit<Levels, 'pixels'>
@@ -31,6 +34,7 @@ export type Packed =
   | null
   | Packed[]
   | { as: 'record'; entries: [string, Packed][] }
+  | { as: 'spelled'; inner: Packed; spelling: Spelling }
   | { as: 'bytes'; bytes: Uint8Array }
   | (Blob & { as: 'encoded' } & Pick<Encoded, 'media' | 'drawnOn'>)
   | PackedTensor
@@ -48,6 +52,7 @@ export function pack(value: Packable, store: (bytes: Uint8Array) => Place): Pack
       dtype: value.dtype,
       shape: value.shape,
       quantization: value.quantization,
+      ...(value instanceof Clip && { sampleRate: value.sampleRate }),
       ...blob(value.bytes),
     }
   }
@@ -59,11 +64,14 @@ export function pack(value: Packable, store: (bytes: Uint8Array) => Place): Pack
     return { as: 'encoded', media: value.media, drawnOn: value.drawnOn, ...blob(value.bytes) }
   // Cloning a view would clone the whole buffer under it.
   if (value instanceof Uint8Array) return { as: 'bytes', bytes: copyOf(value) }
-  if (Array.isArray(value)) return value.map((inner: Packable) => pack(inner, store))
-  return {
-    as: 'record',
-    entries: Object.entries(value).map(([name, inner]: [string, Packable]) => [name, pack(inner, store)]),
-  }
+  const inner: Packed = Array.isArray(value)
+    ? value.map((item: Packable) => pack(item, store))
+    : {
+        as: 'record',
+        entries: Object.entries(value).map(([name, member]: [string, Packable]) => [name, pack(member, store)]),
+      }
+  const spelling = spellingOf(value)
+  return spelling ? { as: 'spelled', inner, spelling } : inner
 }
 
 /** Tensors come back as views of what `load` returns. */
@@ -72,9 +80,11 @@ export function unpack(packed: Packed, load: (offset: number, byteLength: number
   if (Array.isArray(packed)) return packed.map((inner) => unpack(inner, load))
   if (packed.as === 'record')
     return Object.fromEntries(packed.entries.map(([name, inner]) => [name, unpack(inner, load)]))
+  if (packed.as === 'spelled') return noteSpelling(unpack(packed.inner, load) as Packable[], packed.spelling)
   if (packed.as === 'bytes') return packed.bytes
   const bytes = typeof packed.at === 'number' ? load(packed.at, packed.byteLength) : packed.at
   if (packed.as === 'encoded') return new Encoded(packed.media, bytes, packed.drawnOn)
+  if (packed.as === 'tensor' && packed.sampleRate) return new Clip({ shape: packed.shape, bytes }, packed.sampleRate)
   if (packed.as === 'tensor') return new Tensor(packed.dtype, packed.shape, bytes, packed.quantization)
   const { width, height, channels, interleaved, geometry } = packed
   return Picture.fromLevels({ pixels: bytes, width, height, channels, interleaved }, geometry)

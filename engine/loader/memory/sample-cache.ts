@@ -57,6 +57,10 @@ export class SampleCache {
     return this.bytes
   }
 
+  has(index: number): boolean {
+    return Atomics.load(this.memory.entries, index) >= FIRST_UNIT
+  }
+
   /** The values are views of the cache. */
   get(index: number): CachedSample | undefined {
     const entry = Atomics.load(this.memory.entries, index)

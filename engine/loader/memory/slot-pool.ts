@@ -1,6 +1,7 @@
 import { MAX_BUFFER_BYTES, sharedArray, sharedBytes } from '../../runtime/memory.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import type { RingFile } from '../../runtime/ring-file.js'
+import type { FreshRows } from './fresh-rows.js'
 import type { Region } from './region.js'
 import { resetArena, type Slot } from './slot.js'
 
@@ -10,18 +11,23 @@ const ARENA_HEADROOM = 1.5
 export interface SlotPoolOptions {
   /** The bytes of one row of each field, or null for a field with no fixed shape. */
   rowBytes: (number | null)[]
-  /** Files to keep rows or arenas in, instead of shared memory. */
+  /** Gives some fields new rows for each batch. */
+  fresh?: FreshRows
+  /** Files to keep rows and outputs, or arenas, in, instead of shared memory. */
   rowRing?: RingFile
   arenaRing?: RingFile
   onDrop(slot: Slot): void
 }
 
 export function slotBytes({ rows, arena }: Slot): number {
-  return rows.reduce((sum, region) => sum + (region?.byteLength ?? 0), arena.byteLength)
+  return rows.reduce(
+    (sum, region) => sum + (region && !('address' in region) ? region.byteLength : 0),
+    arena.byteLength,
+  )
 }
 
 function allocate(byteLength: number, ring?: RingFile): Region {
-  return ring && byteLength > 0 ? { fd: ring.fd, ...ring.allocate(byteLength) } : sharedBytes(byteLength)
+  return ring && byteLength > 0 ? ring.allocateMapped(byteLength) : sharedBytes(byteLength)
 }
 
 /** Reuses slots, since shared memory is freed too slowly to allocate it for each batch. */
@@ -30,6 +36,9 @@ export class SlotPool {
   bytes = 0
   /** What an arena needs for each sample, learnt from the batches so far. */
   arenaBytesPerSample = 0
+  /** Where each slot's loose fields are collated to, and the size that the batches so far call for. */
+  private readonly outputs = new Map<number, Region>()
+  private outputBytes = 0
   private free: Slot[] = []
   private inUse = 0
   private capacity = 0
@@ -46,6 +55,10 @@ export class SlotPool {
 
   /** Sets the samples in a slot, and how many slots are kept. */
   configure(capacity: number, limit: number): void {
+    if (capacity !== this.capacity) {
+      this.options.fresh?.clear()
+      this.outputBytes = 0
+    }
     this.capacity = capacity
     this.limit = limit
     this.trim()
@@ -53,8 +66,23 @@ export class SlotPool {
 
   take(samples: number): Slot {
     const slot = (samples <= this.capacity && this.free.pop()) || this.create(Math.max(samples, this.capacity))
+    const fresh = this.options.fresh?.take(samples, this.capacity)
     this.inUse++
-    return slot
+    return fresh ? { ...slot, rows: slot.rows.map((region, field) => fresh[field] ?? region) } : slot
+  }
+
+  /** Undefined until a batch has asked for one. */
+  outputOf({ id }: Slot): Region | undefined {
+    if ((this.outputs.get(id)?.byteLength ?? 0) < this.outputBytes) {
+      this.dropOutput(id, this.options.rowRing)
+      this.outputs.set(id, allocate(this.outputBytes, this.options.rowRing))
+      this.bytes += this.outputs.get(id)!.byteLength
+    }
+    return this.outputs.get(id)
+  }
+
+  noteOutput(needed: number): void {
+    if (needed > this.outputBytes) this.outputBytes = Math.min(MAX_BUFFER_BYTES, Math.ceil(ARENA_HEADROOM * needed))
   }
 
   /** Takes back a slot that no worker will write to again. It held a batch of `samples`. */
@@ -65,6 +93,9 @@ export class SlotPool {
       this.arenaBytesPerSample = Math.max(this.arenaBytesPerSample, perSample)
     }
     this.inUse--
+    // A free slot must not keep its last batch's own memory alive.
+    if (this.options.fresh)
+      slot = { ...slot, rows: slot.rows.map((region) => (region && 'address' in region ? null : region)) }
     this.free.push(slot)
     this.trim()
   }
@@ -72,6 +103,7 @@ export class SlotPool {
   /** Gives up a slot that a failed worker may still write to. Its room is never used again. */
   retire(slot: Slot): void {
     this.inUse--
+    this.dropOutput(slot.id)
     this.forget(slot)
   }
 
@@ -80,12 +112,14 @@ export class SlotPool {
   }
 
   private create(capacity: number): Slot {
-    const { rowBytes, rowRing, arenaRing } = this.options
+    const { rowBytes, fresh, rowRing, arenaRing } = this.options
     const slot: Slot = {
       id: this.nextId++,
       capacity,
       header: sharedArray(Int32Array, 2),
-      rows: rowBytes.map((bytes) => (bytes === null ? null : allocate(bytes * capacity, rowRing))),
+      rows: rowBytes.map((bytes, field) =>
+        bytes === null || fresh?.rowBytes[field] ? null : allocate(bytes * capacity, rowRing),
+      ),
       arena: allocate(this.arenaBytes(capacity), arenaRing),
     }
     this.bytes += slotBytes(slot)
@@ -100,9 +134,20 @@ export class SlotPool {
       if (fits && room-- > 0) return true
       for (const region of slot.rows) if (region && 'fd' in region) rowRing?.release(region)
       if ('fd' in slot.arena) arenaRing?.release(slot.arena)
+      this.dropOutput(slot.id, rowRing)
       this.forget(slot)
       return false
     })
+  }
+
+  /** With `ring`, its extent may be used again. */
+  private dropOutput(id: number, ring?: RingFile): void {
+    const output = this.outputs.get(id)
+    if (!output) return
+    this.outputs.delete(id)
+    this.bytes -= output.byteLength
+    if ('fd' in output) ring?.release(output)
+    else reclaimShared(output.byteLength)
   }
 
   private forget(slot: Slot): void {

@@ -12,7 +12,7 @@ export interface Slot {
   /** How many samples it has rows for. */
   capacity: number
   header: Int32Array
-  /** For each field of a fixed shape, its stacked rows. */
+  /** For each field of a fixed shape, its stacked rows. Those known by their address serve one batch only. */
   rows: (Region | null)[]
   /** Where workers put tensors whose size is not known beforehand. */
   arena: Region
@@ -47,6 +47,11 @@ export function putInArena({ header, arena }: Slot, bytes: Uint8Array): Place {
   if (offset + bytes.length > arena.byteLength) return copyOf(bytes)
   writeRegion(arena, offset, bytes)
   return offset
+}
+
+/** Whether some bytes found no room in the arena. */
+export function hasSpilled({ header, arena }: Slot): boolean {
+  return (Atomics.load(header, ARENA_UNITS) >>> 0) * UNIT_BYTES > arena.byteLength
 }
 
 /** Empties the arena, and returns the bytes that its last batch asked of it. */

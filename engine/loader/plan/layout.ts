@@ -38,7 +38,7 @@ function deferToDevice(plan: FieldPlan): FieldLayout | undefined {
 export function layOutField(plan: FieldPlan, collate: CollateConfig): FieldLayout {
   const loose: FieldLayout = { ...plan, route: { kind: 'loose' } }
   const { dtype, shape, opaque } = plan.output
-  if (collate.kind === 'module' || plan.tracksPadding) return loose
+  if (collate.kind === 'module' || plan.tracksPadding || plan.parts[0].packed) return loose
   const fixed = !opaque && isFixedShape(shape)
   if (collate.device === 'webgpu' && shape.length > 0) {
     return (fixed || collate.kind === 'stack' ? deferToDevice(plan) : undefined) ?? loose

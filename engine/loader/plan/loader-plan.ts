@@ -5,9 +5,11 @@ import { BatchscopeError } from '../../errors/errors.js'
 import { identity } from '../../sampling/generator.js'
 import type { Ranks } from '../../sampling/ranks.js'
 import type { Population } from '../../sampling/sampler.js'
+import { checkCollections } from '../../storage/cache/collections.js'
 import { planMixing, type MixingPlan } from '../../ops/batch/plan.js'
 import { withCompanions } from '../../ops/objects/plan.js'
 import { checkFieldName, planFields } from '../../ops/pipeline/plan.js'
+import { madeFields } from '../../ops/registry.js'
 import { layOutField, type FieldLayout } from './layout.js'
 import type { RunOptions } from '../types.js'
 
@@ -67,7 +69,10 @@ export function planLoader(
       'Invalid config: a collator module runs on the CPU.\nSet "collate.device" to "cpu", or use stack or pad.'
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'collate.device' })
   }
-  const fields = selectFields(description, selection.fields)
+  const fields = [
+    ...selectFields(description, selection.fields),
+    ...madeFields(description.fields, settings.transforms),
+  ]
   const names = fields.map(({ name }) => name)
   if (names.includes('__index__')) {
     const message =
@@ -75,6 +80,7 @@ export function planLoader(
     throw new BatchscopeError('CONFIG_INVALID', message, { path: 'dataset.fields' })
   }
   const plans = planFields(withCompanions(fields, description.fields, settings), settings)
+  const cacheWarning = settings.cache === 'shared' ? checkCollections().warning : undefined
   return {
     description,
     fields: plans.map((plan) =>
@@ -89,6 +95,6 @@ export function planLoader(
     population: { kept: selection.kept ?? identity(description.length), blocks: description.blocks },
     rank,
     worldSize,
-    warnings: selection.warnings ?? [],
+    warnings: (selection.warnings ?? []).concat(cacheWarning ?? []),
   }
 }

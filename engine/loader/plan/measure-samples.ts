@@ -11,6 +11,7 @@ import { drawCount, type Measure } from '../../sampling/sampler.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { checkFieldName } from '../../ops/pipeline/plan.js'
 import { nameSample, sampleError } from '../workers/sample-error.js'
+import { keepingAhead } from '../../storage/ahead.js'
 
 export interface Samples {
   description: DatasetDescription
@@ -51,12 +52,15 @@ export default async function measure(
     if (!classes.has(String(scalar))) classes.set(String(scalar), classes.size)
     return classes.get(String(scalar))!
   }
+  const ahead = keepingAhead(reader, { length: kept.length, at: (position) => kept[position] }, [field])
   for (const [position, index] of kept.entries()) {
+    const fetching = ahead(position)
+    if (fetching) await fetching
     if (position % 1024 === 0)
       report({ label: `Reading "${field}" for the sampler`, done: position, total: kept.length })
     try {
       const raw = (await reader.read(index, [field]))[field]
-      measures[position] = measureOf(raw instanceof Encoded ? decodeValue(raw, declared, decode) : raw)
+      measures[position] = measureOf(raw instanceof Encoded ? await decodeValue(raw, declared, decode) : raw)
     } catch (error) {
       rethrowUnlessSampleFault(error)
       // Any length will do for an unreadable sample: it fails or is skipped when its batch comes.

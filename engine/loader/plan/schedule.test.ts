@@ -6,7 +6,7 @@ import { identity } from '../../sampling/generator.js'
 import { pythonOrder, samplerSchema } from '../../sampling/registry.js'
 import { drawCount } from '../../sampling/sampler.js'
 import { sampleSeed } from '../../sampling/seed.js'
-import { projectRoot, python, runPython } from '../../testing/environment.js'
+import { projectRoot, python, runTorch } from '../../testing/environment.js'
 import type { Position } from '../types.js'
 import { Schedule } from './schedule.js'
 import { positionFrom, stateAt } from './state.js'
@@ -168,6 +168,6 @@ it.skipIf(!python)('has a twin in Python, with the same batches, seeds and state
     return { ...run, kept: [...populationOf(run).kept], order: pythonCode('', pythonOrder(run.sampler, { fields })) }
   })
   const env = { ...process.env, PYTHONPATH: path.join(projectRoot, 'engine/python'), PYTHONDONTWRITEBYTECODE: '1' }
-  const twins = JSON.parse(runPython(TWIN, [], { env, input: JSON.stringify([described, DIGESTS]) }))
+  const twins = JSON.parse(runTorch(TWIN, [], { env, input: JSON.stringify([described, DIGESTS]) }))
   for (const [at, run] of cases.entries()) expect(twins[at], JSON.stringify(run)).toEqual(await play(run))
 })

@@ -4,6 +4,8 @@ import { formatBytes, formatCount } from '../../errors/wording.js'
 import { memoryLimit } from '../../runtime/memory.js'
 import { runTask } from '../../runtime/task.js'
 import drawEpoch, { type Draws, type EpochRequest } from '../../sampling/epoch.js'
+import { identity } from '../../sampling/generator.js'
+import { samplesInRows, spreadOverRows } from '../../sampling/packs.js'
 import type { Ranks } from '../../sampling/ranks.js'
 import { drawCount, type Population } from '../../sampling/sampler.js'
 import { batchingOf, batchRange, turnAfter, turnCount, type Deal } from '../../sampling/shard.js'
@@ -19,9 +21,21 @@ type OrderSettings = Pick<Settings, 'sampler' | 'seed' | 'batchSize' | 'dropLast
 
 export type Share = Ranks & Pick<HostOptions, 'evenBatches'>
 
-/** Which samples go into which batch, on which rank. `batchscope/pytorch/schedule.py` is its twin. */
+/** One batch's samples. Copies, because sending a view to a worker would send the whole epoch with it. */
+export function samplesOf(plan: EpochPlan, batch: number): Pick<SamplesWork, 'indices' | 'repeats' | 'rows'> {
+  const range = batchRange(plan, batch)
+  const [indices, repeats] = [plan.indices.slice(...range), plan.repeats?.slice(...range)]
+  if (!plan.packs) return { indices, repeats }
+  const packs = samplesInRows(plan.packs, indices)
+  return {
+    indices: packs.members,
+    repeats: repeats && spreadOverRows(packs, (row) => repeats[row]),
+    rows: spreadOverRows(packs, (row) => row),
+  }
+}
+
+/** Which samples go into which batch, on which rank. With packing, it deals and counts rows. `batchscope/pytorch/schedule.py` is its twin. */
 export class Schedule {
-  private readonly draws: number
   /** Kept, because the count of batches is asked for with every batch. */
   private counted?: { rest?: Rest; batches: number }
 
@@ -30,8 +44,20 @@ export class Schedule {
     readonly population: Population,
     readonly share: Share,
   ) {
-    this.draws = drawCount(settings.sampler, population.kept.length)
     this.checkSize()
+  }
+
+  /** In an epoch, over all ranks and before padding. */
+  get draws(): number {
+    const { kept, packs } = this.population
+    return packs ? packs.starts.length - 1 : drawCount(this.settings.sampler, kept.length)
+  }
+
+  /** The most samples that one batch may hold. */
+  mostSamples(): number {
+    const starts = this.population.packs?.starts ?? Uint32Array.of(0, 1)
+    const fullest = starts.reduce((most, start, row) => Math.max(most, row && start - starts[row - 1]), 0)
+    return fullest * Math.min(this.settings.batchSize, this.samples())
   }
 
   /** This rank's samples in a whole epoch. */
@@ -63,7 +89,8 @@ export class Schedule {
 
   async plan(epoch: number, rank = this.share.rank, rest?: Rest): Promise<EpochPlan> {
     const { sampler, seed, batchSize } = this.settings
-    const { population, draws } = this
+    const { draws } = this
+    const population = this.population.packs ? { kept: identity(draws) } : this.population
     const deal = this.deal(rest)
     const stepSize = batchSize * (rest?.firstWorldSize ?? deal.worldSize)
     const request: EpochRequest = { sampler, seed, population, epoch, stepSize, deal, rank }
@@ -74,13 +101,12 @@ export class Schedule {
     const batching = batchingOf(deal, rank)
     const fair = batchingOf({ ...deal, end: draws }, rank).samples
     const loaded = Math.min(batching.samples, batching.batches * batchSize)
-    return { ...drawn, ...batching, padded: Math.max(0, loaded - fair), dropped: Math.max(0, fair - loaded) }
+    const { packs } = this.population
+    return { ...drawn, ...batching, packs, padded: Math.max(0, loaded - fair), dropped: Math.max(0, fair - loaded) }
   }
 
-  /** Copies, because sending a view to a worker would send the whole epoch with it. */
   work(plan: EpochPlan, epoch: number, batch: number): SamplesWork {
-    const range = batchRange(plan, batch)
-    return { kind: 'samples', epoch, indices: plan.indices.slice(...range), repeats: plan.repeats?.slice(...range) }
+    return { kind: 'samples', epoch, ...samplesOf(plan, batch) }
   }
 
   deal(rest?: Rest, worldSize = this.share.worldSize): Deal {

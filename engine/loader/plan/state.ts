@@ -3,6 +3,7 @@ import { z } from 'zod'
 import type { Settings } from '../../config/schema.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import { BatchscopeError } from '../../errors/errors.js'
+import type { Packs } from '../../sampling/packs.js'
 import { batchingOf } from '../../sampling/shard.js'
 import type { LoaderState, Position } from '../types.js'
 import type { Schedule } from './schedule.js'
@@ -10,7 +11,7 @@ import type { Schedule } from './schedule.js'
 const STATE_VERSION = 2
 
 /** What a state must share with a loader, beside the seed and the batch size. */
-export type Digests = Pick<LoaderState, 'dataset' | 'contents' | 'order'>
+export type Digests = Pick<LoaderState, 'dataset' | 'contents' | 'order' | 'rows'>
 
 const positionSchema = z.object({
   epoch: z.int().min(0),
@@ -40,9 +41,24 @@ export function digestsOf(
   const { fingerprint, length } = description
   return {
     dataset: digest(`${fingerprint} ${length}`, kept.length === length ? '' : kept),
-    contents: description.digest ?? '',
+    contents: [description.digest ?? '', ...(description.catalogs ?? []).map(({ address }) => digest(address))].join(
+      '@',
+    ),
     order: orderDigest(settings),
   }
+}
+
+export function rowsDigest({ members, starts }: Packs): string {
+  return digest(members, starts)
+}
+
+/** Rows are known only once the samples have been measured, which may be after a state is loaded. */
+export function checkRows({ rows }: Pick<LoaderState, 'rows'>, digests: Digests): void {
+  if (rows === digests.rows) return
+  throw refuse(
+    'its samples were packed into other rows',
+    'Use the tokenizer, the ops and the collator that it was saved with, or start an epoch afresh.',
+  )
 }
 
 export function stateAt(
@@ -51,6 +67,11 @@ export function stateAt(
   digests: Digests,
 ): LoaderState {
   return { version: STATE_VERSION, ...structuredClone(position), seed, batchSize, ...digests }
+}
+
+/** A server's versions of its objects mean nothing elsewhere, so a dataset that has moved is known by its fingerprint. */
+function placeOf(contents: string): string {
+  return contents.replace(/^[^@]*/, '')
 }
 
 function refuse(problem: string, fix: string): BatchscopeError {
@@ -81,7 +102,11 @@ export function positionFrom(given: unknown, schedule: Schedule, digests: Digest
   const fix = 'Use the data and the config that it was saved with, or start an epoch afresh.'
   if (state.dataset !== digests.dataset)
     throw refuse('it is from another dataset or split, or one with other exclusions', fix)
-  if (version !== 1 && state.contents !== digests.contents)
+  if (
+    version !== 1 &&
+    state.contents !== digests.contents &&
+    placeOf(String(state.contents)) === placeOf(digests.contents)
+  )
     throw refuse('the dataset has changed since it was saved', fix)
   const { settings } = schedule
   for (const key of ['seed', 'batchSize'] as const) {

@@ -2,7 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { MessagePort } from 'node:worker_threads'
 import { serialiseError } from '../../errors/errors.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
-import { loadCollator, type RunCollator } from '../batch/module-collator.js'
+import { ownBytes } from '../batch/copy-out.js'
+import { BatchCollator } from './batch-collator.js'
 import {
   emptyTally,
   Status,
@@ -14,6 +15,7 @@ import {
 } from './protocol.js'
 import { mixStrip } from './mix-strip.js'
 import { SampleBuilder } from './sample-builder.js'
+import { nameSample } from './sample-error.js'
 import { slotBytes } from '../memory/slot-pool.js'
 import { claim, type Slot } from '../memory/slot.js'
 import { Stopwatch } from './stopwatch.js'
@@ -27,7 +29,7 @@ export class JobRunner {
   private readonly waiting: Job[] = []
   private readonly watch: Stopwatch
   private builder?: SampleBuilder
-  private collator?: RunCollator
+  private collator?: BatchCollator
   private running = true
   private retiring = false
   private yieldedAt = 0
@@ -35,7 +37,7 @@ export class JobRunner {
   constructor(
     private readonly setup: WorkerSetup,
     private readonly status: Int32Array,
-    private readonly send: (message: FromWorker) => void,
+    private readonly send: (message: FromWorker, transfers?: ArrayBuffer[]) => void,
     private readonly place: 'thread' | 'inline',
   ) {
     this.watch = new Stopwatch(status)
@@ -52,7 +54,7 @@ export class JobRunner {
     if (message.type === 'retire') this.retiring = true
     else {
       if (message.slot) this.slots.set(message.slot.id, message.slot)
-      if (message.job.urgent) this.waiting.unshift(message.job)
+      if (message.job.urgent) this.waiting.splice(this.afterFinishing(), 0, message.job)
       else this.waiting.push(message.job)
     }
     if (!this.running) void this.drain()
@@ -64,15 +66,20 @@ export class JobRunner {
     this.builder?.close()
   }
 
+  /** Batches are finished in the order that they were built, and before any is begun. */
+  private afterFinishing(): number {
+    return this.waiting.findLastIndex((other) => other.work.kind !== 'samples') + 1
+  }
+
   private async start(): Promise<void> {
     try {
-      this.builder = await SampleBuilder.create(this.setup, this.watch)
-      if (this.setup.collatorPath) this.collator = await loadCollator(this.setup.collatorPath)
+      const builder = (this.builder = await SampleBuilder.create(this.setup, this.watch))
+      this.collator = await BatchCollator.create(this.setup, (index) => nameSample(builder.reader, index))
     } catch (error) {
       this.send({ type: 'broken', error: serialiseError(error) })
       return
     }
-    this.send({ type: 'ready' })
+    this.send({ type: 'ready', runLength: this.builder.runLength })
     await this.drain()
   }
 
@@ -83,7 +90,11 @@ export class JobRunner {
       if (this.place === 'inline') await this.yieldTurn()
       const job = this.waiting.shift()!
       const slot = this.slots.get(job.slotId)
-      if (slot) await this.share(job, slot)
+      if (slot)
+        await this.share(
+          job,
+          job.rows ? { ...slot, rows: slot.rows.map((own, field) => job.rows![field] ?? own) } : slot,
+        )
     }
     if (this.retiring) this.send({ type: 'retired' })
     else this.running = false
@@ -105,10 +116,12 @@ export class JobRunner {
       tickets: 0,
       values: [],
       crops: [],
+      sounds: [],
       failures: [],
       tally: emptyTally(),
       spans,
     }
+    let transfers: ArrayBuffer[] | undefined
     // Set before any claim and cleared after the report, so that a death in between is always traced to this job.
     Atomics.store(this.status, Status.position, 0)
     Atomics.store(this.status, Status.job, id)
@@ -120,18 +133,21 @@ export class JobRunner {
       else {
         this.watch.start(report, 0, work.indices[0], 'collate')
         if (work.kind === 'mix') mixStrip(work, work.strips[position])
-        else await this.collator!(work, slot, report)
+        else if (work.kind === 'collate') transfers = await this.collator!.collate(work, slot, report)
+        else transfers = (report.copies = work.sources.map(ownBytes)).map(({ buffer }) => buffer)
         this.watch.stop()
       }
       report.tickets += count
+      if (transfers) break
       if (performance.now() - this.yieldedAt > YIELD_EVERY_MS) await this.yieldTurn()
-      // A batch that only needs mixing would otherwise wait for all the samples of the one after it.
-      if (work.kind === 'samples' && this.waiting[0]?.work.kind === 'mix') {
+      // A batch that only needs finishing would otherwise wait for all the samples of the one after it.
+      if (work.kind === 'samples' && (this.waiting[0]?.work.kind ?? 'samples') !== 'samples') {
         this.waiting.splice(this.waiting.findLastIndex(({ urgent }) => urgent) + 1, 0, job)
         break
       }
     }
-    if (report.tickets > 0) this.send(report)
+    this.collator!.seal(report, slot)
+    if (report.tickets > 0) this.send(report, transfers)
     Atomics.store(this.status, Status.job, 0)
   }
 }
@@ -143,7 +159,7 @@ export interface JobLoopInput {
 
 export default function jobLoop(
   { status, inbox }: JobLoopInput,
-  send: (message: FromWorker) => void,
+  send: (message: FromWorker, transfers?: ArrayBuffer[]) => void,
   setup: WorkerSetup,
 ): Promise<never> {
   const runner = new JobRunner(setup, status, send, 'thread')

@@ -1,12 +1,10 @@
 import type { Box, Size } from '../../media/raster.js'
 import { kernel, layOut } from '../../ops/kernels/memory.js'
 import { roundedLike } from '../../ops/picture/render-plain.js'
-import { copyBytes } from '../../runtime/memory.js'
-import { readRing } from '../../runtime/ring-file.js'
 import { itemSize, type DType } from '../../tensor/dtype.js'
 import { byteCount, elementCount, type Shape } from '../../tensor/shape.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { readRegion, writeRegion } from '../memory/region.js'
+import { copyFromRegion, writeRegion } from '../memory/region.js'
 import type { MixWork, Strip } from './protocol.js'
 
 /** A strip of three samples stays in a core's own cache. */
@@ -76,8 +74,7 @@ export function mixStrip({ fields, indices }: MixWork, strip: Strip): void {
   const [even, odd, result, ...spare] = layOut(length, length, length, 4 * count, 4 * count)
   const load = (row: number, at: number): Uint8Array => {
     const bytes = new Uint8Array(kernel().memory.buffer, at, length)
-    if (region instanceof Uint8Array) copyBytes(bytes, 0, readRegion(region, row * rowBytes + start, length))
-    else readRing(region.fd, region.offset + row * rowBytes + start, bytes)
+    copyFromRegion(region, row * rowBytes + start, bytes)
     return bytes
   }
   for (const { share, box } of mixes) {

@@ -1,12 +1,16 @@
+import type { CollateConfig } from '../../collate/options.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { DatasetDescription } from '../../dataset/description.js'
 import type { SerialisedError, Stage } from '../../errors/errors.js'
 import type { Mix } from '../../ops/batch/draw.js'
+import type { TokenNote } from '../../ops/text/types.js'
+import type { CollectionSetup } from '../../storage/cache/collections.js'
 import type { DType } from '../../tensor/dtype.js'
 import type { Shape } from '../../tensor/shape.js'
-import type { Region } from '../memory/region.js'
+import type { Collated } from '../batch/collated.js'
+import type { Addressed, Region } from '../memory/region.js'
 import type { Crop } from '../../ops/pipeline/trail.js'
-import type { SoundChecksums } from '../decode/crop-decoder.js'
+import type { CropIndexes } from '../decode/crop-indexes.js'
 import type { FieldLayout } from '../plan/layout.js'
 import type { Packed } from '../memory/packing.js'
 import type { CacheMemory } from '../memory/sample-cache.js'
@@ -23,9 +27,11 @@ export interface WorkerSetup {
   seed: number
   decode: DecodeConfig
   cache?: { stores: 'encoded' | 'decoded'; memory: CacheMemory }
+  /** Where its part of the shared cache lies. */
+  collection?: CollectionSetup
   /** By the name of each image field. */
-  soundChecksums: Map<string, SoundChecksums>
-  collatorPath?: string
+  cropIndexes: Map<string, CropIndexes>
+  collate: CollateConfig
   trace: boolean
   recordCrops: boolean
 }
@@ -47,13 +53,26 @@ export interface SamplesWork {
   epoch: number
   indices: Uint32Array
   repeats?: Uint32Array
+  /** For the pack collator: each sample's row of the batch. By default each has its own. */
+  rows?: Uint32Array
 }
 
-export interface CollateWork {
+export interface CollateWork extends Pick<SamplesWork, 'epoch' | 'rows'> {
   kind: 'collate'
-  epoch: number
+  /** Of the samples that succeeded, and their positions unless all did. */
   indices: Uint32Array
-  samples: Packed[]
+  survivors?: number[]
+  values: Report['values']
+  sealed: Uint8Array[]
+  /** Room for the large tensors. What does not fit is handed over as new memory. */
+  output?: Region
+}
+
+/** Gives a copy of each source in new memory. */
+export interface CopyWork {
+  kind: 'copy'
+  indices: Uint32Array
+  sources: Uint8Array[]
 }
 
 /** Lines `from` to `to` of every sample of a stacked field, which are mixed in place. */
@@ -71,12 +90,14 @@ export interface MixWork {
   strips: Strip[]
 }
 
-/** Every worker gets every job, and they share it by claiming its tickets. */
+/** Workers share a job by claiming its tickets. Each gets every job, unless it has work for only a few. */
 export interface Job {
   id: number
   slotId: number
+  /** For each field, its rows if they are new for this batch. */
+  rows?: (Addressed | null)[]
   tickets: Tickets
-  work: SamplesWork | CollateWork | MixWork
+  work: SamplesWork | CollateWork | CopyWork | MixWork
   /** Goes before the jobs that are waiting. */
   urgent: boolean
 }
@@ -116,11 +137,20 @@ export interface Report {
   jobId: number
   tickets: number
   /** The values that did not go into rows, by the field's place in `WorkerSetup.fields`. */
-  values: { position: number; field: number; value: Packed }[]
+  values: { position: number; field: number; value: Packed; tokens?: TokenNote }[]
+  /** More of those, serialised for the worker that will collate them. */
+  sealed?: Uint8Array
+  collated?: Collated
+  copies?: Uint8Array<ArrayBuffer>[]
   crops: { position: number; field: number; crop: Crop | null }[]
+  sounds: { position: number; field: number; sound: Packed; start: number }[]
   failures: { position: number; error: SerialisedError }[]
   tally: Tally
   spans?: PackedSpans
 }
 
-export type FromWorker = Report | { type: 'ready' } | { type: 'retired' } | { type: 'broken'; error: SerialisedError }
+export type FromWorker =
+  | Report
+  | { type: 'ready'; /** The samples that it claims at once. */ runLength: number }
+  | { type: 'retired' }
+  | { type: 'broken'; error: SerialisedError }

@@ -1,7 +1,9 @@
 import { batchesAsList } from '../../collate/collate.js'
 import { missingValue } from '../../collate/scalar.js'
+import { spelledAs } from '../../dataset/as-written.js'
 import { openReader, type SampleReader } from '../../dataset/description.js'
-import { Encoded, type Value } from '../../dataset/sample.js'
+import { Encoded, type Field, type Value } from '../../dataset/sample.js'
+import { isAudioFile } from '../../media/decode.js'
 import { copyOf } from '../../runtime/memory.js'
 import { kernelInput } from '../../ops/kernels/memory.js'
 import { asPicture } from '../../ops/pipeline/given.js'
@@ -15,27 +17,30 @@ import type { FieldLayout } from '../plan/layout.js'
 import { isPacked, pack, type Packable } from '../memory/packing.js'
 import type { Report, SamplesWork, Tally, WorkerSetup } from './protocol.js'
 import { NestedBudget } from '../memory/nested-budget.js'
+import type { SharedCache } from '../memory/shared-cache.js'
 import { writeRegion } from '../memory/region.js'
 import { rowEncoder } from '../batch/row-bytes.js'
 import { sampleError } from './sample-error.js'
 import { FieldDecoder } from '../decode/field-decoder.js'
+import { checkPlacement } from '../decode/placement.js'
 import { bytesOf, SampleSource } from './sample-source.js'
 import { putInArena, type Slot } from '../memory/slot.js'
 import type { Stopwatch } from './stopwatch.js'
 
 /** Bulk rows go in runs of about this size, since sharing out less costs more in messages than it saves. */
 const BULK_RUN_BYTES = 2 ** 20
-/** A run is built in steps that stay in a core's own cache. */
-const BULK_STEP_BYTES = 2 ** 18
 
 interface SingleField {
   field: number
   layout: FieldLayout
   decoder: FieldDecoder
+  shared?: SharedCache
   pipeline: FieldPipeline
   /** False for a field that is read only for the sake of others. */
   isLoaded: boolean
   encodeRow?: (value: Value) => Uint8Array
+  /** For boxes, masks and keypoints: their image, if it is read. */
+  placedOn?: Field
 }
 
 /** Reads, decodes and transforms samples, and writes them into a slot. Each worker has one. */
@@ -49,7 +54,7 @@ export class SampleBuilder {
 
   private constructor(
     private readonly setup: WorkerSetup,
-    private readonly reader: SampleReader,
+    readonly reader: SampleReader,
     private readonly watch: Stopwatch,
     private readonly bulk: BulkField[],
     private readonly singles: SingleField[],
@@ -59,13 +64,16 @@ export class SampleBuilder {
     this.source = new SampleSource(
       setup,
       reader,
-      singles.map(({ layout }) => layout.input.name),
+      singles.flatMap(({ layout: { input } }) => (input.isMade ? [] : input.name)),
+      singles.flatMap(({ layout, shared }) => (shared ? [[layout.input.name, shared]] : [])),
     )
     this.context = new SampleContext(setup.seed)
   }
 
   static async create(setup: WorkerSetup, watch: Stopwatch): Promise<SampleBuilder> {
     const reader = await openReader(setup.description)
+    const { collection } = setup
+    const sharing = collection && (await import('../memory/shared-cache.js'))
     const bulk: BulkField[] = []
     const singles: SingleField[] = []
     for (const [field, layout] of setup.fields.entries()) {
@@ -73,12 +81,21 @@ export class SampleBuilder {
       const needsTrail =
         (setup.recordCrops && input.kind === 'image') ||
         setup.fields.some(({ follows, apartFrom }) => (follows ?? apartFrom) === input.name)
-      const gathered = needsTrail ? undefined : BulkField.for(layout, field, reader)
+      const isColumn = setup.fields.some((other) => other.input.columns?.some(({ name }) => name === input.name))
+      const gathered = needsTrail || isColumn ? undefined : BulkField.for(layout, field, reader)
       const encodeRow = route.kind === 'rows' ? rowEncoder(input.name, route) : undefined
-      const decoder = new FieldDecoder(input, setup.decode, setup.soundChecksums.get(input.name))
+      const decoder = new FieldDecoder(layout, setup.decode, setup.cropIndexes.get(input.name))
+      const isMedia = input.kind === 'image' || input.kind === 'audio'
+      const shared =
+        collection && sharing && isMedia
+          ? new sharing.SharedCache(collection, reader, decoder, layout, setup.decode)
+          : undefined
       const isLoaded = setup.names.includes(input.name)
+      const placed = ['boxes', 'masks', 'keypoints'].includes(input.objects?.holds ?? '')
+      const placedOn = setup.fields.find((other) => placed && other.input.name === input.objects!.of)?.input
+      const single = { field, layout, encodeRow, decoder, shared, isLoaded, placedOn }
       if (gathered) bulk.push(gathered)
-      else singles.push({ field, layout, encodeRow, decoder, isLoaded, pipeline: await FieldPipeline.create(layout) })
+      else singles.push({ ...single, pipeline: await FieldPipeline.create(layout) })
     }
     return new SampleBuilder(setup, reader, watch, bulk, singles)
   }
@@ -91,33 +108,40 @@ export class SampleBuilder {
     watch.start(report, position, index, 'read')
     try {
       for (const bulk of this.bulk) {
-        const step = Math.ceil(BULK_STEP_BYTES / bulk.rowBytes)
-        for (let from = position; from < position + count; from += step) {
-          watch.enter(bulk.stage)
-          const rows = bulk.gather(work.indices.subarray(from, Math.min(from + step, position + count)))
-          watch.enter('collate')
-          writeRegion(slot.rows[bulk.field]!, from * bulk.rowBytes, rows)
-        }
+        watch.enter(bulk.stage)
+        const rows = bulk.gather(work.indices.subarray(position, position + count))
+        watch.enter('collate')
+        writeRegion(slot.rows[bulk.field]!, position * bulk.rowBytes, rows)
       }
       if (this.singles.length === 0) return
       watch.enter('read')
       const reading = source.read(index, report.tally)
       let sample = reading instanceof Promise ? await reading : reading
       source.countRead(sample, report.tally)
+      for (const { layout, placedOn } of this.singles)
+        if (placedOn) checkPlacement(layout.input, placedOn, sample, this.setup.decode)
       const { wanted } = source
       if (wanted === 'decoded') {
-        const decoded = this.singles.map(({ layout, decoder }) => {
+        const decoded: [string, Working][] = []
+        for (const { layout, decoder } of this.singles) {
           current = layout.input.name
-          return [current, this.decodeWhole(decoder, sample[current], report.tally)] as const
-        })
-        sample = Object.fromEntries(decoded)
+          const raw = sample[current]
+          const { tally } = report
+          decoded.push([
+            current,
+            isAudioFile(raw) ? await this.decodeClip(decoder, raw, tally) : this.decodeWhole(decoder, raw, tally),
+          ])
+        }
+        sample = spelledAs(sample, Object.fromEntries(decoded))
       }
       if (wanted) source.keep(index, sample)
       this.context.begin(work.epoch, index, work.repeats?.[position] ?? 0)
       this.context.sample = sample
       for (const single of this.singles) {
         current = single.layout.input.name
-        const running = this.transform(single, sample[current], report.tally, (result) =>
+        const raw = sample[current]
+        const value = isAudioFile(raw) ? await this.decodeClip(single.decoder, raw, report.tally, single.shared) : raw
+        const running = this.transform(single, value, report.tally, (result) =>
           this.deliver(single, result, position, slot, report),
         )
         if (running) await running
@@ -134,6 +158,18 @@ export class SampleBuilder {
     this.reader.close?.()
   }
 
+  private async decodeClip(decoder: FieldDecoder, file: Encoded, tally: Tally, shared?: SharedCache): Promise<Working> {
+    this.watch.enter('decode')
+    if (shared) {
+      const found = await shared.clip(file)
+      this.source.countFound(file, found, tally)
+      return found.value
+    }
+    const clip = await decoder.decodeClip(file)
+    this.source.countDecoded(file, bytesOf(clip), tally)
+    return clip
+  }
+
   private decodeWhole(decoder: FieldDecoder, raw: Packable, tally: Tally, into?: typeof kernelInput): Working {
     if (!(raw instanceof Encoded)) return (raw ?? null) as Working
     this.watch.enter('decode')
@@ -144,7 +180,7 @@ export class SampleBuilder {
 
   /** Where it can, it plans the ops on the header's size, and decodes only the region that they show. */
   private transform(
-    { decoder, pipeline }: SingleField,
+    { decoder, shared, pipeline }: SingleField,
     raw: Packable,
     tally: Tally,
     finish: (result: Working) => void,
@@ -152,12 +188,20 @@ export class SampleBuilder {
     const { watch, context } = this
     if (raw instanceof Encoded) {
       watch.enter('decode')
+      const found = shared?.image(raw, (size) => pipeline.planOn(size, context))
+      if (found) {
+        this.source.countFound(raw, found, tally)
+        watch.enter('transform')
+        return found.planned
+          ? pipeline.runPlanned(found.value as Picture, found.planned, context, finish)
+          : pipeline.run(found.value, context, finish)
+      }
       const size = decoder.sizeOf(raw)
       if (size) {
         watch.enter('transform')
         const planned = pipeline.planOn(size, context)
         watch.enter('decode')
-        const picture = decoder.decodeRegion(raw, context.index, size, planned.region, kernelInput)
+        const picture = decoder.decodeRegion(raw, context.index, size, planned, kernelInput)
         this.source.countDecoded(raw, size.width * size.height * picture.channels, tally)
         watch.enter('transform')
         return pipeline.runPlanned(picture, planned, context, finish)
@@ -181,6 +225,10 @@ export class SampleBuilder {
     if (this.setup.recordCrops && layout.input.kind === 'image') {
       report.crops.push({ position, field, crop: cropOf(this.context.trails.get(name)) })
     }
+    if (this.setup.recordCrops && layout.output.spectrogram) {
+      const { sound, start } = this.context.heard!
+      report.sounds.push({ position, field, sound: pack(sound, copyOf), start })
+    }
     if (!isLoaded) return
     const value =
       layout.route.kind === 'image' ? asPicture(result).windowed() : result instanceof Picture ? result.lend() : result
@@ -191,12 +239,12 @@ export class SampleBuilder {
       return
     }
     const listed = batchesAsList(layout.output)
-    const mayBeMissing = listed || layout.output.opaque || this.setup.collatorPath
+    const mayBeMissing = listed || layout.output.opaque || this.setup.collate.path
     if (value === null && !mayBeMissing) throw missingValue(name)
     if (listed) this.nested.add(value, report)
     // A list reaches the caller as it is, so tensors within it must not lie in the slot.
     const packed = pack(value, listed ? copyOf : (bytes) => putInArena(slot, bytes))
     if (layout.tracksPadding && isPacked(packed, 'tensor')) packed.realShape = this.context.realShape
-    report.values.push({ position, field, value: packed })
+    report.values.push({ position, field, value: packed, tokens: this.context.tokens })
   }
 }

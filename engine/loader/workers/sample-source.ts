@@ -1,9 +1,11 @@
+import { spelledAs } from '../../dataset/as-written.js'
 import type { SampleReader } from '../../dataset/description.js'
 import { Encoded } from '../../dataset/sample.js'
 import { Picture } from '../../ops/picture/picture.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Packable } from '../memory/packing.js'
 import { SampleCache, type CachedSample } from '../memory/sample-cache.js'
+import type { Found, SharedCache } from '../memory/shared-cache.js'
 import type { Tally, WorkerSetup } from './protocol.js'
 
 export function bytesOf(value: Packable): number {
@@ -19,11 +21,14 @@ export function bytesOf(value: Packable): number {
 export class SampleSource {
   private readonly cache?: SampleCache
   private missed = false
+  /** The sample's images and clips that the shared cache has not given yet. */
+  private unfound = 0
 
   constructor(
     private readonly setup: WorkerSetup,
     private readonly reader: SampleReader,
     private readonly names: string[],
+    private readonly shared: [name: string, SharedCache][],
   ) {
     this.cache = setup.cache && new SampleCache(setup.cache.memory)
   }
@@ -37,7 +42,7 @@ export class SampleSource {
     const cached = this.cache?.get(index)
     this.missed = !cached
     if (cached) tally.cacheHits++
-    return cached ?? this.reader.read(index, this.names)
+    return cached ?? (this.shared.length > 0 ? this.readUnknown(index) : this.reader.read(index, this.names))
   }
 
   countRead(sample: CachedSample, tally: Tally): void {
@@ -46,13 +51,27 @@ export class SampleSource {
     tally.reads++
     tally.bytesRead += bytes
     tally.bytesDecoded += bytes
+    if (this.setup.collection) this.unfound = Object.values(sample).filter((value) => value instanceof Encoded).length
   }
 
   countDecoded(file: Encoded, decodedBytes: number, tally: Tally): void {
     if (this.missed) tally.bytesDecoded += decodedBytes - file.bytes.length
   }
 
+  countFound(file: Encoded, { byteLength, isHit }: Found, tally: Tally): void {
+    this.countDecoded(file, byteLength, tally)
+    if (isHit && --this.unfound === 0) tally.cacheHits++
+  }
+
   keep(index: number, sample: CachedSample): void {
     this.cache!.put(index, sample)
+  }
+
+  /** Leaves out the files that the shared cache knows by their stamps. */
+  private async readUnknown(index: number): Promise<CachedSample> {
+    const known = new Map(this.shared.map(([name, cache]) => [name, cache.begin(index)]))
+    const unknown = this.names.filter((name) => !known.get(name))
+    const read = await this.reader.read(index, unknown)
+    return spelledAs(read, Object.fromEntries(this.names.map((name) => [name, known.get(name) ?? read[name]])))
   }
 }

@@ -28,6 +28,7 @@ describe('in the middle of a decode', () => {
     ['process.exit()', 'for await (const batch of loader) process.exit(7)', 7],
     ['an uncaught error', 'for await (const batch of loader) { setImmediate(() => { throw 1 }) }', 1],
     ['an iterator that is just dropped', 'await loader[Symbol.asyncIterator]().next()', 0],
+    ['a break without close()', 'for await (const batch of loader) break', 0],
     ['finishing without close()', 'for (const epoch of [0, 1]) for await (const batch of loader);', 0],
   ] as const)('%s ends the process cleanly', ([, body, status]) => {
     const file = script(body)
@@ -36,7 +37,6 @@ describe('in the middle of a decode', () => {
   })
 
   it.skipIf(process.platform !== 'linux').for([
-    ['break', 'break', 'none'],
     ['close()', 'await loader.close()', 'CLOSED'],
     ['an AbortSignal', 'aborter.abort()', 'ABORTED'],
   ])('%s leaves no thread or file behind', ([, leave, code]) => {
@@ -57,6 +57,14 @@ describe('in the middle of a decode', () => {
     child.kill('SIGINT')
     expect(await once(child, 'exit')).toEqual([null, 'SIGINT'])
   })
+})
+
+it('keeps its workers through breaks, and still lets the process end', () => {
+  const file = script(`let threads = 0
+    process.on('worker', () => threads++)
+    for (let epoch = 0; epoch < 5; epoch++) for await (const batch of loader) break
+    console.log(threads)`)
+  expect(run(process.execPath, [file])).toMatchObject({ status: 0, stdout: `${config.workers}\n` })
 })
 
 it('runs from a script given on the command line', () => {

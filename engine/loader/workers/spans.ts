@@ -11,17 +11,12 @@ export interface Span {
 
 /** Four numbers a span. Objects are too slow to send between threads and to keep by the thousand. */
 export type PackedSpans = number[]
+export const SPAN_NUMBERS = 4
 
 export function addSpan(spans: PackedSpans, { stage, index, startMs, durationMs }: Span): void {
   spans.push(STAGES.indexOf(stage), index, startMs, durationMs)
 }
 
-export function spanCount(spans: PackedSpans): number {
-  return spans.length / 4
-}
-
-export function* unpackSpans(spans: PackedSpans): Generator<Span> {
-  for (let at = 0; at < spans.length; at += 4) {
-    yield { stage: STAGES[spans[at]], index: spans[at + 1], startMs: spans[at + 2], durationMs: spans[at + 3] }
-  }
+export function unpackSpan([stage, index, startMs, durationMs]: PackedSpans): Span {
+  return { stage: STAGES[stage], index, startMs, durationMs }
 }

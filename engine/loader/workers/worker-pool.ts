@@ -31,6 +31,8 @@ interface OpenJob {
   job: Job
   slot: Slot
   reports: Report[]
+  /** The workers that were given it, if the others were not. */
+  only?: Member[]
   /** Tickets not yet reported or cancelled. */
   owed: number
   cancelled: boolean
@@ -45,6 +47,8 @@ interface Member {
   knownSlots: Set<number>
   ready: boolean
   retiring: boolean
+  /** The open jobs that it was singled out for. */
+  given: number
   pulse: number
   silentMs: number
 }
@@ -56,6 +60,10 @@ export class WorkerPool {
   private readonly members = new Set<Member>()
   private readonly jobs = new Map<number, OpenJob>()
   private readonly stopping = new Set<Promise<unknown>>()
+  /** Failed jobs that a worker may still be writing for. They keep the memory that they name alive. */
+  private readonly abandoned = new Set<OpenJob>()
+  private lastHeard?: Member
+  private runLength = 1
   private watchdog?: NodeJS.Timeout
   private workers = 0
   private holds = 0
@@ -110,15 +118,20 @@ export class WorkerPool {
     if (!this.watchdog) this.start()
     const tickets = issueTickets(slot, ticketCount(work))
     const job: Job = { id: this.nextJobId, slotId: slot.id, tickets, work, urgent }
+    const fresh = slot.rows.map((region) => (region && 'address' in region ? region : null))
+    if (work.kind === 'samples' && fresh.some(Boolean)) job.rows = fresh
     this.nextJobId = (this.nextJobId % 2 ** 30) + 1
     let open!: OpenJob
     const outcome = new Promise<Outcome>((resolve) => {
       const settle = (result: Outcome): void => {
         this.jobs.delete(job.id)
+        this.widen(open)
         resolve(result)
       }
       open = { job, slot, reports: [], owed: tickets.count, cancelled: false, settle }
     })
+    if (work.kind !== 'mix') open.only = work.kind === 'samples' ? this.leastLoaded(job) : this.soonestFree()
+    for (const member of open.only ?? []) member.given++
     this.jobs.set(job.id, open)
     for (const member of this.members) this.offer(member, open)
     return { outcome, cancel: () => this.cancel(open) }
@@ -139,14 +152,47 @@ export class WorkerPool {
     for (const { slot, job } of jobs) claim(slot, job.tickets, Infinity)
     for (const member of this.members) this.remove(member)
     await Promise.all(this.stopping)
+    this.releaseAbandoned()
     for (const open of jobs) open.settle(outcome)
   }
 
-  private unclaimed(): number {
-    return [...this.jobs.values()].reduce(
-      (sum, { slot, job }) => sum + job.tickets.count - claim(slot, job.tickets, 0),
-      0,
-    )
+  /** The tickets that `member`, or anyone, could claim. */
+  private unclaimed(member?: Member): number {
+    let count = 0
+    for (const { slot, job, only } of this.jobs.values())
+      if (!only || !member || only.includes(member)) count += job.tickets.count - claim(slot, job.tickets, 0)
+    return count
+  }
+
+  /** An idle worker, or else the one that has just shown that it is not stuck. */
+  private soonestFree(): Member[] | undefined {
+    const able = this.able()
+    const idle = able.filter(({ status }) => Atomics.load(status, Status.job) === 0)
+    const chosen = (idle.length > 0 ? idle : able).find((member) => member === this.lastHeard) ?? idle.at(0)
+    return chosen && [chosen]
+  }
+
+  /** Rows that are gathered in bulk take about as long as a message does, so a job of few runs wakes few workers. */
+  private leastLoaded({ tickets }: Job): Member[] | undefined {
+    const runs = Math.ceil(tickets.count / this.runLength)
+    if (this.runLength === 1 || runs >= this.members.size) return undefined
+    const able = this.able().sort((a, b) => a.given - b.given)
+    return able.length > 0 ? able.slice(0, runs) : undefined
+  }
+
+  private widen(open: OpenJob): void {
+    for (const member of open.only ?? []) member.given--
+    open.only = undefined
+  }
+
+  private able(): Member[] {
+    return [...this.members].filter(({ ready, retiring }) => ready && !retiring)
+  }
+
+  private releaseAbandoned(): void {
+    if (this.stopping.size > 0) return
+    const inHand = [...this.members].map(({ status }) => Atomics.load(status, Status.job))
+    for (const open of this.abandoned) if (!inHand.includes(open.job.id)) this.abandoned.delete(open)
   }
 
   private cancel(open: OpenJob): void {
@@ -161,8 +207,9 @@ export class WorkerPool {
     if (open.owed === 0) open.settle(open.cancelled ? { kind: 'cancelled' } : { kind: 'done', reports: open.reports })
   }
 
-  private offer({ handle, knownSlots, retiring }: Member, { job, slot }: OpenJob): void {
-    if (retiring) return
+  private offer(member: Member, { job, slot, only }: OpenJob): void {
+    const { handle, knownSlots, retiring } = member
+    if (retiring || (only && !only.includes(member))) return
     handle.send({ type: 'job', job, slot: knownSlots.has(slot.id) ? undefined : slot })
     knownSlots.add(slot.id)
   }
@@ -184,6 +231,7 @@ export class WorkerPool {
       knownSlots: new Set(),
       ready: false,
       retiring: false,
+      given: 0,
       pulse: 0,
       silentMs: 0,
     }
@@ -194,11 +242,12 @@ export class WorkerPool {
   private receive(member: Member, message: FromWorker): void {
     if (!this.members.has(member)) return
     member.silentMs = 0
-    if (message.type === 'ready') member.ready = true
+    if (message.type === 'ready') [member.ready, this.runLength] = [true, message.runLength]
     else if (message.type === 'retired') this.remove(member)
     else if (message.type === 'broken') void this.stop({ kind: 'broken', error: reviveError(message.error) })
     else {
       this.idleDeaths = 0
+      this.lastHeard = member
       this.onReport(message, member.number)
       const open = this.jobs.get(message.jobId)
       open?.reports.push(message)
@@ -208,6 +257,11 @@ export class WorkerPool {
 
   private remove(member: Member): void {
     this.members.delete(member)
+    for (const open of this.jobs.values()) {
+      if (!open.only?.includes(member)) continue
+      this.widen(open)
+      for (const other of this.members) this.offer(other, open)
+    }
     const patience = new AbortController()
     const stopped = Promise.race([
       member.handle.stop(),
@@ -221,9 +275,10 @@ export class WorkerPool {
 
   /** Counts ticks, not the clock, so that a suspended process does not wake to find every worker late. */
   private findStalls(tickMs: number): void {
-    // A worker can also block between jobs, in a module's timer. It is late if it leaves work lying.
-    const waiting = this.unclaimed() > 0
+    this.releaseAbandoned()
     for (const member of [...this.members]) {
+      // A worker can also block between jobs, in a module's timer. It is late if it leaves work lying.
+      const waiting = this.unclaimed(member) > 0
       const pulse = Atomics.load(member.status, Status.pulse)
       const busy = waiting || !member.ready || Atomics.load(member.status, Status.job) !== 0
       member.silentMs = busy && pulse === member.pulse ? member.silentMs + tickMs : 0
@@ -235,6 +290,7 @@ export class WorkerPool {
 
   private fail(open: OpenJob, outcome: Outcome): void {
     claim(open.slot, open.job.tickets, Infinity)
+    this.abandoned.add(open)
     open.settle(outcome)
   }
 

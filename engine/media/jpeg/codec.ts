@@ -13,8 +13,7 @@ import { decodeInWasm, type WasmTarget } from './wasm.js'
 /** False on any error or warning: the native decoders do not say which they met. */
 function decodeQuickly(bytes: Buffer, raster: Raster, { jpeg, indices }: ImageDecodeOptions): boolean {
   const { pixels } = raster
-  if (jpeg === 'exact' || indices)
-    return decodeNatively(bytes, raster, { jpeg: 'exact', into: () => pixels }) !== undefined
+  if (jpeg === 'exact' || indices) return decodeNatively(bytes, raster)
   return withTurboJpeg((turbo) => {
     try {
       return turbo.decompressSync(bytes, asBuffer(pixels), { format: turbo.FORMAT_RGB }).size === pixels.length
@@ -60,8 +59,6 @@ export const jpeg: ImageCodec<JpegHeader> = {
   decode(bytes, header, options) {
     checkJpegLength(bytes, header)
     if (header.mode === 'CMYK') return decodeCmyk(bytes, header, options)
-    const part = options.region && decodesInRegions(header) && decodeNatively(bytes, header, options)
-    if (part) return part
     const raster = allocateRaster(header, 3, options.into)
     // libjpeg would paint a component that has no scan grey, without a warning.
     if (!header.interleaved) tidyJpeg(bytes, header)

@@ -1,11 +1,17 @@
 import { isFrame, type JpegHeader } from './header.js'
-import { END_OF_IMAGE, nextSegment, markerOffsetOf, START_OF_SCAN } from './segments.js'
+import { readTables } from './scan.js'
+import {
+  END_OF_IMAGE,
+  HUFFMAN_TABLES,
+  nextSegment,
+  markerOffsetOf,
+  RESTART_INTERVAL,
+  START_OF_SCAN,
+} from './segments.js'
 
 // libjpeg gives one warning both for padding after a scan, which is harmless, and for damage that made the picture
 // end early. Following the Huffman codes tells them apart.
 
-const HUFFMAN_TABLES = 0xc4
-const RESTART_INTERVAL = 0xdd
 const RESTART_MARKER = /\xff[\xd0-\xd7]/
 const SIXTEEN_ZEROS = 0xf0
 
@@ -14,16 +20,12 @@ type HuffmanTable = Map<number, number>
 /** The DC and AC table of each block in a unit. */
 type Unit = [HuffmanTable, HuffmanTable][]
 
-function readTables(payload: Buffer, tables: Map<number, HuffmanTable>): void {
-  for (let start = 0; start < payload.length;) {
-    const table: HuffmanTable = new Map()
-    let symbol = start + 17
-    for (let length = 1, code = 2; length <= 16; length++, code *= 2) {
-      for (let left = payload[start + length]; left > 0; left--) table.set(code++, payload[symbol++])
-    }
-    tables.set(payload[start], table)
-    start = symbol
+function codesOf(given: Buffer): HuffmanTable {
+  const table: HuffmanTable = new Map()
+  for (let length = 1, code = 2, symbol = 16; length <= 16; length++, code *= 2) {
+    for (let left = given[length - 1]; left > 0; left--) table.set(code++, given[symbol++])
   }
+  return table
 }
 
 class CodeWalker {
@@ -85,7 +87,7 @@ function isIntervalDamaged(stuffed: string, unit: Unit, count: number): boolean 
 /** Whether the compressed data of a JPEG that libjpeg could decode is surely damaged. Progressive ones never are. */
 export function isEntropyDamaged(bytes: Buffer, { width, height, progressive, components }: JpegHeader): boolean {
   if (progressive) return false
-  const tables = new Map<number, HuffmanTable>()
+  const tables = new Map<number, Buffer>()
   let sampling: { id: number; across: number; down: number }[] = []
   let restartInterval = 0
   for (let segment = nextSegment(bytes, 2); segment.marker !== END_OF_IMAGE;) {
@@ -112,7 +114,7 @@ export function isEntropyDamaged(bytes: Buffer, { width, height, progressive, co
       // A scan of one component goes block by block, whatever its sampling.
       if (payload[0] === 1) [columns, rows] = [columns * component.across, rows * component.down]
       for (let blocks = payload[0] === 1 ? 1 : component.across * component.down; blocks > 0; blocks--)
-        unit.push([dc, ac])
+        unit.push([codesOf(dc), codesOf(ac)])
     }
     const units = Math.ceil(columns) * Math.ceil(rows)
     const each = restartInterval || units

@@ -3,6 +3,8 @@ import { corrupt, truncated } from '../problems.js'
 export const START_OF_IMAGE = 0xd8
 export const END_OF_IMAGE = 0xd9
 export const START_OF_SCAN = 0xda
+export const HUFFMAN_TABLES = 0xc4
+export const RESTART_INTERVAL = 0xdd
 export const APP0 = 0xe0
 export const APP1 = 0xe1
 

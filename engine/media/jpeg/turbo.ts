@@ -1,81 +1,55 @@
-import { createRequire } from 'node:module'
+import { crc32 } from 'node:zlib'
 import { optionalFunctions } from '../../runtime/foreign.js'
 import { guardNative } from '../../runtime/thread-gate.js'
-import { allocateRaster, type Box, type ImageDecodeOptions, type PlacedRaster, type Size } from '../raster.js'
+import { allocateRaster, type Raster } from '../raster.js'
+import { bindTurboJpeg, type TurboJpeg } from './turbo-functions.js'
 
 // From turbojpeg.h.
 const INIT_DECOMPRESS = 1
-const PARAM_SUBSAMPLING = 4
-const PARAM_WIDTH = 5
-const PARAM_HEIGHT = 6
-const PARAM_FAST_DCT = 10
 const FORMAT_RGB = 0
-/** For each kind of subsampling, the width of a group of blocks. A region must start where one does. */
-const GROUP_WIDTHS: readonly (number | undefined)[] = [8, 16, 16, 8, 8, 32, 8]
-/** Chroma is interpolated from its neighbours, which a region's outermost columns lack. */
-const MARGIN = 4
+const SUBSAMPLING_UNKNOWN = -1
 
-type Handle = object
+/** Noise of 16×16 pixels in 4:2:0, and the checksum of what Pillow makes of it. */
+const KNOWN_FILE =
+  '/9j/2wBDABsSFBcUERsXFhceHBsgKEIrKCUlKFE6PTBCYFVlZF9VXVtqeJmBanGQc1tdhbWGkJ6jq62rZ4C8ybqmx5moq6T/2wBDARweHigjKE4r' +
+  'K06kbl1upKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKSkpKT/wAARCAAQABADASIAAhEBAxEB/8QAFgABAQEA' +
+  'AAAAAAAAAAAAAAAAAgAB/8QAJhABAAEBBwIHAAAAAAAAAAAAAQIDAAQREiEisRPwIzEyQlGBkf/EABQBAQAAAAAAAAAAAAAAAAAAAAD/xAAYEQEA' +
+  'AwEAAAAAAAAAAAAAAAABAAIhEf/aAAwDAQACEQMRAD8ANPwUC7MYstqZQ+B8+1tbYOWbmjL0ZsNB9xz9lsk1Lw7ZdKKkjDBU141/LCj0SOQqE6iJ' +
+  'gzGWPfFgJvdiwFdn/9k='
+const KNOWN_CHECKSUM = 0xd1ad9a77
 
-interface TurboJpeg {
-  open: (kind: number) => Handle | null
-  close: (handle: Handle) => void
-  get: (handle: Handle, parameter: number) => number
-  set: (handle: Handle, parameter: number, value: number) => number
-  readHeader: (handle: Handle, bytes: Uint8Array, length: number) => number
-  crop: (handle: Handle, region: Box) => number
-  decode: (handle: Handle, bytes: Uint8Array, length: number, into: Uint8Array, pitch: number, format: number) => number
+function givesKnownPixels(turbo: TurboJpeg): boolean {
+  const raster = allocateRaster({ width: 16, height: 16 }, 3)
+  return decodeWith(turbo, Buffer.from(KNOWN_FILE, 'base64'), raster) && crc32(raster.pixels) === KNOWN_CHECKSUM
 }
 
-/** The binding has no call for a region or for the accurate DCT, but on Linux it brings the whole of libjpeg-turbo as a shared library. */
-export const turboLibrary = optionalFunctions((koffi): TurboJpeg => {
-  // Once the binding is loaded, this name means its copy.
-  createRequire(import.meta.url)('@julusian/jpeg-turbo')
-  const library = koffi.load('libturbojpeg.so.0')
-  const region = koffi.struct({ left: 'int', top: 'int', width: 'int', height: 'int' })
-  return {
-    open: library.func('void *tj3Init(int)'),
-    close: library.func('void tj3Destroy(void *)'),
-    get: library.func('int tj3Get(void *, int)'),
-    set: library.func('int tj3Set(void *, int, int)'),
-    readHeader: library.func('int tj3DecompressHeader(void *, const void *, size_t)'),
-    crop: library.func('tj3SetCroppingRegion', 'int', ['void *', region]),
-    decode: library.func('int tj3Decompress8(void *, const void *, size_t, void *, int, int)'),
-  }
-})
+/** The binding has no call for the accurate DCT, but it brings the whole of libjpeg-turbo. */
+export const turboLibrary = optionalFunctions(
+  (koffi) => {
+    const turbo = bindTurboJpeg(koffi)
+    return turbo && givesKnownPixels(turbo) ? turbo : undefined
+  },
+  ['linux', 'darwin', 'win32'],
+)
 
-/**
- * Pixels that cover `region`, the same as the whole image has there. Undefined on any error or warning, and where the
- * library cannot be reached. Decoding stops at the region's last row, so only one that reaches the bottom shows the
- * file to be sound.
- */
-export function decodeNatively(
-  bytes: Uint8Array,
-  { width, height }: Size,
-  { jpeg, into, region }: Omit<ImageDecodeOptions, 'exif'>,
-): PlacedRaster | undefined {
+/** Fills `raster` with Pillow's pixels. False on any error or warning, and where the library cannot be reached. */
+export function decodeNatively(bytes: Uint8Array, raster: Raster): boolean {
   const turbo = turboLibrary()
-  if (!turbo) return undefined
-  return guardNative(() => {
-    const handle = turbo.open(INIT_DECOMPRESS)
-    if (!handle) return undefined
-    try {
-      if (turbo.set(handle, PARAM_FAST_DCT, Number(jpeg === 'fast'))) return undefined
-      if (turbo.readHeader(handle, bytes, bytes.length)) return undefined
-      // The library writes by its own reading of the header.
-      if (turbo.get(handle, PARAM_WIDTH) !== width || turbo.get(handle, PARAM_HEIGHT) !== height) return undefined
-      let box: Box = { left: 0, top: 0, width, height }
-      const groupWidth = GROUP_WIDTHS[turbo.get(handle, PARAM_SUBSAMPLING)]
-      if (region && groupWidth) {
-        const left = Math.floor(Math.max(0, region.left - MARGIN) / groupWidth) * groupWidth
-        box = { ...region, left, width: Math.min(width, region.left + region.width + MARGIN) - left }
-        if (turbo.crop(handle, box)) return undefined
-      }
-      const raster = allocateRaster(box, 3, into)
-      const failed = turbo.decode(handle, bytes, bytes.length, raster.pixels, 0, FORMAT_RGB)
-      return failed ? undefined : { ...raster, left: box.left, top: box.top }
-    } finally {
-      turbo.close(handle)
-    }
-  })
+  return turbo !== undefined && guardNative(() => decodeWith(turbo, bytes, raster))
+}
+
+function decodeWith(turbo: TurboJpeg, bytes: Uint8Array, { width, height, pixels }: Raster): boolean {
+  const handle = turbo.open(INIT_DECOMPRESS)
+  if (!handle) return false
+  try {
+    const [across, down, subsampling, colours]: [number][] = [[0], [0], [0], [0]]
+    const unnamed = turbo.describe(handle, bytes, bytes.length, across, down, subsampling, colours)
+    if (unnamed && (subsampling[0] !== SUBSAMPLING_UNKNOWN || turbo.readHeader(handle, bytes, bytes.length)))
+      return false
+    // The library writes by its own reading of the header.
+    if (across[0] !== width || down[0] !== height) return false
+    return turbo.decode(handle, bytes, bytes.length, pixels, 0, FORMAT_RGB) === 0
+  } finally {
+    turbo.close(handle)
+  }
 }

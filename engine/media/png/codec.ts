@@ -1,20 +1,13 @@
 import { hasText } from '../bytes.js'
-import { SAMPLES_A_PIXEL, type ColourMode, type ImageCodec, type ImageHeader } from '../codec.js'
-import { inflatePixels } from '../inflate.js'
-import { decodeWithLibrary } from '../library.js'
+import { SAMPLES_A_PIXEL, type ColourMode, type ImageCodec } from '../codec.js'
+import { lendInflated } from '../inflate.js'
 import { readOrientation } from '../orientation.js'
-import { corrupt } from '../problems.js'
+import { corrupt, tooLarge } from '../problems.js'
 import { samplesToRaster } from '../samples.js'
-import { PNG_SIGNATURE, pngOf, readChunks } from './chunks.js'
+import { PNG_SIGNATURE, readChunks } from './chunks.js'
+import { readRows, type PngHeader } from './rows.js'
 
-interface PngHeader extends ImageHeader {
-  /** The data of its header chunk. */
-  fields: Buffer
-}
-
-const COLOUR_TYPE_OFFSET = 9
-const ZLIB_HEADER = Uint8Array.of(0x78, 0x01)
-const STORED_BLOCK_BYTES = 0xffff
+const MOST_SAMPLE_BYTES = 2 ** 29
 const COLOUR_TYPES: Partial<Record<number, { mode: ColourMode; depths: number[] }>> = {
   0: { mode: 'grey', depths: [1, 2, 4, 8, 16] },
   2: { mode: 'RGB', depths: [8, 16] },
@@ -32,26 +25,8 @@ function readHeader(bytes: Buffer): PngHeader {
   const colour = COLOUR_TYPES[colourType]
   if (!colour?.depths.includes(bitDepth)) throw corrupt('PNG', `there is no ${bitDepth}-bit colour type ${colourType}`)
   if (compression !== 0 || filtering !== 0 || interlace > 1) throw corrupt('PNG', 'its header names an unknown method')
-  const size = { width: first.data.readUInt32BE(0), height: first.data.readUInt32BE(4) }
-  return { ...size, mode: colour.mode, bitDepth, fields: first.data }
-}
-
-/**
- * The pixels alone, with a palette's indices passed off as grey. The library does not test the checksum of the rows,
- * so zlib inflates them, and they are handed over in Deflate's stored blocks.
- */
-function barePicture({ width, height, mode, bitDepth, fields }: PngHeader, compressed: Buffer): Buffer {
-  // Each row has a byte for its filter, and interlacing makes nearly twice the rows, each rounded up to a byte.
-  const rows = inflatePixels('PNG', compressed, Math.ceil((width * SAMPLES_A_PIXEL[mode] * bitDepth) / 8 + 4) * height)
-  const blocks: Uint8Array[] = [ZLIB_HEADER]
-  for (let at = 0; at < rows.length; at += STORED_BLOCK_BYTES) {
-    const block = rows.subarray(at, at + STORED_BLOCK_BYTES)
-    const [isLast, size] = [at + block.length === rows.length, block.length]
-    blocks.push(Uint8Array.of(Number(isLast), size, size >> 8, ~size, ~size >> 8), block)
-  }
-  const told = Buffer.from(fields)
-  if (mode === 'palette') told[COLOUR_TYPE_OFFSET] = 0
-  return pngOf(told, [...blocks, compressed.subarray(-4)])
+  const [width, height] = [first.data.readUInt32BE(0), first.data.readUInt32BE(4)]
+  return { width, height, mode: colour.mode, bitDepth, interlaced: interlace === 1 }
 }
 
 export const png: ImageCodec<PngHeader> = {
@@ -81,10 +56,12 @@ export const png: ImageCodec<PngHeader> = {
     }
     if (parts.length === 0) throw corrupt('PNG', 'it holds no picture')
     if (header.mode === 'palette' && !palette) throw corrupt('PNG', 'its palette is missing')
-    const file = barePicture(header, parts.length === 1 ? parts[0] : Buffer.concat(parts))
-    const { values, stride } = decodeWithLibrary('PNG', file, header)
-    // The library stretches samples of fewer than 8 bits by repeating them.
-    if (header.bitDepth < 8) for (let at = 0; at < values.length; at++) values[at] >>= 8 - header.bitDepth
-    return samplesToRaster({ ...header, values, stride, palette }, options)
+    const { width, height, mode, bitDepth } = header
+    const rowBytes = Math.ceil((width * SAMPLES_A_PIXEL[mode] * bitDepth) / 8)
+    if (rowBytes * height > MOST_SAMPLE_BYTES) throw tooLarge('PNG', header, 'its decoder takes 512 MiB of samples')
+    // Each row has a byte for its filter, and interlacing makes nearly twice the rows, each rounded up to a byte.
+    const rows = lendInflated('PNG', parts.length === 1 ? parts[0] : Buffer.concat(parts), (rowBytes + 4) * height)
+    const { values, stride } = readRows(rows, header, options.into)
+    return samplesToRaster({ width, height, mode, bitDepth, values, stride, palette }, options)
   },
 }

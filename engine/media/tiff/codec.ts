@@ -1,11 +1,11 @@
 import type { ImageCodec } from '../codec.js'
 import { readOrientation } from '../orientation.js'
+import { allocateSamples, unpackRow } from '../packed-rows.js'
 import { corrupt, tooFewPixels, truncated, unsupported } from '../problems.js'
 import { samplesToRaster, type StoredSamples } from '../samples.js'
 import { compressionOf } from './compression.js'
 import { isTiff } from './directory.js'
 import { readTiffHeader, TAG, WHITE_IS_ZERO, type TiffHeader } from './header.js'
-import { allocateSamples, unpackRow } from './rows.js'
 
 const PREMULTIPLIED_ALPHA = 1
 const HORIZONTAL_DIFFERENCES = 2

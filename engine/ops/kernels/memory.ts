@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { BatchscopeError } from '../../errors/errors.js'
 import { formatBytes } from '../../errors/wording.js'
-import { alignUp, MAX_BUFFER_BYTES } from '../../runtime/memory.js'
+import { alignUp, copyBytes, MAX_BUFFER_BYTES } from '../../runtime/memory.js'
 
 type Routine = (...addressesAndSizes: number[]) => void
 
@@ -22,6 +22,14 @@ export interface Kernel {
   luma: Routine
   turnHue: Routine
   mix: Routine
+  polyphase: Routine
+  scaledLog: Routine
+  windowColumns: Routine
+  fourierPass: Routine
+  powers: Routine
+  pairedPowers: Routine
+  sumBands: Routine
+  checksum: (start: number, length: number, seed: number) => number
   sumLevels: (planes: number, count: number, itemSize: number) => number
 }
 
@@ -50,12 +58,25 @@ export function layOut(...sizes: number[]): number[] {
   if (end > MAX_BUFFER_BYTES) {
     throw new BatchscopeError(
       'LIMIT_EXCEEDED',
-      `Transforming this image would take ${formatBytes(end)}.\nChoose a smaller size.`,
+      `Transforming this sample would take ${formatBytes(end)}.\nChoose a smaller size.`,
     )
   }
   const { memory } = kernel()
   const missing = end - memory.buffer.byteLength
   if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES))
+  return addresses
+}
+
+/** Like `layOut`, with `input` as the first area. It may lie in kernel memory already, and is then moved. */
+export function layOutAfter(input: Uint8Array, ...sizes: number[]): number[] {
+  const { memory } = kernel()
+  // Growing the memory detaches `input` when it lies in it, so its place is noted first.
+  const { length, byteOffset } = input
+  const inPlace = input.buffer === memory.buffer
+  const addresses = layOut(length, ...sizes)
+  const heap = new Uint8Array(memory.buffer)
+  if (inPlace) heap.copyWithin(0, byteOffset, byteOffset + length)
+  else copyBytes(heap, 0, input)
   return addresses
 }
 

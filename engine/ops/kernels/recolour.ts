@@ -1,11 +1,11 @@
 import type { Size } from '../../media/raster.js'
-import { copyBytes, copyOf } from '../../runtime/memory.js'
+import { copyOf } from '../../runtime/memory.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Adjustment } from '../picture/adjustment.js'
 import { checkLevels } from '../picture/check-levels.js'
 import { Picture } from '../picture/picture.js'
 import { curveOf } from '../picture/tone-curves.js'
-import { kernel, layOut } from './memory.js'
+import { kernel, layOutAfter } from './memory.js'
 
 const LEVELS = 256
 
@@ -25,10 +25,8 @@ class Canvas {
     { bytes, size }: Tensor,
     private readonly sides: Size,
   ) {
-    // Growing the memory detaches `bytes` when they lie in it, so their place is noted first.
-    const { length, byteOffset } = bytes
-    const inPlace = bytes.buffer === this.kernel.memory.buffer
-    const [start, spare, table] = layOut(length, length, 4 * LEVELS)
+    const { length } = bytes
+    const [start, spare, table] = layOutAfter(bytes, length, 4 * LEVELS)
     this.spare = spare
     this.table = table
     this.area = sides.width * sides.height
@@ -36,8 +34,6 @@ class Canvas {
     this.planeBytes = this.area * this.itemSize
     this.planes = Array.from({ length: size / this.area }, (_, channel) => start + channel * this.planeBytes)
     this.heap = new Uint8Array(this.kernel.memory.buffer)
-    if (inPlace) this.heap.copyWithin(start, byteOffset, byteOffset + length)
-    else copyBytes(this.heap, start, bytes)
   }
 
   get bytes(): Uint8Array {
@@ -54,9 +50,11 @@ class Canvas {
         for (const plane of planes) blend(plane, adjustment.factor)
         return
       case 'saturation':
+        if (this.grey() === spare) for (const plane of planes) blend(plane, adjustment.factor)
+        return
       case 'grey':
         if (this.grey() === spare)
-          for (const plane of planes) blend(plane, 'factor' in adjustment ? adjustment.factor : 0)
+          for (const plane of planes) this.heap.copyWithin(plane, spare, spare + this.planeBytes)
         return
       case 'sharpness':
         for (const plane of planes) {

@@ -90,14 +90,20 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   const xStarts = placeTaps(x, xTaps, paddedWidth, xStartsAt, xWeightsAt)
   for (let at = 0; at < width; at++) xStarts[at] *= pixelSize
   const yStarts = placeTaps(y, yTaps, height, yStartsAt, yWeightsAt)
-  for (let at = 0; at < height; at++) yStarts[at] *= paddedWidth
+  // A crop after the resize leaves rows that nothing draws on.
+  let [firstRow, lastStart] = [y.length, 0]
+  for (let at = 0; at < height; at++) {
+    firstRow = Math.min(firstRow, yStarts[at])
+    lastStart = Math.max(lastStart, yStarts[at])
+    yStarts[at] *= paddedWidth
+  }
+  const rows = Math.min(y.length, lastStart + yTaps) - firstRow
 
   for (let plane = 0; plane < planes; plane++) {
-    const window = source + windowTop(plane) + x.start * pixelSize
-    const target = middle + plane * middlePlane
-    if (interleaved)
-      filterRgbRows(window, stride, y.length, xStartsAt, xWeightsAt, xTaps, target, paddedWidth, middlePlane)
-    else filterPlaneRows(window, stride, y.length, xStartsAt, xWeightsAt, xTaps, target, paddedWidth)
+    const window = source + windowTop(plane) + firstRow * stride + x.start * pixelSize
+    const target = middle + plane * middlePlane + firstRow * paddedWidth
+    if (interleaved) filterRgbRows(window, stride, rows, xStartsAt, xWeightsAt, xTaps, target, paddedWidth, middlePlane)
+    else filterPlaneRows(window, stride, rows, xStartsAt, xWeightsAt, xTaps, target, paddedWidth)
   }
   for (let plane = 0; plane < channels; plane++) {
     const target = levels + plane * planeSize

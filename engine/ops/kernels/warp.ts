@@ -1,4 +1,3 @@
-import { copyBytes, copyOf } from '../../runtime/memory.js'
 import { itemSize } from '../../tensor/dtype.js'
 import { byteCount } from '../../tensor/shape.js'
 import { Tensor } from '../../tensor/tensor.js'
@@ -6,8 +5,10 @@ import { checkFill, fillBox } from '../picture/fill-box.js'
 import type { Matrix } from '../picture/matrix.js'
 import { roundedLike } from '../picture/render-plain.js'
 import type { Warp } from '../picture/step.js'
-import { kernel, layOut } from './memory.js'
+import { kernel, layOutAfter } from './memory.js'
 
+// As in assembly/warp.ts.
+const [BORDER, PLACE_BYTES] = [2, 48]
 const FILTERS = { nearest: 0, bilinear: 1, bicubic: 2 }
 
 /** Pillow picks the nearest pixels of a rotation or shear in 16.16 fixed point, and that rounding decides some. */
@@ -23,22 +24,22 @@ function asPillowRounds(matrix: Matrix): Matrix {
   return [...row(a, b, c), ...row(d, e, f), 0, 0, 1]
 }
 
-/** Warps a `[C, H, W]` tensor of any dtype, which must not lie in kernel memory, into memory of its own. */
+/** Warps a `[C, H, W]` tensor of any dtype. A uint8 result lasts until the kernel's next use. */
 export function warpPlanes(planes: Tensor, { width, height, toSource, filter, fill }: Warp): Tensor {
   checkFill(planes.dtype, fill)
   const source = filter === 'nearest' || planes.dtype === 'uint8' ? planes : planes.cast('float64')
   const { dtype, quantization } = source
   const [channels, rows, columns] = source.shape
   const shape = [channels, height, width]
-  const matrix = Float64Array.from(filter === 'nearest' ? asPillowRounds(toSource) : toSource)
-  const [from, matrixAt, to] = layOut(source.bytes.length, matrix.byteLength, byteCount(dtype, shape))
+  const matrix = filter === 'nearest' ? asPillowRounds(toSource) : toSource
+  const borderedBytes = filter === 'nearest' ? 0 : byteCount(dtype, [channels, rows + 2 * BORDER, columns + 2 * BORDER])
+  const sizes = [8 * matrix.length, PLACE_BYTES * Math.ceil(width / 2), borderedBytes, byteCount(dtype, shape)]
+  const [from, matrixAt, places, bordered, to] = layOutAfter(source.bytes, ...sizes)
   const { warp, memory } = kernel()
-  const heap = new Uint8Array(memory.buffer)
-  copyBytes(heap, from, source.bytes)
-  copyBytes(heap, matrixAt, new Uint8Array(matrix.buffer))
-  const target = new Tensor(dtype, shape, heap.subarray(to, to + byteCount(dtype, shape)), quantization)
+  new Float64Array(memory.buffer, matrixAt).set(matrix)
+  const target = new Tensor(dtype, shape, new Uint8Array(memory.buffer, to, byteCount(dtype, shape)), quantization)
   fillBox(target, { left: 0, top: 0, width, height }, fill)
-  warp(from, columns, rows, channels, itemSize(dtype), matrixAt, FILTERS[filter], to, width, height)
-  const warped = new Tensor(dtype, shape, copyOf(target.bytes), quantization)
+  warp(from, columns, rows, channels, itemSize(dtype), matrixAt, FILTERS[filter], places, bordered, to, width, height)
+  const warped = dtype === 'uint8' ? target : target.clone()
   return source === planes ? warped : roundedLike(planes, warped as Tensor<'float64'>)
 }

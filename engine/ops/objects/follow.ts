@@ -2,8 +2,9 @@ import { formatCount } from '../../errors/wording.js'
 import { copyBytes } from '../../runtime/memory.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { Picture } from '../picture/picture.js'
+import type { Step } from '../picture/step.js'
 import type { SampleContext } from '../pipeline/context.js'
-import { describeValue } from '../pipeline/given.js'
+import { describeValue } from '../pipeline/describe-value.js'
 import { opError, type Working } from '../pipeline/op.js'
 import { sizeAfter, soundTrail, stepsToFollow, type Follower, type Trail } from '../pipeline/trail.js'
 import { convertBoxes, moveBoxes, moveKeypoints } from './places.js'
@@ -22,7 +23,12 @@ function movedMasks(masks: Tensor, trail: Trail, leader: string, follower: Follo
     return Tensor.zeros(masks.dtype, [0, height, width])
   }
   const planes = Picture.fromPlanes(masks)
-  return stepsToFollow(planes, trail, leader, follower).reduce((moved, step) => moved.withStep(step), planes)
+  // Where the image is blended they are resized as v2 does it, and otherwise take the very pixels that it takes.
+  const steps = stepsToFollow(planes, trail, leader, follower).map((step, at): Step => {
+    const led = trail.steps[at]
+    return led.kind === 'resize' && led.filter !== 'nearest' ? { ...led, filter: 'corner' } : step
+  })
+  return steps.reduce((moved, step) => moved.withStep(step), planes)
 }
 
 /** A field of objects, as its image's ops leave them: moved, and without those that were dropped. */

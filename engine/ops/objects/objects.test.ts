@@ -111,6 +111,12 @@ describe('objects', () => {
     await fc.assert(property, { seed: 1, numRuns: 60 })
   })
 
+  it("keep to the image where centerCrop pads it by 3, and v2's boxes move a pixel further", async () => {
+    const { image, boxes } = await load(through({ op: 'centerCrop', size: [HEIGHT + 3, WIDTH + 3] }))
+    expect(numbers(image).indexOf(1)).toBe(3 * (WIDTH + 3) + 3)
+    expect(numbers(boxes.row(0).row(0))).toEqual([3, 3, 13, 13])
+  })
+
   it('swap sides in a mirror, and lose a keypoint that is cropped away', async () => {
     const first = async (...ops: object[]) => numbers((await load(through(...ops))).keypoints.row(0).row(0))
     expect(await first(FLIP)).toEqual([0, 0, 0, 32, 7, 2])

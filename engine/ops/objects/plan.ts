@@ -4,6 +4,7 @@ import type { DecodeConfig } from '../../dataset/options.js'
 import { invalid } from '../pipeline/invalid.js'
 import { flatten, pathOf } from '../pipeline/nesting.js'
 import { opFor, type OpConfig } from '../registry.js'
+import { columnsOf } from '../text/plan.js'
 
 interface Settings {
   transforms: Record<string, OpConfig[]>
@@ -47,7 +48,7 @@ export function opsByField(fields: readonly Field[], settings: Settings): Map<st
   return transforms
 }
 
-/** The loaded fields, and those that must be read for their sake: the image that moves them, and boxes that steer its ops. */
+/** The loaded fields, and those that must be read for their sake: the image that moves them, boxes that steer its ops, and the columns of a text. */
 export function withCompanions(loaded: readonly Field[], all: readonly Field[], settings: Settings): Field[] {
   const transforms = opsByField(loaded, settings)
   const leads = (image: Field, field: Field): boolean =>
@@ -58,7 +59,8 @@ export function withCompanions(loaded: readonly Field[], all: readonly Field[], 
   )
   const steered = [...transforms].filter(([, ops]) => ops.some((config) => opFor(config).needsBoxes))
   const boxes = steered.flatMap(([image]) => boxesOf(image, [...loaded, ...all], settings) ?? [])
-  return [...new Set([...loaded, ...images, ...boxes])]
+  const columns = [...transforms].flatMap(([name, ops]) => columnsOf(name, ops, all))
+  return [...new Set([...loaded, ...images, ...boxes, ...columns])]
 }
 
 /** A field of boxes in the format that its image's ops ask for. */

@@ -1,6 +1,8 @@
 export const LONGEST_SIDE = 16_384
 
 export type Filter = 'bilinear' | 'bicubic' | 'nearest'
+/** `corner` is torch's nearest, which takes the pixel under each one's top left corner and not under its centre. */
+export type ResizeFilter = Filter | 'corner'
 
 /** What happens along one axis of an image: take a window, resample it, then pick positions from the result. */
 export interface Axis {
@@ -9,15 +11,21 @@ export interface Axis {
   length: number
   /** The window's length after resampling. Equal to `length` when it is not resampled. */
   resized: number
-  filter: Filter
+  filter: ResizeFilter
   /** For each output position, the resampled position that it shows, or −1 for zero padding. Null picks all, in order. */
-  picks: Int32Array | null
+  picks: number[] | null
 }
 
 /** Any chain of crop, one resize, flip and padding, ready to be rendered in a single pass. */
 export interface Geometry {
   x: Axis
   y: Axis
+}
+
+/** A spread would give the copy a hidden class of its own, and have V8 compile its users again. */
+export function changedAxis(axis: Axis, change: Partial<Axis>): Axis {
+  const { start = axis.start, length = axis.length, resized = axis.resized, filter = axis.filter } = change
+  return { start, length, resized, filter, picks: change.picks ?? axis.picks }
 }
 
 export function wholeAxis(length: number): Axis {
@@ -41,12 +49,13 @@ export function isWindow({ length, resized, picks }: Axis): boolean {
 export type PaddingMode = 'constant' | 'edge' | 'reflect' | 'symmetric'
 
 function pick(axis: Axis, count: number, choose: (position: number) => number): Axis {
-  const picks = new Int32Array(count)
+  // A typed array takes longer to make and free than a small image's positions take to fill.
+  const picks = new Array<number>(count)
   for (let position = 0; position < count; position++) {
     const chosen = choose(position)
     picks[position] = chosen < 0 || !axis.picks ? chosen : axis.picks[chosen]
   }
-  return { ...axis, picks }
+  return changedAxis(axis, { picks })
 }
 
 function padded(position: number, length: number, mode: PaddingMode): number {
@@ -63,7 +72,7 @@ export function cropAxis(axis: Axis, start: number, length: number, mode: Paddin
   const available = outputLength(axis)
   if (start === 0 && length === available) return axis
   if (isWindow(axis) && start >= 0 && start + length <= available) {
-    return { ...axis, start: axis.start + start, length, resized: length }
+    return changedAxis(axis, { start: axis.start + start, length, resized: length })
   }
   return pick(axis, length, (position) => padded(start + position, available, mode))
 }

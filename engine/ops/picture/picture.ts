@@ -3,7 +3,7 @@ import { formatShape, plural } from '../../errors/wording.js'
 import type { Raster, Size } from '../../media/raster.js'
 import { copyBytes, copyOf } from '../../runtime/memory.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { cropAxis, flipAxis, isWindow, outputLength, wholeAxis, type Geometry } from './geometry.js'
+import { changedAxis, cropAxis, flipAxis, isWindow, outputLength, wholeAxis, type Geometry } from './geometry.js'
 import { fillAround } from './fill-box.js'
 import { renderLevels, type Affine, type Levels } from '../kernels/render.js'
 import { warpPlanes } from '../kernels/warp.js'
@@ -88,7 +88,7 @@ export class Picture {
   }
 
   withStep(step: Step): Picture {
-    if (step.kind === 'warp') return Picture.fromPlanes(warpPlanes(this.planesFor(step), step), this.flat)
+    if (step.kind === 'warp') return Picture.fromPlanes(warpPlanes(this.planesFor(step, this.lend()), step), this.flat)
     if (step.kind === 'crop' && step.mode === 'constant' && step.fill?.some(Boolean) && !this.contains(step)) {
       // The kernel pads only with 0.
       const padded = this.withStep({ ...step, fill: undefined }).planesFor(step)
@@ -101,8 +101,8 @@ export class Picture {
       x = cropAxis(x, step.left, step.width, step.mode)
       y = cropAxis(y, step.top, step.height, step.mode)
     } else if (step.kind === 'resize') {
-      x = { ...x, resized: step.width, filter: step.filter }
-      y = { ...y, resized: step.height, filter: step.filter }
+      x = changedAxis(x, { resized: step.width, filter: step.filter })
+      y = changedAxis(y, { resized: step.height, filter: step.filter })
     } else if (step.axis === 'x') x = flipAxis(x)
     else y = flipAxis(y)
     return new Picture(this.source, { x, y }, this.flat, this.affine)
@@ -146,9 +146,9 @@ export class Picture {
   }
 
   /** Renders it as `[C, H, W]`, for a step whose fill must suit its channels. */
-  private planesFor({ fill = [0] }: Pick<Window, 'fill'>): Tensor {
+  private planesFor({ fill = [0] }: Pick<Window, 'fill'>, image = this.toTensor()): Tensor {
     const { channels, height, width } = this
-    if (fill.length === 1 || fill.length === channels) return this.toTensor().reshape([channels, height, width])
+    if (fill.length === 1 || fill.length === channels) return image.reshape([channels, height, width])
     throw new BatchscopeError(
       'CONFIG_INVALID',
       `"fill" has ${fill.length} values, and the field has ${plural(channels, 'channel')}.\nGive one value, or one for each.`,

@@ -1,7 +1,7 @@
 import { integerRange, isFloat, isInteger, itemSize } from '../../tensor/dtype.js'
 import { roundHalfEven } from '../../tensor/half.js'
 import { Tensor } from '../../tensor/tensor.js'
-import { outputLength, type Axis, type Geometry } from './geometry.js'
+import { isWhole, outputLength, type Axis, type Geometry } from './geometry.js'
 import { AxisFilter, copiesPixels, nearestPositions } from './taps.js'
 
 /** Sees a `[C, H, W]` tensor as [outer, along, inner], where `along` is the axis at `dimension`. */
@@ -65,6 +65,7 @@ export function roundedLike({ dtype, quantization }: Tensor, blended: Tensor<'fl
 
 /** Renders a `[C, H, W]` tensor of any dtype in plain TypeScript. It is also the reference for the SIMD kernel. */
 export function renderPlain(source: Tensor, { x, y }: Geometry): Tensor {
+  if (isWhole(x, source.shape[2]) && isWhole(y, source.shape[1])) return source.clone()
   const across = (copiesPixels(x) ? copyAlong : filterAlong)(source, x, 2)
   return (copiesPixels(y) ? copyAlong : filterAlong)(across, y, 1)
 }

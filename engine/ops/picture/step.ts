@@ -1,5 +1,5 @@
 import type { Box, Size } from '../../media/raster.js'
-import type { Filter, PaddingMode } from './geometry.js'
+import type { Filter, PaddingMode, ResizeFilter } from './geometry.js'
 import type { Matrix } from './matrix.js'
 
 /** How a warp makes up pixels. `fill` has one value, or one for each channel. */
@@ -25,7 +25,7 @@ export interface Window extends Box {
 }
 
 /** One change of geometry. */
-export type Step = Window | Warp | (Size & { kind: 'resize'; filter: Filter }) | { kind: 'flip'; axis: 'x' | 'y' }
+export type Step = Window | Warp | (Size & { kind: 'resize'; filter: ResizeFilter }) | { kind: 'flip'; axis: 'x' | 'y' }
 
 export type Margins = [left: number, top: number, right: number, bottom: number]
 

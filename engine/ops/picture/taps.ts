@@ -14,7 +14,7 @@ export interface Taps {
   weights: Int16Array
 }
 
-const SUPPORT = { nearest: 0, bilinear: 1, bicubic: 2 }
+const SUPPORT = { nearest: 0, corner: 0, bilinear: 1, bicubic: 2 }
 
 function cubic(x: number): number {
   if (x < 1) return (1.5 * x - 2.5) * x * x + 1
@@ -22,16 +22,17 @@ function cubic(x: number): number {
 }
 
 /** The window position of each resampled position. Pillow adds up the step, and its rounding decides ties. */
-export function nearestPositions({ length, resized }: Axis): Int32Array {
+export function nearestPositions({ length, resized, filter }: Axis): Int32Array {
   const positions = new Int32Array(resized)
   const step = length / resized
+  if (filter === 'corner') return positions.map((_, at) => Math.min(Math.fround(at * Math.fround(step)), length - 1))
   for (let at = 0, position = step / 2; at < resized; at++, position += step) positions[at] = position
   return positions
 }
 
 /** Whether each output is one source pixel, unmixed. */
 export function copiesPixels({ length, resized, filter }: Axis): boolean {
-  return filter === 'nearest' || length === resized
+  return SUPPORT[filter] === 0 || length === resized
 }
 
 /** The most source positions that one output position can draw on. */
@@ -82,19 +83,19 @@ export class AxisFilter {
 export function fillTaps(axis: Axis, { count, starts, weights }: Taps): void {
   const { picks } = axis
   const outputs = outputLength(axis)
-  const nearest = copiesPixels(axis) ? nearestPositions(axis) : undefined
-  const filter = new AxisFilter(axis)
-  const exact = filter.weights
+  const filter = copiesPixels(axis) ? undefined : new AxisFilter(axis)
+  const nearest = filter || axis.length === axis.resized ? undefined : nearestPositions(axis)
   weights.fill(0, 0, outputs * count)
   for (let output = 0; output < outputs; output++) {
     const position = picks ? picks[output] : output
     if (position < 0) {
       starts[output] = 0
-    } else if (nearest) {
-      starts[output] = nearest[position]
+    } else if (!filter) {
+      starts[output] = nearest ? nearest[position] : position
       weights[output * count] = ONE
     } else {
       starts[output] = filter.moveTo(position)
+      const exact = filter.weights
       const unit = ONE / filter.total
       // Rounding the running total, not each weight, keeps the sum at exactly one. The offset makes `| 0` a floor.
       for (let tap = 0, sum = 0, given = ONE; tap < exact.length; tap++) {

@@ -4,7 +4,8 @@ import type { Shape } from '../../tensor/shape.js'
 import { moveBoxes } from '../objects/places.js'
 import { Picture } from '../picture/picture.js'
 import type { Step } from '../picture/step.js'
-import type { ObjectBox, OpContext } from './op.js'
+import type { TokenNote } from '../text/types.js'
+import type { Heard, ObjectBox, OpContext } from './op.js'
 import { endsAt, soundTrail, type Trail } from './trail.js'
 
 /** One sample's generator and trails. It is reused from sample to sample. */
@@ -16,9 +17,10 @@ export class SampleContext implements OpContext {
   mover = 0
   /** The part of the field's value that is not padding, once an op has padded it. */
   realShape?: Shape
+  tokens?: TokenNote
+  heard?: Heard
   readonly passed = new Set<string>()
   readonly trails = new Map<string, Trail>()
-  /** The sample as it was read. */
   sample: Record<string, unknown> = {}
   private repeat = 0
   private readonly generator = new Generator(0)

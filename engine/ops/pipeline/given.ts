@@ -1,14 +1,8 @@
 import type { Value } from '../../dataset/sample.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { Picture } from '../picture/picture.js'
+import { describeValue } from './describe-value.js'
 import { opError, type Given, type Takes, type Working } from './op.js'
-
-export function describeValue(value: Working): string {
-  if (value === null) return 'missing'
-  if (value instanceof Tensor || value instanceof Picture) return 'a tensor'
-  if (value instanceof Uint8Array) return 'bytes'
-  return typeof value === 'string' ? 'text' : Array.isArray(value) ? 'a list' : `a ${typeof value}`
-}
 
 function asTensor(value: Working): Tensor {
   if (value instanceof Tensor) return value
@@ -25,11 +19,6 @@ export function asPicture(value: Working): Picture {
   return value instanceof Picture ? value : Picture.fromTensor(asTensor(value))
 }
 
-function asText(value: Working): string {
-  if (typeof value === 'string') return value
-  throw opError(`it needs text, and the value is ${describeValue(value)}.\nSet "dataset.fill", or exclude the sample.`)
-}
-
 /** A value as the user's code gets it: its own to change, with bytes as Buffers, so that they come back as bytes. */
 export function ownCopy(value: Working): Value {
   if (value instanceof Picture) return value.toTensor()
@@ -44,7 +33,7 @@ export function ownCopy(value: Working): Value {
 export const GIVE: { [Input in Takes]: (value: Working) => Given[Input] } = {
   image: asPicture,
   numbers: asTensor,
-  text: asText,
+  words: (value) => (value instanceof Picture ? value.toTensor() : value),
   anything: ownCopy,
   nothing: (value) => value,
 }

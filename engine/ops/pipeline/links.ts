@@ -97,7 +97,13 @@ function replay(follower: Linkable, leader: Linkable): { link: Link; repeated: O
     const at = leading.findIndex((led, place) => place >= next && placing(led) === placing(config))
     // After a move of its own, only an op that keeps the size means the same as it does on the leader.
     if (at < 0 || (own.length > 0 && opFor(config).output)) own.push(config)
-    else {
+    else if (opFor(config).spoilsMasks && !follower.isMask && !follower.field.objects) {
+      throw invalid(
+        `transforms.${follower.field.name}`,
+        `has ${config.op}, and can get only its moves from "${leader.field.name}", not its colours.\n` +
+          'Remove it there to get the moves alone, or set this field to null in "follow" to give it draws of its own.',
+      )
+    } else {
       replays[at] = follower.isMask ? withNearest(config) : config
       repeated.push(config)
       next = at + 1

@@ -53,7 +53,7 @@ export class FieldPipeline {
   private begin(size: Size | undefined, context: SampleContext): void {
     const { input, boxes } = this.plan
     context.field = input.name
-    context.realShape = undefined
+    context.realShape = context.tokens = undefined
     if (size)
       context.trails.set(context.field, {
         width: size.width,

@@ -6,6 +6,7 @@ import { decodedField } from '../../media/field.js'
 import { checkSize } from '../host/size.js'
 import { boxesOf, inFormatOf, isBoxOp, opsByField, withBoxOpsEarly } from '../objects/plan.js'
 import { opFor, takesKind, type OpConfig } from '../registry.js'
+import { columnsOf, isSequence, planParts } from '../text/plan.js'
 import { invalid } from './invalid.js'
 import { linkOf, withNearest, type Link, type Linkable } from './links.js'
 import { holdsMask } from './masks.js'
@@ -25,6 +26,8 @@ export interface FieldPlan extends Link {
   isMask: boolean
   ops: PlannedOp[]
   output: OutputField
+  /** What a batch holds for it. */
+  parts: OutputField[]
   /** Whether its batches must tell its real values from those that an op padded it with. */
   tracksPadding: boolean
   /** The field of boxes that its ops need. */
@@ -52,6 +55,7 @@ function objection(config: OpConfig, field: OutputField, isMask: boolean, pads: 
     return `belongs to the image: its objects follow by themselves.\nMove it to "transforms.${field.objects.of}".`
   if (isBoxOp(config) && nestingOf(config).inside !== undefined)
     return 'must treat every sample alike.\nMove it out of "randomApply".'
+  if (isSequence(field)) return 'comes after the op that gives ids and labels.\nPut it before that op.'
   if (!takesKind(op, field))
     return `cannot take a field of kind ${field.kind}.\nRemove it, or move it to another field.`
   if (isMask && op.spoilsMasks) {
@@ -60,7 +64,7 @@ function objection(config: OpConfig, field: OutputField, isMask: boolean, pads: 
       'Remove it. If the field is no mask, list those that are in "decode.indices", which may be empty.'
     )
   }
-  if (pads && op.geometry && field.paddedAlong) {
+  if (pads && (op.geometry ?? op.movesInTime) && field.paddedAlong) {
     return `would move the padding that "${field.name}__mask" marks.\nPut it before the op that pads.`
   }
   return undefined
@@ -97,18 +101,29 @@ function boxesFor({ field, configs }: Linkable, all: Linkable[], settings: Trans
   throw invalid(pathOf(field.name, configs, at), problem)
 }
 
-function planField(one: Linkable, all: Linkable[], settings: TransformSettings): FieldPlan {
+function planField(one: Linkable, all: Linkable[], settings: TransformSettings): Omit<FieldPlan, 'parts'> {
   const { link, repeated } = linkOf(one, all)
   const pads = settings.collate.kind === 'pad' || one.field.objects !== undefined
   const leading = one.field.objects && all.find(({ field }) => field.name === link.follows)
-  const input: OutputField =
-    one.field.kind === 'any' ? { ...one.field, opaque: true } : inFormatOf(one.field, leading?.configs ?? [])
+  const columns =
+    one.configs.length > 0
+      ? columnsOf(
+          one.field.name,
+          one.configs,
+          all.map(({ field }) => field),
+        )
+      : []
+  const input: OutputField = {
+    ...(one.field.kind === 'any' ? { ...one.field, opaque: true } : inFormatOf(one.field, leading?.configs ?? [])),
+    ...(columns.length > 0 && { columns }),
+  }
   let output = link.replays.reduce((field, config) => outputOf(config, field, `follow.${input.name}`), input)
   const ops = one.configs.flatMap((given, at) => {
     if (repeated.includes(given)) return []
     const config = one.isMask ? withNearest(given) : given
     const path = pathOf(input.name, one.configs, at)
     const before = output
+    if (at > 0 && opFor(config).makes) throw invalid(path, `is ${config.op}, which starts afresh.\nPut it first.`)
     const problem = objection(config, before, one.isMask, pads)
     if (problem) throw invalid(path, `is ${config.op}, which ${problem}`)
     output = outputOf(config, before, path, true)
@@ -152,9 +167,6 @@ export function planFields(fields: readonly Field[], settings: TransformSettings
     }
   }
   for (const name of settings.decode.indices ?? []) checkFieldName(name, fields, 'decode.indices')
-  const { padValue } = settings.collate
-  for (const name of typeof padValue === 'object' ? Object.keys(padValue) : [])
-    checkFieldName(name, fields, 'collate.padValue')
   for (const [name, leader] of follow) {
     for (const named of [name, leader ?? name]) checkFieldName(named, fields, `follow.${name}`)
     if (leader !== null && typeof follow.get(leader) === 'string')
@@ -176,7 +188,18 @@ export function planFields(fields: readonly Field[], settings: TransformSettings
     isMask: holdsMask(one, configured, settings.decode),
     follow: follow.get(one.field.name),
   }))
-  const plans = all.map((one) => planField(one, all, settings))
+  const planned = all.map((one) => planField(one, all, settings))
+  const { kind, padValue } = settings.collate
+  const parts = planParts(
+    planned.map(({ output }) => output),
+    kind,
+  )
+  const plans = planned.map((plan, at) => ({ ...plan, parts: parts[at] }))
+  for (const [name, value] of typeof padValue === 'object' ? Object.entries(padValue) : []) {
+    // What collation adds is padded with 0 in any case.
+    if (value !== 0 || !/(attention_mask|^position_ids)$/.test(name))
+      checkFieldName(name, parts.flat(), 'collate.padValue')
+  }
   checkPadAxis(plans, settings.collate)
   const waits = ({ input, follows, apartFrom }: FieldPlan): number =>
     (follows ?? apartFrom) === undefined ? 0 : input.objects ? 2 : 1

@@ -25,6 +25,8 @@ const fill = z
 const degrees = z.union([z.number().min(0), range(z.number())]).describe('The most to either side, or [min, max].')
 const center = z.tuple([z.number(), z.number()]).optional().describe('[x, y] in pixels. By default, the middle.')
 
+const hertz = z.int().min(1).max(10_000_000)
+
 /** An op within another. The registry's own type would be circular here. */
 export interface NestedOp {
   op: string
@@ -45,6 +47,7 @@ export const schemaKit = {
   fill,
   degrees,
   center,
+  hertz,
 }
 
 export type SchemaKit = typeof schemaKit & {

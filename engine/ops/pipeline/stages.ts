@@ -1,3 +1,4 @@
+import type { Shape } from '../../tensor/shape.js'
 import { Tensor } from '../../tensor/tensor.js'
 import { host } from '../host/host.js'
 import type { Affine } from '../kernels/render.js'
@@ -116,6 +117,17 @@ function trackingPadding({ name, apply }: Stage, axes: number[], pads: boolean):
   }
 }
 
+/** The same for an op that changes the time scale, and says how. */
+function rescalingPadding({ name, apply }: Stage, rescale: (real: Shape) => Shape): Stage {
+  return {
+    name,
+    apply(value, context) {
+      context.realShape = rescale(context.realShape ?? shapeOf(value))
+      return apply(value, context)
+    },
+  }
+}
+
 /** Everything that one field's value goes through, in order. */
 export async function stagesOf(plan: FieldPlan): Promise<Stage[]> {
   const { input, ops, output, follows, apartFrom, tracksPadding } = plan
@@ -127,7 +139,9 @@ export async function stagesOf(plan: FieldPlan): Promise<Stage[]> {
     const stage = await opStage(planned, opFor(planned.config).geometry ? movers++ : movers)
     const axes = (ops[at + 1]?.input ?? output).paddedAlong
     const pads = axes?.length !== planned.input.paddedAlong?.length
-    stages.push(tracksPadding && axes ? trackingPadding(stage, axes, pads) : stage)
+    const rescale = opFor(planned.config).realShape?.(planned.config, planned.input)
+    if (!tracksPadding || !axes) stages.push(stage)
+    else stages.push(rescale ? rescalingPadding(stage, rescale) : trackingPadding(stage, axes, pads))
   }
   return stages
 }

@@ -4,7 +4,7 @@ import type { OpConfig } from '../registry.js'
 import { opError, type OutputField, type Working } from './op.js'
 import { fillOf } from './parameters.js'
 import { Picture } from '../picture/picture.js'
-import type { Step } from '../picture/step.js'
+import type { Step, Window } from '../picture/step.js'
 
 /** The changes of geometry that one field of one sample went through. */
 export interface Trail {
@@ -82,18 +82,37 @@ export function stepsToFollow(size: Size, trail: Trail, leader: string, { input,
 export interface Planned {
   region: Box
   steps: Step[]
+  /** Where a resize and a crop come next: the part of the image that the crop draws on. */
+  needed?: Box
+}
+
+function isInside(step: Step | undefined, { width, height }: Size): step is Window {
+  if (step?.kind !== 'crop') return false
+  return step.left >= 0 && step.top >= 0 && step.left + step.width <= width && step.top + step.height <= height
+}
+
+/** The start and length of what a span of `resized` positions reads, under the widest filter, of `whole` from `origin`. */
+function spanBehind(start: number, length: number, resized: number, origin: number, whole: number): [number, number] {
+  const scale = whole / resized
+  const reach = 2 * Math.max(1, scale) + 1
+  const first = Math.max(0, Math.floor(start * scale - reach))
+  return [origin + first, Math.min(whole, Math.ceil((start + length) * scale + reach)) - first]
 }
 
 export function regionOf({ width, height, steps }: Trail): Planned {
   let region: Box = { left: 0, top: 0, width, height }
   let used = 0
   for (const step of steps) {
-    if (step.kind !== 'crop' || step.left < 0 || step.top < 0) break
-    if (step.left + step.width > region.width || step.top + step.height > region.height) break
+    if (!isInside(step, region)) break
     region = { left: region.left + step.left, top: region.top + step.top, width: step.width, height: step.height }
     used++
   }
-  return { region, steps: steps.slice(used) }
+  const rest = steps.slice(used)
+  const [resize, crop] = [rest.at(0), rest.at(1)]
+  if (resize?.kind !== 'resize' || !isInside(crop, resize)) return { region, steps: rest }
+  const [left, across] = spanBehind(crop.left, crop.width, resize.width, region.left, region.width)
+  const [top, down] = spanBehind(crop.top, crop.height, resize.height, region.top, region.height)
+  return { region, steps: rest, needed: { left, top, width: across, height: down } }
 }
 
 export function cropOf(trail: Trail | undefined): Crop | null {

@@ -58,7 +58,7 @@ def test_colours_have_the_levels_of_v2(tmp_path, channels):
 
 
 def test_hue_has_the_levels_of_pillow_all_over_the_colour_cube(tmp_path):
-    levels = NUMBERS.integers(0, 256, (4, 3, 512, 511), np.uint8)
+    levels = np.indices((256, 256, 256), np.uint8).reshape(3, 16, 1024, 1024).swapaxes(0, 1)
     np.savez(tmp_path / "colours.npz", x=levels)
     same_batch(configure(tmp_path, "colours.npz", transforms={"x": [{"op": "colorJitter", "hue": 0.5}]}))
 

@@ -171,6 +171,21 @@ def test_objects_have_the_values_of_v2(tmp_path, coco, recipe):
         torch.testing.assert_close(ours["keypoints"][shown, 0, :2], noses[ours["labels"] - 1][shown], atol=1e-3, rtol=0)
 
 
+def test_masks_are_resized_as_v2_does_it(tmp_path, coco):
+    ops = [
+        {"op": "scaleJitter", "targetSize": [48, 48], "scaleRange": [0.5, 2]},
+        {"op": "randomResizedCrop", "size": 40, "scale": [0.5, 1]},
+        {"op": "resize", "size": [23, 80]},
+    ]
+    given = from_engine(configure_coco(tmp_path, coco, [], **PADDED))
+    batch = same_batch(configure_coco(tmp_path, coco, ops, ["masks"]))
+    for row in range(24):
+        height, width = given["image__lengths"][row]
+        torch.manual_seed(sample_seed(0, 0, row, 0))
+        masks = v2.Compose([*map(in_v2, ops)])(tv_tensors.Mask(given["masks"][row, :, :height, :width]))
+        assert torch.equal(batch["masks"][row], masks), row
+
+
 def test_the_export_moves_objects_whose_image_and_boxes_are_not_loaded(tmp_path, coco):
     ops = [{**TURN, "expand": True}, {"op": "randomIoUCrop"}, {"op": "letterbox", "size": [31, 44]}, SANITIZE]
     batch = same_batch(configure_coco(tmp_path, coco, ops, ["masks", "keypoints"]), keypoints=1e-3)
@@ -187,6 +202,18 @@ def test_targets_for_detectors_have_no_padding(tmp_path, coco):
         assert target["masks"].shape == (row % 4, *image.shape[1:])
     with pytest.raises(BatchscopeError, match="label_offset=1"):
         for_detectors({**batch, "labels": batch["labels"] - 1})
+    with pytest.raises(BatchscopeError, match="convertBoundingBoxFormat"):
+        for_detectors({**batch, "boxes": v2.functional.convert_bounding_box_format(batch["boxes"], "XYXY", "CXCYWH")})
+
+
+def test_keypoints_follow_the_policies(tmp_path, coco):
+    ops = [{"op": "randAugment", "numOps": 3}, {"op": "trivialAugmentWide"}]
+    given = from_engine(configure_coco(tmp_path, coco, [], **PADDED))["keypoints"]
+    batch = same_batch(configure_coco(tmp_path, coco, ops, **PADDED), boxes=1e-3, keypoints=1e-3)
+    shown, boxes = batch["keypoints"][..., 2] > 0, batch["boxes"][:, :, None]
+    places = batch["keypoints"][..., :2]
+    assert ((places >= boxes[..., :2]) & (places <= boxes[..., 2:]))[shown].all()
+    assert (places != given[..., :2])[shown].float().mean() > 0.3
 
 
 def test_a_batch_may_have_no_objects(tmp_path, coco):

@@ -1,16 +1,15 @@
 """Compares ops with their torchvision forms, and tokenize with Python's library. torch.test.ts runs this file."""
 
 import json
-import os
 import random
 import runpy
-import subprocess
 import wave
 
 import numpy as np
 import pytest
 import torch
 from batchscope import BatchscopeError, Loader
+from exporting import export_config
 from PIL import Image
 from tokenizers import Regex, Tokenizer, models, normalizers, processors, trainers
 from tokenizers import pre_tokenizers as splits
@@ -37,8 +36,7 @@ def from_engine(config):
 
 
 def from_export(config):
-    cli = [os.environ["BATCHSCOPE_NODE"], os.environ["BATCHSCOPE_CLI"]]
-    subprocess.run([*cli, "export", config, "--to", "pytorch", "--out", config.parent / "out"], check=True)
+    export_config(config, "pytorch", config.parent / "out")
     return next(iter(runpy.run_path(str(config.parent / "out/loader.py"))["make_loader"]()))
 
 

@@ -34,6 +34,12 @@ def for_detectors(
                 "Give for_detectors label_offset=1, and the model one class more.",
                 "USAGE",
             )
+        if (target["boxes"][:, 2:] <= target["boxes"][:, :2]).any():
+            raise BatchscopeError(
+                "A box ends where it starts or before, and torchvision's detectors take XYXY boxes with an area.\n"
+                "Remove convertBoundingBoxFormat from the ops, and end them with sanitizeBoundingBoxes.",
+                "USAGE",
+            )
         if "masks" in target:
             target["masks"] = target["masks"][..., :height, :width]
         targets.append(target)

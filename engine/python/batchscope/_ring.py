@@ -1,7 +1,10 @@
 """The shared file that carries batches, and the record of which of them Python still looks at."""
 
+import contextlib
+import ctypes
 import mmap
 import os
+import sys
 import tempfile
 import weakref
 from collections import deque
@@ -16,16 +19,24 @@ from ._forks import forks
 MOST_LEASES = 4
 # Copying labels and the like costs nothing, and a user who collects them then holds no slot.
 SMALLEST_VIEW_BYTES = 1 << 16
+_MFD_CLOEXEC = 1
+
+
+def _open_memfd() -> int | None:
+    """Through the C library, since a Python that was built against an old one has no `os.memfd_create`."""
+    if sys.platform == "linux":
+        # Some sandboxes forbid it.
+        with contextlib.suppress(AttributeError, OSError):
+            fd: int = ctypes.CDLL(None).memfd_create(b"batchscope-ring", _MFD_CLOEXEC)
+            return fd if fd >= 0 else None
+    return None
 
 
 def _open_nameless_file() -> int:
     """With no name, not even a kill leaves it behind. A memfd is not bound by the size of /dev/shm."""
     folder = os.environ.get("BATCHSCOPE_RING_DIR") or None
-    if folder is None and hasattr(os, "memfd_create"):
-        try:
-            return os.memfd_create("batchscope-ring")
-        except OSError:
-            pass  # Some sandboxes forbid it.
+    if folder is None and (fd := _open_memfd()) is not None:
+        return fd
     try:
         with tempfile.TemporaryFile(prefix="batchscope-ring-", dir=folder) as file:
             return os.dup(file.fileno())

@@ -36,6 +36,8 @@ class Export:
         root = root or os.environ.get("BATCHSCOPE_DATASET") or None
         if root and os.path.isdir(root):
             root = Path(root, self.within_root)
+        elif isinstance(root, str) and "://" in root and root.endswith("/"):
+            root += self.within_root
         return Loader(
             self.config,
             split or self.default_split,

@@ -6,7 +6,6 @@ import re
 import signal
 import struct
 import subprocess
-import sys
 import time
 import warnings
 
@@ -18,6 +17,8 @@ from batchscope._engine import Engine
 from batchscope._values import ValueReader
 from PIL import Image
 
+# A process of its own, which `sys.executable` would not be.
+PYTHON = os.environ["BATCHSCOPE_PYTHON"]
 SAMPLES, BATCH, SIDE = 96, 4, 160
 PIXELS = np.random.default_rng(0).integers(0, 256, (SAMPLES, SIDE, SIDE), dtype=np.uint8)
 
@@ -233,7 +234,7 @@ if os.fork() == 0:
     print(loader.pid, flush=True)
 sys.stdin.read()
 """
-    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+    with subprocess.Popen([PYTHON, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         engine = int(parent.stdout.readline())
         assert is_running(engine)
         parent.kill()
@@ -247,7 +248,7 @@ def test_the_engine_ends_when_python_is_killed_though_an_op_never_returns(config
         export default () => { writeSync(1, `${process.pid}\\n`); for (;;); }"""
     stuck = {**with_module(config, tmp_path, source), "workers": 0}
     script = f"import batchscope; list(batchscope.Loader({stuck!r}, tensors='numpy'))"
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+    with subprocess.Popen([PYTHON, "-c", script], stdout=subprocess.PIPE) as parent:
         engine = int(parent.stdout.readline())
         parent.kill()
         while is_running(engine):
@@ -291,7 +292,7 @@ try:
 except batchscope.BatchscopeError as error:
     print("raised", error)
 """
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    result = subprocess.run([PYTHON, "-c", script], capture_output=True, text=True, check=True)
     assert re.match("raised .*(ran out of space|file too large)", result.stdout)
 
 
@@ -302,3 +303,9 @@ def test_closing_ends_the_engine(config):
     assert engine._process.returncode == 0
     with pytest.raises(BatchscopeError, match="closed"):
         list(loader)
+
+
+def test_fields_that_a_worker_stacks_arrive_in_the_ring_and_may_be_kept(config, tmp_path):
+    with Loader(with_module(config, tmp_path, "export default (image) => image"), tensors="numpy") as loader:
+        batches = list(loader)
+    assert len(batches) == SAMPLES // BATCH and all(map(intact, batches))

@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 import torch
 from accelerate import Accelerator
+from exporting import export_config
 from launched import TARGETS, indices, make_loader
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -36,8 +37,7 @@ def project(tmp_path_factory):
         patch.chdir(folder)
         patch.syspath_prepend(folder)
         for target in TARGETS:
-            cli = [os.environ["BATCHSCOPE_NODE"], os.environ["BATCHSCOPE_CLI"]]
-            subprocess.run([*cli, "export", "loader.json", "--to", target, "--out", f"{target}_export"], check=True)
+            export_config("loader.json", target, f"{target}_export")
         yield
 
 

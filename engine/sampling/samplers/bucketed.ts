@@ -44,7 +44,8 @@ export const bucketed = defineSampler({
   }),
   measure: ({ field }) => ({ of: 'length', key: 'field', from: field }),
   order: ({ poolBatches }, { measures, stepSize, random }) => bucketedOrder(measures, stepSize, poolBatches, random),
-  python({ field, poolBatches }, { fields, decoded }) {
+  python({ field, poolBatches }, { fields, decoded, countsTokens }) {
+    if (countsTokens) return bound('orders.bucketed', { pool_batches: poolBatches })
     const { kind } = fields.find(({ name }) => name === field)!
     const length = bound(LENGTHS[kind === 'image' && decoded ? 'tensor' : kind])
     return bound('orders.bucketed', { field, length, pool_batches: poolBatches })

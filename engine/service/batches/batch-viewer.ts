@@ -1,12 +1,15 @@
+import { randomUUID } from 'node:crypto'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Config } from '../../config/schema.js'
 import { abortedError } from '../../errors/errors.js'
 import { fieldNamed } from '../../inspect/measure/field-measures.js'
 import { fieldHolding, numbersIn } from '../../inspect/objects/object-fields.js'
-import { selectFields } from '../../loader/plan/loader-plan.js'
+import type { AudioClip } from '../../inspect/preview/preview-types.js'
+import { selectFields, type LoaderPlan } from '../../loader/plan/loader-plan.js'
+import { samplesOf } from '../../loader/plan/schedule.js'
+import { planSplit } from '../../loader/plan/split-plan.js'
 import type { HostOptions, LentBatch, BatchLoader } from '../../loader/types.js'
-import { ThreadPool, type Progress } from '../../runtime/task.js'
-import { batchRange } from '../../sampling/shard.js'
+import type { Progress, ThreadPool } from '../../runtime/task.js'
 import type { Tensor } from '../../tensor/tensor.js'
 import {
   COLUMNS_PER_PAGE,
@@ -21,21 +24,23 @@ import {
   type ShownBatch,
 } from '../calls/batches.js'
 import type { CallContext } from '../calls/call.js'
+import type { TokenLengths, TokenPage } from '../calls/tokens.js'
 import { Turns } from '../turns.js'
 import type { OpenDataset } from '../workspace/workspace.js'
 import type { ClassMixRequest } from './class-mix-task.js'
+import type { ClipRequest } from './clip-task.js'
 import { DeliveredObjects, fromBatch } from './delivered-objects.js'
 import { isColumn, packBatch } from './entries.js'
 import { withBatchFormats } from './objects.js'
 import type { SamplesRequest } from './samples-task.js'
 import type { SaveRequest } from './save-task.js'
+import { noSound } from './sound.js'
 import type { StoredObjectsRequest } from './stored-objects-task.js'
+import { entriesOfTokens, LengthCounter, rowsRequest, tokenFieldsOf } from './token-viewer.js'
 
 const RANKS_SHOWN = 32
 const MIX_BATCHES = 20
 const MIX_SAMPLES = 20_000
-
-const task = (name: string): URL => new URL(`./${name}-task.js`, import.meta.url)
 
 /** The run of up to `size` places, out of `total`, that holds `place`. */
 function windowAround(place: number, size: number, total: number): number[] {
@@ -43,10 +48,15 @@ function windowAround(place: number, size: number, total: number): number[] {
   return Array.from({ length: Math.min(size, total - first) }, (_, offset) => first + offset)
 }
 
+/** They serve one viewer after another, since starting them takes longer than drawing a batch. */
+export type ViewerThreads = Record<'drawing' | 'counting', ThreadPool>
+
 /** One loader, for one config and rank, and the batch of it that is on show. */
 export class BatchViewer {
   private readonly closing = new AbortController()
   private loader?: Promise<BatchLoader>
+  private readonly id = randomUUID()
+  private planned?: LoaderPlan
   /** Opening the loader can outlast the call that began it, so progress goes to the latest one. */
   private onProgress?: (progress: Progress) => void
   /** Held, so that paging through it and saving it use the very bytes that were shown. */
@@ -54,12 +64,12 @@ export class BatchViewer {
   /** A slot must not be released while a thread reads it, so work on batches takes turns. */
   private readonly turns = new Turns()
   private saving: Promise<unknown> = Promise.resolve()
-  private readonly drawing = new ThreadPool()
-  private readonly counting = new ThreadPool()
+  private readonly lengthCounter = new LengthCounter(this.closing.signal)
 
   constructor(
     private readonly dataset: OpenDataset,
     private readonly config: Config,
+    private readonly threads: ViewerThreads,
     private readonly openLoader: (options: HostOptions) => Promise<BatchLoader>,
   ) {}
 
@@ -75,22 +85,29 @@ export class BatchViewer {
       if (signal.aborted) throw abortedError()
       const { number, size, skipped } = held.batch
       const rows = windowAround(page.first, page.count, size)
-      const summary = (held.summary ??= await this.drawing.run<unknown, BatchSummary>(
-        task('summary'),
+      const summary = (held.summary ??= await this.run<unknown, BatchSummary>(
+        'drawing',
+        'summary',
         packBatch(held.batch),
       ))
-      const names = summary.entries.map(({ name }) => name).filter(isColumn)
+      const tokens = tokenFieldsOf(this.plan, held.batch)
+      const apart = entriesOfTokens(this.plan, tokens)
+      const names = summary.entries.map(({ name }) => name).filter((name) => isColumn(name) && !apart.has(name))
       const shown =
         page.firstColumn === undefined ? undefined : windowAround(page.firstColumn, COLUMNS_PER_PAGE, names.length)
-      const samples = await this.draw(
-        loader,
-        held.batch,
-        rows,
-        page.side,
-        shown?.map((at) => names[at]),
-      )
+      const samples = await this.draw(loader, held.batch, rows, page.side, shown?.map((at) => names[at]) ?? names)
       const columns = { first: shown?.[0] ?? 0, total: names.length }
-      return { ...summary, number, batches: loader.length, size, samples, columns, skipped, warnings: loader.warnings }
+      return {
+        ...summary,
+        number,
+        batches: loader.length,
+        size,
+        samples,
+        columns,
+        tokens,
+        skipped,
+        warnings: loader.warnings,
+      }
     })
   }
 
@@ -106,11 +123,39 @@ export class BatchViewer {
     })
   }
 
+  clip(position: Position, row: number, name: string, signal: AbortSignal): Promise<AudioClip> {
+    return this.inTurn(signal, async (loader) => {
+      const { batch } = await this.hold(loader, position)
+      if (!Object.hasOwn(batch.sounds, name) || row >= batch.size) throw noSound(name)
+      const { field, heard } = batch.sounds[name]
+      return this.run<ClipRequest, AudioClip>('drawing', 'clip', {
+        batch: packBatch(batch),
+        row,
+        field,
+        heard: heard?.[row],
+      })
+    })
+  }
+
+  tokens(position: Position, field: string, first: number, signal: AbortSignal): Promise<TokenPage> {
+    return this.inTurn(signal, async (loader) => {
+      const { batch } = await this.hold(loader, position)
+      return this.run('drawing', 'token-rows', {
+        ...rowsRequest(this.plan, loader, batch, field, first),
+        opened: this.id,
+      })
+    })
+  }
+
+  async lengths(field: string, maxLength?: number): Promise<TokenLengths> {
+    return this.lengthCounter.lengths(this.plan, await this.open(), field, maxLength)
+  }
+
   save(position: Position, file: string, signal: AbortSignal): Promise<void> {
     const saved = this.inTurn(signal, async (loader) => {
       const { batch } = await this.hold(loader, position)
       const jsonFields = this.dataset.description.fields.filter(({ kind }) => kind === 'json').map(({ name }) => name)
-      await this.drawing.run<SaveRequest, void>(task('save'), { batch: packBatch(batch), jsonFields, file })
+      await this.run<SaveRequest, void>('drawing', 'save', { batch: packBatch(batch), jsonFields, file })
     })
     this.saving = saved.catch(() => undefined)
     return saved
@@ -144,11 +189,11 @@ export class BatchViewer {
       const indices =
         onError === 'skip'
           ? await fromBatch(loader.peek(epoch, number), ({ values }) => numbersIn(values.__index__))
-          : plan.indices.subarray(...batchRange(plan, number))
+          : samplesOf(plan, number).indices
       batches.push(Uint32Array.from(indices ?? []))
     }
     const request: ClassMixRequest = { description: this.dataset.description, field, batches }
-    return { field, first, counts: await this.counting.run(task('class-mix'), request, { signal }) }
+    return { field, first, counts: await this.run('counting', 'class-mix', request, signal) }
   }
 
   async cropped({ epoch, batch }: Position, name: string, signal: AbortSignal): Promise<CroppedObjects> {
@@ -164,9 +209,12 @@ export class BatchViewer {
       await fromBatch(loader.peek(epoch, number), (built) => delivered.add(built))
     }
     const request = { description, names: labels ? [name, labels.name] : [name], indices: delivered.indices }
-    const stored = await this.counting.run<StoredObjectsRequest, Map<number, number>>(task('stored-objects'), request, {
+    const stored = await this.run<StoredObjectsRequest, Map<number, number>>(
+      'counting',
+      'stored-objects',
+      request,
       signal,
-    })
+    )
     return { first: numbers.at(0) ?? 0, last: numbers.at(-1) ?? 0, ...delivered.comparedWith(stored) }
   }
 
@@ -174,7 +222,22 @@ export class BatchViewer {
   async close(): Promise<void> {
     await this.saving
     this.closing.abort()
-    await Promise.all([this.drawing.close(), this.counting.close(), this.dropLoader()])
+    await this.dropLoader()
+  }
+
+  private run<Input, Output>(
+    thread: keyof ViewerThreads,
+    task: string,
+    input: Input,
+    signal?: AbortSignal,
+  ): Promise<Output> {
+    return this.threads[thread].run(new URL(`./${task}-task.js`, import.meta.url), input, {
+      signal: signal ? AbortSignal.any([signal, this.closing.signal]) : this.closing.signal,
+    })
+  }
+
+  private get plan(): LoaderPlan {
+    return (this.planned ??= planSplit({ ...this.dataset, config: this.config }, { kept: new Uint32Array() }))
   }
 
   private open(): Promise<BatchLoader> {
@@ -232,9 +295,10 @@ export class BatchViewer {
       names,
       fields,
       settings: { transforms, decode },
+      sounds: Object.values(batch.sounds).map(({ field }) => field),
       side,
     }
-    const drawn = await this.drawing.run<SamplesRequest, SampleCell[][]>(task('samples'), request)
+    const drawn = await this.run<SamplesRequest, SampleCell[][]>('drawing', 'samples', request)
     return rows.map((row, place) => {
       const index = Number((values.__index__ as Tensor).data[row])
       const cells = drawn[place].map((cell) => ({ ...cell, crop: crops[cell.name]?.[row] ?? undefined }))

@@ -39,5 +39,5 @@ export function realShare({ data }: Tensor): number {
 
 /** Whether an entry is a value of the samples, and not a record of their indices or padding. */
 export function isColumn(name: string): boolean {
-  return !/^__index__$|__(mask|lengths)$/.test(name)
+  return !/^__(index|row)__$|__(mask|lengths)$/.test(name)
 }

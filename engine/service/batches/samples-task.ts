@@ -4,12 +4,14 @@ import { overlayFields, withOverlay } from '../../inspect/objects/overlay.js'
 import { previewValue } from '../../inspect/preview/preview.js'
 import type { Packed } from '../../loader/memory/packing.js'
 import { configuredField } from '../../media/field.js'
+import type { OutputField } from '../../ops/pipeline/op.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { MaskExtent, SampleCell } from '../calls/batches.js'
 import { entriesOf, isColumn, maskOf, realShare, unpackBatch } from './entries.js'
 import { toLevels } from './levels.js'
 import { unpadded } from './objects.js'
 import { sharesPreview } from './shares.js'
+import { soundPreview } from './sound.js'
 
 export interface SamplesRequest {
   batch: Packed
@@ -19,6 +21,8 @@ export interface SamplesRequest {
   names?: string[]
   fields: Field[]
   settings: Pick<Settings, 'transforms' | 'decode'>
+  /** The fields of sound, as their ops leave them. */
+  sounds?: OutputField[]
   side: number
 }
 
@@ -50,6 +54,7 @@ export default function drawSamples({
   names,
   fields,
   settings,
+  sounds = [],
   side,
 }: SamplesRequest): SampleCell[][] {
   const entries = entriesOf(unpackBatch(batch))
@@ -73,7 +78,11 @@ export default function drawSamples({
       }
       const field = { name, shape: [], ...declared, kind, dtype }
       const mask = maskOf(entries, name)
-      const preview = sharesPreview(value, declared) ?? previewValue(value, field, { decode: settings.decode, side })
+      const sound = sounds.find((field) => field.name === name)
+      const preview =
+        (sound && soundPreview(value as Tensor, sound, mask?.row(row), side)) ??
+        sharesPreview(value, declared) ??
+        previewValue(value, field, { decode: settings.decode, side })
       const drawnOver = declared ? overlayFields(declared, loaded, settings.decode) : []
       return {
         name,

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { numbersOf } from '../../tensor/numbers.js'
 import type { Packed } from '../../loader/memory/packing.js'
+import { reclaimShared } from '../../runtime/reclaim.js'
 import { isBigInt } from '../../tensor/dtype.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { BatchSummary, EntrySummary } from '../calls/batches.js'
@@ -34,6 +35,8 @@ export default function summarise(packed: Packed): BatchSummary {
     if (value instanceof Tensor) hash.update(value.bytes)
   }
   const all = entriesOf(batch)
+  // This thread outlives the loader whose memory it is shown.
+  for (const value of all.values()) if (value instanceof Tensor) reclaimShared(value.bytes.byteLength)
   const entries = [...all].map(([name, value]): EntrySummary => {
     if (Array.isArray(value)) return { name, dtype: 'list', shape: [value.length], notFinite: 0 }
     if (!(value instanceof Tensor)) return { name, dtype: typeof value, shape: [], notFinite: 0 }

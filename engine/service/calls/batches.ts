@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import type { Config } from '../../config/schema.js'
 import { settingsFor, strayOverrides, type WithSplits } from '../../config/split-settings.js'
-import type { Preview } from '../../inspect/preview/preview-types.js'
+import type { AudioClip, Preview } from '../../inspect/preview/preview-types.js'
 import type { Crop, SkippedSample } from '../../loader/types.js'
 import type { Progress } from '../../runtime/task.js'
 import { takes } from './call.js'
+import type { TokenField, TokenLengths, TokenPage } from './tokens.js'
 
 export const SAMPLES_PER_PAGE = 64
 export const COLUMNS_PER_PAGE = 128
@@ -46,6 +47,7 @@ export interface EntrySummary {
 /** How much of one sample's mask is real: in all, and along its last two axes. Each is from 0 to 1. */
 export interface MaskExtent {
   share: number
+  /** Counted from the start, so 0 where the padding comes first. */
   width: number
   /** Absent for a mask with one axis. */
   height?: number
@@ -80,6 +82,8 @@ export interface ShownBatch extends BatchSummary {
   samples: BatchSample[]
   /** Which of the batch's columns the samples' cells start at, and how many columns there are. */
   columns: { first: number; total: number }
+  /** The entries that are shown as tokens, and not among the columns. */
+  tokens?: TokenField[]
   skipped: SkippedSample[]
   warnings: readonly string[]
 }
@@ -130,12 +134,20 @@ export const batchesCalls = {
   'batches.epochs': takes(z.strictObject({ position, side, index: count, epochs: count.max(16) })).returns<
     BatchSample[]
   >(),
+  /** A sample's sound as its ops leave it, or as they hand it to a spectrogram. */
+  'batches.clip': takes(z.strictObject({ position, row: count, field: z.string() })).returns<AudioClip>(),
   /** The ranks around the position's own. */
   'batches.ranks': takes(position).returns<RankShare[]>(),
   /** The batches around the position's own. */
   'batches.classMix': takes(z.strictObject({ position, field: z.string() })).returns<ClassMix>(),
   /** For a field of boxes, in the batches around the position's own. */
   'batches.cropped': takes(z.strictObject({ position, field: z.string() })).returns<CroppedObjects>(),
+  /** The page of an entry's rows that holds the row `first`. */
+  'batches.tokens': takes(z.strictObject({ position, field: z.string(), first: count })).returns<TokenPage>(),
+  /** An entry's lengths over the split, and what a limit would make of them. */
+  'batches.lengths': takes(
+    z.strictObject({ position, field: z.string(), maxLength: z.int().min(1).optional() }),
+  ).returns<TokenLengths>(),
   /** Frees the loader while the view is hidden. */
   'batches.rest': takes(z.undefined()).returns(),
 }

@@ -3,10 +3,12 @@ import { takes } from './call.js'
 import { position } from './batches.js'
 import { exportTarget } from './export.js'
 import { reportFormat } from './health.js'
+import { machineCalls } from './machine.js'
 import { location } from './workspace.js'
 
 /** Each names a file to write or to show, a program to run, or code to trust. The sandboxed page may make none of them. */
 export const trustedCalls = {
+  ...machineCalls,
   'workspace.answerConsent': takes(z.strictObject({ question: z.string(), allowed: z.boolean() })).returns(),
   /** Saves the config, which then belongs to that file. Gives false, having written nothing, if another text is in the way. */
   'workspace.writeConfig': takes(z.strictObject({ file: location, overwrite: z.boolean() })).returns<boolean>(),

@@ -38,6 +38,8 @@ export interface PythonStatus {
 
 export const tuneCalls = {
   'tune.load': takes(z.undefined()).returns<{ goal: TuneGoal; usualGoal: TuneGoal; cores: number }>(),
+  /** How many workers the split on view gets, on the service's machine, when its settings name no count. */
+  'tune.defaultWorkers': takes(z.undefined()).returns<number>(),
   /** Also applies to a live run. */
   'tune.setGoal': takes(tuneGoalSchema).returns(),
   /** Runs until it is aborted. Starting a run or a search ends the one before it. */

@@ -34,6 +34,8 @@ export interface WatchedRun {
   id: string
   /** A run is `stopped` when it was killed before it could finish its report. */
   state: 'live' | 'finished' | 'stopped'
+  /** The machine that it ran on, unless that is the engine's. */
+  elsewhere?: string
   report: WatchReport
 }
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
-import { describe, expect, it } from 'vitest'
-import { projectRoot, python, scratchFolder } from '../../testing/environment.js'
+import { beforeEach, describe, expect, it, vi } from 'vitest'
+import { projectRoot, python, scratchFolder, warmPython } from '../../testing/environment.js'
 import type { SampleCell } from '../calls/batches.js'
 import { FIRST_BATCH, startClient, TRANSPORTS } from '../testing/client.js'
 
@@ -19,6 +19,8 @@ function pixelsOf({ preview }: SampleCell): number[] {
 const textOf = ({ preview }: SampleCell) => ('text' in preview ? preview.text : preview.kind)
 
 describe.skipIf(!python)("the user's own Python", { timeout: 180_000 }, () => {
+  beforeEach(() => void vi.stubEnv('BATCHSCOPE_PYTHON', warmPython))
+
   it('offers the names in a file, and runs nothing without consent', async () => {
     const folder = scratchFolder({ 'a.py': 'open("ran", "w")\nrows = TensorDataset()\n' })
     const client = await startClient({ consents: () => false })

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { asRecord } from '../../dataset/dataset.js'
-import { decodeSchema } from '../../dataset/options.js'
+import { DEFAULT_DECODE } from '../../dataset/default-decode.js'
 import type { Field, Normalisation, Sample, Value } from '../../dataset/sample.js'
 import { isRecord } from '../../dataset/user-module.js'
 import { askHost } from '../../hosted/client.js'
@@ -38,7 +38,6 @@ export interface DrawJobs {
 
 type Job = { [Name in keyof DrawJobs]: { job: Name } & DrawJobs[Name]['input'] }[keyof DrawJobs]
 
-const decode = decodeSchema.parse({})
 /** Enough rows to tell what a column is. */
 const ROWS_SEEN = 8
 
@@ -95,7 +94,7 @@ function fieldsFor(samples: Sample[], known: Field[], normalisations: Normalisat
 function cellsOf(sample: Sample, fields: Field[], side: number, boxes: Box[]): SampleCell[] {
   return fields.map((field) => ({
     name: field.name,
-    preview: previewValue(unwrapped(sample[field.name] ?? null), field, { decode, side, boxes }),
+    preview: previewValue(unwrapped(sample[field.name] ?? null), field, { decode: DEFAULT_DECODE, side, boxes }),
   }))
 }
 

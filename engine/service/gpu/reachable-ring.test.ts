@@ -15,7 +15,7 @@ async function startOwner(platform: string) {
     process.stdout.write(path)
     process.stdin.on('end', () => ring.close()).resume()`
   const stdin = { contents, resolveDir: import.meta.dirname }
-  const [{ text }] = buildSync({ stdin, bundle: true, platform: 'node', write: false }).outputFiles
+  const [{ text }] = buildSync({ stdin, bundle: true, platform: 'node', write: false, logLevel: 'error' }).outputFiles
   const script = `${scratchFolder({ 'owner.cjs': text })}/owner.cjs`
   const folder = scratchFolder()
   const env = { ...process.env, BATCHSCOPE_RING_DIR: folder }

@@ -5,6 +5,7 @@ import { batchesHandlers } from './batches.js'
 import { browseHandlers } from './browse.js'
 import { exportHandlers } from './export.js'
 import { healthHandlers } from './health.js'
+import { machineHandlers } from './machine.js'
 import { questionHandlers } from './question.js'
 import { tuneHandlers } from './tune.js'
 import { watchHandlers } from './watch.js'
@@ -20,5 +21,6 @@ export function allHandlers(context: ServiceContext): Handlers<Calls> {
     ...tuneHandlers(context),
     ...exportHandlers(context),
     ...watchHandlers(context),
+    ...machineHandlers(context),
   }
 }

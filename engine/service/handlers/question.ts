@@ -1,5 +1,6 @@
 import type { DatasetDescription } from '../../dataset/description.js'
-import { datasetSchema, decodeSchema } from '../../dataset/options.js'
+import { DEFAULT_DECODE } from '../../dataset/default-decode.js'
+import { datasetSchema } from '../../dataset/options.js'
 import { abortedError } from '../../errors/errors.js'
 import { openSource } from '../../formats/open.js'
 import { Inspector } from '../../inspect/inspector.js'
@@ -50,7 +51,7 @@ export function questionHandlers({ workspace }: ServiceContext): HandlersOf<'que
       if (!dataset) throw abortedError()
       return turns.take(async () => {
         const source = await openSource(datasetSchema.parse(dataset), { signal })
-        const inspector = new Inspector(source, decodeSchema.parse({}))
+        const inspector = new Inspector(source, DEFAULT_DECODE)
         const splits = Object.entries(source.splits).slice(0, MOST_SPLITS)
         const samples: ReadingSample[] = []
         try {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { messageOf } from '../../errors/errors.js'
+import { defaultWorkers, UNKNOWN_SIZES } from '../../loader/memory/default-workers.js'
 import { firstStep } from '../../tune/own/watched.js'
 import { historyFormat, withRecords, type RunRecord } from '../tune/history.js'
 import { usableCores } from '../../runtime/machine/cores.js'
@@ -19,8 +20,9 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
     version: 1,
     schema: preferencesSchema,
     initial: {},
+    ofMachine: true,
   })
-  const history = service.openStore('runs.json', { ...historyFormat, title: 'Your runs' })
+  const history = service.openStore('runs.json', { ...historyFormat, title: 'Your runs', ofMachine: true })
   const jobs = new TuneJobs(service, history)
   const deleted = new Map<string, RunRecord>()
   service.onClose(() => jobs.stop())
@@ -33,6 +35,10 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
       const usualGoal = { flatOut: true, stepMs: 100, memoryGiB, ranks: 1, budgetSeconds: 60 }
       const { goal = usualGoal } = await preferences.read()
       return { goal, usualGoal, cores: usableCores() }
+    },
+    'tune.defaultWorkers'() {
+      const { settings, description } = service.workspace.current()
+      return defaultWorkers(settings, { ...UNKNOWN_SIZES, epochSamples: description.length })
     },
     async 'tune.setGoal'(goal) {
       jobs.setGoal(goal)

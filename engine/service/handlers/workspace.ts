@@ -4,6 +4,7 @@ import { runTask } from '../../runtime/task.js'
 import type { ServiceContext } from '../context.js'
 import type { HandlersOf } from '../contract.js'
 import { demoFolder } from '../demo/demo.js'
+import { flushStores } from '../stores/json-store.js'
 import { isWatchReport } from '../watch/is-report.js'
 import { fitsOps } from '../workspace/fit-ops.js'
 
@@ -20,7 +21,11 @@ export function workspaceHandlers({ workspace, consent, watched }: ServiceContex
     'workspace.close': () => workspace.close(),
     'workspace.clearRecent': () => workspace.clearRecent(),
     'workspace.leaveViews': () => workspace.leaveViews(),
-    'workspace.setConfig': ({ sessionId, edit, config }) => workspace.setConfig(sessionId, edit, config),
+    // A client on another machine keeps its own copy of an edit until these two answer.
+    'workspace.setConfig': ({ sessionId, edit, config }) =>
+      workspace.setConfig(sessionId, edit, config).then(flushStores),
+    'workspace.keepEdit': (edit) => workspace.keepEdit(edit).then(flushStores),
+    'workspace.resume': (session) => workspace.resume(session),
     'workspace.viewSplit': ({ sessionId, edit, split }) => workspace.viewSplit(sessionId, edit, split),
     'workspace.settleOffer': ({ sessionId }) => workspace.settleOffer(sessionId),
     'workspace.writeConfig': ({ file, overwrite }) => workspace.writeConfig(file, overwrite),
@@ -28,7 +33,10 @@ export function workspaceHandlers({ workspace, consent, watched }: ServiceContex
       const { source } = workspace.current()
       // The user's own code gives a label only by building the whole sample.
       if (source.code || source.format === 'module') return undefined
-      return runTask(COUNT_TASK, selectSplit(source, split).description, { signal })
+      const { description } = selectSplit(source, split)
+      // A shard's labels lie among its photos, so counting them would download it.
+      if (description.catalogs && source.format === 'webdataset') return undefined
+      return runTask(COUNT_TASK, description, { signal })
     },
     'workspace.fitOps': ({ field, lists }) => lists.map((ops) => fitsOps(workspace.current(), field, ops)),
     'workspace.reviewModules': () => consent.forgetRefusals(),

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { settingsFor } from '../../config/split-settings.js'
 import { REPORT_VERSION, type HealthReport } from '../../inspect/health/report/report.js'
+import { tokenTransforms } from '../../inspect/text/token-plans.js'
 import { selectFields } from '../../loader/plan/loader-plan.js'
 import type { KeptScan } from '../calls/health.js'
 import type { JsonStore, StoreOpener } from '../stores/json-store.js'
@@ -27,6 +28,7 @@ function basisOf({ sourceId, source, config }: OpenDataset): string {
   const read = Object.entries(source.splits).map(([name, description]) => [
     fields ?? selectFields(description).map((field) => field.name),
     settingsFor(config, name, source).decode,
+    ...tokenTransforms(settingsFor(config, name, source)),
   ])
   return digestOf(JSON.stringify([contentsOf(source) ?? sourceId, options, source.classes, read]))
 }

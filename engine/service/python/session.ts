@@ -7,7 +7,6 @@ import { openBatchLoader } from '../../loader/open.js'
 import type { BatchLoader, LentBatch } from '../../loader/types.js'
 import { localRank, ranksOnMachine } from '../../runtime/machine/local-ranks.js'
 import type { RingFile } from '../../runtime/ring-file.js'
-import { drawCount } from '../../sampling/sampler.js'
 import { PROTOCOL_VERSION, type OpenCall, type RanksCall, type Request, type StreamCall } from './protocol.js'
 import { toWire } from './wire.js'
 
@@ -67,8 +66,8 @@ export class Session {
       warnings,
       state: loader.state(),
       classes: source.classes,
-      sampleRates: sampleRates(description),
-      draws: drawCount(settings.sampler, keptSamples),
+      sampleRates: sampleRates(description, settings),
+      draws: loader.draws,
       shard: settings.sampler.shard,
       dropLast: settings.dropLast,
     }

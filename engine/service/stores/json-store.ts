@@ -15,6 +15,8 @@ export interface StoreFormat<Data> {
   schema: z.ZodType<Data>
   /** What the store holds before its first save. */
   initial: Data
+  /** It holds for one machine, where a dataset's edits hold for every machine that sees the dataset. */
+  ofMachine?: boolean
 }
 
 /** `name` is the file's path inside the user's data folder, such as `runs.json`. */

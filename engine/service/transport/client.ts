@@ -1,12 +1,17 @@
-import { fileURLToPath } from 'node:url'
-import type { BatchscopeError } from '../../errors/errors.js'
+import { BatchscopeError } from '../../errors/errors.js'
 import type { UntypedCaller } from '../calls/call.js'
 import { remoteCaller } from '../calls/remote.js'
 import type { WorkspaceState } from '../calls/workspace.js'
+import { CLI } from '../cli-path.js'
 import type { Service } from '../contract.js'
 import { closedError, type ServiceOptions } from '../service.js'
-import { ServiceChild } from './child.js'
+import { ServiceChild, type Ending } from './child.js'
 import { expandPictures } from './pictures.js'
+
+function explain({ how }: Ending): BatchscopeError {
+  const advice = 'Try again. If memory ran out, lower prefetch, batchSize or cacheBytes.'
+  return new BatchscopeError('WORKER_FAILED', `The engine's process ${how}.\n${advice}`)
+}
 
 /**
  * The service that `command` runs on its standard streams. If that process dies, the open dataset fails with the
@@ -20,7 +25,8 @@ export function connectService(command: readonly string[], onEvent: ServiceOptio
   let lostPath: string | undefined
 
   function start(): ServiceChild {
-    const started = new ServiceChild(command, (message) => {
+    const env = { ...process.env, ELECTRON_RUN_AS_NODE: '1' }
+    const started = new ServiceChild({ command, env, printsHere: true, explain }, (message) => {
       if (message.kind === 'update') return remote.update(message.id, message.update)
       if (message.event.kind === 'workspace') [state, lostPath] = [message.event.state, undefined]
       onEvent(message.event)
@@ -60,6 +66,5 @@ export function connectService(command: readonly string[], onEvent: ServiceOptio
 
 /** The service in a child process on this machine. */
 export function spawnService({ dataFolder, onEvent }: ServiceOptions): Service {
-  const cli = fileURLToPath(new URL('../../cli/main.js', import.meta.url))
-  return connectService([process.execPath, cli, 'serve', '--data', dataFolder], onEvent)
+  return connectService([process.execPath, CLI, 'serve', '--data', dataFolder], onEvent)
 }

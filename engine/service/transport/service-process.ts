@@ -2,8 +2,9 @@ import { Socket } from 'node:net'
 import { exitStatusOf, toBatchscopeError } from '../../errors/errors.js'
 import { endWithParent } from './orphan.js'
 import { serveChannel } from './server.js'
+import type { ServeOptions } from './standard-streams.js'
 
-const [channelFd, dataFolder] = process.argv.slice(2)
+const [channelFd, options] = process.argv.slice(2)
 
 /** Longer than the service itself waits for its threads. */
 const GRACE_MS = 7_000
@@ -13,7 +14,7 @@ endWithParent(GRACE_MS)
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined)
 
 try {
-  await serveChannel(new Socket({ fd: Number(channelFd), allowHalfOpen: true }), dataFolder)
+  await serveChannel(new Socket({ fd: Number(channelFd), allowHalfOpen: true }), JSON.parse(options) as ServeOptions)
 } catch (thrown) {
   const { code, message } = toBatchscopeError(thrown)
   console.error(`Error: ${message}`)

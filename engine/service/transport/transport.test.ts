@@ -1,27 +1,39 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { Readable } from 'node:stream'
+import { text } from 'node:stream/consumers'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { runCli, scratchFolder } from '../../testing/environment.js'
+import { cliPath, runCli, scratchFolder } from '../../testing/environment.js'
 import { startClient } from '../testing/client.js'
 import { connectService, spawnService } from './client.js'
-import { messagesIn, toFrame } from './frames.js'
+import { messagesIn, toFrame, type Response } from './frames.js'
 import { compressPictures, expandPictures } from './pictures.js'
 
-it('reads the same messages wherever the stream is cut', async () => {
+it('reads the same messages, and the text between them, wherever the stream is cut', async () => {
   const update = fc.oneof(fc.string(), fc.double(), fc.bigInt(), fc.float32Array(), fc.int16Array())
+  const chatter = fc.string({ unit: fc.constantFrom('B', 'SC', '\n', 'é', '\0\n') })
   const cuts = fc.infiniteStream(fc.integer({ min: 1, max: 70 }))
-  const property = fc.asyncProperty(fc.array(update), cuts, async (updates, sizes) => {
+  const property = fc.asyncProperty(fc.array(update), chatter, cuts, async (updates, printed, sizes) => {
     const sent = updates.map((value, id) => ({ kind: 'update' as const, id, update: value }))
-    const bytes = Buffer.concat(sent.map(toFrame))
+    const bytes = Buffer.concat(sent.flatMap((message) => [Buffer.from(printed), toFrame(message)]))
     const chunks = []
     for (let at = 0; at < bytes.length;) chunks.push(bytes.subarray(at, (at += sizes.next().value)))
     const received = []
-    for await (const message of messagesIn(Readable.from(chunks))) received.push(message)
+    const between: Buffer[] = []
+    for await (const message of messagesIn(Readable.from(chunks), (part) => between.push(part))) received.push(message)
     expect(received).toEqual(sent)
+    expect(Buffer.concat(between).toString()).toBe(printed.repeat(sent.length))
   })
   await fc.assert(property, { seed: 1 })
+})
+
+it('refuses a message that text was printed into', async () => {
+  const frame = toFrame({ kind: 'update', id: 1, update: new Uint8Array(99) })
+  const stream = Readable.from([frame.subarray(0, -9), Buffer.from('You have mail'), frame.subarray(-9)])
+  await expect(messagesIn(stream, () => undefined).next()).rejects.toThrow('no message')
 })
 
 describe('pictures', () => {
@@ -48,8 +60,8 @@ describe('batchscope serve', () => {
 
   /** A client with a table open, whose column goes through a module that runs `code` for each sample. */
   async function withModule(code: string) {
-    const text = `import fs from 'node:fs'\nexport default (value) => { ${code}; return value }`
-    const folder = scratchFolder({ 'op.mjs': text, 'a.csv': 'x\n1\n' })
+    const source = `import fs from 'node:fs'\nexport default (value) => { ${code}; return value }`
+    const folder = scratchFolder({ 'op.mjs': source, 'a.csv': 'x\n1\n' })
     const client = await startClient({ start: spawnService })
     await client.open(path.join(folder, 'a.csv'))
     await client.edit((config) => ({
@@ -61,7 +73,19 @@ describe('batchscope serve', () => {
 
   it('ends when its input closes, even within a message', () => {
     const frame = toFrame({ kind: 'call', id: 1, name: 'workspace.state', input: undefined })
-    expect(serve(frame.subarray(0, 12))).toMatchObject({ status: 0, stdout: '', stderr: '' })
+    expect(serve(frame.subarray(0, 12))).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^batchscope-service \S+\n$/),
+      stderr: '',
+    })
+  })
+
+  it('ends when a client on another machine falls silent', async () => {
+    const fastClock = 'const set = setTimeout; globalThis.setTimeout = (act, ms) => set(act, ms === 30_000 ? 1 : ms)'
+    const args = ['--import', `data:text/javascript,${encodeURIComponent(fastClock)}`, cliPath, 'serve', '--remote']
+    const relay = spawn(process.execPath, [...args, '--data', scratchFolder()])
+    // The service's own process holds this pipe too.
+    expect(await Promise.all([once(relay, 'exit'), text(relay.stderr)])).toEqual([[1, null], ''])
   })
 
   it('refuses text', () => {
@@ -94,9 +118,18 @@ describe('batchscope serve', () => {
     expect((await client.firstBatch()).size).toBe(1)
   })
 
+  const sending = (message: unknown) => {
+    const code = 'process.stdout.write(process.argv[1], "hex"); process.stdin.resume()'
+    return [process.execPath, '-e', code, toFrame(message as Response).toString('hex')]
+  }
+
   it.each([
     ['does not exist', [path.join(scratchFolder(), 'absent')], 'did not start'],
-    ['prints a banner', [process.execPath, '-e', 'console.log("Welcome"); process.stdin.resume()'], '"Welcome\\n"'],
+    [
+      'sends an event that only the app may',
+      sending({ kind: 'event', event: { kind: 'command', command: 'save' } }),
+      'no message',
+    ],
   ])('names the cause when its command %s', async (_name, command, cause) => {
     await expect(connectService(command, () => undefined).call('workspace.state')).rejects.toThrow(cause)
   })

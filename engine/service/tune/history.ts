@@ -19,7 +19,7 @@ const recordSchema = z.object({
     batchSize: z.int(),
     workers: z.int(),
     prefetch: z.int(),
-    cache: z.enum(['none', 'encoded', 'decoded']),
+    cache: z.enum(['none', 'encoded', 'decoded', 'shared']),
     device: z.enum(['cpu', 'webgpu']),
   }),
   /** For a search, the most that its choice can give. For a live run, what it gave at the training's pace. */

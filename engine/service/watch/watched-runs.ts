@@ -1,4 +1,5 @@
 import { readdir, readFile, rm, stat } from 'node:fs/promises'
+import { hostname } from 'node:os'
 import path from 'node:path'
 import { writeAtomically } from '../../runtime/write-file.js'
 import { readWatchReport } from '../../watch/read-report.js'
@@ -7,6 +8,8 @@ import { OPENED_REPORT, runId, type WatchedIndex, type WatchedRun } from '../cal
 
 /** A process id is given out again, so a report that has been silent this long is not live whatever its pid. */
 const SILENT_MS = 10 * 60_000
+/** Another machine's pid tells nothing. A run reports every 10 s at least, and a file server may show that a minute late. */
+const SILENT_ELSEWHERE_MS = 2 * 60_000
 
 function isAlive(pid: number): boolean {
   try {
@@ -52,8 +55,11 @@ export class WatchedRuns {
     const known = this.lastRead.get(id)
     const report = known?.stamp === stamp ? known.report : await readWatchReport(file)
     this.lastRead.set(id, { stamp, report })
-    if (report.state === 'finished') return { id, report, state: 'finished' }
-    return { id, report, state: Date.now() - mtimeMs < SILENT_MS && isAlive(report.pid) ? 'live' : 'stopped' }
+    const elsewhere = report.host === hostname() ? undefined : report.host
+    if (report.state === 'finished') return { id, report, elsewhere, state: 'finished' }
+    const silentMs = Date.now() - mtimeMs
+    const isLive = elsewhere ? silentMs < SILENT_ELSEWHERE_MS : silentMs < SILENT_MS && isAlive(report.pid)
+    return { id, report, elsewhere, state: isLive ? 'live' : 'stopped' }
   }
 
   /** Newest first. A file that cannot be read is no run. */

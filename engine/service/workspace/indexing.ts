@@ -29,7 +29,7 @@ function hasFields({ splits }: Source, { fields = [] }: DatasetConfig): boolean 
 export async function indexDataset(dataset: DatasetConfig, work: SourceOptions): Promise<Indexed> {
   const index = async (options: DatasetConfig): Promise<Indexed> => ({
     options,
-    source: await openSource(options, work),
+    source: await openSource(options, { ...work, glance: true }),
   })
   const whole = await index(indexOptions(dataset, false)).catch((error: unknown) => {
     if (!dataset.fields || toBatchscopeError(error).code === 'MACHINE_FAULT') throw error

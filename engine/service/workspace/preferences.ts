@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { readdir } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { z } from 'zod'
 import { configSchema } from '../../config/schema.js'
 import { demo, type Demo } from '../calls/workspace.js'
@@ -49,8 +49,17 @@ export class Preferences {
   /** A store holds the edits that it could not save, so each dataset keeps its own. */
   private readonly edits = new Map<string, EditsStore>()
 
-  constructor(private readonly openStore: StoreOpener) {
-    const format = { title: 'Your settings', version: 1, schema: settingsSchema, initial: this.settings }
+  constructor(
+    private readonly openStore: StoreOpener,
+    private readonly dataFolder: string,
+  ) {
+    const format = {
+      title: 'Your settings',
+      version: 1,
+      schema: settingsSchema,
+      initial: this.settings,
+      ofMachine: true,
+    }
     this.store = openStore('settings.json', format)
   }
 
@@ -92,7 +101,7 @@ export class Preferences {
 
   /** Those of every other path that were saved after `since`, newest first. */
   async editsBesides(own: EditsStore | undefined, since: number): Promise<Edits[]> {
-    const names = await readdir(join(dirname(this.store.file), 'configs')).catch(() => [])
+    const names = await readdir(join(this.dataFolder, 'configs')).catch(() => [])
     const found: { edits: Edits; savedAt: number }[] = []
     for (const name of names.filter((name) => name.endsWith('.json'))) {
       const store = this.openStore(`configs/${name}`, EDITS_FORMAT)

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises'
 import path from 'node:path'
 import { parseConfig } from '../../config/parse.js'
 import { realLocation } from '../../runtime/paths.js'
+import { isUrl } from '../../storage/location.js'
 import type { ConfigFile } from './config-file.js'
 import { relocated } from './moves.js'
 import type { Edits, EditsStore, Preferences } from './preferences.js'
@@ -9,6 +10,7 @@ import type { Edits, EditsStore, Preferences } from './preferences.js'
 /** Every way to one place shares its edits, but for those that Batchscope 0.1 saved under a link's own path. */
 export async function editsStoreOf(preferences: Preferences, location: string, isConfig: boolean): Promise<EditsStore> {
   const own = preferences.editsOf(location)
+  if (isUrl(location)) return own
   // A config's paths start from the folder that it is opened in, so a link to the file alone is another config.
   const real = isConfig
     ? path.join(await realLocation(path.dirname(location)), path.basename(location))

@@ -128,6 +128,15 @@ export class Session {
     return this.config
   }
 
+  /** Saves an edit that was made while the client was cut off, when the config that it started as was `base`. */
+  async keep(edited: Config, base: unknown): Promise<void> {
+    await this.load()
+    // The file has changed meanwhile, and the user must be asked about that as if the edit had come in time.
+    if (this.file && !sameJson(this.file.config, base)) this.origin = 'unknown'
+    this.needsPipeline = false
+    this.edit(edited)
+  }
+
   view(split: string): void {
     this.viewedSplit = split
     this.save()

@@ -44,6 +44,14 @@ function detectionOps(photo: Field, fields: Field[], size?: number[]): object[] 
   ]
 }
 
+/** What makes clips alike where those that were looked at are not. */
+function clipOps({ sampleRate: rate }: Field, forms: { sampleRate: number; channels: number }[]): object[] {
+  return [
+    ...(forms.some(({ channels }) => channels !== forms[0].channels) ? [{ op: 'mono' }] : []),
+    ...(forms.some(({ sampleRate }) => sampleRate !== rate) ? [{ op: 'resample', rate }] : []),
+  ]
+}
+
 export function bareConfig(path: string): Config {
   return parseConfig({ version: CONFIG_VERSION, dataset: { path } })
 }
@@ -69,10 +77,17 @@ export function suggestedConfig({ dataset, decode }: Config, source: Source, tra
     ]
   const needsPadding = ({ kind }: Field): boolean =>
     kind === 'audio' || kind === 'tensor' || (kind === 'image' && photos.length === 0)
+  const clips = fields.flatMap((field) => {
+    const ops = clipOps(
+      field,
+      Object.values(source.splits).flatMap(({ clipForms }) => clipForms?.get(field.name) ?? []),
+    )
+    return ops.length > 0 ? [[field.name, ops] as const] : []
+  })
   const config = parseConfig({
     version: CONFIG_VERSION,
     dataset,
-    transforms: Object.fromEntries(photos.map((field, at) => [field.name, opsFor(field, at)])),
+    transforms: Object.fromEntries([...photos.map((field, at) => [field.name, opsFor(field, at)] as const), ...clips]),
     sampler: { kind: 'shuffle' },
     collate: { kind: varied.some(needsPadding) ? 'pad' : 'stack' },
   })

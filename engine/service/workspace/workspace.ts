@@ -11,6 +11,8 @@ import type { Source } from '../../formats/source.js'
 import { realLocation } from '../../runtime/paths.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import type { WorkOptions } from '../../runtime/task.js'
+import { isUrl, resolveLocation } from '../../storage/location.js'
+import type { Resumption, UnsentEdit } from '../calls/machine.js'
 import { splitOf, type Status, type WorkspaceState } from '../calls/workspace.js'
 import { CodeRunner } from '../code/code-runner.js'
 import { DEMO_TITLES, demoAt, demoFolder, ensureDemo } from '../demo/demo.js'
@@ -100,6 +102,21 @@ export class Workspace {
     this.session = new Session(++this.lastId, locate(location), this.preferences)
     this.consent.forgetRefusals()
     return this.reload()
+  }
+
+  /** Takes up a session that another process began, so that the client's undo history and later edits still fit. */
+  async resume({ path: location, sessionId, lastEdit, config }: Resumption): Promise<void> {
+    this.session = new Session(sessionId, location, this.preferences)
+    this.session.lastEdit = lastEdit
+    if (!config) return this.reload()
+    return this.attempt(async (session, options) => {
+      await session.load(options.signal)
+      await this.index(session, session.edit(config), options)
+    })
+  }
+
+  keepEdit({ path: location, config, base }: UnsentEdit): Promise<void> {
+    return new Session(0, location, this.preferences).keep(config, base)
   }
 
   openLast(): Promise<void> {
@@ -198,7 +215,9 @@ export class Workspace {
       offer,
     } = this.session ?? {}
     const demo = demoAt(location)
-    const name = demo ? DEMO_TITLES[demo] : path.basename(location ?? '')
+    const name = demo
+      ? DEMO_TITLES[demo]
+      : path.basename(location && isUrl(location) ? resolveLocation(location) : (location ?? ''))
     return {
       sessionId: id,
       path: location,

@@ -1,3 +1,4 @@
+import type { Extent } from '../../dataset/remote.js'
 import { formatBytes } from '../../errors/wording.js'
 import { uninitialisedBytes } from '../../runtime/memory.js'
 import type { FileRef, FileStamp } from '../file-ref.js'
@@ -30,6 +31,8 @@ export interface Range {
   into: Uint8Array
   /** The version of the file that the offset belongs to. */
   revision: string
+  /** The bytes around it are not wanted, so slow storage should not fetch them. */
+  sparse?: boolean
 }
 
 /** The size and time are the file's as of the read, so that a change is noticed. */
@@ -45,9 +48,13 @@ export interface Backend {
   stat(location: string): Awaitable<Stat | undefined>
   /** With no range, the whole file, in `bytesForFile`. */
   read(location: string, range?: Range): Awaitable<Read | undefined>
+  /** Starts on calls that will soon be made, where each has a long wait. */
+  foresee?(call: 'list' | 'stat', locations: string[]): void
+  /** Where the bytes lie in the storage beneath. */
+  place?(extent: Extent): Awaitable<Extent | undefined>
   /** Lets go of whatever ranged reads of the file have kept open. */
   release?(location: string): void
-  /** Throws a MACHINE_FAULT where `location` is missing because the drive of the dataset in `root` is. */
+  /** Throws a MACHINE_FAULT where `location` is missing because the drive of the dataset in `root` is, or access was denied. */
   checkMounted?(location: string, root: string): void
 }
 

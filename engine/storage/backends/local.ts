@@ -2,10 +2,13 @@ import { fstatSync, lstatSync, readdirSync, readSync, realpathSync, statSync, ty
 import path from 'node:path'
 import { bytesForFile, type Backend, type Entry, type Range, type Read, type Stat } from './backend.js'
 import { closeKept, withDescriptor } from './descriptors.js'
+import type { Listed } from './kept-listing.js'
 import { checkMounted, leadsToLostFolder, unlessMissing } from './mounts.js'
 
 /** One read call takes less than 2 GiB. */
 const MAX_READ_BYTES = 2 ** 30
+/** Several thousand names. */
+const LARGE_FOLDER_BYTES = 2 ** 18
 
 function kindOf(found: Dirent | Stats): Entry['kind'] {
   return found.isFile() ? 'file' : found.isDirectory() ? 'folder' : 'other'
@@ -39,12 +42,21 @@ function isMisnamed(folder: string, name: string, entries: Dirent[]): boolean {
   return !exists || entries.filter((entry) => entry.name === name).length > 1
 }
 
-function listAt(folder: string): Entry[] {
-  return readdirSync(folder, { withFileTypes: true }).map((entry, _, entries) => {
+function readFolder(folder: string): Listed {
+  const found = readdirSync(folder, { withFileTypes: true })
+  const entries = found.map((entry): Entry => {
     const { name } = entry
-    if (isMisnamed(folder, name, entries)) return { name, kind: kindOf(entry), flaw: 'misnamed' }
+    if (isMisnamed(folder, name, found)) return { name, kind: kindOf(entry), flaw: 'misnamed' }
     return entry.isSymbolicLink() ? followLink(folder, name) : { name, kind: kindOf(entry) }
   })
+  return { entries, hasLinks: found.some((entry) => entry.isSymbolicLink()) }
+}
+
+async function listAt(folder: string): Promise<Entry[] | undefined> {
+  const list = (): Listed | undefined => unlessMissing(folder, () => readFolder(folder))
+  const stats = unlessMissing(folder, () => statSync(folder))
+  if (!stats?.isDirectory() || stats.size < LARGE_FOLDER_BYTES) return list()?.entries
+  return (await import('./kept-listing.js')).keptListing(folder, stats, list)
 }
 
 function fill(descriptor: number, offset: number, into: Uint8Array): Uint8Array {
@@ -67,7 +79,7 @@ function readAt(location: string, range?: Range): Read {
 
 /** Disks and mounted shares. Its calls block, since their threads have nothing else to do and libuv's pool is slower. */
 export const local: Backend = {
-  list: (folder) => unlessMissing(folder, () => listAt(folder)),
+  list: listAt,
   stat: (location) => unlessMissing(location, () => statAt(location)),
   read: (location, range) => unlessMissing(location, () => readAt(location, range)),
   release: closeKept,

@@ -2,16 +2,22 @@ import { unsupportedError } from '../data-errors.js'
 import { schemeOf } from '../location.js'
 import type { Backend } from './backend.js'
 import { local } from './local.js'
+import { remote } from './remote.js'
 import { THROUGH_ZIP, throughZips, zipHolding } from './zip.js'
 
 /** By the scheme of a URL. A path's is `file`. */
-export const BACKENDS = new Map<string, Backend>([['file', local]])
+export const BACKENDS = new Map<string, Backend>(
+  Object.entries({ file: local, s3: remote, hf: remote, http: remote, https: remote }),
+)
 
 function outerBackendOf(location: string): Backend {
   const scheme = schemeOf(location)
   const backend = BACKENDS.get(scheme)
   if (backend) return backend
-  const fix = 'Only local data can be opened: download or mount it first.'
+  const fix =
+    scheme === 'ssh'
+      ? 'Only the app and "batchscope inspect" take such an address. Run this on that machine, with the path that it has there.'
+      : 'Use s3://, https:// or hf://datasets/, or else download or mount the data.'
   throw unsupportedError(location, `${scheme}:// addresses are not supported`, fix)
 }
 

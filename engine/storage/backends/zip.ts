@@ -67,6 +67,17 @@ export function throughZips(outer: Backend): Backend {
         (archive, key) => archive.read(key, range),
         () => outer.read(location, range),
       ),
+    foresee: (call, locations) =>
+      outer.foresee?.(
+        call,
+        locations.filter((each) => !THROUGH_ZIP.test(each)),
+      ),
+    place: (extent) =>
+      either(
+        extent.path,
+        (archive, key) => archive.place(key, extent.range),
+        () => extent,
+      ),
     release: (location) => [location, ...archivesIn(location)].forEach((file) => outer.release?.(file)),
     checkMounted(location, root) {
       const zip = archivesIn(location).find((file) => opened.has(file))

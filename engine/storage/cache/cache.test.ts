@@ -9,7 +9,7 @@ import { asBuffer } from '../../runtime/memory.js'
 import { cliPath, projectRoot, run, runCli, scratchFolder } from '../../testing/environment.js'
 import type { FileRef } from '../file-ref.js'
 import { findFile, withBytes } from '../storage.js'
-import { tidyCache } from './expiry.js'
+import { tidyCache } from './tidy.js'
 import { cachedIndex } from './index-cache.js'
 import { unpacked } from './unpack.js'
 

@@ -1,9 +1,10 @@
 import { crc32 } from 'node:zlib'
 import type { Progress } from '../../runtime/task.js'
-import type { ByteSource } from '../byte-source.js'
+import { passingChunks, type ByteSource } from '../byte-source.js'
 import type { FileRef } from '../file-ref.js'
 import { LIMITS } from '../limits.js'
-import { readChunks, withBytes } from '../storage.js'
+import { withBytes } from '../storage.js'
+import { isUrl } from '../location.js'
 import { cachedIndex, digestOf } from './index-cache.js'
 
 const BLOCK_BYTES = 2 ** 14
@@ -28,7 +29,7 @@ async function computeDigest(files: readonly FileRef[], report: (update: Progres
   for (const file of files) {
     let checksum = 0
     await withBytes(file, async (source) => {
-      for await (const chunk of whole.has(file) ? readChunks(source) : sampledBlocks(source, blocks)) {
+      for await (const chunk of whole.has(file) ? passingChunks(source) : sampledBlocks(source, blocks)) {
         checksum = crc32(chunk, checksum)
         report({ label: 'Reading files', done: checksums.length, total: files.length })
       }
@@ -42,5 +43,8 @@ async function computeDigest(files: readonly FileRef[], report: (update: Progres
 export function contentDigest(files: readonly FileRef[], report: (update: Progress) => void): Promise<string> {
   const compute = (): Promise<string> => computeDigest(files, report)
   const total = files.reduce((sum, { size }) => sum + size, 0)
+  // Reading objects for this would download the dataset, and their servers have told their versions.
+  if (total > UNCACHED_BYTES && isUrl(files[0].path))
+    return Promise.resolve(digestOf(files.map(({ size, revision, content }) => (content ? size : [size, revision]))))
   return total <= UNCACHED_BYTES ? compute() : cachedIndex({ kind: 'digest-1', files, portable: true }, compute)
 }

@@ -4,9 +4,10 @@ import path from 'node:path'
 import { cacheFolder } from '../../runtime/locations.js'
 import { isUnsettled, type FileRef, type FileStamp } from '../file-ref.js'
 import { cacheLimit } from '../limits.js'
+import { isUrl } from '../location.js'
 import { findFile } from '../storage.js'
 import { newDraft, writeThroughDraft } from './drafts.js'
-import { lease, leasedCopies } from './leases.js'
+import { lease, leasedNames } from './leases.js'
 
 /** Lies beside each copy. Touching a copy would change its stamp, so the record's time shows its last use. */
 interface CopyRecord {
@@ -65,7 +66,8 @@ export async function writeCopy(name: string, file: FileRef, chunks: AsyncIterab
 
 async function hasOutlivedSource(location: string): Promise<boolean> {
   const source = readRecord(location)?.source
-  if (!source) return false
+  // Tidying up is no reason to call a server.
+  if (!source || isUrl(source.path)) return false
   return findFile(source.path).then(
     (file) => !file || file.revision !== source.revision,
     () => false,
@@ -78,7 +80,7 @@ async function removeCopy(location: string): Promise<void> {
   await rename(location, aside)
   let isFree = false
   try {
-    isFree = !leasedCopies().has(path.basename(location))
+    isFree = !leasedNames().has(path.basename(location))
   } finally {
     if (isFree) await Promise.all([rm(aside), rm(recordOf(location), { force: true })])
     else await rename(aside, location)
@@ -96,7 +98,7 @@ export async function trimCopies(unusedSinceMs: number): Promise<void> {
       return { name, location, size, usedMs: record?.mtimeMs ?? ctimeMs }
     }),
   )
-  const leased = leasedCopies()
+  const leased = leasedNames()
   let total = copies.reduce((sum, { name, size }) => sum + (leased.has(name) ? size : 0), 0)
   for (const { name, location, size, usedMs } of copies.sort((a, b) => b.usedMs - a.usedMs)) {
     if (leased.has(name)) continue

@@ -1,14 +1,11 @@
 import { lstat, readdir, rm } from 'node:fs/promises'
 import path from 'node:path'
 import { cacheFolder } from '../../runtime/locations.js'
-import { trimCopies } from './copies.js'
-import { draftsFolder } from './drafts.js'
-import { leasesFolder } from './leases.js'
-import { OWNED_NAME, ownerRuns } from './owner.js'
+import { ownerRuns } from './owner.js'
 
 const HOUR_MS = 3_600_000
 /** Longer than a training job runs, since nothing else tells whether another machine's is over. */
-const KEPT_MS = 30 * 24 * HOUR_MS
+export const KEPT_MS = 30 * 24 * HOUR_MS
 
 async function usedWithin(location: string, ageMs: number): Promise<boolean> {
   const { mtimeMs, ctimeMs } = await lstat(location)
@@ -16,7 +13,7 @@ async function usedWithin(location: string, ageMs: number): Promise<boolean> {
 }
 
 /** Only names that match are removed, since the folder may also hold files of the user's. Never rejects. */
-async function removeUnused(folder: string, ours: RegExp, ageMs: number): Promise<void> {
+export async function removeUnused(folder: string, ours: RegExp, ageMs: number): Promise<void> {
   const names = await readdir(folder).catch(() => [])
   const remove = async (name: string): Promise<void> => {
     const location = path.join(folder, name)
@@ -28,15 +25,6 @@ async function removeUnused(folder: string, ours: RegExp, ageMs: number): Promis
 /** Removes what a killed or cancelled writer left. A recent draft may be another process's work in progress. */
 export function removeAbandoned(folder: string, drafts: RegExp): Promise<void> {
   return removeUnused(folder, drafts, HOUR_MS)
-}
-
-/** Call it once a dataset has been opened, when the copies that it needs are leased. Never rejects. */
-export async function tidyCache(): Promise<void> {
-  await removeAbandoned(draftsFolder(), OWNED_NAME)
-  // Version 0.1 kept its drafts here.
-  await removeAbandoned(path.join(cacheFolder(), 'unpacked/partial'), /^[\da-f-]{36}$/)
-  await removeUnused(leasesFolder(), OWNED_NAME, KEPT_MS)
-  await trimCopies(Date.now() - KEPT_MS).catch(() => undefined)
 }
 
 let lastExpiry = { folder: '', atMs: 0 }

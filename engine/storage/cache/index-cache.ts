@@ -1,16 +1,12 @@
 import { createHash } from 'node:crypto'
-import { readFileSync, utimesSync, writeFileSync } from 'node:fs'
+import { utimesSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
-import { deserialize, serialize } from 'node:v8'
 import { cacheFolder } from '../../runtime/locations.js'
-import { sharedBytes } from '../../runtime/memory.js'
+import { copyBytes, sharedBytes } from '../../runtime/memory.js'
 import { isUnsettled, type FileRef } from '../file-ref.js'
 import { writeThroughDraft } from './drafts.js'
 import { expireIndexes } from './expiry.js'
-
-/** An index file is this line, a SHA-256 of the sources' stamps and the body, then the body. */
-const SIGNATURE = Buffer.from('batchscope index 1\n')
-const BODY_START = SIGNATURE.length + 32
+import { encodeIndex, readIndex } from './index-file.js'
 
 export interface IndexIdentity {
   /** The kind of index and the version of its layout, such as `tar-1`. Raise the version when either changes. */
@@ -32,11 +28,13 @@ export function shareArrays<T>(value: T): T {
   if (ArrayBuffer.isView(value)) {
     if (value.buffer instanceof SharedArrayBuffer) return value
     const copy = sharedBytes(value.byteLength)
-    copy.set(new Uint8Array(value.buffer, value.byteOffset, value.byteLength))
+    copyBytes(copy, 0, new Uint8Array(value.buffer, value.byteOffset, value.byteLength))
     return Buffer.isBuffer(value) ? (copy as T) : new (value.constructor as new (buffer: unknown) => T)(copy.buffer)
   }
   if (value instanceof Map) {
     for (const [key, inner] of value) value.set(key, shareArrays(inner))
+  } else if (Array.isArray(value)) {
+    for (let at = 0; at < value.length; at++) value[at] = shareArrays<unknown>(value[at])
   } else {
     const record = value as Record<string, unknown>
     for (const key of Object.keys(record)) if (typeof record[key] === 'object') record[key] = shareArrays(record[key])
@@ -51,9 +49,8 @@ function locationOf({ kind, files, options, portable }: IndexIdentity): string {
   return path.join(cacheFolder(), 'indexes', `${kind}-${name}.index`)
 }
 
-function checksum({ files }: IndexIdentity, body: Uint8Array): Buffer {
-  const stamps = files.map(({ size, modified, revision }) => [size, modified, revision])
-  return createHash('sha256').update(JSON.stringify(stamps)).update(body).digest()
+function stampsOf({ files }: IndexIdentity): string {
+  return JSON.stringify(files.map(({ size, modified, revision }) => [size, modified, revision]))
 }
 
 /** Puts off an index's expiry. */
@@ -69,12 +66,9 @@ function markUsed(location: string): void {
 export function loadIndex<Index>(identity: IndexIdentity): Index | undefined {
   try {
     const location = locationOf(identity)
-    const stored = readFileSync(location)
-    const body = stored.subarray(BODY_START)
-    const sound = Buffer.concat([SIGNATURE, checksum(identity, body)]).equals(stored.subarray(0, BODY_START))
-    if (!sound) return undefined
+    const index = readIndex(location, stampsOf(identity), identity.portable) as Index
     markUsed(location)
-    return shareArrays((identity.portable ? JSON.parse(body.toString()) : deserialize(body)) as Index)
+    return index
   } catch {
     return undefined
   }
@@ -84,10 +78,10 @@ export async function saveIndex(identity: IndexIdentity, index: unknown): Promis
   if (identity.files.some(isUnsettled)) return
   try {
     const location = locationOf(identity)
-    const body = identity.portable ? Buffer.from(JSON.stringify(index)) : serialize(index)
+    const parts = encodeIndex(index, stampsOf(identity), identity.portable)
     await expireIndexes()
     await writeThroughDraft(location, (descriptor) => {
-      for (const part of [SIGNATURE, checksum(identity, body), body]) writeFileSync(descriptor, part)
+      for (const part of parts) writeFileSync(descriptor, part)
     })
   } catch {
     // A full or read-only cache folder only makes the next opening slower.

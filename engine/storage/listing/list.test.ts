@@ -1,7 +1,17 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statfsSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
 import path from 'node:path'
 import fc from 'fast-check'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { BatchscopeError } from '../../errors/errors.js'
 import { scratchFolder } from '../../testing/environment.js'
 import { open, samplesOf, selfNamed } from '../../formats/testing/datasets.js'
@@ -121,4 +131,27 @@ describe('listing', () => {
       await expect(open(path.join(folder, location))).rejects.toThrow(/links that lead nowhere \(part-1\.csv\)/)
     }
   })
+})
+
+it('notices every change to a folder that is large enough for its listing to be kept', async () => {
+  const [folder, cache, elsewhere] = [scratchFolder(), scratchFolder({ 'indexes/x': '' }), scratchFolder({ a: '' })]
+  const at = (name: string) => path.join(folder, name)
+  for (let number = 0; number < 1300; number++) linkSync(path.join(elsewhere, 'a'), at(`é${number}`.padEnd(200, 'x')))
+  vi.stubEnv('BATCHSCOPE_CACHE', cache)
+  vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000)
+  onTestFinished(() => void (vi.unstubAllEnvs() && vi.restoreAllMocks()))
+  const listedAfter = async (change: () => void) => {
+    change()
+    // As rsync and tar leave it.
+    utimesSync(folder, 1, 1)
+    const { keys } = await listFiles(folder)
+    expect((await listFiles(folder)).keys).toEqual(keys)
+    return keys.slice(0, -1300)
+  }
+  expect(await listedAfter(() => writeFileSync(at('a'), ''))).toEqual(['a'])
+  if (statfsSync(folder).type === 0xef53) expect(readdirSync(path.join(cache, 'indexes'))).toHaveLength(2)
+  expect(await listedAfter(() => renameSync(at('a'), at('b')))).toEqual(['b'])
+  expect(await listedAfter(() => symlinkSync(path.join(elsewhere, 'a'), at('c')))).toEqual(['b', 'c'])
+  rmSync(path.join(elsewhere, 'a'))
+  expect([...(await listFiles(folder)).flawed.keys()]).toEqual(['c'])
 })

@@ -4,7 +4,8 @@ import { nearest } from '../../errors/wording.js'
 import type { Flaw } from '../backends/backend.js'
 import { backendOf } from '../backends/registry.js'
 import { unsupportedError } from '../data-errors.js'
-import { BACKSLASH_ADVICE, ESCAPED, joinLocation, parentOf } from '../location.js'
+import { BACKSLASH_ADVICE, ESCAPED, isUrl, joinLocation, parentOf } from '../location.js'
+import { checkMounted } from '../storage.js'
 import { walk, type Walked, type WalkOptions } from './walk.js'
 
 export interface Listing extends Walked {
@@ -40,8 +41,10 @@ function windowsAdvice(location: string): string | undefined {
 }
 
 async function notFound(location: string, pattern?: string): Promise<BatchscopeError> {
+  if (isUrl(location)) checkMounted(location, location)
   const similar = pattern ? undefined : await similarLocation(location).catch(() => undefined)
-  let fix = similar ? `Did you mean ${similar}?` : 'Check the path, and that its drive is mounted.'
+  let fix = isUrl(location) ? 'Check the address.' : 'Check the path, and that its drive is mounted.'
+  if (similar) fix = `Did you mean ${similar}?`
   if (pattern) fix = `The pattern ${pattern} names it: narrow the pattern, or fetch the file.`
   return new BatchscopeError('PATH_NOT_FOUND', `Cannot find ${location}.\n${windowsAdvice(location) ?? fix}`, {
     path: location,
@@ -61,7 +64,12 @@ async function listPattern(location: string, onFiles: WalkOptions['onFiles']): P
   const keys = new Set<string>()
   const flawed = new Map<string, Flaw>()
   const warnings = new Set<string>()
-  for (const alternative of expandBraces(pattern)) {
+  const alternatives = expandBraces(pattern)
+  backendOf(root).foresee?.(
+    'stat',
+    alternatives.map((alternative) => joinLocation(root, alternative)),
+  )
+  for (const alternative of alternatives) {
     const named = await spelledAsStored(joinLocation(root, alternative))
     const stat = await backendOf(root).stat(named)
     if (stat?.kind === 'file') {

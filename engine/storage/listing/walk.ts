@@ -10,6 +10,7 @@ import { sortByCodePoint } from './order.js'
 
 /** Folders that all link to one another have factorially many paths, though none of them loops. */
 const MAX_VISITS_THROUGH_NESTED_LINKS = 16
+const NAMES_JOINED = 4096
 /** The top of a drive has `lost+found`, which only root may read, and Windows' own folders. */
 const SYSTEM_FOLDERS = ['lost+found', 'System Volume Information', '$RECYCLE.BIN']
 
@@ -94,7 +95,14 @@ export async function walk(root: string, { enters, onFiles }: WalkOptions = {}):
       else if (kind === 'file') names.push(name)
     }
     onFiles?.((count += names.length))
-    for (const name of sortByCodePoint([...inner.keys()])) {
+    const subfolders = sortByCodePoint([...inner.keys()])
+    backend.foresee?.(
+      'list',
+      subfolders
+        .filter((name) => !isHiddenFolder(name) && enters?.(prefix + name) !== false)
+        .map((name) => joinLocation(root, prefix + name)),
+    )
+    for (const name of subfolders) {
       const key = prefix + name
       const { target, flaw } = inner.get(name)!
       if (enters?.(key) === false) continue
@@ -110,7 +118,10 @@ export async function walk(root: string, { enters, onFiles }: WalkOptions = {}):
   const folders = sortByCodePoint([...namesByFolder.keys()])
   const keys: string[] = []
   for (const folder of folders) {
-    for (const name of sortByCodePoint(namesByFolder.get(folder)!)) keys.push(folder ? `${folder}/${name}` : name)
+    const [names, prefix] = [sortByCodePoint(namesByFolder.get(folder)!), folder && `${folder}/`]
+    // Keys that were joined one by one would each be copied again at their first use.
+    for (let at = 0; at < names.length; at += NAMES_JOINED)
+      keys.push(...(prefix + names.slice(at, at + NAMES_JOINED).join(`\0${prefix}`)).split('\0'))
   }
   const warnings = [
     ...leftOut(sortByCodePoint(hidden), ...HIDDEN_NOUNS),

@@ -1,4 +1,5 @@
 import path from 'node:path'
+import type { Extent } from '../../dataset/remote.js'
 import { formatCount } from '../../errors/wording.js'
 import { uninitialisedBytes } from '../../runtime/memory.js'
 import { checkWholeSize, type Backend, type Entry, type Range, type Read, type Stat } from '../backends/backend.js'
@@ -12,6 +13,7 @@ import { memberBytes, memberChunks, memberStart, type ZipMember } from './member
 /** A deflated member up to this size is unpacked whole for a ranged read, and the last few are kept. */
 const SMALL_BYTES = 2 ** 18
 const SMALL_KEPT = 64
+const USUAL_HEADER_BYTES = 1024
 
 /** Where the reading of a large deflated member has got to. */
 interface Cursor {
@@ -79,6 +81,14 @@ export class Archive {
       return this.folders.has(key) ? { kind: 'folder', real: joinLocation(this.source.name, key) } : undefined
     const { size, deflated } = member
     return { ...this.stamp, kind: 'file', size, sequential: deflated && size > SMALL_BYTES }
+  }
+
+  /** The part of the zip file that reading a member takes. Only the member's own header tells exactly. */
+  place(key: string, range?: Extent['range']): Extent | undefined {
+    const member = this.members.get(key)
+    if (!member) return undefined
+    const [offset, length] = range && !member.deflated ? range : [0, member.packedSize]
+    return { path: this.source.name, range: [member.header + offset, length + USUAL_HEADER_BYTES] }
   }
 
   async read(key: string, range?: Range): Promise<Read | undefined> {

@@ -23,7 +23,7 @@ interface Running {
 
 /** Runs epoch after epoch for the live charts, following edits to the config as it goes. */
 export class LiveRun {
-  readonly trace = new Trace(50_000)
+  readonly trace = new Trace()
   private readonly startMs = performance.now()
   private readonly pacer: Pacer
   private running?: Running

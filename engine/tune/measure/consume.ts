@@ -4,7 +4,7 @@ import type { Pacer } from './pacer.js'
 import { wallClockMs, type Trace } from './trace.js'
 
 export interface Consumer {
-  pacer: Pacer
+  pacer: Pick<Pacer, 'step'>
   trace?: Trace
   signal?: AbortSignal
   /** Returning false ends the epoch early. */
@@ -25,7 +25,8 @@ export async function consumeEpoch(loader: BatchLoader, consumer: Consumer): Pro
       try {
         const atMs = trace ? wallClockMs() : 0
         if (consumer.onBatch(batch) === false) break
-        await pacer.step(signal)
+        const step = pacer.step(signal)
+        if (step) await step
         consumer.onStepped?.()
         trace?.addTake(batch, atMs)
       } finally {

@@ -83,6 +83,6 @@ it('keeps the end of a long trace, with no overlap on a track', async () => {
   }
   const { traceEvents } = JSON.parse(Buffer.concat(await trace.encode()).toString())
   const slices = traceEvents.filter(({ ph }: { ph: string }) => ph === 'X')
-  expect([slices.length, slices.at(-1).args.index]).toEqual([1500, 10_499])
+  expect([slices.length, slices.at(-1).args.index]).toEqual([1000, 10_499])
   for (let at = 1; at < slices.length; at++) expect(slices[at].ts).toBe(slices[at - 1].ts + slices[at - 1].dur)
 })

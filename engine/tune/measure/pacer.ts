@@ -26,14 +26,23 @@ export class Pacer {
     this.yieldedAt = clock.now()
   }
 
-  async step(signal?: AbortSignal): Promise<void> {
+  /** Flat out there is mostly nothing to await, and then it gives nothing. */
+  step(signal?: AbortSignal): Promise<void> | undefined {
     const start = this.clock.now()
     const dueMs = this.stepMs - this.oversleptMs
     // Batches that are always ready would otherwise keep timers, signals and IPC from ever running.
-    if (dueMs > 0 || start - this.yieldedAt > YIELD_EVERY_MS) {
-      await this.clock.sleep(Math.ceil(dueMs), signal)
-      this.yieldedAt = this.clock.now()
-    }
-    this.oversleptMs = this.stepMs > 0 ? Math.min(MOST_OWED_MS, this.clock.now() - start - dueMs) : 0
+    if (dueMs > 0 || start - this.yieldedAt > YIELD_EVERY_MS) return this.sleep(start, dueMs, signal)
+    this.owe(-dueMs)
+    return undefined
+  }
+
+  private async sleep(start: number, dueMs: number, signal?: AbortSignal): Promise<void> {
+    await this.clock.sleep(Math.ceil(dueMs), signal)
+    this.yieldedAt = this.clock.now()
+    this.owe(this.yieldedAt - start - dueMs)
+  }
+
+  private owe(lateMs: number): void {
+    this.oversleptMs = this.stepMs > 0 ? Math.min(MOST_OWED_MS, lateMs) : 0
   }
 }

@@ -3,6 +3,7 @@ import type { LentBatch, LoaderMetrics } from '../../loader/types.js'
 import { Histogram } from './histogram.js'
 import { readSystemCounters, type SystemCounters } from './system.js'
 import type { DeviceTimes, Summary } from './types.js'
+import { networkRates } from './network.js'
 
 /** Every running total at one moment. */
 export interface Snapshot extends SystemCounters {
@@ -113,6 +114,7 @@ export class Stretch {
       bytesPerSample: ratio(after.bytesRead - before.bytesRead, processed),
       osCacheShare: osCacheShare(from, to),
       device: deviceTimes(before, after, batches),
+      network: networkRates(before, after, elapsedMs),
     }
   }
 }

@@ -1,27 +1,43 @@
 import { setImmediate } from 'node:timers/promises'
-import { spanCount, unpackSpans, type PackedSpans } from '../../loader/workers/spans.js'
+import { SPAN_NUMBERS, unpackSpan, type PackedSpans } from '../../loader/workers/spans.js'
 import type { LentBatch } from '../../loader/types.js'
 
-interface Take extends Pick<LentBatch, 'epoch' | 'number' | 'waitMs' | 'queueDepth'> {
-  atMs: number
-  stepMs: number
-}
+type Take = Pick<LentBatch, 'epoch' | 'number' | 'waitMs' | 'queueDepth'>
 
-/** Keeps the newest items, weighing at least `limit` and about twice that at most. */
-class Recent<Item> {
-  private older: Item[] = []
-  private newer: Item[] = []
-  private weight = 0
+const TAKE_NUMBERS = 6
 
-  constructor(private readonly limit: number) {}
+/** Keeps the newest rows of numbers. As objects, they would cost the collector more than a tiny batch can spare. */
+class Ring {
+  private readonly numbers: Float64Array
+  private next = 0
+  private full = false
 
-  push(item: Item, weight = 1): void {
-    this.newer.push(item)
-    if ((this.weight += weight) >= this.limit) [this.older, this.newer, this.weight] = [this.newer, [], 0]
+  constructor(
+    rows: number,
+    private readonly width: number,
+  ) {
+    this.numbers = new Float64Array(rows * width)
   }
 
-  list(): Item[] {
-    return this.older.concat(this.newer)
+  push(value: number): void {
+    this.numbers[this.next++] = value
+    if (this.next < this.numbers.length) return
+    this.next = 0
+    this.full = true
+  }
+
+  /** The rows as they are now, oldest first. */
+  rows(): Iterable<Float64Array> {
+    const { numbers, next, width } = this
+    const older = numbers.subarray(this.full ? next : numbers.length)
+    const copy = new Float64Array(older.length + next)
+    copy.set(older)
+    copy.set(numbers.subarray(0, next), older.length)
+    return {
+      *[Symbol.iterator]() {
+        for (let at = 0; at < copy.length; at += width) yield copy.subarray(at, at + width)
+      },
+    }
   }
 }
 
@@ -36,21 +52,24 @@ export const wallClockMs = (): number => timeOrigin + performance.now()
 /** Records the end of a run in Chrome's trace event format, which Perfetto opens. */
 export class Trace {
   private readonly startMs = wallClockMs()
-  private readonly spans: Recent<{ worker: number; packed: PackedSpans }>
-  private readonly takes: Recent<Take>
+  private readonly spans: Ring
+  private readonly takes: Ring
 
   constructor(limit = 100_000) {
-    this.spans = new Recent(limit)
-    this.takes = new Recent(limit / 4)
+    this.spans = new Ring(limit, 1 + SPAN_NUMBERS)
+    this.takes = new Ring(Math.ceil(limit / 4), TAKE_NUMBERS)
   }
 
   readonly addSpans = (worker: number, packed: PackedSpans): void => {
-    this.spans.push({ worker, packed }, spanCount(packed))
+    for (let at = 0; at < packed.length; at++) {
+      if (at % SPAN_NUMBERS === 0) this.spans.push(worker)
+      this.spans.push(packed[at])
+    }
   }
 
   /** A batch that the consumer got at `atMs`, and has now finished with. */
-  addTake({ epoch, number, waitMs, queueDepth }: Omit<Take, 'atMs' | 'stepMs'>, atMs: number): void {
-    this.takes.push({ epoch, number, waitMs, queueDepth, atMs, stepMs: wallClockMs() - atMs })
+  addTake({ epoch, number, waitMs, queueDepth }: Take, atMs: number): void {
+    for (const value of [epoch, number, waitMs, queueDepth, atMs, wallClockMs() - atMs]) this.takes.push(value)
   }
 
   /** The file, made in pieces so that a long run never holds up the event loop. */
@@ -70,7 +89,7 @@ export class Trace {
   }
 
   private *events(): Generator<object> {
-    const [spans, takes] = [this.spans.list(), this.takes.list()]
+    const [spans, takes] = [this.spans.rows(), this.takes.rows()]
     const micros = (ms: number): number => Math.max(0, Math.round(1000 * (ms - this.startMs)))
     const ends = new Map<string, number>()
     // Perfetto drops slices that overlap on one track, which rounding alone can cause.
@@ -85,16 +104,17 @@ export class Trace {
     yield { ph: 'M', pid: CONSUMER, tid: 1000, name: 'thread_name', args: { name: 'Consumer' } }
     // Perfetto takes thread 0 for the system's idle thread.
     const trackOf = (worker: number): number => worker || 999
-    for (const worker of new Set(spans.map((span) => span.worker))) {
-      const name = worker === 0 ? 'Calling thread' : `Worker ${worker}`
-      yield { ph: 'M', pid: LOADER, tid: trackOf(worker), name: 'thread_name', args: { name } }
-    }
-    for (const { worker, packed } of spans) {
-      for (const { stage, startMs, durationMs, index } of unpackSpans(packed)) {
-        yield slice(LOADER, trackOf(worker), stage, startMs, startMs + durationMs, { index })
+    const named = new Set<number>()
+    for (const [worker, ...packed] of spans) {
+      if (!named.has(worker)) {
+        named.add(worker)
+        const name = worker === 0 ? 'Calling thread' : `Worker ${worker}`
+        yield { ph: 'M', pid: LOADER, tid: trackOf(worker), name: 'thread_name', args: { name } }
       }
+      const { stage, startMs, durationMs, index } = unpackSpan(packed)
+      yield slice(LOADER, trackOf(worker), stage, startMs, startMs + durationMs, { index })
     }
-    for (const { epoch, number, atMs, waitMs, stepMs, queueDepth } of takes) {
+    for (const [epoch, number, waitMs, queueDepth, atMs, stepMs] of takes) {
       yield slice(CONSUMER, 1000, 'wait', atMs - waitMs, atMs, { epoch, batch: number })
       yield slice(CONSUMER, 1000, 'step', atMs, atMs + stepMs, { epoch, batch: number })
       yield { ph: 'C', pid: LOADER, tid: 0, name: 'Queue', ts: micros(atMs - waitMs), args: { batches: queueDepth } }

@@ -1,9 +1,9 @@
 import type { AdapterSummary } from '../../collate/device.js'
 import type { CollateConfig } from '../../collate/options.js'
-import type { Settings } from '../../config/schema.js'
+import type { RunningSettings } from '../../loader/types.js'
 import type { Stage } from '../../errors/errors.js'
 
-export type Bottleneck = Stage | 'consumer'
+export type Bottleneck = Stage | 'network' | 'consumer'
 
 /** A collate device's times for one batch. */
 export interface DeviceTimes {
@@ -11,6 +11,19 @@ export interface DeviceTimes {
   uploadMs: number
   computeMs: number
   readbackMs: number
+}
+
+/** The requests to a bucket or server over one stretch. */
+export interface NetworkRates {
+  /** The share of the time that all workers stood idle for want of data. */
+  idleShare: number
+  bytesPerSecond: number
+  requestsPerSecond: number
+  /** The mean time to an answer's first byte, and the mean count of requests under way. */
+  latencyMs: number
+  inFlight: number
+  retries: number
+  throttled: number
 }
 
 /** What was measured over one stretch of a run. */
@@ -38,6 +51,7 @@ export interface Summary {
   /** The share of the bytes read from files that came from the operating system's cache. Null where unknown. */
   osCacheShare: number | null
   device?: DeviceTimes
+  network?: NetworkRates
 }
 
 export interface Verdict {
@@ -64,5 +78,5 @@ export interface Assessment {
   summary: Summary
   verdict: Verdict
   stepMs: number
-  settings: Pick<Settings, 'batchSize' | 'workers' | 'prefetch' | 'cache'> & { device: CollateConfig['device'] }
+  settings: Pick<RunningSettings, 'batchSize' | 'workers' | 'prefetch' | 'cache'> & { device: CollateConfig['device'] }
 }

@@ -17,7 +17,7 @@ function verdict(summary: Partial<Summary> = {}, situation: Partial<Situation> =
     {
       ...{ settings, stepMs: 40, cores: 2, keptSamples: 2000, firstEpoch: false },
       ...{ memoryBudget: 4 * GiB, machineBytes: 8 * GiB, loaderBytes: GiB / 4 },
-      fullCacheBytes: { encoded: 0.1 * GiB, decoded: 1.1 * GiB },
+      fullCacheBytes: { encoded: 0.1 * GiB, decoded: 1.1 * GiB, shared: 1.2 * GiB },
       ...situation,
     },
   )
@@ -39,6 +39,10 @@ it('is honest about what a cache can do', () => {
   expect(verdict({}, { memoryBudget: 0.8 * GiB }).text).toMatch(/only 50% of that fits/)
   expect(verdict({}, { ...cached, firstEpoch: true }).text).toMatch(/still filling/)
   expect(verdict({ cacheHitShare: 0.4 }, cached).text).toMatch(/serves 40% of the samples/)
+  const shared = { settings: { ...settings, cache: 'shared' } } as const
+  expect(verdict({ cacheHitShare: 0.4 }, shared).text).toMatch(
+    /serves 40% of the samples\. All would take 1.2 GiB of disk/,
+  )
 })
 
 it('asks for more workers when they wait, and for more prefetch when they idle', () => {

@@ -1,13 +1,15 @@
-import type { Settings } from '../../config/schema.js'
+import type { RunningSettings } from '../../loader/types.js'
 import type { Stage } from '../../errors/errors.js'
 import { figure, formatBytes, percent, plural } from '../../errors/wording.js'
+import type { CacheSizes } from '../memory.js'
 import { describeDevice, STAGE_NAMES } from './wording.js'
 import { deviceMs, slowestStage, totalMs, wantedCores } from './stretch.js'
 import type { Summary, Verdict } from './types.js'
+import { explainNetwork, isNetworkBound } from './network.js'
 
 /** What a verdict needs to know beside the measurements. */
 export interface Situation {
-  settings: Pick<Settings, 'workers' | 'prefetch' | 'batchSize' | 'cache'>
+  settings: Pick<RunningSettings, 'workers' | 'prefetch' | 'batchSize' | 'cache' | 'requests'>
   /** 0 is flat out. */
   stepMs: number
   cores: number
@@ -16,7 +18,7 @@ export interface Situation {
   machineBytes: number
   /** What the loader takes with these settings, and what a cache of every sample would add. */
   loaderBytes: number
-  fullCacheBytes: { encoded: number; decoded: number }
+  fullCacheBytes: CacheSizes
   keptSamples: number
   firstEpoch: boolean
   /** How long the batch that is due has taken so far, if that is far longer than batches take. */
@@ -36,6 +38,11 @@ function cacheAdvice(stage: Stage, summary: Summary, situation: Situation): stri
   const { settings, fullCacheBytes, memoryBudget, loaderBytes, firstEpoch } = situation
   const bytes = fullCacheBytes[kind]
   if ((stage !== 'read' && stage !== 'decode') || bytes === 0) return undefined
+  if (settings.cache === 'shared') {
+    if (summary.cacheHitShare > 0.98) return undefined
+    const whole = `${formatBytes(fullCacheBytes.shared)} of disk, within cacheBytes and BATCHSCOPE_MAX_CACHE`
+    return `The cache serves ${percent(summary.cacheHitShare)} of the samples${firstEpoch ? ' so far' : ''}. All would take ${whole}.`
+  }
   if (settings.cache === kind || settings.cache === 'decoded') {
     if (firstEpoch) return 'The cache is still filling, and helps from the second epoch.'
     if (summary.cacheHitShare > 0.98) return undefined
@@ -43,10 +50,11 @@ function cacheAdvice(stage: Stage, summary: Summary, situation: Situation): stri
     return `The cache serves ${percent(summary.cacheHitShare)} of the samples. Set cacheBytes to ${whole} to hold them all.`
   }
   const needs = `${kind === 'encoded' ? 'An encoded' : 'A decoded'} cache needs ${formatBytes(bytes)}`
+  const onDisk = kind === 'decoded' ? ' A shared cache lies on the disk, once for all ranks.' : ''
   const share = Math.max(0, memoryBudget - loaderBytes) / bytes
   return share >= 1
     ? `${needs}, and helps from the second epoch.`
-    : `${needs}, and only ${percent(share)} of that fits the memory budget.`
+    : `${needs}, and only ${percent(share)} of that fits the memory budget.${onDisk}`
 }
 
 const CHEAPER: Record<Stage, string> = {
@@ -102,6 +110,7 @@ function explainDevice(stage: Stage, summary: Summary): Pick<Verdict, 'evidence'
 export function readNotes(summary: Summary, keptSamples: number, machineBytes: number): string[] {
   const { osCacheShare, bytesPerSample, stageMs, cacheHitShare } = summary
   const notes: string[] = []
+  if (summary.network) return notes
   const fasterThanDisks = bytesPerSample / stageMs.read > 1e6
   if (osCacheShare !== null && osCacheShare > 0.2) {
     notes.push(`${percent(osCacheShare)} of the reads came from the operating system's cache, which is not disk speed.`)
@@ -121,7 +130,9 @@ export function readNotes(summary: Summary, keptSamples: number, machineBytes: n
 /** Says whether the loader holds training back, why, and what to do next. */
 export function judge(summary: Summary, situation: Situation): Verdict {
   const { stepMs, settings, loaderBytes, memoryBudget } = situation
-  const notes = readNotes(summary, situation.keptSamples, situation.machineBytes)
+  // Beside a shared cache, a hit may be read too.
+  const reads = settings.cache === 'shared' ? { ...summary, cacheHitShare: 0 } : summary
+  const notes = readNotes(reads, situation.keptSamples, situation.machineBytes)
   if (situation.firstEpoch) notes.unshift('These figures are from the first epoch, and the steady state may differ.')
   if (summary.device) notes.push(describeDevice(summary.device))
   if (loaderBytes > memoryBudget) {
@@ -132,10 +143,11 @@ export function judge(summary: Summary, situation: Situation): Verdict {
   const waits = `Training waits ${percent(summary.waitShare)} of the time.`
   const stage = slowestStage(summary.stageMs)
   if (situation.stalledMs !== undefined) {
+    const isRemote = (summary.network?.idleShare ?? 0) > 0
     return {
-      bottleneck: stage,
+      bottleneck: isRemote ? 'network' : stage,
       headline: `No batch has come for ${Math.round(situation.stalledMs / 1000)} s.${stepMs > 0 ? ` ${waits}` : ''}`,
-      evidence: 'A read or a transform is slow, or hangs.',
+      evidence: isRemote ? 'The server is slow to answer.' : 'A read or a transform is slow, or hangs.',
       nextStep: 'Check that the storage answers. A worker that passes timeoutMs over one sample is replaced.',
       notes,
     }
@@ -154,10 +166,14 @@ export function judge(summary: Summary, situation: Situation): Verdict {
       notes,
     }
   }
+  const headline =
+    stepMs > 0 ? waits : `Flat out, the loader gives ${figure(summary.samplesPerSecond)} samples a second.`
+  if (isNetworkBound(summary))
+    return { bottleneck: 'network', headline, ...explainNetwork(summary.network!, settings.requests), notes }
   const onDevice = explainDevice(stage, summary)
   return {
     bottleneck: onDevice ? 'collate' : stage,
-    headline: stepMs > 0 ? waits : `Flat out, the loader gives ${figure(summary.samplesPerSecond)} samples a second.`,
+    headline,
     ...(onDevice ?? explainWaiting(stage, summary, situation)),
     notes,
   }

@@ -3,7 +3,8 @@ import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { cliPath, python, runCli, scratchFolder } from '../../testing/environment.js'
+import { exportConfig } from '../../export/testing/exports.js'
+import { cliPath, python, runCli, scratchFolder, warmPython } from '../../testing/environment.js'
 import { processesRunning, workload } from '../testing/workloads.js'
 import { findPython } from '../../hosted/find-python.js'
 
@@ -15,10 +16,10 @@ it('says why a chosen Python cannot be used', async () => {
 })
 
 describe.skipIf(!python)('tune --engine pytorch', () => {
-  it("gives PyTorch's settings to the PyTorch export, and leaves the engine's alone", () => {
+  it("gives PyTorch's settings to the PyTorch export, and leaves the engine's alone", async () => {
     const [folder, temporary] = [scratchFolder(), scratchFolder()]
     const out = path.join(folder, 'tuned.json')
-    const flags = ['--engine', 'pytorch', '--step-ms', '2000', '--out', out, '--json']
+    const flags = ['--engine', 'pytorch', '--step-ms', '2000', '--out', out, '--json', '--python', warmPython]
     const config = workload(320, { workers: 5, onError: 'skip' })
     // The config's dataset is the one to measure, wherever the shell says that a training run finds its own.
     const env = { ...process.env, TMPDIR: temporary, BATCHSCOPE_DATASET: path.join(folder, 'elsewhere') }
@@ -33,14 +34,12 @@ describe.skipIf(!python)('tune --engine pytorch', () => {
     expect(engineTrials[0].samplesPerSecond).toBeGreaterThan(0)
     expect(readdirSync(temporary).filter((name) => name.startsWith('batchscope'))).toEqual([])
 
-    const exported = (from: string) => {
-      const to = scratchFolder()
-      runCli(['export', from, '--to', 'pytorch', '--out', to])
-      return readFileSync(path.join(to, 'loader.py'), 'utf8')
-    }
-    expect(exported(config)).toMatch(/not measured/i)
-    expect(exported(out)).not.toMatch(/not measured/i)
-    expect(exported(out)).toContain(`num_workers=${choice.workers}`)
+    const exported = async (from: string) =>
+      readFileSync(path.join(await exportConfig(from, 'pytorch', scratchFolder()), 'loader.py'), 'utf8')
+    expect(await exported(config)).toMatch(/not measured/i)
+    const measured = await exported(out)
+    expect(measured).not.toMatch(/not measured/i)
+    expect(measured).toContain(`num_workers=${choice.workers}`)
   })
 
   it.each(['SIGINT', 'SIGKILL'] as const)('leaves no process behind after %s', async (signal) => {

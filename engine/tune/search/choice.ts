@@ -20,10 +20,13 @@ export function fastest(trials: readonly Trial[]): Trial {
   return eligible(trials).reduce((best, trial) => (trial.samplesPerSecond > best.samplesPerSecond ? trial : best))
 }
 
-/** Close medians are a tie, and so are ones a little further apart whose spreads overlap. */
+/** Close medians are a tie. So are ones a little further apart whose spreads overlap, if more than slots is saved. */
 export function ties(trial: Trial, best: Trial): boolean {
   const share = trial.samplesPerSecond / best.samplesPerSecond
-  return share >= 1 - TIE || (share >= 0.95 && Math.max(...trial.repeats) >= Math.min(...best.repeats))
+  const onlyPrefetch = (['batchSize', 'workers', 'cache', 'device', 'persistent'] as const).every(
+    (setting) => trial[setting] === best[setting],
+  )
+  return share >= 1 - TIE || (!onlyPrefetch && share >= 0.95 && Math.max(...trial.repeats) >= Math.min(...best.repeats))
 }
 
 /** Cheapest first. The GPU is the model's, and a cache costs memory yet does nothing for the first epoch. */
@@ -61,5 +64,7 @@ export function finalists(trials: readonly Trial[], goal: Goal): Trial[] {
     .filter((trial) => trial !== choice && trial.samplesPerSecond >= 0.88 * bar)
     .filter((trial) => !choice.keepsUp || byCost(goal)(trial, choice) < 0)
     .sort((a, b) => b.samplesPerSecond - a.samplesPerSecond)
-  return [choice, ...rivals.slice(0, 2)]
+  // The choice's nearest neighbours would otherwise take both places.
+  const fewerWorkers = rivals.slice(1).find((trial) => trial.workers < choice.workers)
+  return [choice, ...rivals.slice(0, 1), ...(fewerWorkers ? [fewerWorkers] : rivals.slice(1, 2))]
 }

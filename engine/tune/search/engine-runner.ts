@@ -10,6 +10,7 @@ import { fullCacheBytes, PROCESS_BYTES } from '../memory.js'
 import { checkHasBatches } from '../run.js'
 import { configWith, settingsOf, type Target } from '../target.js'
 import { runFlatOut } from './flat-out.js'
+import { kindOf } from './ledger.js'
 import { replayWaitShare } from './replay.js'
 import { timePartOfBatch } from './software-device.js'
 import type { Candidate, Goal, Measurement, TrialRunner } from './types.js'
@@ -33,7 +34,7 @@ export function candidateSettings(target: Target, candidate: Candidate): Partial
 export class EngineRunner implements TrialRunner {
   private loader!: BatchLoader
   private openAs?: string
-  private cacheSizes = { none: 0, encoded: 0, decoded: 0 }
+  private cacheSizes = { none: 0, encoded: 0, decoded: 0, shared: 0 }
   /** What this process holds beyond a rank's own, such as the app around it. */
   private readonly otherBytes = Math.max(0, process.memoryUsage.rss() - PROCESS_BYTES)
   /** One worker's uncached time for a sample. */
@@ -100,7 +101,9 @@ export class EngineRunner implements TrialRunner {
   private async measureOnce(candidate: Candidate, cacheShare: number, signal: AbortSignal): Promise<Measurement> {
     const { workers, prefetch, cache, device } = candidate
     const fresh = this.openAs !== kindOf(candidate)
-    const newThreads = fresh || workers > this.loader.settings.workers
+    const before = this.loader.settings.workers
+    // With no workers, the calling thread takes up code that is new to it.
+    const newThreads = fresh || workers > before || (workers === 0 && before > 0)
     if (!fresh) await this.loader.update({ workers, prefetch })
     else if (cache === 'none') await this.reopen(candidate, {}, signal)
     else await this.reopenFilled(candidate, cacheShare, signal)
@@ -133,7 +136,9 @@ export class EngineRunner implements TrialRunner {
   }
 
   private learn(): void {
-    if (this.splitLength <= MOST_CACHED_SAMPLES) this.cacheSizes = { none: 0, ...fullCacheBytes(this.loader) }
+    // A cache is tried on chosen samples, which packing cannot draw. It would not spare the tokenising either.
+    const packs = this.loader.settings.collate.kind === 'pack'
+    if (this.splitLength <= MOST_CACHED_SAMPLES && !packs) this.cacheSizes = { none: 0, ...fullCacheBytes(this.loader) }
   }
 
   private get splitLength(): number {
@@ -197,10 +202,6 @@ export class EngineRunner implements TrialRunner {
     }
     return indices.filter((index) => !skipped.has(index))
   }
-}
-
-function kindOf({ batchSize, cache, device }: Candidate): string {
-  return [batchSize, cache, device].join()
 }
 
 /** An epoch in which `share` of the samples come from the cache. Times add up; rates do not. */

@@ -93,9 +93,14 @@ export function caveats(ledger: Ledger, choice: Trial): string[] {
   const trials = ledger.trials()
   const onGpu = trials.find((trial) => trial.deviceTimes)
   const part = `The cache holds ${percent(choice.cacheShare)} of the samples, so the rate blends cached and uncached trials. `
+  const { cache, cacheShare } = choice
+  const stored = formatBytes(cacheShare * ledger.runner.fullCacheBytes(cache))
   const notes = [
-    choice.cache !== 'none' &&
-      `${choice.cacheShare < 1 ? part : ''}The cache helps from the second epoch: the first runs at the uncached rate.`,
+    cache !== 'none' &&
+      `${cacheShare < 1 ? part : ''}The cache helps from the second epoch: the first runs at the uncached rate.`,
+    cache === 'shared' &&
+      `It takes about ${stored} of disk, once for all ranks, and later runs start with it filled. BATCHSCOPE_MAX_CACHE caps it.`,
+    cache === 'decoded' && goal.ranks === 1 && 'With cache "shared" instead, later runs would start with it filled.',
     onGpu?.deviceTimes && describeDevice(onGpu.deviceTimes),
     goal.stepMs > 0 &&
       trials.some((trial) => trial.batchSize !== goal.batchSize) &&

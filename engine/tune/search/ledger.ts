@@ -1,13 +1,24 @@
 import { abortedError, toBatchscopeError } from '../../errors/errors.js'
+import { cacheLimit } from '../../storage/limits.js'
 import { median } from '../measure/median.js'
 import { eligible, fastest, finalists, HEADROOM, neededRate, ties } from './choice.js'
+import { withoutDrift, type Measured } from './drift.js'
 import type { Candidate, Goal, Measurement, Trial, TrialRunner } from './types.js'
 
-const REPEATS = 3
+export const REPEATS = 3
 const MOST_WAITING = 0.03
 
 function keyOf({ batchSize, workers, prefetch, cache, device, persistent }: Candidate): string {
   return [batchSize, workers, prefetch, cache, device, persistent].join()
+}
+
+/** What a running loader cannot change between trials. */
+export function kindOf({ batchSize, cache, device }: Candidate): string {
+  return [batchSize, cache, device].join()
+}
+
+interface Entry extends Measured {
+  bytes: number
 }
 
 export interface LedgerOptions {
@@ -21,7 +32,7 @@ export interface LedgerOptions {
 
 /** Every measurement of a search. All trials go through here, so none passes the memory or the time budget. */
 export class Ledger {
-  private readonly entries = new Map<string, { candidate: Candidate; bytes: number; measurements: Measurement[] }>()
+  private readonly entries = new Map<string, Entry>()
   private readonly failed = new Set<string>()
   private readonly stop: AbortSignal
   readonly notes = new Set<string>()
@@ -29,6 +40,8 @@ export class Ledger {
   memoryBound = false
   /** The cache's budget, where that is the config's to set and not the search's. */
   cacheBytes = Infinity
+  /** Whether trials are corrected for changes in the machine's speed. A sweep gives each as it was measured. */
+  removesDrift = false
 
   constructor(
     readonly runner: TrialRunner,
@@ -45,6 +58,12 @@ export class Ledger {
   /** The memory left for a cache. */
   spareBytes(candidate: Candidate): number {
     return this.goal.memoryBudget - this.runner.memoryBytes(candidate)
+  }
+
+  /** What its cache may hold. A shared one is as fast as its trial only while the system can keep it in memory. */
+  cacheRoom(candidate: Candidate): number {
+    const spare = this.spareBytes(candidate)
+    return candidate.cache === 'shared' ? Math.min(cacheLimit(), spare * this.goal.ranks) : spare
   }
 
   /** Measures a candidate, unless that was done before. Undefined if it does not fit, fails, or time is up. */
@@ -64,7 +83,8 @@ export class Ledger {
 
   /** A candidate's costs for one sample, over its repeats. */
   costs(candidate: Candidate): { cpuMs: number; demandMs: number } {
-    const measurements = this.entries.get(keyOf(candidate))?.measurements ?? []
+    const entry = this.entries.get(keyOf(candidate))
+    const measurements = entry ? this.measurementsOf(entry) : []
     return {
       cpuMs: median(measurements.map(({ cpuMs }) => cpuMs)),
       demandMs: median(measurements.map(({ demandMs }) => demandMs)),
@@ -72,10 +92,10 @@ export class Ledger {
   }
 
   /** Measures each finalist that needs it once more. Going round them in turn makes drift hit all alike. */
-  async confirmOnce(): Promise<boolean> {
-    const unsure = finalists(this.trials(), this.goal).filter(
-      (trial) => trial.repeats.length < REPEATS && !this.failed.has(keyOf(trial)),
-    )
+  async confirmOnce({ rivals = true } = {}): Promise<boolean> {
+    const unsure = finalists(this.trials(), this.goal)
+      .slice(0, rivals ? undefined : 1)
+      .filter((trial) => trial.repeats.length < REPEATS && !this.failed.has(keyOf(trial)))
     for (const trial of unsure) await this.measure(trial)
     return unsure.length > 0 && !this.outOfTime
   }
@@ -83,7 +103,9 @@ export class Ledger {
   trials(): Trial[] {
     const { ranks, cores, stepMs } = this.goal
     const needed = neededRate(this.goal)
-    const trials = [...this.entries.values()].map(({ candidate, bytes, measurements }): Trial => {
+    const trials = [...this.entries.values()].map((entry): Trial => {
+      const { candidate, bytes } = entry
+      const measurements = this.measurementsOf(entry)
       // A trial has the machine to itself, but a rank gets only its share of the cores.
       const repeats = measurements.map(({ samplesPerSecond, cpuMs }) =>
         ranks > 1 ? Math.min(samplesPerSecond, (1000 * cores) / cpuMs) : samplesPerSecond,
@@ -91,8 +113,9 @@ export class Ledger {
       const rate = median(repeats)
       const waitShare = Math.max(median(measurements.map((each) => each.waitShare)), 1 - rate / needed)
       const full = this.runner.fullCacheBytes(candidate.cache)
-      const cached = Math.min(full, candidate.cacheBytes ?? 0)
-      const { stageMs, device } = measurements[measurements.length - 1]
+      const cached = this.cachedBytes(candidate)
+      const byRate = measurements.toSorted((a, b) => a.samplesPerSecond - b.samplesPerSecond)
+      const { stageMs, device } = byRate[byRate.length >> 1]
       return {
         ...candidate,
         samplesPerSecond: rate,
@@ -101,7 +124,7 @@ export class Ledger {
         keepsUp: stepMs > 0 ? rate >= HEADROOM * needed && waitShare <= MOST_WAITING : null,
         tiedWithBest: false,
         cpuCores: (this.costs(candidate).cpuMs * Math.min(rate, needed)) / 1000,
-        memoryBytes: Math.round(bytes + cached),
+        memoryBytes: Math.round(bytes + cached / (candidate.cache === 'shared' ? ranks : 1)),
         cacheShare: full > 0 ? cached / full : 0,
         stageMs,
         deviceTimes: device,
@@ -109,6 +132,19 @@ export class Ledger {
     })
     for (const trial of eligible(trials)) trial.tiedWithBest = ties(trial, fastest(trials))
     return trials
+  }
+
+  private cachedBytes({ cache, cacheBytes = 0 }: Candidate): number {
+    return Math.min(this.runner.fullCacheBytes(cache), cacheBytes)
+  }
+
+  private measurementsOf(entry: Entry): Measurement[] {
+    if (!this.removesDrift) return entry.measurements
+    const own = entry.candidate
+    const alike = [...this.entries.values()].filter(
+      ({ candidate }) => kindOf(candidate) === kindOf(own) && this.cachedBytes(candidate) === this.cachedBytes(own),
+    )
+    return withoutDrift(entry, alike, this.goal.cores)
   }
 
   private async measure(wanted: Candidate): Promise<void> {
@@ -135,16 +171,17 @@ export class Ledger {
   }
 
   /** Gives a candidate's cache what room there is, or refuses a candidate that does not fit. */
-  private admit(wanted: Candidate): { candidate: Candidate; bytes: number; measurements: Measurement[] } | undefined {
+  private admit(wanted: Candidate): Entry | undefined {
     const { batchSize, workers, prefetch, cache, device, persistent } = wanted
     const candidate: Candidate = { batchSize, workers, prefetch, cache, device }
     if (persistent !== undefined) candidate.persistent = persistent
     const spare = this.spareBytes(candidate)
     const full = Math.min(this.cacheBytes, this.runner.fullCacheBytes(cache))
-    if (spare < full) this.memoryBound = true
-    if (spare < full / 100) return undefined
+    const room = this.cacheRoom(candidate)
+    if (room < full && (cache !== 'shared' || room < cacheLimit())) this.memoryBound = true
+    if (room < full / 100) return undefined
     // The full size is an estimate from the first samples, so the cache may grow somewhat past it.
-    if (cache !== 'none') candidate.cacheBytes = Math.floor(Math.min(spare, this.cacheBytes, 1.25 * full + 2 ** 20))
+    if (cache !== 'none') candidate.cacheBytes = Math.floor(Math.min(room, this.cacheBytes, 1.25 * full + 2 ** 20))
     return { candidate, bytes: this.goal.memoryBudget - spare, measurements: [] }
   }
 }

@@ -30,12 +30,14 @@ export function predict(ledger: Ledger, from: Trial, cache: Candidate['cache'] =
   let savedMs = 0
   let savedCpuShare = 0
   if (cache !== from.cache && from.stageMs) {
-    const share = Math.min(1, Math.max(0, ledger.spareBytes(from)) / runner.fullCacheBytes(cache))
+    const share = Math.min(1, Math.max(0, ledger.cacheRoom({ ...from, cache })) / runner.fullCacheBytes(cache))
     const { read, decode, transform, collate } = from.stageMs
-    savedMs = share * (read + (cache === 'decoded' ? decode : 0))
+    // A shared cache may still read each source, to tell whether it has changed.
+    const savedReadShare = cache === 'shared' ? 0 : share
+    savedMs = savedReadShare * read + (cache === 'encoded' ? 0 : share * decode)
     // Reading mostly waits, so the CPU time goes to the other stages first.
     const readCpuMs = Math.max(0, Math.min(read, demandMs - decode - transform - collate))
-    savedCpuShare = Math.min(0.95, (savedMs - share * (read - readCpuMs)) / demandMs)
+    savedCpuShare = Math.min(0.95, (savedMs - savedReadShare * (read - readCpuMs)) / demandMs)
   }
   const wallMs = Math.max(workMs(from) - savedMs, workMs(from) / 1000)
   const waitsPerCompute = Math.max(1, wallMs / (demandMs * (1 - savedCpuShare)))

@@ -43,6 +43,15 @@ describe('at a training pace', () => {
     }
   })
 
+  it('gives ranks one shared cache where a copy for each would not fit, and keeps one that the config has', async () => {
+    for (const { choice, ledger } of await searches(photos, { stepMs: 5, ranks: 8, memoryBudget: 400 * MiB })) {
+      expect(choice).toMatchObject({ cache: 'shared', cacheShare: 1, keepsUp: true })
+      expect(choice.memoryBytes).toBe(Math.round(ledger.runner.memoryBytes(choice) + 125 * MiB))
+      expect(caveats(ledger, choice).join()).toMatch(/of disk, once for all ranks/)
+    }
+    for (const { choice } of await searches(photos, { keepsShared: true })) expect(choice.cache).toBe('shared')
+  })
+
   it('absorbs uneven batches with prefetch', async () => {
     for (const { choice } of await searches({ transform: 2, uneven: 30 }, { stepMs: 40 })) {
       expect(choice).toMatchObject({ workers: 1, prefetch: 4, keepsUp: true })
@@ -68,6 +77,7 @@ describe('flat out', () => {
   it.each([
     ['photos', photos],
     ['tiny samples', { transform: 0.002 }],
+    ['a slow source that needs a deep queue', { sleep: 10, handover: 1.5 }],
     ['slow storage', { read: 8, decode: 1 }],
     ['slow storage that a cache can hide', { ...photos, read: 20 }],
   ])("comes within a twentieth of a grid's best in a fifth of its trials, on %s", async (_, workload) => {
@@ -86,6 +96,16 @@ describe('flat out', () => {
       const best = Math.max(...grid.map((candidate) => machine.truth(candidate).rate))
       expect(machine.truth(choice).rate / best).toBeGreaterThanOrEqual(0.949)
       expect(machine.measured.length).toBeLessThanOrEqual(grid.length / 5)
+    }
+  })
+
+  it.each([
+    ['photos', { ...photos, handover: 0.07 }, 2],
+    ['tiny samples', { transform: 0.002, handover: 1.2 }, 8],
+  ])('is not misled by cores whose speed drifts, on %s', async (_, workload, prefetch) => {
+    for (const { machine, choice } of await searches({ ...workload, crowding: 0.04, drift: 0.4 }, { cores: 2 })) {
+      expect(choice).toMatchObject({ workers: 2, prefetch })
+      expect(machine.measured.length).toBeLessThanOrEqual(21)
     }
   })
 

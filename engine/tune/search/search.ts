@@ -1,9 +1,9 @@
 import { deviceMs } from '../measure/stretch.js'
 import { NOTHING_FOR_DEVICE } from '../measure/wording.js'
 import { choose, HEADROOM, neededRate, TIE } from './choice.js'
-import type { Ledger } from './ledger.js'
+import { REPEATS, type Ledger } from './ledger.js'
 import { coresBusy, predict, workMs } from './predict.js'
-import type { Candidate, Trial } from './types.js'
+import type { Candidate, Goal, Trial } from './types.js'
 
 const MOST_PREFETCH = 32
 /** Below this much work in a batch, handing it between threads costs about as much as building it. */
@@ -53,7 +53,8 @@ function stepsUp(ledger: Ledger, from: Trial): Candidate[] {
   const uneven = from.samplesPerSecond >= HEADROOM * neededRate(ledger.goal)
   const deeper = from.prefetch < MOST_PREFETCH ? [{ ...from, prefetch: 2 * from.prefetch }] : []
   if (uneven) return [...deeper, ...steps]
-  return from.prefetch < 4 || busyShare(from) < 0.9 ? [...steps, ...deeper] : steps
+  const mayGain = busyShare(from) < 1 - TIE && from.cpuCores < (1 - TIE) * cores
+  return from.prefetch < 4 || mayGain ? [...steps, ...deeper] : steps
 }
 
 function stepsDown(ledger: Ledger, from: Trial): Candidate[] {
@@ -80,7 +81,8 @@ async function walk(
   for (const candidate of neighbours(from)) {
     const next = await tryWithinBudget(ledger, candidate)
     const moved = next && (next.workers !== from.workers || next.prefetch !== from.prefetch)
-    if (moved && accept(next, from)) return walk(ledger, next, neighbours, accept)
+    // The new trial may have shown that the machine was slow or fast during the last.
+    if (moved && accept(next, ledger.find(from)!)) return walk(ledger, next, neighbours, accept)
   }
 }
 
@@ -98,13 +100,19 @@ function climb(ledger: Ledger, from: Trial): Promise<void> {
   )
 }
 
+/** Cheapest first. For one rank, a shared cache is a decoded one that is slower and also takes disk. */
+function cachesFor({ ranks, keepsShared }: Goal): Candidate['cache'][] {
+  if (keepsShared) return ['none', 'encoded', 'shared']
+  return ranks > 1 ? ['none', 'encoded', 'shared', 'decoded'] : ['none', 'encoded', 'decoded']
+}
+
 /** Tries each cache that is predicted to be worth it, at its predicted workers. */
 async function survey(ledger: Ledger, profile: Trial): Promise<void> {
   const { goal, runner } = ledger
   const paced = goal.stepMs > 0
   const keepsUp = (): boolean => ledger.trials().some((trial) => trial.keepsUp && trial.batchSize === profile.batchSize)
   const uncached = predict(ledger, profile).ceiling
-  const caches = (['none', 'encoded', 'decoded'] as const)
+  const caches = cachesFor(goal)
     .filter((cache) => cache === 'none' || runner.fullCacheBytes(cache) > 0)
     .map((cache) => ({ cache, ...predict(ledger, profile, cache) }))
     .filter(({ cache, ceiling }) => cache === 'none' || ceiling > 1.05 * uncached)
@@ -153,6 +161,7 @@ export async function timeWebGpu(ledger: Ledger, like: Trial): Promise<Trial | u
 
 /** Predicts from measured stage costs, tries what looks best, and confirms the finalists with repeats. */
 export async function search(ledger: Ledger, batchSizes: readonly number[], withWebGpu: boolean): Promise<void> {
+  ledger.removesDrift = true
   const profiles: Trial[] = []
   for (const batchSize of batchSizes) {
     const trial = await profile(ledger, batchSize)
@@ -162,10 +171,12 @@ export async function search(ledger: Ledger, batchSizes: readonly number[], with
   if (profiles.length === 0) return
   const settle = async (): Promise<void> => {
     // Repeats can unseat a choice. Trials are remembered, so going round again measures only what is new.
+    // Among near equals there is always another rival, so later rounds confirm only the choice.
+    let round = 1
     do {
       for (const first of profiles) await survey(ledger, first)
       await refine(ledger)
-    } while (await ledger.confirmOnce())
+    } while (await ledger.confirmOnce({ rivals: round++ < REPEATS }))
   }
   await settle()
   if (!withWebGpu) return

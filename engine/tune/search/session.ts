@@ -29,7 +29,7 @@ export class SearchSession {
   readonly windowMs: number
   /** Aborts on cancelling, or when the time is up. */
   readonly stop: AbortSignal
-  private readonly budgetMs: number
+  readonly budgetMs: number
   private readonly deadline: AbortSignal
   private readonly startMs = performance.now()
   private readonly ledgers: Ledger[] = []
@@ -46,6 +46,7 @@ export class SearchSession {
       ranks,
       cores,
       memoryBudget: Math.floor(memoryBudget / ranks),
+      keepsShared: 'config' in target && settingsOf(target).cache === 'shared',
       maxWorkers: options.maxWorkers ?? Math.min(256, Math.max(32, Math.ceil(2 * cores))),
     }
     this.budgetMs = Math.min(2 ** 31 - 1, Math.ceil(1000 * (options.budgetSeconds ?? DEFAULT_BUDGET_SECONDS)))

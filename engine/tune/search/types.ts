@@ -1,10 +1,14 @@
 import type { CollateConfig } from '../../collate/options.js'
 import type { Config, Settings } from '../../config/schema.js'
+import type { RunningSettings } from '../../loader/types.js'
 import type { Stage } from '../../errors/errors.js'
-import type { DeviceTimes } from '../measure/types.js'
+import type { DeviceTimes, NetworkRates } from '../measure/types.js'
 
 /** The settings that a search varies. On PyTorch, `workers` is num_workers and `prefetch` is prefetch_factor. */
-export interface Candidate extends Pick<Settings, 'batchSize' | 'workers' | 'prefetch' | 'cache' | 'cacheBytes'> {
+export interface Candidate extends Pick<
+  RunningSettings,
+  'batchSize' | 'workers' | 'prefetch' | 'cache' | 'cacheBytes'
+> {
   device: CollateConfig['device']
   /** persistent_workers, for the user's own DataLoader. */
   persistent?: boolean
@@ -43,6 +47,8 @@ export interface Goal {
   maxWorkers: number
   /** What the user's own DataLoader has, which is kept unless the other is better. */
   persistent?: boolean
+  /** The config has a shared cache, which also serves later runs, so none in memory takes its place. */
+  keepsShared?: boolean
 }
 
 /** All that was measured for one candidate. Figures are medians over the repeats. */
@@ -72,6 +78,17 @@ export interface SearchProgress {
   trials: Trial[]
 }
 
+/** What downloading gives, as in a first epoch. */
+export interface NetworkResult {
+  trials: ({ requests: number; samplesPerSecond: number } & NetworkRates)[]
+  /** Whether it holds training back even so. Null where the time was too short to tell. */
+  isLimit: boolean | null
+  /** Empty where it never did. */
+  reason: string
+  /** Set where more than the config's are better. */
+  requests?: number
+}
+
 export interface TuneResult {
   /** The config with the choice applied. */
   config: Config
@@ -83,6 +100,8 @@ export interface TuneResult {
   neededSamplesPerSecond: number | null
   notes: string[]
   seconds: number
+  /** For data on a server. */
+  network?: NetworkResult
   /** On PyTorch: Batchscope's own loader on the same pipeline, to compare with. */
   engineTrials?: Trial[]
   /** For the user's own DataLoader: the choice as its keyword arguments, and as the text to paste. */

@@ -15,6 +15,11 @@ export interface Workload {
   sleep?: number
   /** Every fifth batch takes this many times as long as the others. */
   uneven?: number
+  /** A shallow queue loses `handover` ÷ prefetch² of the rate. Each worker beyond the cores adds `crowding` to the CPU time. */
+  handover?: number
+  crowding?: number
+  /** The most that computing strays from its mean time, as a share. It changes over a few trials. */
+  drift?: number
   decodedBytes?: number
   gpu?: { software: boolean; speedUp: number }
 }
@@ -25,6 +30,7 @@ export const photos: Workload = { read: 0.05, decode: 1.4, transform: 0.5, decod
 export class Simulation implements TrialRunner {
   readonly measured: Candidate[] = []
   readonly goal: Goal
+  private slowness = 1
 
   constructor(
     private readonly workload: Workload,
@@ -40,30 +46,39 @@ export class Simulation implements TrialRunner {
   }
 
   fullCacheBytes(cache: Candidate['cache']) {
-    return (this.workload.decodedBytes ?? 0) * { none: 0, encoded: 0.1, decoded: 1 }[cache]
+    return (this.workload.decodedBytes ?? 0) * { none: 0, encoded: 0.1, decoded: 1, shared: 1 }[cache]
   }
 
-  truth({ workers, prefetch, batchSize, cache, cacheBytes = Infinity, device }: Candidate) {
-    const { read = 0, decode = 0, transform = 0, sleep = 0, gpu } = this.workload
+  truth({ workers, prefetch, batchSize, cache, cacheBytes = Infinity, device }: Candidate, slowness = 1) {
+    const { read = 0, sleep = 0, handover = 0.2, crowding = 0.002, gpu } = this.workload
+    const [decode, transform] = [this.workload.decode, this.workload.transform].map((ms = 0) => ms * slowness)
     const missed = this.fullCacheBytes(cache) ? Math.max(0, 1 - cacheBytes / this.fullCacheBytes(cache)) : 1
-    const stageMs = { read: read * missed, decode: decode * (cache === 'decoded' ? missed : 1), transform, collate: 0 }
-    const cpuMs = stageMs.decode + transform + 0.02
+    const decoding = { none: 1, encoded: 1, decoded: missed, shared: missed + 0.1 }[cache]
+    const stageMs = { read: read * (cache === 'shared' ? 1 : missed), decode: decode * decoding, transform, collate: 0 }
+    const cpuMs = stageMs.decode + transform + 0.02 * slowness
     const cores = this.goal.cores * this.goal.ranks
     const parallel = Math.min(Math.max(1, workers), prefetch * batchSize)
-    const crowding = 1 - 0.002 * Math.max(0, workers - cores)
-    const handover = 1 - 0.2 / prefetch ** 2
+    const crowded = 1 + crowding * Math.max(0, workers - cores)
     const speedUp = device === 'webgpu' ? gpu!.speedUp : 1
-    const rate = 1000 * Math.min(parallel / (cpuMs + stageMs.read + sleep), cores / cpuMs) * crowding * handover
-    return { rate: rate * speedUp, cpuMs, stageMs: { ...stageMs, transform: transform + sleep } }
+    const rate =
+      1000 *
+      Math.min(parallel / (cpuMs + stageMs.read + sleep), cores / cpuMs) *
+      Math.max(0.1, 1 - handover / prefetch ** 2)
+    return {
+      rate: (rate * speedUp) / crowded,
+      cpuMs: cpuMs * crowded,
+      stageMs: { ...stageMs, transform: transform + sleep },
+    }
   }
 
   measure(candidate: Candidate): Promise<Measurement> {
-    const { gpu, uneven = 1 } = this.workload
+    const { gpu, uneven = 1, drift } = this.workload
     if (candidate.device === 'webgpu' && !gpu) {
       return Promise.reject(new BatchscopeError('GPU_UNAVAILABLE', 'There is no adapter.\nUse the CPU.'))
     }
     this.measured.push(candidate)
-    const { rate, cpuMs, stageMs } = this.truth(candidate)
+    if (drift) this.slowness = (this.slowness + this.jitter(drift)) / 2
+    const { rate, cpuMs, stageMs } = this.truth(candidate, this.slowness)
     const samplesPerSecond = rate * this.jitter()
     const meanMs = (1000 * candidate.batchSize) / samplesPerSecond
     const intervals = Array.from({ length: 20 }, (_, at) => ((at % 5 ? 1 : uneven) * 5 * meanMs) / (4 + uneven))
@@ -72,7 +87,8 @@ export class Simulation implements TrialRunner {
     return Promise.resolve({
       samplesPerSecond,
       waitShare: replayWaitShare(intervals, stepMs, candidate.workers && candidate.prefetch),
-      cpuMs: cpuMs * this.jitter(),
+      // How many cores a run keeps busy varies less than its rate.
+      cpuMs: ((cpuMs * rate) / samplesPerSecond) * this.jitter(this.noise / 3),
       demandMs: cpuMs * this.jitter(),
       stageMs,
       device: candidate.device === 'webgpu' ? { adapter, uploadMs: 1, computeMs: 2, readbackMs: 3 } : undefined,
@@ -85,8 +101,8 @@ export class Simulation implements TrialRunner {
     return { ledger, trials: ledger.trials(), choice: choose(ledger.trials(), this.goal) }
   }
 
-  private jitter() {
+  private jitter(noise = this.noise) {
     this.seed = (Math.imul(this.seed, 1664525) + 1013904223) >>> 0
-    return 1 + this.noise * (this.seed / 2 ** 31 - 1)
+    return 1 + noise * (this.seed / 2 ** 31 - 1)
   }
 }

@@ -11,6 +11,8 @@ import { sideFor } from '../browse/preview/index.js'
 import { call } from '../ipc.js'
 import { showError, useDataset, useLoadedFields, useViewActive } from '../store/index.js'
 import { useSessionState } from '../store/session-state.js'
+import { LengthsCard } from '../text/LengthsCard.js'
+import { Tokens } from '../text/Tokens.js'
 import { Callout, EmptyState, ErrorState, LoadingState, ScrollArea, useQuery } from '../ui/index.js'
 import { BatchToolbar } from './BatchToolbar.js'
 import { ClassMixCard } from './ClassMixCard.js'
@@ -101,9 +103,22 @@ export function BatchesView(): ReactNode {
           <TensorsCard batch={batch} busy={query.loading} />
           {label && !code && <ClassMixCard {...context} field={label} onPick={(number) => move({ batch: number })} />}
           {boxes && !code && <CroppedCard {...context} field={boxes} />}
+          {batch.tokens?.[0] && <LengthsCard {...context} field={batch.tokens[0]} />}
           {!code && <RanksCard {...context} onPick={(rank) => move({ rank })} />}
         </div>
-        <Samples batch={batch} busy={query.loading} onPage={setFirst} onColumns={setFirstColumn} onOpen={setOpenRow} />
+        {batch.tokens?.map((field) => (
+          <Tokens key={field.name} {...context} field={field} />
+        ))}
+        {(batch.columns.total > 0 || !batch.tokens?.length) && (
+          <Samples
+            batch={batch}
+            position={position}
+            busy={query.loading}
+            onPage={setFirst}
+            onColumns={setFirstColumn}
+            onOpen={setOpenRow}
+          />
+        )}
       </ScrollArea>
     )
   }

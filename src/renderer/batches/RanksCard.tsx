@@ -21,18 +21,19 @@ const SHARDING = {
 
 /** Appears when there is something to tell: several ranks, or samples that the one rank drops. */
 export function RanksCard({ recipe, position, active, onPick }: CardProps): ReactNode {
-  const { sampler, dropLast } = useDataset().settings
+  const { sampler, dropLast, collate } = useDataset().settings
   const { epoch, rank: own, worldSize } = position
   const needed = worldSize > 1 || dropLast
   const { data, error } = useQuery(active && needed ? [recipe, epoch, own, worldSize] : null, (options) =>
     call('batches.ranks', position, options),
   )
   if (!needed) return null
+  const dealt = collate.kind === 'pack' ? 'Rows' : 'Samples'
   return (
     <Section
       card
       title="Ranks"
-      detail={worldSize > 1 && SHARDING[sampler.shard]}
+      detail={worldSize > 1 && SHARDING[sampler.shard].replace('Samples', dealt)}
       className="batches-ranks"
       actions={!data && !error && <Spinner />}
     >
@@ -42,7 +43,7 @@ export function RanksCard({ recipe, position, active, onPick }: CardProps): Reac
           <thead>
             <tr>
               <th>Rank</th>
-              {['Batches', 'Samples', 'Padded', 'Dropped'].map((title) => (
+              {['Batches', dealt, 'Padded', 'Dropped'].map((title) => (
                 <th key={title} className="numeric">
                   {title}
                 </th>

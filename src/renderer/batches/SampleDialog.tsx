@@ -4,6 +4,7 @@ import { sideFor } from '../browse/preview/index.js'
 import { Steps } from '../code/Steps.js'
 import { call } from '../ipc.js'
 import { WithObjectList } from '../objects/ObjectList.js'
+import { isSound, SoundComparison } from '../sound/BatchSound.js'
 import { useDataset } from '../store/index.js'
 import { Callout, Dialog, ScrollArea, Section, Spinner, useQuery } from '../ui/index.js'
 import { CellValue, describeCrop, Original, Transformed } from './pictures.js'
@@ -73,6 +74,9 @@ export function SampleDialog({ recipe, position, sample, onClose }: SampleDialog
         {cells.filter(isImage).map((cell) => (
           <Comparison key={cell.name} index={index} cell={cell} size={size} />
         ))}
+        {cells.filter(isSound).map((cell) => (
+          <SoundComparison key={cell.name} position={position} sample={sample} cell={cell} />
+        ))}
         {code && index >= 0 && <Steps index={index} epoch={position.epoch} />}
         {hasEpochs &&
           changing.map((cell) => (
@@ -93,7 +97,7 @@ export function SampleDialog({ recipe, position, sample, onClose }: SampleDialog
           ))}
         <dl className="batches-values">
           {cells
-            .filter((cell) => !isImage(cell))
+            .filter((cell) => !isImage(cell) && !isSound(cell))
             .map((cell) => (
               <Fragment key={cell.name}>
                 <dt className="muted truncate">{cell.name}</dt>

@@ -1,4 +1,3 @@
-import { ChevronLeft, ChevronRight } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { ListBox, ListBoxItem } from 'react-aria-components'
 import type { Field } from '../../../engine/dataset/sample.js'
@@ -7,12 +6,15 @@ import {
   COLUMNS_PER_PAGE,
   SAMPLES_PER_PAGE,
   type BatchSample,
+  type Position,
   type ShownBatch,
 } from '../../../engine/service/calls/batches.js'
 import { LayersButton } from '../objects/LayersButton.js'
+import { isSound, SoundCell } from '../sound/BatchSound.js'
 import { editConfig, useLoadedFields, useSource } from '../store/index.js'
-import { Button, IconButton, Section, Switch } from '../ui/index.js'
+import { Button, Section, Switch } from '../ui/index.js'
 import { Caption } from './Caption.js'
+import { Pager } from './Pager.js'
 import { CellValue, Original, Transformed } from './pictures.js'
 
 /** Objects need room to be made out. */
@@ -67,7 +69,7 @@ function Tiles({ samples, originals, onOpen }: ListProps & { originals: boolean 
   )
 }
 
-function Rows({ samples, onOpen }: ListProps): ReactNode {
+function Rows({ samples, position, onOpen }: ListProps & { position: Position }): ReactNode {
   return (
     <div className="batches-table batches-rows">
       <table>
@@ -89,7 +91,11 @@ function Rows({ samples, onOpen }: ListProps): ReactNode {
               </th>
               {cells.map((cell) => (
                 <td key={cell.name}>
-                  <CellValue cell={cell} />
+                  {isSound(cell) ? (
+                    <SoundCell key={`${position.epoch} ${index}`} position={position} row={row} cell={cell} />
+                  ) : (
+                    <CellValue cell={cell} />
+                  )}
                 </td>
               ))}
             </tr>
@@ -102,46 +108,16 @@ function Rows({ samples, onOpen }: ListProps): ReactNode {
 
 interface SamplesProps extends Pick<ListProps, 'onOpen'> {
   batch: ShownBatch
+  position: Position
   busy: boolean
   onPage: (first: number) => void
   onColumns: (first: number) => void
 }
 
-interface PagerProps {
-  noun: string
-  first: number
-  total: number
-  perPage: number
-  onPage: (first: number) => void
-}
-
-function Pager({ noun, first, total, perPage, onPage }: PagerProps): ReactNode {
-  if (total <= perPage) return null
-  return (
-    <>
-      <IconButton
-        size="small"
-        icon={ChevronLeft}
-        label={`Earlier ${noun}`}
-        repeats
-        isDisabled={first === 0}
-        onPress={() => onPage(first - perPage)}
-      />
-      <IconButton
-        size="small"
-        icon={ChevronRight}
-        label={`Later ${noun}`}
-        repeats
-        isDisabled={first + perPage >= total}
-        onPress={() => onPage(first + perPage)}
-      />
-    </>
-  )
-}
-
 /** A page of the batch: pictures where it has images, and otherwise a table. */
 export function Samples({
   batch: { samples, size, columns },
+  position,
   busy,
   onPage,
   onColumns,
@@ -176,14 +152,14 @@ export function Samples({
   return (
     <Section
       title="Samples"
-      detail={`${range}${formatCount(size)}${hasImages ? ', drawn from the batch tensor' : ''}`}
+      detail={`${range}${formatCount(size)}${hasImages || cells.some(isSound) ? ', drawn from the batch tensor' : ''}`}
       actions={actions}
     >
       <div className="batches-samples" aria-busy={busy}>
         {hasImages ? (
           <Tiles samples={samples} originals={originals} onOpen={onOpen} />
         ) : (
-          <Rows samples={samples} onOpen={onOpen} />
+          <Rows samples={samples} position={position} onOpen={onOpen} />
         )}
       </div>
     </Section>

@@ -5,6 +5,7 @@ import type { Crop } from '../../../engine/loader/types.js'
 import type { MaskExtent, SampleCell } from '../../../engine/service/calls/batches.js'
 import { Picture, sideFor, useSamplePreview } from '../browse/preview/index.js'
 import { layerOf, type Layer } from '../objects/layers.js'
+import { isSound, SoundPicture } from '../sound/BatchSound.js'
 import { useLoadedFields, useSource } from '../store/index.js'
 import { formatShare } from './TensorsCard.js'
 
@@ -112,11 +113,11 @@ export function Transformed({ cell: { preview, crop, mask }, size }: { cell: Sam
   )
 }
 
-export function MaskBar({ mask: { share } }: { mask: MaskExtent }): ReactNode {
+export function MaskBar({ mask: { share, width } }: { mask: MaskExtent }): ReactNode {
   const label = `Mask: ${formatShare(1 - share)} padding`
   return (
     <span className="batches-mask" role="img" aria-label={label} title={label}>
-      <span style={{ width: `${100 * share}%` }} />
+      <span style={{ width: `${100 * share}%`, marginLeft: width === 0 ? 'auto' : undefined }} />
     </span>
   )
 }
@@ -124,6 +125,7 @@ export function MaskBar({ mask: { share } }: { mask: MaskExtent }): ReactNode {
 /** Any value of a sample, small enough for a table's cell. */
 export function CellValue({ cell }: { cell: SampleCell }): ReactNode {
   const { preview, mask } = cell
+  if (isSound(cell)) return <SoundPicture cell={cell} />
   if (preview.kind === 'image') return <Transformed cell={cell} size={48} />
   if ('text' in preview)
     return (

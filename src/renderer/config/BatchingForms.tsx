@@ -14,7 +14,7 @@ type SamplerKind = SamplerConfig['kind']
 const SUITS: Record<Measure['of'], (field: Field) => boolean> = {
   weight: ({ kind }) => kind === 'number',
   class: ({ kind }) => kind === 'label',
-  length: ({ kind, shape }) => kind === 'text' || shape.includes(null),
+  length: ({ kind, shape }) => kind === 'text' || kind === 'json' || shape.includes(null),
 }
 
 /** A sampler of this kind, with the field that it most likely wants. */
@@ -46,13 +46,24 @@ export function SamplerForm({ path, fields }: { path: KeyPath; fields: Field[] }
   )
 }
 
+const ROW_LENGTH = 2048
+const OWN_KEYS: Record<CollateConfig['kind'], string[]> = {
+  stack: [],
+  pad: ['padValue', 'padAxis', 'padSide'],
+  pack: ['length', 'padValue'],
+  module: ['path'],
+}
+
 export function CollateForm({ path }: { path: KeyPath }): ReactNode {
-  const { path: module, ...collate } = useValue<CollateConfig>(path)!
+  const { path: _, length, ...collate } = useValue<CollateConfig>(path)!
   const changeKind = (kind: unknown): void => {
     if (kind === 'module') withChosenFile('module', (file) => setValue(path, { ...collate, kind, path: file }))
+    else if (kind === 'pack') setValue(path, { ...collate, kind, length: length ?? ROW_LENGTH, padSide: undefined })
     else setValue(path, { ...collate, kind })
   }
-  const unused = [...(module ? [] : ['path']), ...(collate.kind === 'pad' ? [] : ['padValue', 'padAxis'])]
+  const unused = Object.values(OWN_KEYS)
+    .flat()
+    .filter((key) => !OWN_KEYS[collate.kind].includes(key))
   return (
     <Group title="Collate" path={path}>
       <SettingRow path={[...path, 'kind']} schema={collateSchema.shape.kind} label="Collator" onChange={changeKind} />

@@ -5,11 +5,12 @@ import { settingsSchema, type Config, type Settings } from '../../../engine/conf
 import type { Field } from '../../../engine/dataset/sample.js'
 import { tableOptions } from '../../../engine/dataset/table-options.js'
 import { formatCount, listOf, plural } from '../../../engine/errors/wording.js'
+import { call } from '../ipc.js'
 import { SourceContext } from '../store/dataset.js'
 import { editSettings, loadedFields } from '../store/index.js'
 import { sameJson } from '../../../engine/config/same-json.js'
 import { useWorkspace } from '../store/workspace.js'
-import { Badge, IconButton, NumberField } from '../ui/index.js'
+import { Badge, IconButton, NumberField, useQuery } from '../ui/index.js'
 import { BatchOpsForm } from './BatchOpsForm.js'
 import { CollateForm, SamplerForm } from './BatchingForms.js'
 import { DatasetForm, ExclusionsForm } from './DatasetForms.js'
@@ -91,6 +92,11 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
     keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
   const tableOptionsSet = Object.keys(tableOptions).filter((key) => key in config.dataset)
   const { exclude } = config.dataset
+  const { batchSize, prefetch, cache, cacheBytes } = settings
+  const { latest: defaultWorkers } = useQuery(
+    source ? [source.sourceId, split, batchSize, prefetch, cache, cacheBytes] : null,
+    ({ signal }) => call('tune.defaultWorkers', undefined, { signal }),
+  )
   const edited = !sameJson(startingConfig, config)
 
   return (
@@ -114,6 +120,7 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
               minValue?: number
               maxValue?: number
             }
+            const implied = key === 'workers' ? defaultWorkers : undefined
             return (
               <div key={key}>
                 <NumberField
@@ -122,7 +129,9 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
                   width={86}
                   min={minValue}
                   max={maxValue}
-                  value={settings[key]}
+                  value={settings[key] ?? NaN}
+                  implied={implied}
+                  placeholder={implied ? `${implied} auto` : 'auto'}
                   onChange={(value) => editSettings({ [key]: value })}
                   onClear={() => editSettings({ [key]: undefined })}
                 />

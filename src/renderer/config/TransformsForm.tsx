@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
-import { innerOps, type OpConfig } from '../../../engine/ops/registry.js'
+import { innerOps, madeFields, type OpConfig } from '../../../engine/ops/registry.js'
 import { opSchemas } from '../../../engine/ops/schemas.js'
 import type { Field } from '../../../engine/dataset/sample.js'
 import { sameJson } from '../../../engine/config/same-json.js'
@@ -88,7 +88,7 @@ export function TransformsForm({ path, fields }: { path: KeyPath; fields: Field[
           key={name}
           path={[...path, name]}
           name={name}
-          field={fields.find((field) => field.name === name)}
+          field={[...fields, ...madeFields(fields, transforms)].find((field) => field.name === name)}
           related={related}
         />
       ))}

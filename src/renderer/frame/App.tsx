@@ -4,8 +4,11 @@ import { useShallow } from 'zustand/react/shallow'
 import { codeOf } from '../../../engine/hosted/reference.js'
 import { VIEW_NAMES, type ViewName } from '../../preload/messages.js'
 import { ConfigPanel } from '../config/ConfigPanel.js'
+import { LinkBar } from '../remote/LinkBar.js'
+import { RemoteDialogs } from '../remote/RemoteDialogs.js'
 import { DatasetProvider, SourceContext } from '../store/dataset.js'
 import { showView, useLayout } from '../store/layout.js'
+import { useMachine } from '../store/remote.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Toasts } from '../ui/overlays.js'
 import { ErrorSplit } from '../ui/states.js'
@@ -13,6 +16,7 @@ import { DropTarget } from './DropTarget.js'
 import { ErrorBoundary } from './ErrorBoundary.js'
 import { NoDataset } from './NoDataset.js'
 import { OfferBar } from './OfferBar.js'
+import { OpenUrlDialog } from './OpenUrlDialog.js'
 import { ShortcutsDialog } from './ShortcutsDialog.js'
 import { Sidebar } from './Sidebar.js'
 import { TopBar } from './TopBar.js'
@@ -46,10 +50,17 @@ function Panel(): ReactNode {
 
 /** An edit of the config must not render this: each tab panel would search all its elements for one to focus. */
 export function App(): ReactNode {
-  const { view, sidebarOpen, panelOpen, shortcutsOpen } = useLayout(
-    useShallow(({ view, sidebarOpen, panelOpen, shortcutsOpen }) => ({ view, sidebarOpen, panelOpen, shortcutsOpen })),
+  const { view, sidebarOpen, panelOpen, shortcutsOpen, urlOpen } = useLayout(
+    useShallow(({ view, sidebarOpen, panelOpen, shortcutsOpen, urlOpen }) => ({
+      view,
+      sidebarOpen,
+      panelOpen,
+      shortcutsOpen,
+      urlOpen,
+    })),
   )
   const name = useWorkspace((state) => state.name)
+  const machine = useMachine()
   // A dataset that did not open may only need its options set.
   const hasPanel = useWorkspace(
     ({ config, failed, status }) =>
@@ -60,8 +71,8 @@ export function App(): ReactNode {
   )
 
   useEffect(() => {
-    document.title = name ? `${name} – Batchscope` : 'Batchscope'
-  }, [name])
+    document.title = [name, machine, 'Batchscope'].filter(Boolean).join(' – ')
+  }, [name, machine])
 
   return (
     <DatasetProvider>
@@ -71,6 +82,7 @@ export function App(): ReactNode {
           <h1 className="visually-hidden">Batchscope</h1>
           <Tabs className="tabs" selectedKey={view} onSelectionChange={(key) => showView(key as ViewName)}>
             <TopBar hasPanel={hasPanel} />
+            <LinkBar />
             <OfferBar />
             <div className="workbench">
               <div className="views">
@@ -86,6 +98,8 @@ export function App(): ReactNode {
         </main>
       </div>
       {shortcutsOpen && <ShortcutsDialog />}
+      {urlOpen && <OpenUrlDialog />}
+      <RemoteDialogs />
       <DropTarget />
       <Toasts />
     </DatasetProvider>

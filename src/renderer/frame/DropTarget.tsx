@@ -1,12 +1,12 @@
 import { FolderDown } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
-import { showToast } from '../store/toasts.js'
+import { call } from '../ipc.js'
+import { showError, showToast } from '../store/toasts.js'
 import { EmptyState } from '../ui/index.js'
-import { openPath } from './opening.js'
 
 function openDropped(files: FileList): void {
   const path = files.length === 1 ? window.batchscope.pathOf(files[0]) : ''
-  if (path) openPath(path)
+  if (path) call('workspace.openHere', path).catch(showError)
   else
     showToast({
       tone: 'warning',

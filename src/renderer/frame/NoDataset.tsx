@@ -1,13 +1,15 @@
-import { FileText, FolderOpen, History } from 'lucide-react'
+import { FileText, FolderOpen, Globe, History } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { codeOf } from '../../../engine/hosted/reference.js'
 import { CodeNotOpen } from '../code/CodeNotOpen.js'
+import { useMachine } from '../store/remote.js'
 import { useWorkspace } from '../store/workspace.js'
 import { Button, EmptyState, ErrorState, LoadingState } from '../ui/index.js'
 import {
   cancelOpening,
   chooseFile,
   chooseFolder,
+  chooseUrl,
   openDemo,
   openDetectionDemo,
   openPath,
@@ -19,6 +21,7 @@ import { Question } from './Question.js'
 /** Stands in for every view until a dataset is open. */
 export function NoDataset(): ReactNode {
   const { status, name, recent, config } = useWorkspace()
+  const machine = useMachine()
   const code = config && codeOf(config.dataset)
   const choices = (
     <>
@@ -27,6 +30,9 @@ export function NoDataset(): ReactNode {
       </Button>
       <Button icon={FileText} onPress={chooseFile}>
         Open file…
+      </Button>
+      <Button icon={Globe} onPress={chooseUrl}>
+        Open URL…
       </Button>
     </>
   )
@@ -45,7 +51,9 @@ export function NoDataset(): ReactNode {
   }
   return (
     <EmptyState icon={FolderOpen} title="Open a dataset">
-      Drop a folder, a data file, a loader.json or a Python file anywhere in this window.
+      {machine
+        ? `Choose a folder, a data file, a loader.json or a Python file on ${machine}.`
+        : 'Drop a folder, a data file, a loader.json or a Python file anywhere in this window.'}
       <div className="state-actions">{choices}</div>
       <div className="state-actions">
         <Button variant="quiet" onPress={openDemo}>

@@ -7,6 +7,8 @@ const MOD = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl'
 const SHORTCUTS = [
   ['Open a folder', `${MOD} O`],
   ['Open a file or a config', `${MOD} Shift O`],
+  ['Open a URL', `${MOD} L`],
+  ['Connect to a machine', `${MOD} K`],
   ['Save the config', `${MOD} S`],
   ['Save it as another file', `${MOD} Shift S`],
   ['Reload the dataset', `${MOD} R`],

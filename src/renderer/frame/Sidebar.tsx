@@ -7,6 +7,7 @@ import {
   FileCode,
   FileText,
   FolderOpen,
+  Globe,
   Hash,
   History,
   Image,
@@ -24,12 +25,22 @@ import { useShallow } from 'zustand/react/shallow'
 import type { Field, FieldKind } from '../../../engine/dataset/sample.js'
 import { formatCount, formatShape, plural } from '../../../engine/errors/wording.js'
 import { parseReference } from '../../../engine/hosted/reference.js'
+import { warningsUnder } from '../../../engine/ops/audio/rates.js'
 import { SourceContext, type CurrentSource } from '../store/dataset.js'
 import { setSplit, useWorkspace } from '../store/workspace.js'
 import { GrowingList } from '../ui/GrowingList.js'
 import { Callout, Menu, ScrollArea, Section, type MenuAction } from '../ui/index.js'
 import { ClassList } from './ClassList.js'
-import { chooseFile, chooseFolder, openDemo, openDetectionDemo, openPath, reloadDataset, splitPath } from './opening.js'
+import {
+  chooseFile,
+  chooseFolder,
+  chooseUrl,
+  openDemo,
+  openDetectionDemo,
+  openPath,
+  reloadDataset,
+  splitPath,
+} from './opening.js'
 import './Sidebar.css'
 
 const KIND_ICONS: Record<FieldKind, LucideIcon> = {
@@ -62,6 +73,7 @@ function DatasetMenu(): ReactNode {
         ...(code?.name ? [{ label: 'Choose another name…', icon: FileCode, run: () => openPath(code.file) }] : []),
         { label: 'Open folder…', icon: FolderOpen, run: chooseFolder },
         { label: 'Open file or config…', icon: FileText, run: chooseFile },
+        { label: 'Open URL…', icon: Globe, run: chooseUrl },
         { label: 'Open the demo dataset', icon: Sparkles, run: openDemo },
         { label: 'Open the detection demo', icon: Sparkles, run: openDetectionDemo },
         { label: 'Reload', icon: RefreshCw, isDisabled: !path, run: reloadDataset },
@@ -89,7 +101,8 @@ function typeOf({ kind, dtype, shape, mask, sampleRate }: Field): string {
 }
 
 function Description({ source }: { source: CurrentSource }): ReactNode {
-  const { format, splits, split, fields, classes, warnings } = source
+  const { format, splits, split, fields, classes } = source
+  const warnings = useWorkspace(useShallow(({ config }) => warningsUnder(config?.transforms, source.warnings)))
   const total = Object.values(splits).reduce((sum, { length }) => sum + length, 0)
   return (
     <ScrollArea label="About the dataset">

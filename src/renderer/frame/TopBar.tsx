@@ -2,6 +2,7 @@ import { PanelLeft, PanelRight, Redo2, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Tab, TabList } from 'react-aria-components'
 import { VIEW_NAMES } from '../../preload/messages.js'
+import { MachineMenu } from '../remote/MachineMenu.js'
 import { toggle, useLayout } from '../store/layout.js'
 import { redo, undo, useWorkspace } from '../store/workspace.js'
 import { IconButton } from '../ui/index.js'
@@ -30,6 +31,7 @@ export function TopBar({ hasPanel }: { hasPanel: boolean }): ReactNode {
           )
         })}
       </TabList>
+      <MachineMenu />
       <IconButton label="Undo" repeats icon={Undo2} isDisabled={!canUndo} onPress={undo} />
       <IconButton label="Redo" repeats icon={Redo2} isDisabled={!canRedo} onPress={redo} />
       <IconButton

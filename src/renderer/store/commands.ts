@@ -19,7 +19,8 @@ export function runCommand(command: Command): void {
   const editing = useLayout.getState().applyEditor !== undefined
   if (command === 'save' || command === 'saveAs') return save(command)
   if (command === 'undo' || command === 'redo') {
-    if (editing || isTyping()) return void call('app.editText', command).catch(showError)
+    // At once: by way of the main process it could come after the next keys, and undo those.
+    if (editing || isTyping()) return void document.execCommand(command)
     return command === 'undo' ? undo() : redo()
   }
   // Each of the rest could take the editor or a box away, and its text with it.
@@ -32,6 +33,8 @@ export function runCommand(command: Command): void {
       return toggle('sidebarOpen')
     case 'shortcuts':
       return toggle('shortcutsOpen')
+    case 'openUrl':
+      return toggle('urlOpen')
     default:
       return showView(command)
   }

@@ -1,6 +1,7 @@
 import { VIEW_NAMES, type Command } from '../../preload/messages.js'
 import { call } from '../ipc.js'
 import { runCommand } from './commands.js'
+import { useRemote } from './remote.js'
 import { showToast } from './toasts.js'
 import { applyTyping } from './typing.js'
 import { receiveState } from './workspace.js'
@@ -39,6 +40,8 @@ export async function connect(): Promise<void> {
     if (event.kind === 'workspace') receiveState(event.state)
     else if (event.kind === 'command') runCommand(event.command)
     else if (event.kind === 'notice') showToast(event.notice)
+    else if (event.kind === 'link') useRemote.setState({ link: event.link })
+    else if (event.kind === 'question') useRemote.setState({ question: event.question })
   })
   window.addEventListener('keydown', onKeyDown, { capture: true })
   window.addEventListener('pointerdown', onPointerDown, { capture: true })

@@ -8,6 +8,7 @@ interface Layout {
   sidebarOpen: boolean
   panelOpen: boolean
   shortcutsOpen: boolean
+  urlOpen: boolean
   /** Present while the JSON editor is open. It applies the text, and says whether it could. */
   applyEditor?: () => boolean
 }
@@ -18,6 +19,7 @@ export const useLayout = create<Layout>(() => ({
   sidebarOpen: true,
   panelOpen: true,
   shortcutsOpen: false,
+  urlOpen: false,
 }))
 
 export function showView(view: ViewName): void {
@@ -28,6 +30,6 @@ export function useViewActive(name: ViewName): boolean {
   return useLayout(({ view }) => view === name)
 }
 
-export function toggle(part: 'sidebarOpen' | 'panelOpen' | 'shortcutsOpen'): void {
+export function toggle(part: 'sidebarOpen' | 'panelOpen' | 'shortcutsOpen' | 'urlOpen'): void {
   useLayout.setState((layout) => ({ [part]: !layout[part] }))
 }

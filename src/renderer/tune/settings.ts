@@ -15,6 +15,7 @@ const CHANGE_NAMES: Record<string, string> = {
   batchSize: 'batch size',
   device: 'collate device',
   workers: 'number of workers',
+  requests: 'number of requests',
   cacheBytes: 'cache',
   ...Object.fromEntries(['split', 'dataset', 'prefetch', 'cache'].map((key) => [key, key])),
 }

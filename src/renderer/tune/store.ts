@@ -5,7 +5,7 @@ import type { Assessment } from '../../../engine/tune/measure/types.js'
 import type { SearchProgress, TuneResult } from '../../../engine/tune/search/types.js'
 import type { SearchRequest, TuneGoal } from '../../../engine/service/calls/tune.js'
 import { call } from '../ipc.js'
-import { editSettings, showError, type CurrentDataset } from '../store/index.js'
+import { editSettings, showError, showToast, type CurrentDataset } from '../store/index.js'
 import { changesFor } from './search/recommendation.js'
 import type { Conditions } from './settings.js'
 
@@ -110,7 +110,14 @@ async function runJob(
   try {
     await work(goal, job.controller.signal)
   } catch (error) {
-    failed(toBatchscopeError(error).toJSON())
+    const failure = toBatchscopeError(error).toJSON()
+    failed(failure)
+    // The view starts afresh once the link is back, which can be too soon for its error to be read.
+    if (failure.code === 'SSH_UNREACHABLE')
+      showToast({
+        tone: 'warning',
+        message: 'Tune stopped when the connection dropped.\nEarlier results are under Runs.',
+      })
   }
   useTune.setState((state) => ({ job: state.job === job ? undefined : state.job }))
   runsChanged()

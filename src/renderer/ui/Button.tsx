@@ -6,6 +6,7 @@ import {
   TooltipTrigger,
   type ButtonProps as AriaButtonProps,
 } from 'react-aria-components'
+import { isSecondClick } from './clicks.js'
 import './Button.css'
 
 export interface ButtonProps extends Omit<AriaButtonProps, 'children' | 'className'> {
@@ -18,10 +19,6 @@ export interface ButtonProps extends Omit<AriaButtonProps, 'children' | 'classNa
   repeats?: boolean
 }
 
-/** A press does not say which click of a series it is, and the first may have put another button under the pointer. */
-let clicks = 0
-document.addEventListener('mousedown', ({ detail }) => (clicks = detail), true)
-
 export function Button({
   variant = 'secondary',
   size = 'medium',
@@ -33,7 +30,7 @@ export function Button({
   ...props
 }: ButtonProps): ReactNode {
   const press: ButtonProps['onPress'] = (event) => {
-    if (repeats || event.pointerType !== 'mouse' || clicks < 2) onPress?.(event)
+    if (repeats || event.pointerType !== 'mouse' || !isSecondClick()) onPress?.(event)
   }
   return (
     <AriaButton {...props} onPress={press} className={`button button-${variant} button-${size} ${className}`}>

@@ -13,6 +13,8 @@ type NumberFieldProps = FieldProps<number> & {
   /** With a unit of time or memory, a number typed in another is converted. */
   unit?: string
   placeholder?: string
+  /** The number in effect while the box is empty, which the arrows then start from. */
+  implied?: number
   /** What emptying the box does. Without it, the value becomes `min`. */
   onClear?: () => void
 }
@@ -27,12 +29,14 @@ export function NumberField({
   step = 1,
   unit,
   placeholder,
+  implied = NaN,
   isDisabled,
   value,
   onChange,
   onClear,
 }: NumberFieldProps): ReactNode {
   const id = useId()
+  const inEffect = Number.isNaN(value) ? implied : value
   const report = (wanted: number): void => {
     const next = Math.min(max, Math.max(min, wanted))
     if (next !== value) onChange(next)
@@ -44,7 +48,7 @@ export function NumberField({
     return Number.isInteger(step) && !Number.isInteger(typed) ? 'Type a whole number.' : report(typed)
   })
   const move = (by: number): void => {
-    const from = parseNumber(shown, unit) ?? value
+    const from = parseNumber(shown, unit) ?? inEffect
     revert()
     report(Number.isNaN(from) ? min : Number(((Number.isInteger(step) ? Math.round(from) : from) + by).toFixed(10)))
   }
@@ -71,8 +75,8 @@ export function NumberField({
         <input id={id} placeholder={placeholder} disabled={isDisabled} {...inputProps} />
         {unit && <span className="input-unit">{unit}</span>}
         <span className="steppers">
-          {stepper('Increase', step, value >= max, <ChevronUp aria-hidden />)}
-          {stepper('Decrease', -step, value <= min, <ChevronDown aria-hidden />)}
+          {stepper('Increase', step, inEffect >= max, <ChevronUp aria-hidden />)}
+          {stepper('Decrease', -step, inEffect <= min, <ChevronDown aria-hidden />)}
         </span>
       </div>
       {problem && <p className="field-problem" {...problem} />}

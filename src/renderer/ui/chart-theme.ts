@@ -39,7 +39,10 @@ export function seriesColour(position: number): string {
 /** The golden angle keeps any few hues apart. */
 const HUE_STEP = 137.508
 
-/** A class's colour. One picture may show any few of a hundred classes, so these do not repeat. */
+/**
+ * A class's colour. One picture may show any few of a hundred classes, so these do not repeat.
+ * The engine's `classLevels` paints masks with the same.
+ */
 export function classColour(label = 0): string {
   const whole = Math.abs(Math.trunc(label))
   if (whole < SERIES_COLOURS) return seriesColour(whole)

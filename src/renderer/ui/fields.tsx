@@ -34,8 +34,11 @@ export function FieldLabel({ label, labelPosition, ...props }: FieldLabelProps):
   )
 }
 
-type TextFieldProps = FieldProps<string> & {
+type TextFieldProps = Omit<FieldProps<string>, 'width'> & {
+  width?: number | '100%'
   placeholder?: string
+  type?: 'password'
+  autoFocus?: boolean
   icon?: ReactNode
   onSubmit?: (value: string) => void
 }

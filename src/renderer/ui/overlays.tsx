@@ -3,6 +3,7 @@ import { useEffect, useState, type ReactNode } from 'react'
 import * as Aria from 'react-aria-components'
 import { dismissToasts, useToasts, type Toast } from '../store/toasts.js'
 import { Button, IconButton } from './Button.js'
+import { isSecondClick } from './clicks.js'
 import { NOTICE_ICONS } from './layout.js'
 import './overlays.css'
 
@@ -25,7 +26,8 @@ export function Dialog({ title, onClose, actions, width = 480, holdsWork, childr
       isOpen
       isDismissable={!holdsWork}
       isKeyboardDismissDisabled={holdsWork}
-      onOpenChange={onClose}
+      // The second half of the double click that opened it lands on the backdrop.
+      onOpenChange={() => isSecondClick() || onClose()}
     >
       <Aria.Modal className="dialog-frame" style={{ width }}>
         <Aria.Dialog className="dialog">

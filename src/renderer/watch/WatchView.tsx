@@ -76,6 +76,9 @@ function RunView({ index, id }: { index: WatchedIndex; id: string }): ReactNode 
   const shown = !error && run?.id === id ? run : undefined
   const loaders = shown?.report.loaders ?? []
   const loader = loaders.find((each) => each.name === name) ?? (shown && mainLoader(shown.report))
+  const settings = [shown?.elsewhere && `on ${shown.elsewhere}`, loader && settingsText(loader)]
+    .filter(Boolean)
+    .join(', ')
   return (
     <>
       <Toolbar label="Watch">
@@ -91,7 +94,9 @@ function RunView({ index, id }: { index: WatchedIndex; id: string }): ReactNode 
           />
         )}
         {shown && STATES[shown.state]}
-        <span className="watch-settings muted truncate">{loader && settingsText(loader)}</span>
+        <span className="watch-settings muted truncate" title={settings}>
+          {settings}
+        </span>
         {loader?.target && <TuneButton target={loader.target} />}
         <HelpButton />
       </Toolbar>

@@ -27,7 +27,7 @@ function receiveIndex(index: WatchedIndex): void {
   useWatch.setState({ index })
   runsChanged()
   const newest = index.ids.at(0)
-  if (index.opened?.count !== before?.opened?.count) showRun(OPENED_REPORT)
+  if (index.opened && index.opened.count !== before?.opened?.count) showRun(OPENED_REPORT)
   else if (before && newest && !seen.has(newest)) {
     if (useLayout.getState().view === 'Watch') showRun(newest)
     else

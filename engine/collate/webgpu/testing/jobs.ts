@@ -21,7 +21,7 @@ export function place(ring: RingFile, { dtype, shape, bytes }: Tensor): RingTens
 }
 
 export function axis(length: number, resized: number, filter: Axis['filter'] = 'bilinear', picks?: number[]): Axis {
-  return { start: 0, length, resized, filter, picks: picks ? Int32Array.from(picks) : null }
+  return { start: 0, length, resized, filter, picks: picks ?? null }
 }
 
 function filtered(along: Axis, read: (position: number) => number): number[] {

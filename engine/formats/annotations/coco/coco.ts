@@ -2,7 +2,7 @@ import type { Field } from '../../../dataset/sample.js'
 import { listOf, plural } from '../../../errors/wording.js'
 import type { IndexContext, IndexedData } from '../../format.js'
 import { keysOf } from '../../splits.js'
-import { packStrings } from '../../string-table.js'
+import { packStrings, unpackStrings } from '../../string-table.js'
 import { namesOf, relabel, type Categories } from '../classes.js'
 import { describeAnnotated, type AnnotatedSplit } from '../describe.js'
 import { boxesField, flagField, keypointsField, labelsField, masksField, type Skeleton } from '../fields.js'
@@ -34,8 +34,8 @@ function entriesOf(own: CocoFile, main: CocoFile): Entries {
   const { file, objects, offsets, lengths, names } = own
   const entries = { file, starts: objects.starts, offsets, lengths }
   if (own === main) return entries
-  const places = new Map(names.map((name, at) => [name, at]))
-  return { ...entries, images: Int32Array.from(main.names, (name) => places.get(name) ?? -1) }
+  const places = new Map(unpackStrings(names).map((name, at) => [name, at]))
+  return { ...entries, images: Int32Array.from(unpackStrings(main.names), (name) => places.get(name) ?? -1) }
 }
 
 function describeSplit(files: SplitFiles, keys: string[], shared: Shared, context: IndexContext): AnnotatedSplit {
@@ -104,7 +104,7 @@ export async function index(context: IndexContext): Promise<IndexedData> {
     const given = keysOf(stated?.get(split) ?? []).filter(isImage)
     const images =
       given.length > 0 ? new Images(given) : (all ??= new Images((await allFiles(context)).filter(isImage)))
-    const keys = findImages(split, files.main, images, mains, context)
+    const keys = await findImages(split, files.main, images, mains, context)
     splits.set(split, describeSplit(files, keys, shared, context))
   }
   const unnamed = origin === 'folder' ? all!.unnamed() : []

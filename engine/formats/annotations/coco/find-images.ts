@@ -1,43 +1,51 @@
+import { createHash } from 'node:crypto'
 import path from 'node:path'
 import { listOf, plural } from '../../../errors/wording.js'
+import { cachedIndex } from '../../../storage/cache/index-cache.js'
 import { mentionIn } from '../../folder/names.js'
 import { folderOf, inside, nameOf, withoutExtension } from '../../folder/tree.js'
 import type { IndexContext } from '../../format.js'
 import { questionError } from '../../question.js'
 import { splitsOfKeys } from '../../splits.js'
+import { stringAt, unpackStrings } from '../../string-table.js'
 import type { CocoFile } from './index-file.js'
 
 const NAMES_TRIED = 64
+const KEYS_JOINED = 1024
 const NOT_ASCII = /[^\0-~]/
 
 /** The listed images, and which of them an annotation file has named. */
 export class Images {
-  /** Each folder that holds some, and all above it. */
-  readonly folders = new Set([''])
-  private readonly places = new Map<string, number>()
+  readonly digest: string
+  private positions?: Map<string, number>
   private readonly named: Uint8Array
 
   constructor(private readonly keys: readonly string[]) {
     this.named = new Uint8Array(keys.length)
-    let last = ''
-    keys.forEach((key, at) => {
-      this.places.set(composed(key), at)
-      if (key.lastIndexOf('/') === last.length && key.startsWith(last)) return
-      last = folderOf(key)
-      for (let folder = last; !this.folders.has(folder); folder = folderOf(folder)) this.folders.add(folder)
-    })
+    const hash = createHash('sha256')
+    for (let at = 0; at < keys.length; at += KEYS_JOINED)
+      hash.update(`${keys.slice(at, at + KEYS_JOINED).join('\0')}\0`)
+    this.digest = hash.digest('hex')
   }
 
-  has(key: string): boolean {
-    return this.places.has(composed(key))
+  /** Each folder that holds some, and all above it. */
+  folders(): string[] {
+    const folders = new Set([''])
+    for (const key of this.keys)
+      for (let folder = folderOf(key); !folders.has(folder); folder = folderOf(folder)) folders.add(folder)
+    return [...folders]
+  }
+
+  /** -1 where there is no such image. */
+  positionOf(key: string): number {
+    this.positions ??= this.keys.reduce((all, own, at) => all.set(composed(own), at), new Map<string, number>())
+    return this.positions.get(key) ?? this.positions.get(composed(key)) ?? -1
   }
 
   /** The key as storage spells it. */
-  take(key: string): string | undefined {
-    const at = this.places.get(key) ?? this.places.get(composed(key))
-    if (at === undefined) return undefined
-    this.named[at] = 1
-    return this.keys[at]
+  take(position: number): string {
+    this.named[position] = 1
+    return this.keys[position]
   }
 
   unnamed(): string[] {
@@ -70,11 +78,12 @@ function closeness(folder: string, key: string): number {
   return Number(named || folder === folderOf(key))
 }
 
-function placesOf({ names, file }: CocoFile, images: Images): Place[] {
+function placesOf({ file }: CocoFile, names: string[], images: Images): Place[] {
   const tried = names.filter((_, at) => at % Math.ceil(names.length / NAMES_TRIED) === 0)
+  const folders = images.folders()
   for (const parts of [undefined, 2, 1]) {
-    const scored = [...images.folders].flatMap((folder) => {
-      const keys = tried.map((name) => keyAt({ folder, parts }, name)).filter((key) => images.has(key))
+    const scored = folders.flatMap((folder) => {
+      const keys = tried.map((name) => keyAt({ folder, parts }, name)).filter((key) => images.positionOf(key) >= 0)
       if (keys.length === 0) return []
       const shared = file.key.split('/').findIndex((name, at) => name !== folder.split('/')[at])
       return [{ folder, parts, keys, score: [closeness(folderOf(keys[0]), file.key), keys.length, shared] }]
@@ -88,18 +97,29 @@ function placesOf({ names, file }: CocoFile, images: Images): Place[] {
   return []
 }
 
+/** Where the file's images lie, and the position of each among those listed. Matching is most of a large file's reopening. */
+function matchImages(file: CocoFile, images: Images): Promise<{ places: Place[]; positions: Int32Array }> {
+  const { key, encoding } = file.file
+  return cachedIndex({ kind: 'coco-images-1', files: [file.file], options: [key, encoding, images.digest] }, () => {
+    const names = unpackStrings(file.names)
+    const [place = { folder: folderOf(key) }, ...rivals] = placesOf(file, names, images)
+    const positions = Int32Array.from(names, (name) => images.positionOf(keyAt(place, name)))
+    return { places: [place, ...rivals], positions }
+  })
+}
+
 /** The key of each image that the file names. `files` is each split's annotation file. */
-export function findImages(
+export async function findImages(
   split: string,
   file: CocoFile,
   images: Images,
   files: Record<string, string>,
   { root, warn }: IndexContext,
-): string[] {
+): Promise<string[]> {
   const { key } = file.file
-  const [place = { folder: folderOf(key) }, ...rivals] = placesOf(file, images)
-  if (rivals.length > 0) {
-    const folders = [place, ...rivals].map(({ folder }) => folder || '.')
+  const { places, positions } = await matchImages(file, images)
+  if (places.length > 1) {
+    const folders = places.map(({ folder }) => folder || '.')
     const offers = folders.map((folder) => ({
       title: `The images in ${folder}`,
       dataset: { files: { ...files, [split]: [key, folder] } },
@@ -108,11 +128,10 @@ export function findImages(
     throw questionError(root, `the images of ${key} may be those in any of ${listOf(folders)}`, offers, fix)
   }
   const missing: string[] = []
-  const keys = file.names.map((name) => {
-    const own = keyAt(place, name)
-    const found = images.take(own)
-    if (found === undefined) missing.push(own)
-    return found ?? own
+  const keys: string[] = []
+  positions.forEach((position, at) => {
+    keys.push(position >= 0 ? images.take(position) : keyAt(places[0], stringAt(file.names, at)))
+    if (position < 0) missing.push(keys[at])
   })
   if (missing.length > 0) {
     warn(

@@ -7,6 +7,7 @@ import type { IndexContext } from '../../format.js'
 import { openText, type TextFile } from '../../text/text-file.js'
 import { NO_LABEL } from '../classes.js'
 import { quoted } from '../faults.js'
+import { packStrings, type StringTable } from '../../string-table.js'
 import { declaredSize, numberOf, type ObjectTable } from '../objects.js'
 import type { Entries } from '../state.js'
 import { idOf, isMembers, nameOfEntry, parseEntry, type Id, type Members } from './entry.js'
@@ -15,7 +16,7 @@ import { scanEntries, type Entry } from './scan.js'
 
 /** One annotation file, with its images in the order of their names. */
 export interface CocoIndex extends Pick<Entries, 'offsets' | 'lengths'> {
-  names: string[]
+  names: StringTable
   objects: ObjectTable
   categories: Members[]
   /** How many annotations have each. */
@@ -138,7 +139,7 @@ class Builder {
     for (const [slot, number] of counts.boxes > 0 ? this.boxless : [])
       this.faults.push([slot, `${nameOfEntry({}, number)} has no "bbox", and others have one`])
     return {
-      names: images.map(({ name }) => name),
+      names: packStrings(images.map(({ name }) => name)),
       objects: { ...objects, sizes },
       offsets,
       lengths,
@@ -155,7 +156,7 @@ class Builder {
 export async function openCocoFile(key: string, context: IndexContext): Promise<CocoFile> {
   await context.sidecar(key)
   const file = await openText(context.file(key), context)
-  const index = await cachedIndex({ kind: 'coco-1', files: [file], options: file.encoding }, async () => {
+  const index = await cachedIndex({ kind: 'coco-2', files: [file], options: file.encoding }, async () => {
     const builder = new Builder(file.path)
     const sections = await withBytes(file, (source) =>
       scanEntries(source, file.start, (entry) => {

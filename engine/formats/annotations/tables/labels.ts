@@ -8,6 +8,8 @@ import { settingFor } from '../../table/plan.js'
 import { listOfPart, type Part } from './cells.js'
 import { fromRows } from './find-columns.js'
 
+export const LABEL_NAME = /^(categor(y|ies)|labels?|class(es)?|names?)(_?(ids?|names?|labels?))?$/i
+
 export interface ObjectClasses {
   names: string[]
   /** By what the table holds, where that is not the label itself. */

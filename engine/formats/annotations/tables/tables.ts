@@ -9,13 +9,14 @@ import { boxesField, flagField, labelsField } from '../fields.js'
 import { listOfPart, type Part } from './cells.js'
 import { conventionOf, NOT_BOXES, spellParts } from './convention.js'
 import { findBoxes, firstRows, fromRows, mayHoldBoxes, nameOfPart, parallelParts, partsIn } from './find-columns.js'
-import { objectClasses } from './labels.js'
+import { checkOwnImages, groupByImage, haveOneBox } from './group-by-image.js'
+import { groupedIn } from './grouped-rows.js'
+import { LABEL_NAME, objectClasses } from './labels.js'
 import { BOX_TABLE_READER, type BoxTableState } from './reader.js'
 
 type Context = Pick<IndexContext, 'root' | 'options' | 'warn'>
 type Made = { field: Field; part: Part }
 
-const LABEL_NAME = /^(categor(y|ies)|labels?|class(es)?|names?)(_?(ids?|names?|labels?))?$/i
 const FLAG_NAME = /^(is_?crowd|difficult)$/i
 
 function partNamed(setting: string, name: string, parts: Part[]): Part {
@@ -78,14 +79,20 @@ export async function withBoxColumns(data: IndexedData, context: Context): Promi
   const parts = partsIn(cells, columns)
   const boxes = chooseBoxes(cells, parts, context)
   if (!boxes) return data
+  const mayShare = !given?.sampleEachRow && !groupedIn(first) && haveOneBox(cells, boxes)
+  const grouped = mayShare && (await groupByImage(data.splits, image.name, boxes, given?.labels))
+  if (grouped) return withBoxColumns({ ...data, splits: grouped }, context)
   const rows = await firstRows(first, [...columns, image.name])
+  if (mayShare) checkOwnImages(rows, image.name, boxes, context.root, given)
   const convention = conventionOf(rows, boxes, image, context)
   const has = (split: DatasetDescription, [column]: Part): boolean => split.fields.some(({ name }) => name === column)
   const tables = Object.values(data.splits).filter((split) => imageOf(split) && boxes.every((part) => has(split, part)))
   const parallel = parallelParts(rows, parts, boxes)
+  const isLabel = (column: string): boolean =>
+    groupedIn(first)?.listed.some(({ name, kind }) => name === column && kind === 'label') ?? false
   const label = given?.labels
     ? partNamed('labels', given.labels, parts)
-    : parallel.find((part) => LABEL_NAME.test(nameOfPart(part)))
+    : (parallel.find((part) => LABEL_NAME.test(nameOfPart(part))) ?? parallel.find(([column]) => isLabel(column)))
   const classes =
     label &&
     (await objectClasses(
@@ -121,8 +128,12 @@ export async function withBoxColumns(data: IndexedData, context: Context): Promi
         `would make a field "${clash.name}", and a column has that name.\nName that column in it, or set it to false.`,
       )
     const values = new Map(own.map(({ part, field }) => [field.name, { part, dtype: field.dtype as DType }]))
-    const sized = ['width', 'height'].every((side) => kept.some(({ name, kind }) => name === side && kind === 'number'))
-    const state = { ...convention, base, image: imageOf(base)!, boxes, values, labels: classes?.labels, sized }
+    const hasSides = ['width', 'height'].every((side) =>
+      kept.some(({ name, kind }) => name === side && kind === 'number'),
+    )
+    const sized = hasSides && !convention.normalized && options.declaredSize !== 'ignore'
+    const scales = sized && options.declaredSize === 'scale'
+    const state = { ...convention, base, image: imageOf(base)!, boxes, values, labels: classes?.labels, sized, scales }
     return { ...base, reader: BOX_TABLE_READER, state, fields: [...kept, ...added] }
   }
   const splits = Object.entries(data.splits).map(

@@ -33,6 +33,12 @@ export function classMask(id = 1, width = 40, height = 20) {
   return encodePng({ width, height, channels: 1, pixels: new Uint8Array(width * height).fill(id, 5) })
 }
 
+/** Its first pixel is black. */
+export function colourMask(...colour: number[]) {
+  const pixels = Uint8Array.from({ length: 3 * 40 * 20 }, (_, at) => (at < 3 ? 0 : colour[at % 3]))
+  return encodePng({ width: 40, height: 20, channels: 3, pixels })
+}
+
 export function coco(images: (string | object)[], annotations: object[], categories = ['cat', 'dog']) {
   return JSON.stringify({
     images: images.map((image, at) => ({

@@ -231,6 +231,10 @@ function dictionaryParts({ dictionaries, stream }: ArrowDetail, id: number, offs
   )
 }
 
+function regionsOf({ buffers, children }: FieldData): Region[] {
+  return [...buffers, ...children.flatMap(regionsOf)]
+}
+
 export function chunkDecoder(source: ByteSource, { detail }: ShardIndex<ArrowDetail>): ChunkDecoder {
   /** The dictionary last used for each field, under the offset of its last part. */
   const latest = new Map<ArrowField, { offset: number; values: Vector }>()
@@ -265,6 +269,7 @@ export function chunkDecoder(source: ByteSource, { detail }: ShardIndex<ArrowDet
   }
 
   return {
+    ranges: async (group, column) => regionsOf((await batchOf(group)).fields[column]),
     async cut(group, column, whole, count) {
       // A compressed buffer is one stream.
       if ((await batchOf(group)).codec || !isSliceable(detail.fields[column])) return [whole]

@@ -115,6 +115,7 @@ export function chunkDecoder(source: ByteSource, { detail, groupRows }: ShardInd
   }
 
   return {
+    ranges: (group, column) => Promise.all(detail.columns[column].leaves.map((leaf) => locate(group, leaf))),
     async cut(group, column, whole, count) {
       const chunks = await Promise.all(detail.columns[column].leaves.map((leaf) => locate(group, leaf)))
       const largest = chunks.reduce((most, chunk) => (chunk.length > most.length ? chunk : most))

@@ -1,3 +1,4 @@
+import { IGNORED } from '../../../dataset/objects.js'
 import type { Field } from '../../../dataset/sample.js'
 import type { BatchscopeError } from '../../../errors/errors.js'
 import { listOf } from '../../../errors/wording.js'
@@ -12,8 +13,6 @@ const NO_IMAGE = 'annotation-without-image'
 const DECLARED_SIZE = 'declared-size'
 const MASK_SIZE = 'mask-size'
 const UNKNOWN_CLASS = 'unknown-class'
-/** The usual class of pixels that the loss leaves out. */
-const IGNORED = 255
 
 type Found = [kind: string, message: string] | undefined
 
@@ -95,8 +94,8 @@ export const annotations: Check = {
     {
       kind: DECLARED_SIZE,
       title: 'Wrong declared sizes',
-      severity: 'warning',
-      advice: 'If the image was resized after labelling, its objects are misplaced. Look at them in Browse.',
+      severity: 'error',
+      advice: 'Look at them in Browse. Set dataset.declaredSize to ignore if the objects fit, and else to scale.',
     },
     {
       kind: UNKNOWN_CLASS,

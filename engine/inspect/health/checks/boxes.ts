@@ -1,4 +1,5 @@
 import { Tensor } from '../../../tensor/tensor.js'
+import { scaleFault } from '../../../media/annotated.js'
 import type { Size } from '../../../media/raster.js'
 import type { Check, SampleFlag, ScannedField } from './check.js'
 
@@ -8,15 +9,15 @@ const [EMPTY, INVERTED, OUTSIDE, REPEATED, SCALE] = ['empty', 'inverted', 'outsi
 /** VOC counts pixels from 1, and others round. */
 const SLACK = 1
 
-function faultOf([left, top, right, bottom]: number[], image?: Size): [kind: string, problem: string] | undefined {
+function faultOf(box: number[], image?: Size): [kind: string, problem: string] | undefined {
+  const [left, top, right, bottom] = box
   if (right < left || bottom < top) return [INVERTED, 'ends before it starts']
   if (right === left || bottom === top) return [EMPTY, 'has no area']
   if (!image) return undefined
   const { width, height } = image
   const size = `${width}×${height} image`
-  if (Math.max(right, bottom) <= 1.01 && Math.min(left, top) > -1 && right - left + bottom - top !== 2)
-    return [SCALE, `lies within one pixel of its ${size}, as if it were given in shares of that`]
-  if (right - left > 2 * width && bottom - top > 2 * height) return [SCALE, `is far larger than its ${size}`]
+  const offScale = scaleFault(box, image)
+  if (offScale) return [SCALE, offScale]
   if (left >= width || top >= height || right <= 0 || bottom <= 0) return [OUTSIDE, `lies outside its ${size}`]
   const reach = Math.max(-left, -top, right - width, bottom - height)
   return reach > SLACK ? [OUTSIDE, `reaches ${Math.round(reach)} px past the edge of its ${size}`] : undefined

@@ -2,7 +2,7 @@ import { groupBy } from '../duplicates/families.js'
 import type { Finding, HealthReport } from './report.js'
 
 /** What copies must differ in for their set to be a finding. */
-const sideOf = ({ kind, split, label, key }: Finding): string => (kind === 'duplicate-leak' ? split : (label ?? key))
+const sideOf = ({ kind, split, label, key }: Finding): string => (kind.endsWith('-leak') ? split : (label ?? key))
 
 /** Copies that are left alone, or on one side, are no longer a finding. */
 function remainingOf(set: Finding[]): Finding[] {

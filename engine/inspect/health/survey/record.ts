@@ -1,6 +1,8 @@
 import { createHash, type Hash } from 'node:crypto'
 import type { Value } from '../../../dataset/sample.js'
+import { Clip } from '../../../tensor/clip.js'
 import { Tensor } from '../../../tensor/tensor.js'
+import { promptHash } from '../../text/prompts.js'
 import type { ScannedField } from '../checks/check.js'
 import { colourCode } from './colour-code.js'
 import { HASH_TABLES, hashesOf, sketchOf } from '../duplicates/sketch.js'
@@ -46,10 +48,18 @@ export function recordSample(
 ): void {
   const named = new Map(sample.map((scanned) => [scanned.field.name, scanned]))
   survey.labels[position] = labelNumber(split.label && named.get(split.label.name)?.value, labelNames)
+  if (split.prompt) survey.prompts[position] = promptHash(named, split.prompt)
   const content = split.content.map((name) => named.get(name)!)
   if (content.some(({ value }) => value !== null)) {
     const digest = digestOf(content)
     for (let at = 0; at < DIGEST_WORDS; at++) survey.digests[position * DIGEST_WORDS + at] = digest.readUInt32LE(4 * at)
+  }
+  for (const { field, value, misfit } of sample) {
+    const facts = survey.clips.get(field.name)
+    if (!facts || !(value instanceof Tensor)) continue
+    // A rate that stops the loader has a finding already.
+    facts.rates[position] = value instanceof Clip && !misfit ? value.sampleRate : 0
+    facts.channels[position] = value.shape.at(-2) ?? 1
   }
   for (const { field, raster, file, isMask } of sample) {
     const facts = survey.images.get(field.name)

@@ -3,14 +3,14 @@ import { Encoded, isMask, type Field, type RawValue } from '../../../dataset/sam
 import { BatchscopeError, rethrowUnlessSampleFault, toBatchscopeError } from '../../../errors/errors.js'
 import { pictureOf } from '../../../hosted/pictures.js'
 import { checkSampleRate, conformImage } from '../../../media/conform.js'
-import { imageToTensor } from '../../../media/decode.js'
+import { decodeClip, imageToTensor, isAudioFile } from '../../../media/decode.js'
 import { configuredField, imageOptions } from '../../../media/field.js'
 import { decodeImage, probeImage } from '../../../media/image.js'
 import { hasEightBits } from '../../../media/raster.js'
-import { decodeWav } from '../../../media/wav.js'
 import { Tensor } from '../../../tensor/tensor.js'
 import { tensorToRaster, visibleLevels } from '../../preview/thumbnail.js'
 import type { ScannedField } from '../checks/check.js'
+import type { ScannedSplit } from './survey.js'
 
 function scanImage(scanned: ScannedField, bytes: Uint8Array, decode: DecodeConfig): void {
   const options = imageOptions(scanned.field, decode)
@@ -21,19 +21,24 @@ function scanImage(scanned: ScannedField, bytes: Uint8Array, decode: DecodeConfi
   conformImage(image, configuredField(scanned.field, decode))
 }
 
-function scanClip(scanned: ScannedField, bytes: Uint8Array, decode: DecodeConfig): void {
-  const { samples, sampleRate } = decodeWav(bytes)
-  scanned.value = samples
-  checkSampleRate(sampleRate, configuredField(scanned.field, decode))
+async function scanClip(scanned: ScannedField, bytes: Uint8Array, { decode, resampled }: ScannedSplit): Promise<void> {
+  const { sampleRate } = (scanned.value = await decodeClip(bytes))
+  if (!resampled.includes(scanned.field.name)) checkSampleRate(sampleRate, configuredField(scanned.field, decode))
 }
 
 /** Decodes one field fully, as the loader would. */
-export function scanField(field: Field, raw: RawValue | BatchscopeError, decode: DecodeConfig): ScannedField {
+export async function scanField(
+  field: Field,
+  raw: RawValue | BatchscopeError,
+  split: ScannedSplit,
+): Promise<ScannedField> {
+  const { decode } = split
   const scanned: ScannedField = { field, isMask: isMask(field, decode), flaws: [] }
   if (raw instanceof Encoded) scanned.drawnOn = raw.drawnOn
   try {
     if (raw instanceof BatchscopeError) scanned.error = raw
-    else if (raw instanceof Encoded) (raw.media === 'image' ? scanImage : scanClip)(scanned, raw.bytes, decode)
+    else if (isAudioFile(raw)) await scanClip(scanned, raw.bytes, split)
+    else if (raw instanceof Encoded) scanImage(scanned, raw.bytes, decode)
     else if (field.view && raw instanceof Tensor && raw.size > 0 && [2, 3].includes(raw.shape.length)) {
       scanned.raster = tensorToRaster(pictureOf(raw, field))
       scanned.value = raw

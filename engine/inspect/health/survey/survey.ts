@@ -4,7 +4,9 @@ import { labelOf } from '../../../dataset/label.js'
 import { isMask, type Field } from '../../../dataset/sample.js'
 import { BatchscopeError } from '../../../errors/errors.js'
 import { formatCount } from '../../../errors/wording.js'
+import type { FieldPlan } from '../../../ops/pipeline/plan.js'
 import { MAX_BUFFER_BYTES, sharedArray } from '../../../runtime/memory.js'
+import { promptColumns } from '../../text/prompts.js'
 import { HASH_TABLES, SKETCH_BYTES } from '../duplicates/sketch.js'
 
 export const UNSCANNED = 0
@@ -21,6 +23,9 @@ export interface ScannedSplit {
   description: DatasetDescription
   fields: Field[]
   decode: DecodeConfig
+  /** The audio fields whose ops take clips of any rate. */
+  resampled: string[]
+  tokenised: FieldPlan[]
 }
 
 export interface SurveySplit {
@@ -33,6 +38,8 @@ export interface SurveySplit {
   content: string[]
   /** The image field that is searched for near duplicates. */
   picture?: string
+  /** The columns that make its prompt. With none, a conversation may hold one. */
+  prompt?: string[]
 }
 
 export interface ImageFacts {
@@ -40,6 +47,12 @@ export interface ImageFacts {
   heights: Uint32Array
   /** 0 for an image that is not a file: see `colourCode`. */
   colours: Uint8Array
+}
+
+/** 0 for a sample that has no clip in the field. */
+export interface ClipFacts {
+  rates: Uint32Array
+  channels: Uint16Array
 }
 
 /** A few facts about each sample, in shared memory. A position counts samples through all splits. */
@@ -50,7 +63,10 @@ export interface Survey {
   digests: Uint32Array
   /** NaN for a sample with none. A text label is stored as a hash. */
   labels: Float64Array
+  /** A hash of each sample's prompt, or 0. Empty where no two splits could share one. */
+  prompts: Float64Array
   images: Map<string, ImageFacts>
+  clips: Map<string, ClipFacts>
   sketches: Uint8Array[]
   hashes: Uint32Array
 }
@@ -71,6 +87,7 @@ export function createSurvey(scanned: ScannedSplit[], contents: string[][]): Sur
       length,
       content: contents[at]?.toSorted() ?? [],
       ...rolesOf(split),
+      prompt: scanned.length > 1 ? promptColumns(split.fields, split.tokenised) : undefined,
     }
   })
   const pictures = splits.some(({ picture }) => picture) ? total : 0
@@ -79,7 +96,10 @@ export function createSurvey(scanned: ScannedSplit[], contents: string[][]): Sur
     throw new BatchscopeError('LIMIT_EXCEEDED', message)
   }
   const images = new Map<string, ImageFacts>()
+  const clips = new Map<string, ClipFacts>()
   for (const { name, kind } of scanned.flatMap(({ fields }) => fields)) {
+    if (kind === 'audio' && !clips.has(name))
+      clips.set(name, { rates: sharedArray(Uint32Array, total), channels: sharedArray(Uint16Array, total) })
     if (kind !== 'image' || images.has(name)) continue
     const [widths, heights] = [sharedArray(Uint32Array, total), sharedArray(Uint32Array, total)]
     images.set(name, { widths, heights, colours: sharedArray(Uint8Array, total) })
@@ -87,9 +107,11 @@ export function createSurvey(scanned: ScannedSplit[], contents: string[][]): Sur
   return {
     splits,
     images,
+    clips,
     states: sharedArray(Uint8Array, total),
     digests: sharedArray(Uint32Array, total * DIGEST_WORDS),
     labels: sharedArray(Float64Array, total),
+    prompts: sharedArray(Float64Array, splits.some(({ prompt }) => prompt) ? total : 0),
     hashes: sharedArray(Uint32Array, pictures * HASH_TABLES),
     sketches: Array.from({ length: Math.ceil(pictures / SKETCHES_A_SEGMENT) }, (_, segment) =>
       sharedArray(Uint8Array, Math.min(SKETCHES_A_SEGMENT, pictures - segment * SKETCHES_A_SEGMENT) * SKETCH_BYTES),

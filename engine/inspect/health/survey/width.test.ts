@@ -30,7 +30,7 @@ it('scans 10,000 columns without searching them for each cell', async () => {
   const path = scratchFolder({ 'train.csv': lines.join('\n') })
   const { dataset, decode } = parseConfig({ version: 1, dataset: { path } })
   const [description] = Object.values((await openSource(dataset)).splits)
-  const splits = [{ name: 'train', description, fields: description.fields, decode }]
+  const splits = [{ name: 'train', description, fields: description.fields, decode, tokenised: [] }]
   const searched = await lengthSearched(async () => {
     const survey = createSurvey(splits, await findContent(splits, {}))
     await scanChunk({ split: 0, start: 0, end: rows }, undefined, { splits, survey, exclude: new Set() })

@@ -1,25 +1,37 @@
 import { loadFour, rounded, storeFour } from './levels'
+import { plus } from './products'
+import { joined } from './sixteen'
 
 /** Each of `count` floats becomes the weighted sum of `taps` floats that lie `stride` bytes apart. */
 export function convolve(source: usize, count: usize, stride: usize, weights: usize, taps: usize, target: usize): void {
-  for (let at: usize = 0; at < count * 4; at += 32) {
-    let first = f32x4.splat(0)
-    let second = first
-    for (let tap: usize = 0, from = source + at; tap < taps; tap++, from += stride) {
-      const weight = v128.load32_splat(weights + tap * 4)
-      first = f32x4.add(first, f32x4.mul(v128.load(from), weight))
-      second = f32x4.add(second, f32x4.mul(v128.load(from, 16), weight))
+  for (let at: usize = 0; at < count * 4; at += 64) {
+    let a = f32x4.splat(0)
+    let b = a
+    let c = a
+    let d = a
+    for (let tap = weights, from = source + at; tap < weights + taps * 4; tap += 4, from += stride) {
+      const weight = v128.load32_splat(tap)
+      a = plus(a, v128.load(from), weight)
+      b = plus(b, v128.load(from, 16), weight)
+      c = plus(c, v128.load(from, 32), weight)
+      d = plus(d, v128.load(from, 48), weight)
     }
-    v128.store(target + at, first)
-    v128.store(target + at, second, 16)
+    v128.store(target + at, a)
+    v128.store(target + at, b, 16)
+    v128.store(target + at, c, 32)
+    v128.store(target + at, d, 48)
   }
 }
 
 /** Rounds floats to uint8. */
 export function roundLevels(source: usize, count: usize, target: usize): void {
-  for (let at: usize = 0; at < count; at += 4) {
-    inline.always(storeFour<u8>(target + at, inline.always(rounded(v128.load(source + at * 4))), 4))
-  }
+  let at: usize = 0
+  do {
+    const from = source + at * 4
+    const a = rounded(v128.load(from))
+    const b = rounded(v128.load(from, 16))
+    v128.store(target + at, joined(a, b, rounded(v128.load(from, 32)), rounded(v128.load(from, 48))))
+  } while ((at += 16) < count)
 }
 
 function threeAcross(at: usize): v128 {

@@ -1,98 +1,107 @@
-// Pillow's way through 8-bit HSV and back. It mixes floats and doubles, and so does this, so that the levels are the same.
-import { loadFour, storeFour } from './levels'
+// Pillow's way through 8-bit HSV and back, in bytes and floats where it has doubles. Each rounding that is left decides
+// some ties, and a test holds all 2²⁴ colours to Pillow's levels.
+import { turnDeepHue } from './deep-hue'
+import { rounded } from './levels'
+import { joined, storeSixteen } from './sixteen'
 
-function upperHalf(lanes: v128): v128 {
-  return i64x2.shuffle(lanes, lanes, 1, 1)
+/** Four of sixteen levels as 32-bit lanes. `part`, from 0 to 3, must be a constant. */
+function quarter(levels: v128, part: i32): v128 {
+  const first = i32x4(0xffffff00, 0xffffff01, 0xffffff02, 0xffffff03)
+  return i8x16.swizzle(levels, i32x4.add(first, i32x4.splat(4 * part)))
 }
 
-/** The first two floats' place on the circle, from 0 to 1. */
-function turnOf(sixths: v128): v128 {
-  const turn = f64x2.add(f64x2.div(f64x2.promote_low_f32x4(sixths), f64x2.splat(6)), f64x2.splat(1))
-  return f32x4.demote_f64x2_zero(f64x2.sub(turn, f64x2.floor(turn)))
+function floats(levels: v128, part: i32): v128 {
+  return f32x4.convert_i32x4_s(quarter(levels, part))
 }
 
-/** The whole part of the first two floats, times 255. */
-function twoLevels(shares: v128): v128 {
-  return i32x4.trunc_sat_f64x2_s_zero(f64x2.mul(f64x2.promote_low_f32x4(shares), f64x2.splat(255)))
+/** Rounds floats within ±2²² down to integers, in half the steps that V8 takes for `trunc_sat`. */
+function floored(values: v128): v128 {
+  const magic = f32x4.splat(12582912)
+  return i32x4.sub(f32x4.add(f32x4.floor(values), magic), magic)
 }
 
-function toLevels(shares: v128): v128 {
-  return i64x2.shuffle(inline.always(twoLevels(shares)), inline.always(twoLevels(upperHalf(shares))), 0, 2)
+/** Hues from 0 to 255. In sixths of the circle they lie at `start - 1 + (plus - minus) / spread`. */
+function hues(start: v128, plus: v128, minus: v128, spread: v128, part: i32): v128 {
+  const lead = f32x4.convert_i32x4_s(i32x4.sub(quarter(plus, part), quarter(minus, part)))
+  const sixths = f32x4.add(f32x4.sub(floats(start, part), f32x4.splat(1)), f32x4.div(lead, floats(spread, part)))
+  const turn = f32x4.div(sixths, f32x4.splat(6))
+  return floored(f32x4.mul(f32x4.sub(turn, f32x4.floor(turn)), f32x4.splat(255)))
 }
 
-/** The first two floats of `value`, faded by the product of the others'. */
-function twoFaded(value: v128, saturation: v128, by: v128): v128 {
-  const loss = f64x2.mul(f64x2.promote_low_f32x4(saturation), by)
-  const level = f64x2.mul(f64x2.promote_low_f32x4(value), f64x2.sub(f64x2.splat(1), loss))
-  return i32x4.trunc_sat_f64x2_s_zero(f64x2.add(level, f64x2.splat(0.5)))
+/** Value × saturation, both from 0 to 255. */
+function vividness(high: v128, spread: v128, part: i32): v128 {
+  const value = floats(i8x16.max_u(high, i8x16.splat(1)), part)
+  return f32x4.mul(value, f32x4.floor(f32x4.div(f32x4.mul(floats(spread, part), f32x4.splat(255)), value)))
 }
 
-/** `value × (1 − saturation × (1 − kept))`, rounded. */
-function faded(value: v128, saturation: v128, kept: v128): v128 {
-  const one = f64x2.splat(1)
-  const first = inline.always(twoFaded(value, saturation, f64x2.sub(one, f64x2.promote_low_f32x4(kept))))
-  const by = f64x2.sub(one, f64x2.promote_low_f32x4(upperHalf(kept)))
-  return i64x2.shuffle(first, inline.always(twoFaded(upperHalf(value), upperHalf(saturation), by)), 0, 2)
+function fall(vivid: v128, share: v128): v128 {
+  return rounded(f32x4.mul(f32x4.mul(vivid, share), f32x4.splat(1.0 / 65025)))
 }
 
-/** `start + plus − minus` with one rounding, as in doubles. One of the two is 1. */
-function sixthsFrom(start: f32, plus: v128, minus: v128): v128 {
-  const starts = f32x4.splat(start)
-  const plusIsOne = f32x4.eq(plus, f32x4.splat(1))
-  return v128.bitselect(f32x4.sub(f32x4.add(starts, plus), minus), f32x4.add(f32x4.sub(starts, minus), plus), plusIsOne)
+function gap(a: v128, b: v128): v128 {
+  return v128.or(i8x16.sub_sat_u(a, b), i8x16.sub_sat_u(b, a))
 }
 
-/** From 0 to 255. */
-function hueOf(red: v128, green: v128, blue: v128, value: v128, spread: v128): v128 {
-  const toRed = f32x4.div(f32x4.sub(value, red), spread)
-  const toGreen = f32x4.div(f32x4.sub(value, green), spread)
-  const toBlue = f32x4.div(f32x4.sub(value, blue), spread)
-  const notRed = v128.bitselect(sixthsFrom(2, toRed, toBlue), sixthsFrom(4, toGreen, toRed), f32x4.eq(green, value))
-  const sixths = v128.bitselect(f32x4.sub(toBlue, toGreen), notRed, f32x4.eq(red, value))
-  const turns = i64x2.shuffle(inline.always(turnOf(sixths)), inline.always(turnOf(upperHalf(sixths))), 0, 2)
-  return inline.always(toLevels(turns))
+/** How far hues are from a primary's, around a circle of 255. */
+function distance(hue: v128, primary: i8): v128 {
+  const direct = gap(hue, i8x16.splat(primary))
+  return i8x16.min_u(direct, v128.not(direct))
 }
 
-/** A channel's level, `past` sectors after the one in which it starts to fall. */
-function channelOf(past: v128, high: v128, middle: v128, low: v128): v128 {
-  const step = i32x4.min_u(past, i32x4.add(past, i32x4.splat(6)))
-  const moving = v128.or(i32x4.eq(step, i32x4.splat(0)), i32x4.eq(step, i32x4.splat(3)))
-  return v128.bitselect(middle, v128.bitselect(low, high, i32x4.lt_s(step, i32x4.splat(3))), moving)
-}
-
-function turnHueAs<T>(planes: usize, area: usize, shift: i32): void {
-  const size = area * sizeof<T>()
-  const full = f32x4.splat(255)
-  const zero = f32x4.splat(0)
-  for (let item: usize = 0; item < area; item += 4) {
-    const at = planes + item * sizeof<T>()
-    const red = f32x4.convert_i32x4_s(inline.always(loadFour<T>(at)))
-    const green = f32x4.convert_i32x4_s(inline.always(loadFour<T>(at + size)))
-    const blue = f32x4.convert_i32x4_s(inline.always(loadFour<T>(at + 2 * size)))
-    const value = f32x4.pmax(red, f32x4.pmax(green, blue))
-    const spread = f32x4.sub(value, f32x4.pmin(red, f32x4.pmin(green, blue)))
-    const turned = i32x4.add(inline.always(hueOf(red, green, blue, value, spread)), i32x4.splat(shift))
-    // Grey has no hue, and its saturation of 0 keeps it as it is.
-    const saturation = f32x4.div(f32x4.convert_i32x4_s(inline.always(toLevels(f32x4.div(spread, value)))), full)
-
-    const sixfold = f32x4.mul(f32x4.convert_i32x4_s(v128.and(turned, i32x4.splat(255))), f32x4.splat(6))
-    const whole = f32x4.floor(f32x4.div(sixfold, full))
-    const within = f32x4.div(f32x4.sub(sixfold, f32x4.mul(whole, full)), full)
-    const sector = i32x4.trunc_sat_f32x4_s(whole)
-    const isOdd = i32x4.shr_s(i32x4.shl(sector, 31), 31)
-    const high = i32x4.trunc_sat_f32x4_s(value)
-    const low = inline.always(faded(value, saturation, zero))
-    const fading = v128.bitselect(f32x4.mul(saturation, within), saturation, isOdd)
-    const middle = inline.always(faded(value, fading, v128.andnot(within, isOdd)))
-    for (let channel = 0; channel < 3; channel++) {
-      const levels = inline.always(channelOf(i32x4.sub(sector, i32x4.splat(1 + 2 * channel)), high, middle, low))
-      inline.always(storeFour<T>(at + <usize>channel * size, levels, area - item))
-    }
-  }
+/** A channel is the highest within a sixth of the circle from its primary, and the lowest from a third on. */
+function channel(away: v128, high: v128, toMiddle: v128, toLow: v128): v128 {
+  const middle = v128.and(toMiddle, i8x16.gt_s(away, i8x16.splat(42)))
+  return i8x16.sub(high, i8x16.max_u(middle, v128.and(toLow, i8x16.gt_s(away, i8x16.splat(84)))))
 }
 
 /** Turns the hue of three planes by `shift` 255ths of the circle. */
 export function turnHue(planes: usize, area: usize, itemSize: usize, shift: i32): void {
-  if (itemSize === 1) turnHueAs<u8>(planes, area, shift)
-  else turnHueAs<u16>(planes, area, shift)
+  if (itemSize === 2) return turnDeepHue(planes, area, shift)
+  const full = f32x4.splat(255)
+  let item: usize = 0
+  do {
+    const at = planes + item
+    const red = v128.load(at)
+    const green = v128.load(at + area)
+    const blue = v128.load(at + 2 * area)
+    const high = i8x16.max_u(red, i8x16.max_u(green, blue))
+    const low = i8x16.min_u(red, i8x16.min_u(green, blue))
+    const spread = i8x16.sub(high, low)
+
+    // The lowest channel tells the third of the circle, and the other two the place in it.
+    const noBlue = i8x16.eq(blue, low)
+    const noRed = i8x16.eq(red, low)
+    const purple = v128.andnot(i8x16.splat(6), i8x16.eq(red, high))
+    const start = v128.bitselect(i8x16.splat(2), v128.bitselect(i8x16.splat(4), purple, noRed), noBlue)
+    const plus = v128.bitselect(green, v128.bitselect(blue, red, noRed), noBlue)
+    const minus = v128.bitselect(red, v128.bitselect(green, blue, noRed), noBlue)
+    const before = joined(
+      hues(start, plus, minus, spread, 0),
+      hues(start, plus, minus, spread, 1),
+      hues(start, plus, minus, spread, 2),
+      hues(start, plus, minus, spread, 3),
+    )
+    // Grey has no hue, and its saturation of 0 keeps it as it is.
+    const hue = i8x16.add(before, i8x16.splat(<i8>shift))
+
+    const fromRed = distance(hue, 0)
+    // The share of the way down that the middle channel lies at, in 255ths: a zigzag around the circle.
+    const fromThird = gap(fromRed, i8x16.splat(85))
+    const third = gap(i8x16.add(fromThird, fromThird), i8x16.splat(85))
+    const share = i8x16.add(third, i8x16.add(third, third))
+    const a = vividness(high, spread, 0)
+    const b = vividness(high, spread, 1)
+    const c = vividness(high, spread, 2)
+    const d = vividness(high, spread, 3)
+    const toLow = joined(fall(a, full), fall(b, full), fall(c, full), fall(d, full))
+    const toMiddle = joined(
+      fall(a, floats(share, 0)),
+      fall(b, floats(share, 1)),
+      fall(c, floats(share, 2)),
+      fall(d, floats(share, 3)),
+    )
+    storeSixteen(at, channel(fromRed, high, toMiddle, toLow), area - item)
+    storeSixteen(at + area, channel(distance(hue, 85), high, toMiddle, toLow), area - item)
+    storeSixteen(at + 2 * area, channel(distance(hue, <i8>170), high, toMiddle, toLow), area - item)
+  } while ((item += 16) < area)
 }

@@ -2,9 +2,13 @@
 // rows are read and written in whole vectors. Weights are 14-bit fixed point (see taps.ts).
 
 export { convolve, roundLevels, smooth } from './blur'
+export { checksum } from './checksum'
 export { blend, countLevels, lookUp, luma, sumLevels } from './colour'
+export { fourierPass } from './fourier'
 export { turnHue } from './hue'
 export { mix } from './mix'
+export { polyphase, scaledLog } from './sound'
+export { pairedPowers, powers, sumBands, windowColumns } from './spectrum'
 export { warp } from './warp'
 
 const BITS = 14

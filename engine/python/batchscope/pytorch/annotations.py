@@ -12,18 +12,10 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from .files import read_file
+from .text_tables import read_text
 
 #: Width and height.
 Size = tuple[int, int]
-
-
-def read_note(file: Path) -> str:
-    """Text, as any editor may have saved it."""
-    data = file.read_bytes()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        return data.decode("windows-1252")
 
 
 def declared_size(width: Any, height: Any) -> Size | None:
@@ -62,7 +54,28 @@ def check_rotation(data: bytes, upright: bool, drawn_on: Size | str | None) -> b
     return data
 
 
-def draw_masks(outlines: Sequence[Any], size: Size) -> Any:
+def size_to_scale_to(data: bytes, declared: Size) -> Size:
+    """It is the declared one where only EXIF sets them apart."""
+    size, orientation, _ = _header(data, upright=False)
+    return declared if orientation in (5, 6, 7, 8) and size == declared[::-1] else size
+
+
+def check_placement(data: bytes, upright: bool, drawn_on: Size | str | None, boxes: Any = None) -> None:
+    """Refuses objects whose places are not in the pixels of their image."""
+    size = image_size(check_rotation(data, upright, drawn_on), upright)
+    if isinstance(drawn_on, tuple) and np.abs(np.subtract(drawn_on, size)).max() > 1:
+        raise ValueError(
+            f"The annotations say that the image is {drawn_on}, and its file is {size}. "
+            'Set "dataset.declaredSize" to "scale" or "ignore" and export again, or exclude it.'
+        )
+    if boxes is not None:
+        sides = boxes[:, 2:] - boxes[:, :2]
+        in_shares = ((boxes > -1) & (boxes <= 1.01) & (sides > 0).repeat(2, 1)).all(1) & (sides.sum(1) != 2)
+        if (in_shares | (sides > np.multiply(size, 2)).all(1)).all():
+            raise ValueError("Every box is on another scale than its image. Convert the annotations, or exclude it.")
+
+
+def draw_masks(outlines: Sequence[Any], size: Size, scale: Sequence[float] = (1, 1)) -> Any:
     """uint8 [n, H, W], from polygons or RLE as COCO holds them."""
     from pycocotools import mask as rle
 
@@ -78,15 +91,26 @@ def draw_masks(outlines: Sequence[Any], size: Size) -> Any:
         elif outline:
             # pycocotools would take a polygon of two corners for a box. It covers no pixel.
             polygons = [each for each in (outline if isinstance(outline[0], list) else [outline]) if len(each) > 4]
+            polygons = [(np.array(each, float).reshape(-1, 2) * scale).ravel().tolist() for each in polygons]
             mask[:] = rle.decode(rle.merge(rle.frPyObjects(polygons, height, width))) if polygons else 0
     return masks
 
 
 class Annotated:
-    """Images and their class masks. `upright` is how images are decoded, and `labels` maps the files' classes."""
+    """Images and their class masks.
 
-    def __init__(self, root: Path, listing: Path, upright: bool, labels: dict[str, int] | None = None) -> None:
-        self.root, self.upright, self.labels = root, upright, labels
+    `upright` is how images are decoded, `labels` maps the files' classes, and `declared` is "dataset.declaredSize".
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        listing: Path,
+        upright: bool,
+        labels: dict[str, int] | None = None,
+        declared: str | None = None,
+    ) -> None:
+        self.root, self.upright, self.labels, self.declared = root, upright, labels, declared
         self.listed = json.loads(listing.read_text("utf-8"))
 
     def __len__(self) -> int:
@@ -99,7 +123,11 @@ class Annotated:
         if field == "image":
             return check_rotation(self.image(index), self.upright, self.drawn_on(index))
         if field != "mask":
-            return self.read_objects(index, field)
+            values = self.read_objects(index, field)
+            if field in ("boxes", "masks", "keypoints") and len(values) > 0:
+                boxes = values if field == "boxes" else None
+                check_placement(self.image(index), self.upright, self.drawn_on(index), boxes)
+            return values
         if not self.listed["masks"][index]:
             raise ValueError("The image has no mask. Add one of the same name and export again, or exclude it.")
         return read_file(self.root / self.listed["masks"][index], self.root)
@@ -107,15 +135,27 @@ class Annotated:
     def image(self, index: int) -> bytes:
         return read_file(self.root / self.key(index), self.root)
 
-    def drawn_on(self, index: int) -> Size | str | None:
+    def written_size(self, index: int) -> Size | None:
         return None
+
+    def drawn_on(self, index: int) -> Size | str | None:
+        size = None if self.declared == "ignore" else self.written_size(index)
+        return size_to_scale_to(self.image(index), size) if size and self.declared == "scale" else size
+
+    def scale(self, index: int) -> list[float]:
+        """Across and down, from the annotations' pixels to the image's."""
+        size = self.written_size(index) if self.declared == "scale" else None
+        return list(np.divide(size_to_scale_to(self.image(index), size), size)) if size else [1, 1]
 
     def read_objects(self, index: int, field: str) -> Any:
         raise KeyError(field)
 
     def note(self, index: int) -> str:
         name = self.listed["notes"][index]
-        return read_note(self.root / name) if name else ""
+        return self.text(name) if name else ""
+
+    def text(self, name: str) -> str:
+        return read_text(self.root / name, self.listed["encodings"].get(name, "utf-8"))
 
     def labels_of(self, classes: Sequence[Any]) -> Any:
         if self.labels is None:
@@ -132,7 +172,7 @@ class Voc(Annotated):
         except ElementTree.ParseError as error:
             raise ValueError(f"{self.listed['notes'][index]} is not valid XML: {error}.") from error
 
-    def drawn_on(self, index: int) -> Size | None:
+    def written_size(self, index: int) -> Size | None:
         root = self._parse(index)
         return declared_size(root.findtext("size/width"), root.findtext("size/height"))
 
@@ -146,7 +186,7 @@ class Voc(Annotated):
             )
         sides = ("xmin", "ymin", "xmax", "ymax")
         corners = [float(each.findtext(f"bndbox/{side}", "")) for each in objects for side in sides]
-        return np.array(corners, np.float32).reshape(-1, 4)
+        return (np.reshape(corners, (-1, 4)) * (self.scale(index) * 2)).astype(np.float32)
 
 
 class Yolo(Annotated):

@@ -1,13 +1,47 @@
 """The fields of objects that `dataset.boxes` makes from a table's columns."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .annotations import check_rotation, declared_size, image_size
+from .annotations import Size, check_placement, check_rotation, declared_size, image_size, size_to_scale_to
+
+
+def _plain(cell: Any) -> Any:
+    """As lists and dicts. A CSV file holds those as text."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
+        return json.loads(cell)
+    return cell.tolist() if hasattr(cell, "tolist") else cell
+
+
+class GroupedRows:
+    """A table with a row for each box, as one with a row for each image, in which the `listed` columns are lists."""
+
+    def __init__(self, root: Path, base: Callable[..., Any], image: str, listed: list[str], box_column: str) -> None:
+        self.base, self.listed, self.box_column = base(root), listed, box_column
+        rows = defaultdict(list)
+        for row in range(len(self.base)):
+            rows[self.base.name_of(row, image) or row].append(row)
+        self.groups = list(rows.values())
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def key(self, index: int) -> Any:
+        return self.base.key(self.groups[index][0])
+
+    def read(self, index: int, field: str) -> Any:
+        if field not in self.listed:
+            return self.base.read(self.groups[index][0], field)
+        return [_plain(self.base.read(row, field)) for row in self.groups[index] if self._has_box(row)]
+
+    def _has_box(self, row: int) -> bool:
+        cell = _plain(self.base.read(row, self.box_column))
+        return cell not in (None, "", []) and not (isinstance(cell, float) and np.isnan(cell))
 
 
 class BoxTable:
@@ -25,11 +59,12 @@ class BoxTable:
         normalized: bool = False,
         labels: dict[str, int] | None = None,
         sized: bool = False,
+        scales: bool = False,
         drawn_upright: bool = False,
     ) -> None:
         self.base, self.image, self.boxes, self.values, self.labels = base(root), image, boxes, values, labels
         self.box_format, self.normalized = box_format, normalized
-        self.sized, self.upright, self.drawn_upright = sized, upright, drawn_upright
+        self.sized, self.scales, self.upright, self.drawn_upright = sized, scales, upright, drawn_upright
 
     def __len__(self) -> int:
         return len(self.base)
@@ -39,7 +74,10 @@ class BoxTable:
 
     def read(self, index: int, field: str) -> Any:
         if field == "boxes":
-            return self._corners(index)
+            boxes, image = self._corners(index), self.base.read(index, self.image)
+            if len(boxes) > 0 and isinstance(image, bytes):
+                check_placement(image, self.upright, self._drawn_on(index, image), boxes)
+            return boxes
         if field in self.values:
             values = self._list(index, *self.values[field])
             if len(values) != len(self._written(index)) or None in values:
@@ -50,14 +88,18 @@ class BoxTable:
         value = self.base.read(index, field)
         if field != self.image or not isinstance(value, bytes):
             return value
-        size = declared_size(self.base.read(index, "width"), self.base.read(index, "height")) if self.sized else None
-        return check_rotation(value, self.upright, size or ("upright" if self.drawn_upright else None))
+        return check_rotation(value, self.upright, self._drawn_on(index, value))
+
+    def _declared(self, index: int) -> Size | None:
+        return declared_size(self.base.read(index, "width"), self.base.read(index, "height")) if self.sized else None
+
+    def _drawn_on(self, index: int, image: bytes) -> Size | str | None:
+        if size := self._declared(index):
+            return size_to_scale_to(image, size) if self.scales else size
+        return "upright" if self.drawn_upright else None
 
     def _list(self, index: int, column: str, member: str | None = None) -> list[Any]:
-        cell = self.base.read(index, column)
-        if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
-            cell = json.loads(cell)
-        cell = cell.tolist() if hasattr(cell, "tolist") else cell
+        cell = _plain(self.base.read(index, column))
         if member is not None and cell is not None:
             cell = [each.get(member) for each in cell] if isinstance(cell, list) else cell.get(member)
         return cell if isinstance(cell, list) else [] if cell in (None, "") else [cell]
@@ -81,4 +123,7 @@ class BoxTable:
             image = self.base.read(index, self.image)
             size = image_size(image, self.drawn_upright) if isinstance(image, bytes) else np.shape(image)[:-3:-1]
             corners = [corner * size for corner in corners]
+        elif self.scales and (declared := self._declared(index)):
+            scale = np.divide(size_to_scale_to(self.base.read(index, self.image), declared), declared)
+            corners = [corner * scale for corner in corners]
         return np.hstack(corners).astype(np.float32)

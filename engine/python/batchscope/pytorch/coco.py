@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from .annotations import Annotated, Size, declared_size, draw_masks, image_size, read_note
+from .annotations import Annotated, Size, declared_size, draw_masks, image_size
 
 
-def _images_in(file: Path, outlines: bool = False) -> list[dict[str, Any]]:
+def _images_in(text: str, outlines: bool = False) -> list[dict[str, Any]]:
     """In the order of their names, each with its annotations."""
 
     def lighten(entry: dict[str, Any]) -> dict[str, Any]:
         entry.pop("segmentation", None)
         return entry
 
-    content = json.loads(read_note(file), object_hook=None if outlines else lighten)
+    content = json.loads(text, object_hook=None if outlines else lighten)
     annotations = defaultdict(list)
     for annotation in content.get("annotations") or []:
         annotations[str(annotation["image_id"])].append(annotation)
@@ -44,19 +44,19 @@ class Coco(Annotated):
         **settings: Any,
     ) -> None:
         super().__init__(root, **settings)
-        self.images, self.keypoint_count = _images_in(root / file, masks), keypoint_count
+        self.images, self.keypoint_count = _images_in(self.text(file), masks), keypoint_count
         names = [image["name"].replace("\\", "/").rpartition("/")[2] for image in self.images]
         if len(names) != len(self) or any(
             name.isascii() and not self.key(index).endswith(name) for index, name in enumerate(names)
         ):
             raise ValueError(f"{root / file} lists other images than when it was exported. Export again.")
         self.others = {
-            field: {image["name"]: image["annotations"] for image in _images_in(root / name)}
+            field: {image["name"]: image["annotations"] for image in _images_in(self.text(name))}
             for field, name in {"keypoints": keypoints, "captions": captions}.items()
             if name and name != file
         }
 
-    def drawn_on(self, index: int) -> Size | None:
+    def written_size(self, index: int) -> Size | None:
         size: Size | None = self.images[index]["size"]
         return size
 
@@ -67,17 +67,18 @@ class Coco(Annotated):
         if field == "captions":
             return [each["caption"] for each in own if "caption" in each]
         if field == "keypoints":
-            return self._keypoints(objects, own)
+            return (self._keypoints(objects, own) * [*self.scale(index), 1]).astype(np.float32)
         if field == "labels":
             return self.labels_of([int(each["category_id"]) for each in objects])
         if field == "iscrowd":
             return np.array([int(each.get("iscrowd") or 0) for each in objects], bool)
         if field == "masks":
-            size = image["size"] or image_size(self.image(index), upright=False)
-            return draw_masks([each.get("segmentation") for each in objects], size)
+            drawn_on = self.drawn_on(index)
+            size = drawn_on if isinstance(drawn_on, tuple) else image_size(self.image(index), upright=False)
+            return draw_masks([each.get("segmentation") for each in objects], size, self.scale(index))
         boxes = np.array([each["bbox"] for each in objects], np.float32).reshape(len(objects), 4)
         boxes[:, 2:] += boxes[:, :2]
-        return boxes
+        return (boxes * (self.scale(index) * 2)).astype(np.float32)
 
     def _keypoints(self, objects: list[Any], posed: list[Any]) -> Any:
         if posed is not objects:

@@ -62,11 +62,14 @@ class Derived:
             raise ValueError(f"One row names two files: {found[0]} and {found[1]}.")
         return (found or places)[0]
 
+    def name_of(self, index: int, field: str) -> str | None:
+        """The path that a row gives one of `media`."""
+        parts = [self.paths.read(index, part) if at % 2 else part for at, part in enumerate(self.media[field])]
+        return None if None in parts else "".join(parts).replace("\\", "/")
+
     def read(self, index: int, field: str) -> Any:
         if field in self.media:
-            parts = [self.paths.read(index, part) if at % 2 else part for at, part in enumerate(self.media[field])]
-            if None in parts:
-                return None
-            return read_file(self._locate(field, "".join(parts).replace("\\", "/")), self.root)
+            name = self.name_of(index, field)
+            return None if name is None else read_file(self._locate(field, name), self.root)
         value = self.base.read(index, self.renamed.get(field, field))
         return self.label_sets[field](value) if field in self.label_sets else value

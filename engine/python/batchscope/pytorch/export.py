@@ -16,6 +16,7 @@ from .._errors import BatchscopeError
 from .._script import main
 from .contents import check_excluded_rows, checksum
 from .loading import Loader, PlannedBatches, ScheduleSampler, collate_readable, stack_samples
+from .packing import Packs, pack_rows
 from .samples import Samples, Steps
 from .schedule import Schedule
 from .views import View
@@ -33,6 +34,9 @@ class Split:
     boxes: Mapping[str, str] = field(default_factory=dict)
     #: The fields that are read only for the sake of others.
     left_out: Collection[str] = ()
+    #: The field whose tokens are counted, for buckets or to pack them into rows of `row_length`.
+    counted: str = ""
+    row_length: int | None = None
     order: Callable[..., torch.Tensor]
     #: The samples in an epoch, where that is not each one once.
     draws: int | None = None
@@ -86,17 +90,21 @@ class Export:
         samples = Samples(data, settings.fields, self.exclude, settings.seed, skips=settings.max_skipped is not None)
         added = [key for key, label in self.classes.items() if label >= len(contents["classes"])]
         samples.classes, samples.sample_rates = contents["classes"] + added, exported["sampleRates"]
-        samples.boxes, samples.left_out = settings.boxes, settings.left_out
+        samples.boxes, samples.left_out, samples.counted = settings.boxes, settings.left_out, settings.counted
+        packs = pack_rows(samples.kept, samples.token_counts, settings.row_length) if settings.row_length else None
         schedule = Schedule(
-            samples,
+            packs or samples,
             settings.order,
             settings.draws,
             settings.shard,
             settings.seed,
             settings.batch_size,
             settings.drop_last,
+            rows=packs.rows if packs else None,
         )
-        sampler = ScheduleSampler(schedule, partial(_digests, settings, folder, samples, exported), rank, world_size)
+        sampler = ScheduleSampler(
+            schedule, partial(_digests, settings, folder, samples, exported, packs), rank, world_size
+        )
         num_workers = settings.num_workers if num_workers is None else num_workers
         return Loader(
             samples,
@@ -130,11 +138,15 @@ def _check_length(split: Split, root: Path, length: int, exported: int) -> None:
     warnings.warn(f"{change} All {length} are used.", stacklevel=3)
 
 
-def _digests(split: Split, root: Path, samples: Samples, exported: Mapping[str, Any]) -> Mapping[str, str]:
+def _digests(
+    split: Split, root: Path, samples: Samples, exported: Mapping[str, Any], packs: Packs | None
+) -> Mapping[str, str]:
     """The engine's while the data and its order are as exported, so that a state resumes in either loader."""
     order = getattr(getattr(split.order, "func", split.order), "__name__", None)
     own = checksum(
         root, exported["files"], samples.data, samples.kept, [order, split.draws, split.shard, split.drop_last]
     )
-    digests: Mapping[str, str] = exported["digests"]
-    return digests if own == exported["checksum"] else dict.fromkeys(digests, own)
+    digests: dict[str, str] = (
+        exported["digests"] if own == exported["checksum"] else dict.fromkeys(exported["digests"], own)
+    )
+    return digests | ({"rows": packs.digest} if packs else {})

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image
+from torchvision import tv_tensors
 
 from .._errors import BatchscopeError
 
@@ -17,13 +18,23 @@ def _fill_outside(planes: torch.Tensor, inside: torch.Tensor, fill: Fill) -> tor
     return torch.where(inside, planes, torch.tensor(fill).to(planes.dtype).view(-1, 1, 1))
 
 
+def _picked(planes: torch.Tensor, places: torch.Tensor, fill: Fill) -> torch.Tensor:
+    moved = planes.flatten(-2)[..., places - 1]
+    return _fill_outside(moved, places > 0, fill).view(moved.shape)
+
+
 def pick_pixels(planes: torch.Tensor, op: Op, fill: Fill = 0) -> torch.Tensor:
     """Runs an op that blends nothing and pads with 0 on any dtype, with Pillow's choice of pixels."""
     height, width = planes.shape[-2:]
     places = Image.fromarray(np.arange(1, height * width + 1, dtype=np.int32).reshape(height, width))
-    picked = torch.from_numpy(np.array(op(places), dtype=np.int64))
-    moved = planes.flatten(-2)[..., picked - 1]
-    return _fill_outside(moved, picked > 0, fill).view(moved.shape)
+    return _picked(planes, torch.from_numpy(np.array(op(places), dtype=np.int64)), fill)
+
+
+def move_masks(masks: torch.Tensor, op: Op, fill: Fill = 0) -> torch.Tensor:
+    """Runs an op that pads with 0 on any number of masks, with v2's choice of pixels."""
+    height, width = masks.shape[-2:]
+    places = tv_tensors.Mask(torch.arange(1, height * width + 1, dtype=torch.float64).view(height, width))
+    return _picked(masks, op(places).as_subclass(torch.Tensor).long(), fill)
 
 
 def warp_planes(planes: torch.Tensor, op: Op, fill: Fill = 0) -> torch.Tensor:

@@ -17,7 +17,7 @@ from .faults import SampleError
 from .samples import Samples
 from .schedule import Position, Schedule
 
-Draw = tuple[int, int]
+Draw = tuple[int, ...]
 
 #: Iterators that came with a fork. Letting go of one would end the parent's workers.
 _inherited: list[object] = []

@@ -1,6 +1,4 @@
 import io
-import re
-import struct
 
 import numpy as np
 import torch
@@ -14,7 +12,7 @@ TIFF_COMPRESSIONS = ("raw", "tiff_lzw", "tiff_deflate", "tiff_adobe_deflate", "p
 
 
 def mixed(message: str) -> BatchscopeError:
-    """A file of another bit depth or sample rate than its field is no damaged sample, and is never skipped."""
+    """A file of another bit depth than its field is no damaged sample, and is never skipped."""
     return BatchscopeError(message, "MEDIA_MIXED")
 
 
@@ -69,49 +67,19 @@ def decode_mask(data: bytes, upright: bool = False, dtype: torch.dtype = torch.u
     return torch.from_numpy(values.astype(np.uint8 if dtype == torch.uint8 else np.uint16))[None]
 
 
-def holds_only_chunks(data: bytes, at: int) -> bool:
-    """A recorder that was cut off leaves a data length of 0 before its frames. Only chunks follow an empty clip."""
-    while at + 8 <= len(data) and re.fullmatch(rb"[\w ]{4}", data[at : at + 4]):
-        size = int.from_bytes(data[at + 4 : at + 8], "little")
-        at += 8 + size
-        at += size % 2 if at < len(data) else 0
-    return at == len(data)
-
-
-def wav_chunks(data: bytes) -> tuple[bytes, bytes]:
-    """The format chunk and the data chunk."""
-    chunks, at = dict[bytes, bytes](), 12
-    while not {b"fmt ", b"data"} <= chunks.keys():
-        name, size = struct.unpack_from("<4sI", data, at)
-        unfinished = name == b"data" and size == 0 and not holds_only_chunks(data, at + 8)
-        chunks[name] = data[at + 8 : None if unfinished else at + 8 + size]
-        if len(chunks[name]) < size < 0x7FFFF000:  # Larger sizes mark a file that was written to a pipe.
-            raise ValueError("The WAV file is cut short.")
-        at += 8 + size
-        at += 0 if data[at : at + 1].isalpha() else size % 2  # Some writers forget the padding of an odd chunk.
-    return chunks[b"fmt "], chunks[b"data"]
-
-
-def decode_wav(data: bytes, sample_rate: int | None = None) -> torch.Tensor:
-    """PCM or float WAV as float32 [channels, frames], scaled as torchaudio scales it."""
-    header, frames = wav_chunks(data)
-    encoding, channels, rate, _, frame_bytes, bits = struct.unpack_from("<HHIIHH", header)
-    if sample_rate not in (None, rate):
-        raise mixed(
-            f"The clip's sample rate is {rate:,} Hz, and its field's is {sample_rate:,} Hz. "
-            "Resample the files to one rate, or exclude the odd ones."
+def decode_colour_mask(data: bytes, colours: dict[str, int], upright: bool = False) -> torch.Tensor:
+    """The id of each pixel's "R,G,B", as uint8 [1, H, W]."""
+    image = open_image(data, upright)
+    if is_grey16(image):
+        raise ValueError("The mask is 16-bit grey, and has no colours. Save it in RGB.")
+    ids = {int.from_bytes(bytes(map(int, colour.split(","))), "big"): number for colour, number in colours.items()}
+    known = np.array(sorted(ids))
+    levels = np.asarray(image.convert("RGB"))
+    packed = levels @ np.array([1 << 16, 1 << 8, 1])
+    places = np.searchsorted(known[:-1], packed)
+    if (unknown := known[places] != packed).any():
+        raise ValueError(
+            f'The mask has the colour "{",".join(map(str, levels[unknown][0]))}", which has no class id. '
+            'Add it to "dataset.maskColors" and export again, or exclude the sample.'
         )
-    width = frame_bytes // channels
-    stored = np.frombuffer(frames, np.uint8, len(frames) // frame_bytes * frame_bytes)
-    if (encoding, width, bits) == (1, 4, 24) and stored[::4].any():  # The samples lie at the low end of their 4 bytes.
-        stored, width = stored.reshape(-1, 4)[:, :3], 3
-    encoding = header[24] if encoding == 0xFFFE else encoding
-    if encoding == 3:
-        values = stored.view(f"<f{width}")
-    elif encoding != 1:
-        raise ValueError("The WAV file is compressed.")
-    elif width == 1:
-        values = stored / 128 - 1
-    else:
-        values = np.pad(stored.reshape(-1, width), ((0, 0), (4 - width, 0))).view("<i4") / 2**31
-    return torch.from_numpy(values.reshape(-1, channels).T.astype(np.float32, order="C"))
+    return torch.from_numpy(np.array([ids[colour] for colour in known], np.uint8)[places])[None]

@@ -4,7 +4,7 @@ import functools
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 import torch
@@ -88,9 +88,9 @@ def image_length(data: bytes) -> int:
 
 
 def audio_length(data: bytes) -> int:
-    from .media import decode_wav
+    from .clips import decode
 
-    return decode_wav(data).numel()
+    return decode(data).samples.numel()
 
 
 def tensor_length(value: Any) -> int:
@@ -111,10 +111,18 @@ def measure_lengths(samples: Population, field: str, length: Callable[..., Any])
 
 
 def bucketed(
-    draw: Draw, generator: torch.Generator, field: str, length: Callable[..., Any], pool_batches: int
+    draw: Draw,
+    generator: torch.Generator,
+    pool_batches: int,
+    field: str | None = None,
+    length: Callable[..., Any] = len,
 ) -> torch.Tensor:
-    """Shuffles, sorts each pool by length, and shuffles the steps. A step is one batch on every rank."""
-    step, lengths = draw.step_size, measure_lengths(draw.samples, field, length)
+    """Shuffles, sorts each pool by length, and shuffles the steps. A step is one batch on every rank.
+
+    With no `field`, the lengths are the samples' counts of tokens.
+    """
+    step, samples = draw.step_size, cast(Any, draw.samples)
+    lengths = torch.tensor(samples.token_counts) if field is None else measure_lengths(samples, field, length)
     order = torch.randperm(len(lengths), generator=generator)
     whole = len(order) // step * step
     pools = [pool[lengths[pool].argsort(stable=True)] for pool in torch.split(order[:whole], step * pool_batches)]

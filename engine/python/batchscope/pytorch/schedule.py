@@ -1,7 +1,7 @@
 """Which samples go into which batch, on which rank: the twin of the engine's `Schedule`, with the same states."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -114,6 +114,8 @@ class Schedule:
     rank: int = 0
     world_size: int = 1
     even_batches: bool = False  # Deals each step in runs of one length, with the padding last, as Accelerate gathers.
+    #: With packing: each row's samples. `samples` are then the rows.
+    rows: Sequence[Sequence[int]] | None = None
 
     def sample_count(self) -> int:
         """This rank's samples in a whole epoch."""
@@ -132,8 +134,8 @@ class Schedule:
         first_world_size = position.rest.first_world_size if position.rest else position.world_size
         return Position(position.epoch, 0, self.world_size, Rest(start, first_world_size))
 
-    def batches(self, position: Position) -> Iterator[list[tuple[int, int]]]:
-        """This rank's batches from `position` to the end of its epoch, as the index and the seed of each sample."""
+    def batches(self, position: Position) -> Iterator[list[tuple[int, ...]]]:
+        """This rank's batches from `position` to the end of its epoch, as each sample's index, seed and any row."""
         position = self.adopt(position)
         epoch, rest, kept = position.epoch, position.rest, self.samples.kept
         deal = self._deal(rest, self.world_size)
@@ -145,11 +147,13 @@ class Schedule:
         order = self.order(draw, torch.Generator().manual_seed(self.seed + epoch)).tolist()
         repeats, counted = Counter[int](), 0
         for step in steps:
-            batch = []
-            for turn in deal.own_turns(step, self.rank):
+            batch: list[tuple[int, ...]] = []
+            for row, turn in enumerate(deal.own_turns(step, self.rank)):
                 repeats.update(order[earlier % len(order)] for earlier in range(counted, turn))
                 counted, drawn = turn, order[turn % len(order)]
-                batch.append((kept[drawn], sample_seed(self.seed, epoch, kept[drawn], repeats[drawn])))
+                for index in self.rows[drawn] if self.rows else [kept[drawn]]:
+                    seed = sample_seed(self.seed, epoch, index, repeats[drawn])
+                    batch.append((index, seed, row) if self.rows else (index, seed))
             yield batch
 
     def state(self, position: Position, digests: Mapping[str, str]) -> dict[str, Any]:
@@ -174,6 +178,8 @@ class Schedule:
                 raise refusal(f"its {key} is {state.get(key)}, and this loader's is {own}")
         if state.get("order") != digests["order"]:
             raise refusal("it is from another sampler or dropLast setting")
+        if state.get("rows") != digests.get("rows"):
+            raise refusal("its samples were packed into other rows")
         # Version 1 split no last batch, so its steps had always used whole batches of turns.
         size, deal = position.world_size, self._deal(None, position.world_size)
         if is_first_version and deal.splits_last(size - 1) and position.batch == deal.batch_count(0) - 1:

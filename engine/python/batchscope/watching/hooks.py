@@ -163,7 +163,16 @@ def install() -> None:
     sys.modules["torch.optim.optimizer"].register_optimizer_step_post_hook(note_optimizer)
 
 
+def _announce(folder: str) -> None:
+    """The command line runs the reporter with the first interpreter that it hears of, while cores are still idle."""
+    draft = os.path.join(folder, f"python.{os.getpid()}")
+    with open(draft, "w", encoding="utf-8") as file:
+        file.write(sys.executable)
+    os.replace(draft, os.path.join(folder, "python"))
+
+
 def watch_script(folder: str) -> None:
     with open(os.path.join(folder, "settings.json"), encoding="utf-8") as file:
         runs.append(Run(folder, json.load(file).get("batches")))
     install()
+    _announce(folder)

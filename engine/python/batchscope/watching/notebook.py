@@ -58,7 +58,7 @@ class _NotebookRun(Run):
             if self._untold and (finished or self._untold == self._length):
                 self._untold = 0
                 self._say(self.report())
-            elif self._reporter.is_due():
+            elif not self._reporter.seconds_until_due():
                 self._reporter.update("running")
 
     def _say(self, report: events.Event) -> None:

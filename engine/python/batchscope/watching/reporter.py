@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import select
+import socket
 import sys
 import time
 from datetime import datetime, timezone
@@ -47,6 +48,7 @@ class Reporter:
             "version": _VERSION,
             "id": f"{moment:%Y%m%d-%H%M%S-%f}-{pid}",
             "pid": pid,
+            "host": socket.gethostname(),
             "command": command,
             "cwd": os.getcwd(),
             "startedAt": f"{moment:%Y-%m-%dT%H:%M:%S}Z",
@@ -54,8 +56,8 @@ class Reporter:
         self._next_update = 0.0
         self._published = False
 
-    def is_due(self) -> bool:
-        return clock() >= self._next_update
+    def seconds_until_due(self) -> float:
+        return max(0.0, self._next_update - clock())
 
     def update(self, state: str) -> Event:
         began = time.thread_time()
@@ -66,7 +68,7 @@ class Reporter:
         if report["loaders"]:
             self._publish(report)
         # The script may need every core.
-        self._next_update = clock() + min(10, max(1, 400 * (time.thread_time() - began)))
+        self._next_update = clock() + min(10, max(1, 600 * (time.thread_time() - began)))
         return report
 
     @harmless
@@ -87,9 +89,8 @@ def main() -> None:
     folder = sys.argv[-1]
     settings = json.loads(Path(folder, "settings.json").read_text(encoding="utf-8"))
     reporter = Reporter(folder, settings["command"], settings["pid"], settings["startedAt"])
-    while not select.select([sys.stdin], [], [], 0.2)[0]:
-        if reporter.is_due():
-            reporter.update("running")
+    while not select.select([sys.stdin], [], [], reporter.seconds_until_due())[0]:
+        reporter.update("running")
     report = reporter.update("finished")
     with contextlib.suppress(BrokenPipeError):
         json.dump({"report": report, "text": as_text(report)}, sys.stdout)

@@ -6,11 +6,12 @@ import type { Preview } from '../../../../engine/inspect/preview/preview-types.j
 import { call } from '../../ipc.js'
 import { WithObjectList } from '../../objects/ObjectList.js'
 import { ObjectOverlay } from '../../objects/ObjectOverlay.js'
-import { showError, showToast } from '../../store/index.js'
+import { AudioPlayer } from '../../sound/AudioPlayer.js'
+import { showError, showToast, useViewActive } from '../../store/index.js'
+import { Conversation } from '../../text/Conversation.js'
 import { Callout, IconButton } from '../../ui/index.js'
 import { RasterCanvas } from '../preview/index.js'
 import { ValueText } from '../samples/ValueText.js'
-import { AudioPlayer } from './AudioPlayer.js'
 import { TensorDetail } from './TensorDetail.js'
 import { ZoomPane } from './ZoomPane.js'
 
@@ -31,6 +32,7 @@ interface FieldDetailProps {
 }
 
 function Body({ split, index, field: { name }, preview }: FieldDetailProps): ReactNode {
+  const active = useViewActive('Browse')
   switch (preview.kind) {
     case 'image': {
       const [height, width] = preview.shape.slice(-2)
@@ -54,7 +56,7 @@ function Body({ split, index, field: { name }, preview }: FieldDetailProps): Rea
       )
     }
     case 'audio':
-      return <AudioPlayer key={index} split={split} index={index} field={name} audio={preview} />
+      return <AudioPlayer key={index} split={split} index={index} field={name} audio={preview} active={active} />
     case 'tensor':
       return <TensorDetail name={name} tensor={preview} />
     case 'error':
@@ -62,6 +64,7 @@ function Body({ split, index, field: { name }, preview }: FieldDetailProps): Rea
     case 'missing':
       return null
     default:
+      if (preview.conversation) return <Conversation name={name} {...preview.conversation} />
       return (
         <>
           <div

@@ -1,9 +1,10 @@
-import { ChevronLeft, ChevronRight, Eye, EyeOff, FolderOpen } from 'lucide-react'
+import { ChevronLeft, ChevronRight, Copy, Eye, EyeOff, FolderOpen } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { formatCount } from '../../../../engine/errors/wording.js'
 import { call } from '../../ipc.js'
 import { LayersButton } from '../../objects/LayersButton.js'
-import { excludeSamples, restoreSamples, showError, useSource } from '../../store/index.js'
+import { excludeSamples, restoreSamples, showError, useMachine, useSource } from '../../store/index.js'
+import { useOnServer } from '../../store/on-server.js'
 import { Badge, Button, IconButton, ScrollArea, Spinner } from '../../ui/index.js'
 import { visualFields } from '../fields.js'
 import { isRowKey } from '../fields.js'
@@ -24,6 +25,8 @@ interface SampleDetailProps {
 
 export function SampleDetail({ selection, position, count, excluded, onMove }: SampleDetailProps): ReactNode {
   const { split, fields: all, code } = useSource()
+  const machine = useMachine()
+  const onServer = useOnServer()
   const [shown, setShown] = useState(FIELDS_AT_ONCE)
   const fields = [...new Set([...visualFields(all), ...all])].slice(0, shown)
   const loaded = useSamplePreview({
@@ -92,8 +95,11 @@ export function SampleDetail({ selection, position, count, excluded, onMove }: S
       </ScrollArea>
       {key !== undefined && !(code && isRowKey(key)) && (
         <div className="detail-actions">
-          <Button icon={FolderOpen} onPress={() => void call('browse.reveal', { split, index }).catch(showError)}>
-            Reveal in folder
+          <Button
+            icon={machine || onServer ? Copy : FolderOpen}
+            onPress={() => void call('browse.reveal', { split, index }).catch(showError)}
+          >
+            {onServer ? 'Copy URL' : machine ? 'Copy path' : 'Reveal in folder'}
           </Button>
           {!code && (
             <Button

@@ -1,4 +1,4 @@
-export { HeatMap } from './HeatMap.js'
+export { HEAT_GRADIENT, HeatMap } from './HeatMap.js'
 export { Picture } from './Picture.js'
 export { RasterCanvas } from './RasterCanvas.js'
 export { SampleThumbnail } from './SampleThumbnail.js'

@@ -3,6 +3,7 @@ import type { Overlay } from '../../../../engine/inspect/objects/overlay-types.j
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
 import { MOST_PREVIEWS } from '../../../../engine/service/calls/browse.js'
 import { call } from '../../ipc.js'
+import { useRemote } from '../../store/remote.js'
 import { useWorkspace } from '../../store/workspace.js'
 
 /** What previews share when they can be fetched in one call. */
@@ -31,7 +32,9 @@ interface Entry {
 }
 
 const CACHE_BYTES = 32 * 2 ** 20
-const MOST_CALLS = Math.max(2, Math.min(4, navigator.hardwareConcurrency))
+const MOST_LOCAL_CALLS = Math.max(2, Math.min(4, navigator.hardwareConcurrency))
+/** Enough that a screen takes one round trip, and the other machine's threads never wait for the next call. */
+const MOST_REMOTE_CALLS = 8
 
 /** What is on screen. */
 const wanted = new Map<string, Entry>()
@@ -107,12 +110,13 @@ async function fetchPreviews(entries: Entry[]): Promise<void> {
 
 function pump(): void {
   pumpQueued = false
-  while (calls < MOST_CALLS && waiting.size > 0) {
+  const mostCalls = useRemote.getState().link ? MOST_REMOTE_CALLS : MOST_LOCAL_CALLS
+  while (calls < mostCalls && waiting.size > 0) {
     const all = [...waiting]
     // The largest goes first: it is the one sample that the user is looking at closely.
     const { groupId } = all.reduce((best, entry) => (entry.group.side > best.group.side ? entry : best))
     const alike = all.filter((entry) => entry.groupId === groupId).sort((a, b) => a.position - b.position)
-    const entries = alike.slice(0, Math.min(MOST_PREVIEWS, Math.ceil(alike.length / (MOST_CALLS - calls))))
+    const entries = alike.slice(0, Math.min(MOST_PREVIEWS, Math.ceil(alike.length / (mostCalls - calls))))
     for (const entry of entries) waiting.delete(entry)
     calls++
     void fetchPreviews(entries).finally(() => {

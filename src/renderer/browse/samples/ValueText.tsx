@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Preview } from '../../../../engine/inspect/preview/preview-types.js'
+import { ConversationLine } from '../../text/Conversation.js'
 import { classColour } from '../../ui/index.js'
 
 export function ClassSwatch({ label }: { label: number }): ReactNode {
@@ -26,6 +27,14 @@ export function ValueText({ preview }: { preview: Preview }): ReactNode {
       return <span className="value-text muted">{`[${start.join(', ')}${more ? ', …' : ''}]`}</span>
     }
     default:
+      if (preview.conversation) {
+        return (
+          <span className="value-text value-text-kind">
+            <ConversationLine turns={preview.conversation.turns} />
+            {preview.conversation.clipped && '…'}
+          </span>
+        )
+      }
       return (
         <>
           {preview.label !== undefined && <ClassSwatch label={preview.label} />}

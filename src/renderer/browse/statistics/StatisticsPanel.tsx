@@ -1,7 +1,7 @@
-import { Pause, Play } from 'lucide-react'
+import { CloudDownload, Pause, Play } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useSource } from '../../store/index.js'
-import { Button, ErrorState, IconButton, ProgressBar, ScrollArea } from '../../ui/index.js'
+import { Button, EmptyState, ErrorState, IconButton, ProgressBar, ScrollArea } from '../../ui/index.js'
 import { holdsClasses } from '../fields.js'
 import { FieldSection } from './FieldSection.js'
 import type { Filtering } from './HistogramChart.js'
@@ -11,10 +11,20 @@ import './statistics.css'
 const FIELDS_AT_ONCE = 24
 
 export function StatisticsPanel(filtering: Filtering): ReactNode {
-  const { statistics, error, retry, running, paused, setPaused } = useStatistics()
+  const { statistics, error, retry, running, paused, setPaused, start } = useStatistics()
   const { fields } = useSource()
   const [shown, setShown] = useState(FIELDS_AT_ONCE)
   if (error) return <ErrorState title="No statistics" error={error} onRetry={retry} />
+  if (start) {
+    return (
+      <EmptyState icon={CloudDownload} title="Not measured yet">
+        Statistics read every sample of the split from its server.
+        <div className="state-actions">
+          <Button onPress={start}>Download and measure</Button>
+        </div>
+      </EmptyState>
+    )
+  }
   // An object's other fields have no figures of their own.
   const charted = fields.filter(({ objects }) => !objects || objects.holds === 'boxes')
   const ordered = [

@@ -3,6 +3,7 @@ import type { BatchscopeError } from '../../../../engine/errors/errors.js'
 import type { Statistics } from '../../../../engine/inspect/statistics/statistics-types.js'
 import { call } from '../../ipc.js'
 import { useSource, useViewActive } from '../../store/index.js'
+import { useOnServer } from '../../store/on-server.js'
 import { useQuery } from '../../ui/index.js'
 
 interface StatisticsState {
@@ -13,6 +14,8 @@ interface StatisticsState {
   running: boolean
   paused: boolean
   setPaused: (paused: boolean) => void
+  /** Present while the work waits to be asked for. */
+  start?: () => void
 }
 
 const StatisticsContext = createContext<StatisticsState | undefined>(undefined)
@@ -25,7 +28,11 @@ export function StatisticsProvider({ children }: { children: ReactNode }): React
   const { split, decode } = useSource()
   const active = useViewActive('Browse')
   const [paused, setPaused] = useState(false)
-  const key = [split, decode[split]]
+  // Nobody expects a look at a URL to download all of it.
+  const onServer = useOnServer()
+  const [asked, setAsked] = useState<string[]>([])
+  const start = onServer && !asked.includes(split) ? () => setAsked([...asked, split]) : undefined
+  const key = start ? null : [split, decode[split]]
   const { data, progress, error, loading, retry } = useQuery<Statistics, Statistics>(key, ({ signal, onProgress }) => {
     let known: Statistics = { balance: [], fields: [] }
     return call('browse.statistics', split, {
@@ -36,7 +43,7 @@ export function StatisticsProvider({ children }: { children: ReactNode }): React
   useQuery(loading && (paused || !active) ? key : null, ({ signal }) =>
     call('browse.holdStatistics', split, { signal }),
   )
-  const state = { statistics: data ?? progress, error, retry, running: loading, paused, setPaused }
+  const state = { statistics: data ?? progress, error, retry, running: loading, paused, setPaused, start }
   return <StatisticsContext value={state}>{children}</StatisticsContext>
 }
 

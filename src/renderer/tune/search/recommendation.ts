@@ -5,7 +5,7 @@ import type { TuneResult } from '../../../../engine/tune/search/types.js'
 import type { CurrentDataset } from '../../store/index.js'
 import type { Conditions } from '../settings.js'
 
-const ENGINE_SETTINGS = ['workers', 'prefetch', 'cache', 'cacheBytes']
+const ENGINE_SETTINGS = ['workers', 'prefetch', 'cache', 'cacheBytes', 'requests']
 
 /** The settings that a search's result does not depend on, because the search sets them itself. */
 export const VARIED: Record<SearchRequest['kind'], string[]> = {
@@ -18,7 +18,7 @@ export const VARIED: Record<SearchRequest['kind'], string[]> = {
 /** What taking a search's choice changes in the config: only what the search varied. */
 export function changesFor(
   kind: SearchRequest['kind'],
-  { choice, config }: TuneResult,
+  { choice, config, network }: TuneResult,
   measured: Conditions,
   dataset: CurrentDataset,
 ): Partial<Settings> {
@@ -29,6 +29,7 @@ export function changesFor(
   if (kind === 'sweep') return { workers, prefetch }
   return {
     ...{ workers, prefetch, cache, collate },
+    ...(network?.requests && { requests: network.requests }),
     ...(cacheBytes !== undefined && { cacheBytes }),
     ...(batchSize !== measured.settings.batchSize && { batchSize }),
   }

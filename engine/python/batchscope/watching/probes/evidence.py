@@ -45,7 +45,7 @@ class Allowances:
 
     def __init__(self, samples_before: int) -> None:
         early = samples_before < _EARLY_SAMPLES
-        self.values = Allowance(0.03 * early, 0.003)
+        self.values = Allowance(0.03 * early, 0.002)
         self.digests = Allowance(0.05 * early, 0.002)
         self.pages = Allowance(0.01 * early, 0.001)
         self.ranges = 2 * early

@@ -1,7 +1,6 @@
 """The script's side of a loader: when it asks, when it gets, and what it does in between."""
 
 import os
-import sys
 import weakref
 from collections.abc import Callable
 from time import process_time, sleep
@@ -100,16 +99,8 @@ class Run:
             series = _Series(f"{os.getpid()}.{self._count}", loader)
             emit(self.folder, {"type": "loader", "series": series.key, **describe(loader, origin)})
             alike.append(series)
-            self._announce()
         series.follow(loader)
         return Epoch(self, series)
-
-    def _announce(self) -> None:
-        """The command line runs the reporter with the first interpreter that it hears of."""
-        draft = os.path.join(self.folder, f"python.{os.getpid()}")
-        with open(draft, "w", encoding="utf-8") as file:
-            file.write(sys.executable)
-        os.replace(draft, os.path.join(self.folder, "python"))
 
 
 class Epoch:

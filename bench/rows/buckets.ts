@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process'
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs'
+import path from 'node:path'
+import { packageRoot } from '../../engine/runtime/locations.js'
+import { BucketServer } from '../bucket-server.js'
+import { epochOfNewProcess, photoConfig, startEngine } from '../engine-peer.js'
+import { throughput } from '../peer-process.js'
+import { pytorchPeer } from '../pytorch-peer.js'
+import type { BenchRow, Contender } from '../row.js'
+
+const LATENCY_MS = 30
+
+function filesIn(folder: string): Record<string, Buffer> {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+  const locations = files.map(({ parentPath, name }) => path.join(parentPath, name))
+  return Object.fromEntries(
+    locations.map((file) => [path.relative(folder, file).replaceAll(path.sep, '/'), readFileSync(file)]),
+  )
+}
+
+/** First epochs, each with an empty cache. The server runs here, so it takes its share of the same cores. */
+const buckets: BenchRow = async (context) => {
+  const server = await new BucketServer(LATENCY_MS).start()
+  const environment = { ...process.env }
+  Object.assign(process.env, server.environment)
+  const cold = (url: string, field: string, extent: 'epoch' | 'opened'): Contender => ({
+    name: 'Batchscope, from a bucket',
+    measure() {
+      process.env.BATCHSCOPE_CACHE = mkdtempSync(path.join(context.scratch, 'cache-'))
+      return startEngine(photoConfig(url, field)).during(async (peer) => throughput(await peer.load(extent)))
+    },
+  })
+  const rate = { unit: 'images/s', better: 'higher' } as const
+  try {
+    server.put(filesIn(context.photos()), 'photos/')
+    await context.compare({
+      ...rate,
+      title: `Single photos, with ${LATENCY_MS} ms added to each request`,
+      ours: cold('s3://bucket/photos', 'image', 'epoch'),
+      peers: [{ ...epochOfNewProcess('From disk', () => startEngine(photoConfig(context.photos())), 1), target: 0.8 }],
+    })
+    const out = mkdtempSync(path.join(context.scratch, 'shards-'))
+    execFileSync(context.python(), [path.join(packageRoot, 'bench/write_shards.py'), context.photos(), out], {
+      stdio: 'inherit',
+    })
+    const shards = filesIn(path.join(out, 'tar'))
+    server.put(shards, 'tar/')
+    const pattern = `${server.origin}/bucket/tar/{${Object.keys(shards).join()}}`
+    const peer = await pytorchPeer(context, { kind: 'tar', path: pattern, batchSize: 64 })
+    await context
+      .compare({
+        ...rate,
+        title: 'Tar shards from the same server, with our opening and indexing counted',
+        ours: cold('s3://bucket/tar', 'jpg', 'opened'),
+        peers: [{ ...peer, target: 1 }],
+      })
+      .finally(() => peer.close())
+  } finally {
+    server.close()
+    for (const name of Object.keys(server.environment)) delete process.env[name]
+    Object.assign(process.env, environment)
+  }
+}
+
+export default buckets

@@ -1,0 +1,146 @@
+import { alignUp, asBuffer, copyBytes } from '../../runtime/memory.js'
+import type { Box, Size } from '../raster.js'
+import { scratchKernel } from '../scratch-kernel.js'
+import { AC, readScan, type Scan } from './scan.js'
+import { END_OF_IMAGE, HUFFMAN_TABLES, markerOffsetOf, RESTART_INTERVAL } from './segments.js'
+
+/** The exports of assembly/index.ts. */
+interface Kernel {
+  prepareTable(table: number, counts: number, isDc: boolean): number
+  unstuff(from: number, end: number, top: number, ends: number, intervals: number): number
+  open(top: number, length: number, blocks: number, interval: number, index: number, spacing: number): void
+  survey(units: number, ends: number): number
+  cut(first: number, width: number, rows: number, stride: number, scratch: number, target: number): number
+}
+
+/** A JPEG of part of another, with the same coefficients. Its memory lasts until the next cut. */
+export interface Cut extends Box {
+  bytes: Buffer
+  /** Makes later cuts of the same bytes faster. */
+  index: Uint8Array
+}
+
+// The kernel's memory starts with a unit's blocks, one table as the file gives it, and the eight prepared tables.
+const BLOCKS_AT = 32
+const COUNTS_AT = 256
+const TABLE_BYTES = 16_384
+const ENDS_AT = 9 * TABLE_BYTES
+const SLACK_BYTES = 1024
+const ENTRY_BYTES = 10
+const ENTRIES_A_ROW = 8
+/** What a unit may grow by where it is joined to another, and the header by its new segments. */
+const JOIN_BYTES = 40
+const ADDED_HEADER_BYTES = 2048
+/** Positions are 32-bit counts of bits. */
+const MOST_FILE_BYTES = 2 ** 26
+const MOST_KEPT_BYTES = 64 * 2 ** 20
+/** Chroma is interpolated from its neighbours, which the outermost pixels of a cut lack. */
+const MARGIN = 4
+const DC_SIZES = Array.from({ length: 12 }, (_, size) => size)
+
+const kernelWith = scratchKernel<Kernel>(new URL('./scan.wasm', import.meta.url), MOST_KEPT_BYTES)
+
+const tableAt = (number: number): number => TABLE_BYTES * (number < AC ? 1 + number : 5 + number - AC)
+
+/** A table that was fitted to its file may lack a size that a join needs. Codes added at its end change no others. */
+function withEverySize(table: Buffer): Buffer {
+  const missing = DC_SIZES.filter((size) => !table.includes(size, 16))
+  if (missing.length === 0) return table
+  const completed = Buffer.concat([table, Uint8Array.from(missing)])
+  completed[15] += missing.length
+  return completed
+}
+
+/** The start and length of the whole units that cover a span, cut off where the pixels are no longer needed. */
+function cover(start: number, length: number, whole: number, unit: number): [number, number] {
+  const margin = unit > 8 ? MARGIN : 0
+  const first = Math.floor(Math.max(0, start - margin) / unit) * unit
+  return [first, Math.min(whole, start + length + margin) - first]
+}
+
+/** The file's own header with another size, no restarts, and `tables` in place of its own. Returns where it ends. */
+function writeHeader(
+  heap: Buffer,
+  at: number,
+  file: Buffer,
+  scan: Scan,
+  size: Size,
+  tables: Map<number, Buffer>,
+): number {
+  const { frame, start } = scan
+  let end = at + file.copy(heap, at, 0, markerOffsetOf(start))
+  heap.writeUInt16BE(size.height, at + frame.start + 1)
+  heap.writeUInt16BE(size.width, at + frame.start + 3)
+  for (const [number, table] of tables) {
+    heap.set([0xff, HUFFMAN_TABLES, (table.length + 3) >> 8, table.length + 3, number], end)
+    end += 5 + table.copy(heap, end + 5)
+  }
+  heap.set([0xff, RESTART_INTERVAL, 0, 4, 0, 0], end)
+  return end + 6 + file.copy(heap, end + 6, markerOffsetOf(start), start.end)
+}
+
+/**
+ * A JPEG that covers `region` of one that `decodesInRegions`, and decodes to the same pixels there. Without the `index`
+ * that an earlier cut of these same bytes gave, every code in the file is checked. Undefined if anything is irregular.
+ */
+export function cutJpeg(encoded: Uint8Array, size: Size, region: Box, index?: Uint8Array): Cut | undefined {
+  const file = asBuffer(encoded)
+  const scan = readScan(file)
+  if (!scan || file.length > MOST_FILE_BYTES) return undefined
+  const { unit, blocks } = scan
+  const [columns, rows] = [Math.ceil(size.width / unit.width), Math.ceil(size.height / unit.height)]
+  const units = columns * rows
+  // A block takes at least two bits.
+  if (units > 4 * file.length) return undefined
+  const interval = scan.restartInterval || units
+  const intervals = Math.ceil(units / interval)
+  const spacing = Math.ceil(columns / ENTRIES_A_ROW)
+  const indexBytes = ENTRY_BYTES * (1 + Math.floor(units / spacing))
+  const data = file.subarray(scan.start.end)
+  if (intervals > data.length / 2) return undefined
+  const mostCutBytes = data.length + JOIN_BYTES * (rows + intervals)
+  const indexAt = ENDS_AT + 4 * intervals
+  const top = indexAt + indexBytes + SLACK_BYTES + data.length
+  const scratch = top + SLACK_BYTES + mostCutBytes
+  const fileAt = alignUp(scratch, 64)
+  const { kernel, heap } = kernelWith(fileAt + scan.start.end + ADDED_HEADER_BYTES + 2 * mostCutBytes + SLACK_BYTES)
+
+  const prepare = (number: number, table: Buffer): boolean => {
+    heap.fill(0, COUNTS_AT, COUNTS_AT + 16).set(table.subarray(0, 16 + 256), COUNTS_AT)
+    return kernel.prepareTable(tableAt(number), COUNTS_AT, number < AC) !== 0
+  }
+  const completed = new Map<number, Buffer>()
+  for (const number of new Set(blocks.flatMap(({ dcTable, acTable }) => [dcTable, acTable]))) {
+    const table = scan.tables.get(number)!
+    if (!prepare(number, table)) return undefined
+    const complete = number < AC ? withEverySize(table) : table
+    if (complete !== table) completed.set(number, complete)
+  }
+  new Uint32Array(heap.buffer).set(
+    blocks.flatMap(({ dcTable, acTable, component }) => [tableAt(dcTable), tableAt(acTable), component]),
+    BLOCKS_AT / 4,
+  )
+  copyBytes(heap, fileAt, data)
+  if (!kernel.unstuff(fileAt, fileAt + data.length, top, ENDS_AT, intervals)) return undefined
+  kernel.open(top, heap.readUInt32LE(indexAt - 4), blocks.length, interval, indexAt, spacing)
+  if (index) copyBytes(heap, indexAt, index)
+  else if (!kernel.survey(units, ENDS_AT)) return undefined
+  // Only now, since the added codes are damage in the file itself.
+  for (const [number, table] of completed) if (!prepare(number, table)) return undefined
+
+  const [left, width] = cover(region.left, region.width, size.width, unit.width)
+  const [upper, height] = cover(region.top, region.height, size.height, unit.height)
+  const first = (upper / unit.height) * columns + left / unit.width
+  const dataAt = writeHeader(heap, fileAt, file, scan, { width, height }, completed)
+  const end = kernel.cut(
+    first,
+    Math.ceil(width / unit.width),
+    Math.ceil(height / unit.height),
+    columns,
+    scratch,
+    dataAt,
+  )
+  heap.set([0xff, END_OF_IMAGE], end)
+  const bytes = heap.subarray(fileAt, end + 2)
+  return { bytes, left, top: upper, width, height, index: heap.subarray(indexAt, indexAt + indexBytes) }
+}
