@@ -5,6 +5,7 @@ import { Picture } from '../../ops/picture/picture.js'
 import { uninitialisedBytes } from '../../runtime/memory.js'
 import { Clip } from '../../tensor/clip.js'
 import { Tensor } from '../../tensor/tensor.js'
+import { cropped } from '../decode/field-decoder.js'
 import type { PagedContent, PagedFile } from './paged-file.js'
 
 /* How what a decoder gives lies in a paged file. Its form is its kind, channels, height, width and sample rate. */
@@ -36,10 +37,6 @@ export function plannableSize({ form: [kind, channels, height, width] }: PagedFi
   return kind === Kind.picture && channels === 3 ? { width, height } : undefined
 }
 
-export function cropped(picture: Picture, region?: Box): Picture {
-  return region ? picture.withStep({ ...region, kind: 'crop', mode: 'constant' }) : picture
-}
-
 /** Of a picture it reads only the pages that hold the region's rows, straight into the kernel's memory. */
 export function readMedia(stored: PagedFile, region?: Box): Picture | Tensor | undefined {
   const [kind, channels, height, width, sampleRate] = stored.form
@@ -53,5 +50,12 @@ export function readMedia(stored: PagedFile, region?: Box): Picture | Tensor | u
   const pixels = stored.read(kernelInput, first, region && Math.ceil((region.top + region.height) / rows))
   if (!pixels) return undefined
   const raster = { pixels, width, height: pixels.length / (channels * width), channels: channels as 1 | 3 }
-  return cropped(Picture.fromRaster(raster), region && { ...region, top: region.top - first * rows })
+  const picture = Picture.fromRaster(raster)
+  if (!region) return picture
+  return cropped(picture, {
+    left: region.left,
+    top: region.top - first * rows,
+    width: region.width,
+    height: region.height,
+  })
 }

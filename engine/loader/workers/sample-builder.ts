@@ -5,7 +5,6 @@ import { openReader, type SampleReader } from '../../dataset/description.js'
 import { Encoded, type Field, type Value } from '../../dataset/sample.js'
 import { isAudioFile } from '../../media/decode.js'
 import { copyOf } from '../../runtime/memory.js'
-import { kernelInput } from '../../ops/kernels/memory.js'
 import { asPicture } from '../../ops/pipeline/given.js'
 import type { Working } from '../../ops/pipeline/op.js'
 import { Picture } from '../../ops/picture/picture.js'
@@ -21,9 +20,9 @@ import type { SharedCache } from '../memory/shared-cache.js'
 import { writeRegion } from '../memory/region.js'
 import { rowEncoder } from '../batch/row-bytes.js'
 import { sampleError } from './sample-error.js'
-import { FieldDecoder } from '../decode/field-decoder.js'
+import { FieldDecoder, type Decoded, type MediaSource } from '../decode/field-decoder.js'
 import { checkPlacement } from '../decode/placement.js'
-import { bytesOf, SampleSource } from './sample-source.js'
+import { SampleSource } from './sample-source.js'
 import { putInArena, type Slot } from '../memory/slot.js'
 import type { Stopwatch } from './stopwatch.js'
 
@@ -34,7 +33,8 @@ interface SingleField {
   field: number
   layout: FieldLayout
   decoder: FieldDecoder
-  shared?: SharedCache
+  /** The decoder, or the shared cache in front of it. */
+  media: MediaSource
   pipeline: FieldPipeline
   /** False for a field that is read only for the sake of others. */
   isLoaded: boolean
@@ -58,6 +58,7 @@ export class SampleBuilder {
     private readonly watch: Stopwatch,
     private readonly bulk: BulkField[],
     private readonly singles: SingleField[],
+    shared: [name: string, SharedCache][],
   ) {
     const bulkBytes = bulk.reduce((sum, { rowBytes }) => sum + rowBytes, 1)
     this.runLength = singles.length > 0 ? 1 : Math.ceil(BULK_RUN_BYTES / bulkBytes)
@@ -65,7 +66,7 @@ export class SampleBuilder {
       setup,
       reader,
       singles.flatMap(({ layout: { input } }) => (input.isMade ? [] : input.name)),
-      singles.flatMap(({ layout, shared }) => (shared ? [[layout.input.name, shared]] : [])),
+      shared,
     )
     this.context = new SampleContext(setup.seed)
   }
@@ -76,6 +77,7 @@ export class SampleBuilder {
     const sharing = collection && (await import('../memory/shared-cache.js'))
     const bulk: BulkField[] = []
     const singles: SingleField[] = []
+    const shared: [string, SharedCache][] = []
     for (const [field, layout] of setup.fields.entries()) {
       const { route, input } = layout
       const needsTrail =
@@ -83,21 +85,25 @@ export class SampleBuilder {
         setup.fields.some(({ follows, apartFrom }) => (follows ?? apartFrom) === input.name)
       const isColumn = setup.fields.some((other) => other.input.columns?.some(({ name }) => name === input.name))
       const gathered = needsTrail || isColumn ? undefined : BulkField.for(layout, field, reader)
+      if (gathered) {
+        bulk.push(gathered)
+        continue
+      }
       const encodeRow = route.kind === 'rows' ? rowEncoder(input.name, route) : undefined
       const decoder = new FieldDecoder(layout, setup.decode, setup.cropIndexes.get(input.name))
       const isMedia = input.kind === 'image' || input.kind === 'audio'
-      const shared =
+      const cache =
         collection && sharing && isMedia
-          ? new sharing.SharedCache(collection, reader, decoder, layout, setup.decode)
+          ? new sharing.SharedCache(collection, reader, decoder, setup.decode)
           : undefined
+      if (cache) shared.push([input.name, cache])
       const isLoaded = setup.names.includes(input.name)
       const placed = ['boxes', 'masks', 'keypoints'].includes(input.objects?.holds ?? '')
       const placedOn = setup.fields.find((other) => placed && other.input.name === input.objects!.of)?.input
-      const single = { field, layout, encodeRow, decoder, shared, isLoaded, placedOn }
-      if (gathered) bulk.push(gathered)
-      else singles.push({ ...single, pipeline: await FieldPipeline.create(layout) })
+      const pipeline = await FieldPipeline.create(layout)
+      singles.push({ field, layout, encodeRow, decoder, media: cache ?? decoder, pipeline, isLoaded, placedOn })
     }
-    return new SampleBuilder(setup, reader, watch, bulk, singles)
+    return new SampleBuilder(setup, reader, watch, bulk, singles, shared)
   }
 
   /** Builds `count` samples from `position`. A sample's failure goes into the report. */
@@ -126,11 +132,11 @@ export class SampleBuilder {
         for (const { layout, decoder } of this.singles) {
           current = layout.input.name
           const raw = sample[current]
-          const { tally } = report
-          decoded.push([
-            current,
-            isAudioFile(raw) ? await this.decodeClip(decoder, raw, tally) : this.decodeWhole(decoder, raw, tally),
-          ])
+          if (raw instanceof Encoded) {
+            watch.enter('decode')
+            const whole = isAudioFile(raw) ? await decoder.clip(raw) : decoder.wholeImage(raw)
+            decoded.push([current, this.counted(raw, whole, report.tally)])
+          } else decoded.push([current, (raw ?? null) as Working])
         }
         sample = spelledAs(sample, Object.fromEntries(decoded))
       }
@@ -140,7 +146,7 @@ export class SampleBuilder {
       for (const single of this.singles) {
         current = single.layout.input.name
         const raw = sample[current]
-        const value = isAudioFile(raw) ? await this.decodeClip(single.decoder, raw, report.tally, single.shared) : raw
+        const value = isAudioFile(raw) ? await this.decodeClip(single.media, raw, report.tally) : raw
         const running = this.transform(single, value, report.tally, (result) =>
           this.deliver(single, result, position, slot, report),
         )
@@ -158,58 +164,40 @@ export class SampleBuilder {
     this.reader.close?.()
   }
 
-  private async decodeClip(decoder: FieldDecoder, file: Encoded, tally: Tally, shared?: SharedCache): Promise<Working> {
-    this.watch.enter('decode')
-    if (shared) {
-      const found = await shared.clip(file)
-      this.source.countFound(file, found, tally)
-      return found.value
-    }
-    const clip = await decoder.decodeClip(file)
-    this.source.countDecoded(file, bytesOf(clip), tally)
-    return clip
+  private counted(file: Encoded, decoded: Decoded, tally: Tally): Working {
+    this.source.countDecoded(file, decoded, tally)
+    return decoded.value
   }
 
-  private decodeWhole(decoder: FieldDecoder, raw: Packable, tally: Tally, into?: typeof kernelInput): Working {
-    if (!(raw instanceof Encoded)) return (raw ?? null) as Working
+  private async decodeClip(media: MediaSource, file: Encoded, tally: Tally): Promise<Working> {
     this.watch.enter('decode')
-    const decoded = decoder.decode(raw, into)
-    this.source.countDecoded(raw, bytesOf(decoded), tally)
-    return decoded
+    return this.counted(file, await media.clip(file), tally)
   }
 
-  /** Where it can, it plans the ops on the header's size, and decodes only the region that they show. */
+  /** Where it can, it plans the ops on an image's size, and takes only the region that they show. */
   private transform(
-    { decoder, shared, pipeline }: SingleField,
+    { media, pipeline }: SingleField,
     raw: Packable,
     tally: Tally,
     finish: (result: Working) => void,
   ): void | Promise<void> {
     const { watch, context } = this
-    if (raw instanceof Encoded) {
-      watch.enter('decode')
-      const found = shared?.image(raw, (size) => pipeline.planOn(size, context))
-      if (found) {
-        this.source.countFound(raw, found, tally)
-        watch.enter('transform')
-        return found.planned
-          ? pipeline.runPlanned(found.value as Picture, found.planned, context, finish)
-          : pipeline.run(found.value, context, finish)
-      }
-      const size = decoder.sizeOf(raw)
-      if (size) {
-        watch.enter('transform')
-        const planned = pipeline.planOn(size, context)
-        watch.enter('decode')
-        const picture = decoder.decodeRegion(raw, context.index, size, planned, kernelInput)
-        this.source.countDecoded(raw, size.width * size.height * picture.channels, tally)
-        watch.enter('transform')
-        return pipeline.runPlanned(picture, planned, context, finish)
-      }
+    if (!(raw instanceof Encoded)) {
+      watch.enter('transform')
+      return pipeline.run((raw ?? null) as Working, context, finish)
     }
-    const value = this.decodeWhole(decoder, raw, tally, kernelInput)
+    watch.enter('decode')
+    const decoded = media.image(raw, context.index, (size) => {
+      watch.enter('transform')
+      const planned = pipeline.planOn(size, context)
+      watch.enter('decode')
+      return planned
+    })
+    const value = this.counted(raw, decoded, tally)
     watch.enter('transform')
-    return pipeline.run(value, context, finish)
+    return decoded.planned
+      ? pipeline.runPlanned(value as Picture, decoded.planned, context, finish)
+      : pipeline.run(value, context, finish)
   }
 
   private deliver(

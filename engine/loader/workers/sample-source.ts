@@ -3,12 +3,13 @@ import type { SampleReader } from '../../dataset/description.js'
 import { Encoded } from '../../dataset/sample.js'
 import { Picture } from '../../ops/picture/picture.js'
 import { Tensor } from '../../tensor/tensor.js'
+import type { Decoded } from '../decode/field-decoder.js'
 import type { Packable } from '../memory/packing.js'
 import { SampleCache, type CachedSample } from '../memory/sample-cache.js'
-import type { Found, SharedCache } from '../memory/shared-cache.js'
+import type { SharedCache } from '../memory/shared-cache.js'
 import type { Tally, WorkerSetup } from './protocol.js'
 
-export function bytesOf(value: Packable): number {
+function bytesOf(value: Packable): number {
   if (value instanceof Tensor || value instanceof Encoded) return value.bytes.length
   if (value instanceof Picture) return value.channels * value.height * value.width
   if (value instanceof Uint8Array || typeof value === 'string') return value.length
@@ -54,13 +55,9 @@ export class SampleSource {
     if (this.setup.collection) this.unfound = Object.values(sample).filter((value) => value instanceof Encoded).length
   }
 
-  countDecoded(file: Encoded, decodedBytes: number, tally: Tally): void {
-    if (this.missed) tally.bytesDecoded += decodedBytes - file.bytes.length
-  }
-
-  countFound(file: Encoded, { byteLength, isHit }: Found, tally: Tally): void {
-    this.countDecoded(file, byteLength, tally)
-    if (isHit && --this.unfound === 0) tally.cacheHits++
+  countDecoded(file: Encoded, { byteLength, fromCache }: Decoded, tally: Tally): void {
+    if (this.missed) tally.bytesDecoded += byteLength - file.bytes.length
+    if (fromCache && --this.unfound === 0) tally.cacheHits++
   }
 
   keep(index: number, sample: CachedSample): void {
