@@ -62,6 +62,7 @@ const renderer: UserConfig['renderer'] = {
     assetsDir: '',
     assetsInlineLimit: 0,
     minify: true,
+    license: { fileName: 'licences.txt' },
     chunkSizeWarningLimit: 2000,
   },
 }

@@ -104,6 +104,9 @@ test('the packaged app loads a batch, and plain Node can run its engine', async 
   if (process.env.BATCHSCOPE_NO_SKIP)
     expect(await firstBatchInApp(data, command.with(-1, 'webgpu.json'))).toEqual(FIRST_BATCH)
 
+  const notices = readFileSync(path.join(moved, 'linux-unpacked/resources/app/NOTICES'), 'utf8')
+  for (const part of ['recharts', 'SIL OPEN FONT LICENSE', 'GNU LESSER']) expect(notices).toContain(part)
+
   const asNode = { ...headless, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '--title=heeded' }
   const tokenizers = JSON.stringify(path.join(moved, 'linux-unpacked/resources/app/node_modules/tokenizers'))
   const facts = `[process.title === 'heeded', typeof require(${tokenizers}).Tokenizer].join()`

@@ -3,9 +3,12 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { builderConfig } from './builder-config.mjs'
 import { bundledPackages } from './bundled-packages.mjs'
+import { noticesOf } from './notices.mjs'
 import { buildPackageIfStale, installDependencies, main, readJson, root, shippedFiles, useElectron } from './setup.mjs'
 
 const release = path.join(root, 'release')
+/** The build lists the libraries that it puts into the page. */
+const PAGE = { title: 'The page', licences: ['dist/src/renderer/licences.txt'] }
 
 /**
  * electron-builder gets a copy with just the files that ship. It refuses a manifest that depends on `electron`.
@@ -13,8 +16,10 @@ const release = path.join(root, 'release')
  */
 function stageApp(stage) {
   rmSync(stage, { recursive: true, force: true })
-  const packages = bundledPackages().flatMap(({ files, licences }) => [...files, ...licences])
-  for (const file of new Set([...shippedFiles(), ...packages])) cpSync(path.join(root, file), path.join(stage, file))
+  const packages = bundledPackages()
+  for (const file of [...shippedFiles(), ...packages.flatMap(({ files }) => files)])
+    cpSync(path.join(root, file), path.join(stage, file))
+  writeFileSync(path.join(stage, 'NOTICES'), noticesOf([PAGE, ...packages]))
   const manifest = /** @type {Record<string, unknown>} */ (readJson('package.json'))
   const kept = Object.entries(manifest).filter(([key]) => !/^(scripts|files)$|dependencies/i.test(key))
   writeFileSync(path.join(stage, 'package.json'), JSON.stringify(Object.fromEntries(kept), null, 2))

@@ -1,11 +1,11 @@
-// The notices of all that the wheel holds. A package's own licence file says nothing of what is compiled into it.
+// The notices of the wheel and the desktop app. A package's own licence file says nothing of what is compiled into it.
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
-import { readJson, root } from '../setup.mjs'
+import { readJson, root } from './setup.mjs'
 
-const OPENING = `This wheel holds Node.js and the npm packages below, each under its own licence. Where a part comes with no
-licence file, the text of its licence is at the end. The packages lie unmodified in batchscope_engine/node_modules, where
-you may replace them. The audio decoders' sources are at https://github.com/eshaz/wasm-audio-decoders.
+const OPENING = `Batchscope comes with the parts below, each under its own licence. Where a part comes with no licence file, the
+text of its licence is at the end. The npm packages lie unmodified in its node_modules folder, where you may replace
+them. The audio decoders' sources are at https://github.com/eshaz/wasm-audio-decoders.
 
 This software is based in part on the work of the Independent JPEG Group.`
 
@@ -42,7 +42,7 @@ export function noticesOf(parts) {
   const standard = new Set([...COMPILED_IN.flatMap(([, , licences]) => licences), BASE_OF_LGPL])
   const sections = parts.map(({ title, licences, license, author = 'its authors' }) => {
     if (licences.length > 0) return [title, ...licences.map((file) => readFileSync(path.resolve(root, file), 'utf8'))]
-    if (!license) throw new Error(`${title} states no licence.\nThe wheel cannot hold it.`)
+    if (!license) throw new Error(`${title} states no licence.\nIt cannot be shipped.`)
     standard.add(license)
     return [title, `Copyright (c) ${author}`]
   })
