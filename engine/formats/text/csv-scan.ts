@@ -10,6 +10,7 @@ import { Cell, CELL_KINDS, classifyBytes, classifyText, classifyWord, isNumeric,
 import { readHeader, type CsvHeader, type CsvOptions, type CsvSource } from './csv-header.js'
 import { CsvRow, INCOMPLETE } from './csv-row.js'
 import { headerMatcher, repeatedHeaderQuestion } from './header-doubts.js'
+import { checkSubheaders, topRowCount, type EdgeRow } from './subheaders.js'
 import { unclearError } from './text-file.js'
 import { OffsetList, scanRecords, type RowOffsets } from './records.js'
 
@@ -26,11 +27,6 @@ export interface CsvIndex {
   /** For each of the dialect's names. */
   tallies: CellTally[]
   warnings: string[]
-}
-
-interface EdgeRow {
-  line: number
-  cells: string[]
 }
 
 type Report = IndexContext['report']
@@ -74,37 +70,11 @@ function checkRow(file: string, row: CsvRow, width: number, line: number): void 
   }
 }
 
-/** Rows of units and totals would otherwise pass for samples, and turn their columns into text. */
-function checkEdges(file: string, { tallies, dialect }: CsvIndex, [first, last]: EdgeRow[], options: CsvOptions): void {
-  const count = (at: number, test: (kind: number) => boolean): number =>
-    tallies[at].counts.reduce((sum, cells, kind) => sum + (test(kind) ? cells : 0), 0)
-  const isText = (kind: number): boolean => kind >= Cell.decorated
-  const kinds = first.cells.map(classifyText)
-  const spoiled = tallies.filter(
-    ({ counts }, at) =>
-      isText(kinds[at]) && count(at, isText) === 1 && count(at, isNumeric) > 1 && !counts[Cell.padded],
-  )
-  // One column is weak evidence, as codes such as "A", "1", "2" are common. It takes a word above fractions.
-  const measured = spoiled.some((tally) => {
-    const fractions =
-      tally.counts[Cell.pointFraction] + tally.counts[Cell.commaFraction] + tally.counts[Cell.commaOrList]
-    return fractions > 0 && !/[#\d]/.test(first.cells[tallies.indexOf(tally)])
-  })
-  if (options.skipRows === undefined && (spoiled.length > 1 || measured) && !kinds.some(isNumeric)) {
-    throw questionError(
-      file,
-      `line ${first.line} has text above columns of numbers, like a second header or a row of units`,
-      [
-        { title: `Leave out line ${first.line}`, dataset: { skipRows: 1 } },
-        { title: `Line ${first.line} names the columns`, dataset: { header: first.line } },
-        { title: `Line ${first.line} is data`, dataset: { skipRows: 0 } },
-      ],
-      `Set "dataset.skipRows" to 1 to leave it out or 0 to keep it, or "dataset.header" to ${first.line} if it names the columns.`,
-    )
-  }
+/** A row of totals would otherwise pass for a sample. */
+function checkLastRow(file: string, last: EdgeRow): void {
   const [title = '', ...rest] = last.cells.filter(Boolean)
   const sums = rest.length > 0 && rest.every((cell) => isNumeric(classifyText(cell)))
-  if (options.skipFooter === undefined && last.line > dialect.dataLine && TOTALS.test(title) && sums) {
+  if (TOTALS.test(title) && sums) {
     const cause = `its last row, on line ${last.line}, starts with ${quoteValue(title)} like a row of totals`
     const offers = [
       { title: 'Leave out the last row', dataset: { skipFooter: 1 } },
@@ -158,7 +128,10 @@ async function scan(
     return classifyBytes(row.bytes, start, stop) ?? classifyText(row.text(cell))
   }
   const offsets = new OffsetList(source)
-  const edges: [number, number, number][] = []
+  const cellsOfRow = (): string[] => Array.from({ length: Math.min(width, row.count) }, (_, cell) => row.text(cell))
+  const top: EdgeRow[] = []
+  const topRows = options.skipRows === undefined ? topRowCount(width) : 0
+  let last = { offset: 0, length: 0, line: 0 }
   let toSkip = skipRows
   let dataLine = header.data.line
   await walkRows(source, row, header, end, report, (offset, line, length) => {
@@ -181,7 +154,9 @@ async function scan(
       if (counts[kind]++ === 0 && kind !== Cell.empty)
         examples[kind] = `${quoteValue(row.text(cell))} on line ${line} of ${key}`
     }
-    edges[Math.min(offsets.length, 1)] = [offset, length, line]
+    if (top.length < topRows)
+      top.push({ line, cells: cellsOfRow().map((cell, at) => (missing[at].has(cell) ? '' : cell.trim())) })
+    last = { offset, length, line }
     offsets.push(offset)
   })
   const dialect = {
@@ -193,14 +168,12 @@ async function scan(
     skippedHeader,
     names: columnNames(header, tallies, warnings),
   }
-  const index = { dialect, offsets: offsets.finish(end), tallies, warnings }
-  const edgeRows = []
-  for (const [offset, length, line] of edges) {
-    row.parse(Buffer.from(await source.read(offset, length)), 0, length, true)
-    edgeRows.push({ line, cells: Array.from({ length: Math.min(width, row.count) }, (_, cell) => row.text(cell)) })
+  checkSubheaders(source.name, { names: header.names, rows: top, counts: tallies.map(({ counts }) => counts) })
+  if (options.skipFooter === undefined && offsets.length > 1) {
+    row.parse(Buffer.from(await source.read(last.offset, last.length)), 0, last.length, true)
+    checkLastRow(source.name, { line: last.line, cells: cellsOfRow() })
   }
-  if (edgeRows.length === 2) checkEdges(source.name, index, edgeRows, options)
-  return index
+  return { dialect, offsets: offsets.finish(end), tallies, warnings }
 }
 
 /** In TSV, two stray quotes can join whole rows into one cell and still leave the right number of cells. */

@@ -68,6 +68,35 @@ describe('files as people save them', () => {
     expect(await column(content, options)).toEqual(values)
   })
 
+  test.each<[string, number]>([
+    ['n,x,y\n-,kg,cm\na,1,5\n', 1],
+    ['n,x\n-,kg\na,1\nb,2\n', 1],
+    ['n,x\n,V\na,1\n', 1],
+    ['id,x\n0,[m/s2]\n5,1\n6,2\n', 1],
+    ['n,x\nstring,int\na,1\nb,2\n', 1],
+    ['x\nkg\n1\n2\n', 1],
+    ['n,x,y\n---,---,---\na,1,5\n', 1],
+    ['x,y,z\n(id),kg,cm\n1,?,5\n2,6,?\n', 1],
+    ['n,x,y\nName,Mass,Height\n,(kg),(cm)\na,1,5\nb,2,6\n', 2],
+  ])('%j is a question until %i rows below its header are skipped or kept', async (content, skipRows) => {
+    const message = new RegExp(`lines? 2 [^]*"dataset.skipRows" to ${skipRows} `)
+    await expect(column(content)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', message))
+    const [skipped, kept] = [await column(content, { skipRows }), await column(content, { skipRows: 0 })]
+    expect([skipped[0], kept.length]).toEqual([1n, skipped.length + skipRows])
+  })
+
+  test.each(['file_name,x\nFile name,X\na,b\nc,d\n', 'n,x\n(name),(colour)\na,b\nc,d\n'])(
+    '%j is a question though it has no numbers',
+    (content) => expect(column(content)).rejects.toMatchObject(coded('FORMAT_AMBIGUOUS', /line 2 [^]*skipRows/)),
+  )
+
+  test.each(['a,?,?', '-,-,-', 'a,-,3', 'a,unknown,n.a.', 'a,NA,', 'a,X,', 'a,<5,', 'a,12 kg,', 'a,oops,3', 'a,no,no'])(
+    'a first row of %j is data',
+    async (first) => {
+      expect(await column(`n,x,y\n${first}\nb,1,2.5\nc,3,4.5\n`, { missing: ['no'] })).toHaveLength(3)
+    },
+  )
+
   const HUNGARIAN = 'A következő műveletet először a megfelelő időben kell elvégezni és ellenőrizni a lehetőségeket'
   test.each<[string, Options['encoding'], string]>([
     ['\xcf\xf0\xe8\xe2\xe5\xf2', 'windows-1251', 'Привет'],

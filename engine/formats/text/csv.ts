@@ -16,7 +16,7 @@ async function indexFile(saved: DataFile, context: IndexContext): Promise<Indexe
   const { delimiter, header, skipRows, skipFooter, missing, quotes, trim, repeatedHeaders } = context.options
   const options = { delimiter, header, skipRows, skipFooter, missing, quotes, trim, repeatedHeaders }
   const file = await openText(saved, context)
-  const index = await cachedIndex({ kind: 'csv-4', files: [file], options: [file.key, file.encoding, options] }, () =>
+  const index = await cachedIndex({ kind: 'csv-5', files: [file], options: [file.key, file.encoding, options] }, () =>
     withBytes(file, (source) => scanCsv({ ...source, start: file.start }, file.key, options, context.report)),
   )
   for (const warning of index.warnings) context.warn(warning)
