@@ -1,4 +1,4 @@
-import { openReader, type DatasetDescription, type SampleReader } from '../dataset/description.js'
+import { openReader, type DatasetDescription } from '../dataset/description.js'
 import { Encoded, type Field, type RawValue } from '../dataset/sample.js'
 import { toBatchscopeError } from '../errors/errors.js'
 import { isFixedShape } from '../tensor/shape.js'
@@ -11,7 +11,7 @@ import { findMasks, lookOf, mayBeMask, type Evidence } from './masks.js'
 
 /** Odd, so that two kinds of file do not tie. */
 const SAMPLES_SEEN = 9
-/** How far to look for them past samples that are excluded. */
+/** How far to look for them past samples that are excluded, or have no such file. */
 const MOST_PASSED = 100_000
 
 /** What a few of one field's files show. */
@@ -20,12 +20,15 @@ interface Seen extends Evidence {
 }
 
 /** Spread over the split, unless it is stored in blocks, of which each is costly to open. */
-function chooseSamples({ length, blocks }: DatasetDescription, reader: SampleReader, excluded: Set<string>): number[] {
+async function chooseSamples(
+  { length, blocks }: DatasetDescription,
+  isWanted: (index: number) => boolean | Promise<boolean>,
+): Promise<number[]> {
   const step = blocks ? 1 : Math.max(1, length / SAMPLES_SEEN)
   const chosen: number[] = []
   for (let index = 0, passed = 0; index < length && chosen.length < SAMPLES_SEEN && passed < MOST_PASSED;) {
-    if (excluded.size > 0 && excluded.has(reader.key(index))) passed++
-    else chosen.push(index)
+    if (await isWanted(index)) chosen.push(index)
+    else passed++
     index = Math.max(index + 1, Math.ceil(chosen.length * step))
   }
   return chosen
@@ -47,11 +50,14 @@ async function seeSplit(description: DatasetDescription, excluded: Set<string>):
   const seen = new Map(fields.map(({ name }): [string, Seen] => [name, { images: [], looks: [], clips: [] }]))
   if (fields.length === 0) return seen
   const reader = await openReader(description)
-  try {
-    const chosen = chooseSamples(description, reader, excluded)
-    await fetchFilesOf(reader, chosen, [...seen.keys()])
+  const see = async (chosen: number[], some: Field[]): Promise<void> => {
+    await fetchFilesOf(
+      reader,
+      chosen,
+      some.map(({ name }) => name),
+    )
     for (const index of chosen) {
-      for (const field of fields) {
+      for (const field of some) {
         try {
           const sample = await reader.read(index, [field.name])
           await note(sample[field.name], seen.get(field.name)!, mayBeMask(field, fields))
@@ -60,6 +66,17 @@ async function seeSplit(description: DatasetDescription, excluded: Set<string>):
           if (toBatchscopeError(error).code === 'MACHINE_FAULT') throw error
         }
       }
+    }
+  }
+  try {
+    const isKept = (index: number): boolean => excluded.size === 0 || !excluded.has(reader.key(index))
+    const usual = fields.filter(({ onRequest }) => !onRequest)
+    await see(await chooseSamples(description, isKept), usual)
+    // Most samples may lack a file that is loaded on request.
+    for (const field of fields.filter(({ onRequest }) => onRequest)) {
+      const hasFile = async (index: number): Promise<boolean> =>
+        isKept(index) && (await reader.extents?.(index, [field.name]))?.length !== 0
+      await see(await chooseSamples(description, hasFile), [field])
     }
   } finally {
     reader.close?.()

@@ -23,11 +23,12 @@ async function coloursIn(splits: DatasetDescription[], { root, options }: Contex
   const [colours, excluded] = [new Set<number>(), new Set(options.exclude)]
   for (const { state, length } of splits) {
     const { keys, masks } = state as AnnotatedState
-    for (let index = 0; index < length && colours.size <= MOST_COLOURS; index += Math.ceil(length / MASKS_SEEN)) {
-      const name = masks && stringAt(masks, index)
-      if (!name || excluded.has(stringAt(keys, index))) continue
+    const names = Array.from({ length }, (_, index) => masks && stringAt(masks, index)).filter(
+      (name, index): name is string => Boolean(name) && !excluded.has(stringAt(keys, index)),
+    )
+    for (let at = 0; at < names.length && colours.size <= MOST_COLOURS; at += Math.ceil(names.length / MASKS_SEEN)) {
       try {
-        const bytes = await readWholeFile(joinLocation(root, name), root)
+        const bytes = await readWholeFile(joinLocation(root, names[at]), root)
         gatherColours(decodeImage(bytes, { jpeg: 'exact', exif: 'ignore', grey16: 'scale' }), colours, MOST_COLOURS)
       } catch (error) {
         rethrowUnlessSampleFault(error)
@@ -62,7 +63,7 @@ export async function settleMaskColours(splits: DatasetDescription[], context: C
       throw invalidSetting('maskColors', 'is set, and the dataset has no folder of class masks.\nRemove it.')
     for (const mask of masks) Object.assign(mask, { colours, dtype: 'uint8', shape: mask.shape.with(0, 1) })
   } else if (colours === undefined) {
-    if (masks.some(({ name, shape, onRequest }) => shape[0] === 3 && (fields?.includes(name) ?? !onRequest)))
+    if (masks.some(({ name, shape }) => shape[0] === 3 && (fields?.includes(name) ?? true)))
       throw colourQuestion(context.root, await coloursIn(splits, context))
   }
 }
