@@ -118,6 +118,24 @@ describe.skipIf(!python)('FILE.py:NAME', { timeout: 180_000 }, () => {
     expect(readdirSync(cwd).sort()).toEqual(['arguments.json', 'train.py'])
   })
 
+  it.each([0, 1])('says where a slow import stands, and ends a run that hangs, with %i workers', (workers) => {
+    const cwd = scratchFolder({
+      'a.py': `import time, torch
+class Rows(torch.utils.data.Dataset):
+    def __len__(self): return 8
+    def __getitem__(self, i):
+        time.sleep(600 * (i == 5))
+        return i
+time.sleep(${workers ? 1 : 3})
+loader = torch.utils.data.DataLoader(Rows(), num_workers=${workers})`,
+      'loader.json': JSON.stringify({ version: 1, dataset: { path: 'a.py:loader' }, timeoutMs: 2000 }),
+    })
+    const { status, stderr } = runCli(['run', 'loader.json', '--allow-modules', '--python', warmPython], { cwd })
+    expect(status).not.toBe(0)
+    expect(stderr).toMatch(/Still waiting for your code[^]*a\.py", line 7/)
+    expect(stderr).toMatch(/Your code hung: no batch in 2 s[^]*a\.py", line 5, in __getitem__[^]*"timeoutMs"/)
+  })
+
   it("leaves nothing behind when killed, though the code hangs with the interpreter's lock", async () => {
     const cwd = scratchFolder({ 'a.py': 'import re\nopen("began", "w").close()\nre.match("(a+)+b", "a" * 99)' })
     const temporary = scratchFolder()

@@ -23,7 +23,7 @@ export async function requireConsent(module: string, { allowModules }: CodeFlags
   )
 }
 
-/** The user's DataLoader takes none of our settings, and to pass over one would measure something else than was asked. */
+/** The user's DataLoader takes no setting but the timeout, and to pass over one would measure something else. */
 async function refuseSettings(config: Config): Promise<void> {
   const [{ parseConfig }, { sameJson }] = await Promise.all([
     import('../config/parse.js'),
@@ -33,7 +33,7 @@ async function refuseSettings(config: Config): Promise<void> {
   const differing = <Part extends object>(part: Part, plain: Part): string[] =>
     (Object.keys(part) as (keyof Part & string)[]).filter((key) => !sameJson(part[key], plain[key]))
   const [key] = [
-    ...differing(config, bare).filter((name) => name !== 'dataset'),
+    ...differing(config, bare).filter((name) => name !== 'dataset' && name !== 'timeoutMs'),
     ...differing({ ...config.dataset, format: undefined }, bare.dataset).map((name) => `dataset.${name}`),
   ]
   if (!key) return
@@ -58,5 +58,5 @@ export async function ownTargetAt(
   }
   if (config) await refuseSettings(config)
   if (config && reference.name) await requireConsent(reference.file, flags)
-  return { ...reference, python: flags.python }
+  return { ...reference, python: flags.python, timeoutMs: config?.timeoutMs }
 }

@@ -19,8 +19,9 @@ export function clearProgress(): void {
   progressShown = false
 }
 
-/** Draws a bar on stderr, where that is a terminal. Any other output clears it. */
-export function showProgress({ label, done, total }: Progress): void {
+/** Draws a bar on stderr, where that is a terminal. Any other output clears it. A note is printed anywhere. */
+export function showProgress({ label, done, total, note: text }: Progress): void {
+  if (text) return note(text)
   if (!process.stderr.isTTY || performance.now() - progressAt < 100) return
   progressAt = performance.now()
   const filled = total ? Math.round(24 * Math.min(1, done / total)) : 0

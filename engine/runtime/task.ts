@@ -9,6 +9,8 @@ export interface Progress {
   done: number
   /** Absent while the total is unknown. */
   total?: number
+  /** Worth keeping in a log, as where slow code stands. */
+  note?: string
 }
 
 /** How a caller follows and cancels long work. */

@@ -10,6 +10,8 @@ import type { WorkOptions } from '../../runtime/task.js'
 export interface OwnTarget extends CodeReference, PythonOptions {
   /** For a Dataset that comes with no DataLoader. */
   batchSize?: number
+  /** How long one batch may take before it counts as a hang. */
+  timeoutMs?: number
 }
 
 /** A Python of its own: workers must not inherit files that browsing has opened, and cancelling kills it. */
@@ -24,7 +26,8 @@ export async function startTiming<Result>(
   const child = new PythonChild(python, 'batchscope.hosting.timing', { cwd, onOutput })
   try {
     const batchSize = target.batchSize ?? DATASET_BATCH_SIZE
-    return { child, python, result: await child.ask<Result>({ ...request, file, name, batchSize }, work) }
+    const opening = { ...request, file, name, batchSize, timeoutMs: target.timeoutMs }
+    return { child, python, result: await child.ask<Result>(opening, work) }
   } catch (error) {
     await child.close()
     throw error

@@ -13,6 +13,7 @@ from .._errors import BatchscopeError
 from .._loader import Loader
 from ..hosting.channel import PACKAGE, Report
 from ..hosting.script import resolve
+from ..hosting.vigil import vigil
 from .batching import read_batching
 from .datasets import locate, save_arrays, unwrap
 from .proof import Differs, Proof
@@ -96,9 +97,11 @@ _described: list[Adoption] = []
 
 def answer(request: Mapping[str, Any], report: Report) -> Any:
     if request["call"] == "test":
-        return _described[0].test(request, report)
-    adoption = Adoption(request["file"], request["name"])
-    if request["call"] == "isRedrawn":
-        return is_redrawn(adoption.stored, adoption.indices or (), request["witnesses"])
-    _described[:] = [adoption]
-    return adoption.describe(request["arraysFile"])
+        with vigil(report, fix="Mend that, and adopt it again."):
+            return _described[0].test(request, report)
+    with vigil(report):
+        adoption = Adoption(request["file"], request["name"])
+        if request["call"] == "isRedrawn":
+            return is_redrawn(adoption.stored, adoption.indices or (), request["witnesses"])
+        _described[:] = [adoption]
+        return adoption.describe(request["arraysFile"])

@@ -9,6 +9,7 @@ import torch
 from torch.utils.data import default_collate
 
 from .._loader import Loader
+from ..hosting.vigil import advanced
 from ..pytorch.schedule import sample_seed
 from .batching import Batching
 
@@ -63,6 +64,7 @@ class Proof:
         for position, repeat in draws:
             torch.manual_seed(sample_seed(self._batching.settings.get("seed", 0), 0, position, repeat))
             samples.append(self._theirs.dataset[self._index(position)])
+            advanced()
         for name, expected in zip(self._fields, self._theirs.collate_fn(samples), strict=True):
             for (position, _), ours, theirs in zip(draws, batch[name], expected, strict=True):
                 if problem := self._difference(name, ours, theirs):

@@ -5,12 +5,15 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..hosting.vigil import advanced
+
 _ROUNDS = 3
 
 
 def _batch_sizes(loader: Any) -> Iterator[int]:
     while True:
         for batch in loader:
+            advanced()
             yield len(batch["__index__"] if isinstance(batch, dict) else batch[0])
 
 

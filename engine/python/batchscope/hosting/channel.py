@@ -4,6 +4,7 @@ import importlib
 import json
 import os
 import struct
+import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -11,10 +12,15 @@ from typing import Any
 
 from .._errors import BatchscopeError
 
-Report = Callable[[dict[str, Any]], None]
-"""Sends progress: `{"label": ..., "done": ..., "total": ...}`."""
+Report = Callable[[dict[str, Any] | BatchscopeError], None]
+"""Sends progress: `{"label": ..., "done": ..., "total": ...}`. A thread may also end the request with an error."""
 
 PACKAGE = str(Path(__file__).parents[1]) + os.sep
+
+
+def is_users(file: str) -> bool:
+    installed = (PACKAGE, os.path.dirname(os.__file__))
+    return os.path.isabs(file) and not file.startswith(installed) and "-packages" + os.sep not in file
 
 
 def user_traceback(error: BaseException) -> str:
@@ -39,6 +45,7 @@ class Channel:
     def __init__(self) -> None:
         self._requests = os.fdopen(os.dup(0), encoding="utf-8")
         self._replies = os.fdopen(os.dup(1), "wb")
+        self._sending = threading.Lock()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
 
@@ -46,9 +53,12 @@ class Channel:
         for line in self._requests:
             try:
                 answer = importlib.import_module(module).answer
-                self._send({"result": answer(json.loads(line), lambda update: self._send({"update": update}))})
+                self._send({"result": answer(json.loads(line), self._report)})
             except BaseException as error:  # sys.exit() in the user's code is one more error to show.
                 self._send({"error": serialised(error)})
+
+    def _report(self, update: dict[str, Any] | BatchscopeError) -> None:
+        self._send({"error": serialised(update)} if isinstance(update, BatchscopeError) else {"update": update})
 
     def _send(self, message: dict[str, Any]) -> None:
         blocks: list[memoryview] = []
@@ -61,5 +71,6 @@ class Channel:
             return {"$bytes": [size - blocks[-1].nbytes, size]}
 
         text = json.dumps(message, default=point_to, allow_nan=False).encode()
-        self._replies.writelines([struct.pack("<IQ", len(text), size), text, *blocks])
-        self._replies.flush()
+        with self._sending:
+            self._replies.writelines([struct.pack("<IQ", len(text), size), text, *blocks])
+            self._replies.flush()

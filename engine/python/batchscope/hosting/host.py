@@ -14,7 +14,7 @@ from typing import Any
 import torch
 
 from .._errors import BatchscopeError
-from .channel import PACKAGE, Report, user_traceback
+from .channel import Report, is_users, user_traceback
 from .loaders import (
     act_as_worker,
     classes_of,
@@ -29,17 +29,13 @@ from .loaders import (
 )
 from .steps import each_step, name_of, normalisation_of
 from .values import boxes_in, layout_of, pack, size_of
+from .vigil import vigil
 
 # What is kept of an iterable dataset, which has no other way to a sample than from its start.
 MOST_SAMPLES, MOST_BYTES, MOST_SECONDS = 100_000, 512 * 2**20, 10
 MOST_STEPS = 40
 # How long one scan may keep other readers waiting.
 RUN_SECONDS = 0.03
-
-
-def is_users(file: str) -> bool:
-    installed = (PACKAGE, os.path.dirname(os.__file__))
-    return os.path.isabs(file) and not file.startswith(installed) and "-packages" + os.sep not in file
 
 
 def sample_fault(error: BaseException) -> BatchscopeError:
@@ -65,7 +61,8 @@ class Host:
     def __init__(self, request: dict[str, Any], report: Report) -> None:
         self.started = time.time()
         self.patience: float = request["patienceSeconds"]
-        self.loader, self.settings = open_loader(request["file"], request["name"], request["batchSize"])
+        with vigil(report, 4 * self.patience):
+            self.loader, self.settings = open_loader(request["file"], request["name"], request["batchSize"])
         self.dataset: Any = self.loader.dataset
         is_batched = self.settings["isLoader"] and (self.loader.batch_size or 1) > 1
         self.stacks = is_batched and self.loader.collate_fn is torch.utils.data.default_collate

@@ -31,8 +31,12 @@ from .steps import each_step
 from .trials import time_trial
 from .usage import Usage, live_workers, memory_bytes
 from .values import pack, size_of
+from .vigil import PATIENCE_SECONDS, advanced, vigil
 
 STAGE_SECONDS = 0.5
+# A stream's first batch may wait for a shuffle buffer to fill.
+STREAM_PATIENCE = 2.5
+SLOW_FIX = 'If it is only slow, raise "timeoutMs" in a config whose "dataset.path" is this FILE.py:NAME.'
 
 
 class Counted:
@@ -57,8 +61,12 @@ def own_copy(dataset: Any) -> Any:
 
 
 class Timing:
-    def __init__(self, request: dict[str, Any]) -> None:
-        self.loader, self.settings = open_loader(request["file"], request["name"], request["batchSize"])
+    def __init__(self, request: dict[str, Any], report: Report) -> None:
+        self.patience: float = request.get("timeoutMs", 1000 * PATIENCE_SECONDS) / 1000
+        with vigil(report, self.patience):
+            self.loader, self.settings = open_loader(request["file"], request["name"], request["batchSize"])
+        if is_iterable(self.loader):
+            self.patience *= STREAM_PATIENCE
         self.epochs = itertools.count()
         self.needs_worker = self.loader.num_workers > 0 and bool(self.loader.worker_init_fn or is_iterable(self.loader))
         warnings.filterwarnings("ignore", "This DataLoader will create")
@@ -71,7 +79,9 @@ class Timing:
 
     def sizes(self, loader: Loader) -> Iterator[int]:
         set_epoch(loader, next(self.epochs))
-        return (size for size, _ in loader)
+        for size, _ in loader:
+            advanced()
+            yield size
 
     def here(self, collate: Callable[[Any], Any], worker: int = 0, workers: int = 1, **changes: Any) -> Iterator[Any]:
         """Batches built in this process, as that worker would build them."""
@@ -81,7 +91,9 @@ class Timing:
         try:
             if self.needs_worker or workers > 1:
                 act_as_worker(loader, worker, workers)
-            yield from loader
+            for batch in loader:
+                advanced()
+                yield batch
         finally:
             stop_acting()
 
@@ -178,7 +190,10 @@ timings: list[Timing] = []
 
 
 def answer(request: dict[str, Any], report: Report) -> dict[str, Any]:
-    if request["call"] == "trial":
-        return timings[0].trial(request)
-    timings.append(Timing(request))
-    return timings[0].run(request, report) if request["call"] == "run" else timings[0].describe()
+    if request["call"] != "trial":
+        timings.append(Timing(request, report))
+    timing = timings[0]
+    with vigil(report, timing.patience + request.get("stepMs", 0) / 1000, SLOW_FIX):
+        if request["call"] == "trial":
+            return timing.trial(request)
+        return timing.run(request, report) if request["call"] == "run" else timing.describe()

@@ -5,27 +5,25 @@ import os
 import time
 from pathlib import Path
 
-Process = int | None
+
+def live_workers() -> list[int]:
+    return [child.pid for child in multiprocessing.active_children() if child.pid]
 
 
-def live_workers() -> list[Process]:
-    return [child.pid for child in multiprocessing.active_children()]
-
-
-def read_proc(process: Process, name: str) -> str:
+def read_proc(process: int, name: str) -> str:
     try:
         return Path(f"/proc/{process}/{name}").read_text()
     except OSError:
         return ""
 
 
-def memory_bytes(process: Process) -> int:
+def memory_bytes(process: int) -> int:
     """The proportional set size, which counts pages that forked workers share only once. 0 where unknown."""
     sizes = [line.split()[1] for line in read_proc(process, "smaps_rollup").splitlines() if line.startswith("Pss:")]
     return 1024 * int(sizes[0]) if sizes else 0
 
 
-def cpu_times() -> dict[Process, tuple[float, float]]:
+def cpu_times() -> dict[int, tuple[float, float]]:
     """The milliseconds that each live worker ran and waited for a core."""
     stats = {process: read_proc(process, "schedstat").split() for process in live_workers()}
     return {process: (int(stat[0]) / 1e6, int(stat[1]) / 1e6) for process, stat in stats.items() if stat}
