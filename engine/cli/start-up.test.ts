@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
 import { expect, it } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
+import { photo } from '../formats/annotations/testing/fixtures.js'
 import { cliPath, scratchFolder } from '../testing/environment.js'
 
 /** Each file costs most of a millisecond, in each thread that loads it. */
@@ -32,11 +33,19 @@ it('loads few files, and no library that the work does not use', () => {
   const [table, config] = ['table.csv', 'loader.json'].map((name) => path.join(folder, name))
   writeFileSync(table, 'x,label\n1,0\n2,1\n')
   writeFileSync(config, JSON.stringify({ version: 1, dataset: { path: table }, workers: 1 }))
-  const indexing = ['@exodus/bytes', 'fastest-levenshtein']
-  expect(librariesLoadedBy('head', table)).toEqual([['commander', 'fastest-levenshtein'], indexing])
+  expect(librariesLoadedBy('head', table)).toEqual([
+    ['commander', 'fastest-levenshtein'],
+    ['@exodus/bytes', 'fastest-levenshtein'],
+  ])
   expect(librariesLoadedBy('dump', config, '--out', path.join(folder, 'out'))).toEqual([
     ['@exodus/bytes', 'commander', 'fastest-levenshtein', 'fflate', 'zod'],
-    indexing,
+    // The table's index is in the cache by now.
+    ['fastest-levenshtein'],
     ['fastest-levenshtein'],
   ])
+})
+
+it('loads no text decoder for a dataset with no text', () => {
+  const folder = scratchFolder({ 'cat/a.png': photo(), 'dog/b.png': photo() })
+  expect(librariesLoadedBy('inspect', folder).flat()).not.toContain('@exodus/bytes')
 })

@@ -1,7 +1,8 @@
 import { isAscii } from 'node:buffer'
-import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js'
+import type { TextDecoder } from '@exodus/bytes/encoding.js'
 import type { TextEncoding } from '../dataset/table-options.js'
 
+type Decoder = InstanceType<typeof TextDecoder>
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>
 
 const SAMPLE_BYTES = 2 ** 16
@@ -23,7 +24,7 @@ const RIVALS: Partial<Record<string, TextEncoding>> = {
 const [LEAST_CONFIDENCE, LEAST_LEAD] = [0.03, 0.002]
 
 /** The detector reads only a little, so it starts where plain ASCII ends. */
-async function sampleOf(chunks: Chunks): Promise<Uint8Array> {
+export async function sampleOf(chunks: Chunks): Promise<Uint8Array> {
   let sample = Buffer.alloc(0)
   for await (const chunk of chunks) {
     if (sample.length === 0 && isAscii(chunk) && !chunk.includes(0)) continue
@@ -34,32 +35,39 @@ async function sampleOf(chunks: Chunks): Promise<Uint8Array> {
   return sample.subarray(0, SAMPLE_BYTES)
 }
 
-export async function encodingOf(chunks: Chunks): Promise<TextEncoding> {
-  const sample = await sampleOf(chunks)
+/** Its tables are large, and many datasets have no text. */
+const decoders = (): Promise<typeof import('@exodus/bytes/encoding.js')> => import('@exodus/bytes/encoding.js')
+
+export async function encodingOfSample(sample: Uint8Array): Promise<TextEncoding> {
   if (sample.length === 0) return 'utf-8'
   const { chardet } = await import('jschardet')
   const { encoding } = chardet.detect(sample, { includeEncodings: Object.keys(ENCODINGS), compatNames: false })
-  return getBOMEncoding(sample) ?? ENCODINGS[encoding!] ?? 'utf-8'
+  return (await decoders()).getBOMEncoding(sample) ?? ENCODINGS[encoding!] ?? 'utf-8'
 }
 
-/** The encoding, if any, that the detector clearly prefers for bytes that also read as Windows-1252. */
-export async function rivalOfWestern(chunks: Chunks): Promise<TextEncoding | undefined> {
-  const sample = await sampleOf(chunks)
+export async function encodingOf(chunks: Chunks): Promise<TextEncoding> {
+  return encodingOfSample(await sampleOf(chunks))
+}
+
+/** The encoding, if any, that the detector clearly prefers for a sample that also reads as Windows-1252. */
+export async function rivalOfWestern(sample: Uint8Array): Promise<TextEncoding | undefined> {
   const { chardet } = await import('jschardet')
   const includeEncodings = ['cp1252', ...Object.keys(RIVALS)]
   const ranked = chardet.detectAll(sample, { includeEncodings, compatNames: false, ignoreThreshold: true })
   const western = ranked.find(({ encoding }) => encoding === 'cp1252')?.confidence ?? 0
   const rival = RIVALS[ranked[0].encoding!]
   if (!rival || western < LEAST_CONFIDENCE || ranked[0].confidence < western + LEAST_LEAD) return undefined
+  const { TextDecoder } = await decoders()
   return new TextDecoder(rival).decode(sample) === new TextDecoder('windows-1252').decode(sample) ? undefined : rival
 }
 
 /** Drops a byte-order mark, and throws a TypeError at bytes that are not of the encoding. */
-export function textDecoder(encoding: TextEncoding): InstanceType<typeof TextDecoder> {
+export async function textDecoder(encoding: TextEncoding): Promise<Decoder> {
+  const { TextDecoder } = await decoders()
   return new TextDecoder(encoding, { fatal: true })
 }
 
 /** The text of a small file that a person may have saved from any editor. */
 export async function decodeText(bytes: Uint8Array): Promise<string> {
-  return textDecoder(await encodingOf([bytes])).decode(bytes)
+  return (await textDecoder(await encodingOf([bytes]))).decode(bytes)
 }

@@ -31,7 +31,7 @@ async function firstLines(key: string, { sidecar }: IndexContext): Promise<strin
   const file = await sidecar(key)
   if (!file) return []
   const head = await withBytes(file, (source) => source.read(0, Math.min(source.size, HEAD_BYTES)))
-  const text = textDecoder(await encodingOf([head])).decode(head, { stream: true })
+  const text = (await textDecoder(await encodingOf([head]))).decode(head, { stream: true })
   return text.split(/[\r\n]+/).filter((line) => line.trim())
 }
 

@@ -7,7 +7,7 @@ import { unsupportedError } from '../../storage/data-errors.js'
 import type { DataFile } from '../../storage/file-ref.js'
 import { cachedIndex } from '../../storage/cache/index-cache.js'
 import { withBytes } from '../../storage/storage.js'
-import { encodingOf, rivalOfWestern, textDecoder } from '../../storage/text.js'
+import { encodingOfSample, rivalOfWestern, sampleOf, textDecoder } from '../../storage/text.js'
 import { derivedFile, unpacked } from '../../storage/cache/unpack.js'
 import type { IndexContext } from '../format.js'
 
@@ -52,8 +52,12 @@ const GARBLED: Partial<Record<TextEncoding, RegExp>> = {
 }
 
 /** Turns one chunk after another into text, and ends when called with none. */
-function converter(file: string, encoding: TextEncoding, garbled?: RegExp): (chunk?: Uint8Array) => string {
-  const decoder = textDecoder(encoding)
+async function converter(
+  file: string,
+  encoding: TextEncoding,
+  garbled?: RegExp,
+): Promise<(chunk?: Uint8Array) => string> {
+  const decoder = await textDecoder(encoding)
   const refusal = (cause: string): BatchscopeError => unclearError(file, cause, NAME_THE_ENCODING)
   return (chunk) => {
     let text: string
@@ -69,20 +73,26 @@ function converter(file: string, encoding: TextEncoding, garbled?: RegExp): (chu
 }
 
 async function* asUtf8(source: ByteSource, encoding: TextEncoding): AsyncGenerator<Uint8Array> {
-  const convert = converter(source.name, encoding)
+  const convert = await converter(source.name, encoding)
   for await (const chunk of passingChunks(source)) yield Buffer.from(convert(chunk))
   yield Buffer.from(convert())
+}
+
+async function detectedEncoding(source: ByteSource): Promise<TextEncoding> {
+  const sample = await sampleOf(passingChunks(source))
+  const encoding = await encodingOfSample(sample)
+  const rival = encoding === 'windows-1252' && (await rivalOfWestern(sample))
+  if (rival) throw unclearError(source.name, `it looks more like ${rival} than windows-1252`, NAME_THE_ENCODING)
+  return encoding
 }
 
 async function survey(source: ByteSource, chosen: TextEncoding | undefined): Promise<Survey> {
   const head = asBuffer(await source.read(0, Math.min(source.size, 256))).toString('latin1')
   const other = OTHER_FORMATS.find(([signature]) => signature.test(head))?.[1]
   if (other) throw unsupportedError(source.name, `it is ${other}`, 'Save the table as text in UTF-8.')
-  const encoding = chosen ?? (await encodingOf(passingChunks(source)))
-  const rival = !chosen && encoding === 'windows-1252' && (await rivalOfWestern(passingChunks(source)))
-  if (rival) throw unclearError(source.name, `it looks more like ${rival} than windows-1252`, NAME_THE_ENCODING)
+  const encoding = chosen ?? (await detectedEncoding(source))
   let [checksum, textBytes] = [0, 0]
-  const convert = converter(source.name, encoding, chosen ? undefined : GARBLED[encoding])
+  const convert = await converter(source.name, encoding, chosen ? undefined : GARBLED[encoding])
   for await (const chunk of passingChunks(source)) {
     checksum = crc32(chunk, checksum)
     textBytes += Buffer.byteLength(convert(chunk))
