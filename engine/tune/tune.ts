@@ -1,7 +1,7 @@
 import type { Settings } from '../config/schema.js'
 import { BatchscopeError } from '../errors/errors.js'
 import { cacheBudget } from '../loader/memory/budget.js'
-import { defaultWorkers } from '../loader/memory/default-workers.js'
+import { impliedWorkers } from './implied-workers.js'
 import { candidateSettings, EngineRunner } from './search/engine-runner.js'
 import { explainDevices } from './search/explain.js'
 import type { Ledger } from './search/ledger.js'
@@ -25,8 +25,7 @@ export interface SweepOptions extends SearchOptions {
 
 /** The settings that the config has now. */
 export function currentCandidate(target: Target): Candidate {
-  const settings = settingsOf(target)
-  const { batchSize, workers = defaultWorkers(settings), prefetch, cache, collate } = settings
+  const { batchSize, workers = impliedWorkers(target), prefetch, cache, collate } = settingsOf(target)
   return { batchSize, workers, prefetch, cache, device: collate.device }
 }
 
@@ -40,6 +39,7 @@ async function onEngine(
   const { goal, windowMs } = session
   const runner = await session.prepare('Sizing samples', (signal) => EngineRunner.open(target, goal, windowMs, signal))
   try {
+    goal.epochSamples = runner.epochSamples
     const ledger = session.ledger(runner, 'batchscope')
     for (const warning of runner.warnings) ledger.notes.add(warning)
     await runTrials(ledger)

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { messageOf } from '../../errors/errors.js'
-import { defaultWorkers, UNKNOWN_SIZES } from '../../loader/memory/default-workers.js'
+import { impliedWorkers } from '../../tune/implied-workers.js'
 import { firstStep } from '../../tune/own/watched.js'
 import { historyFormat, withRecords, type RunRecord } from '../tune/history.js'
 import { usableCores } from '../../runtime/machine/cores.js'
@@ -36,10 +36,7 @@ export function tuneHandlers(service: ServiceContext): HandlersOf<'tune'> {
       const { goal = usualGoal } = await preferences.read()
       return { goal, usualGoal, cores: usableCores() }
     },
-    'tune.defaultWorkers'() {
-      const { settings, description } = service.workspace.current()
-      return defaultWorkers(settings, { ...UNKNOWN_SIZES, epochSamples: description.length })
-    },
+    'tune.defaultWorkers': () => impliedWorkers(service.workspace.current()),
     async 'tune.setGoal'(goal) {
       jobs.setGoal(goal)
       await preferences.update((saved) => ({ ...saved, goal }))

@@ -6,8 +6,12 @@ export const HEADROOM = 1.05
 export const TIE = 0.03
 
 /** In samples a second. Other batch sizes are taken to train at the same rate. */
-export function neededRate({ stepMs, batchSize }: Pick<Goal, 'stepMs' | 'batchSize'>): number {
-  return stepMs > 0 ? (1000 * batchSize) / stepMs : Infinity
+export function neededRate({
+  stepMs,
+  batchSize,
+  epochSamples = Infinity,
+}: Pick<Goal, 'stepMs' | 'batchSize' | 'epochSamples'>): number {
+  return stepMs > 0 ? (1000 * Math.min(batchSize, epochSamples)) / stepMs : Infinity
 }
 
 /** A software adapter is timed and shown, but it wins only where nothing else was asked for. */

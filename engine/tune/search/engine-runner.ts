@@ -68,6 +68,11 @@ export class EngineRunner implements TrialRunner {
     return this.loader.warnings
   }
 
+  /** Undefined with `dropLast`, where it depends on the batch size. */
+  get epochSamples(): number | undefined {
+    return this.loader.settings.dropLast ? undefined : this.loader.samples
+  }
+
   memoryBytes({ batchSize, workers, prefetch, device }: Candidate): number {
     const collate = { ...this.loader.settings.collate, device }
     const loader = this.loader.estimateMemory({ batchSize, workers, prefetch, collate, cache: 'none' })

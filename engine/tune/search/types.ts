@@ -40,6 +40,8 @@ export interface Goal {
   /** The time of one training step on a batch of `batchSize`. 0 is flat out. */
   stepMs: number
   batchSize: number
+  /** An epoch that is smaller than a batch still takes a whole step. */
+  epochSamples?: number
   /** How many ranks share the machine, and one rank's share of its cores and of the memory budget. */
   ranks: number
   cores: number

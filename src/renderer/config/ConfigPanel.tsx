@@ -92,9 +92,8 @@ export function ConfigPanel({ config }: { config: Config }): ReactNode {
     keys.map((key) => <SchemaForm key={key} path={pathOf(key)} schema={settingsSchema.shape[key]} />)
   const tableOptionsSet = Object.keys(tableOptions).filter((key) => key in config.dataset)
   const { exclude } = config.dataset
-  const { batchSize, prefetch, cache, cacheBytes } = settings
   const { latest: defaultWorkers } = useQuery(
-    source ? [source.sourceId, split, batchSize, prefetch, cache, cacheBytes] : null,
+    source ? [source.sourceId, split, settings, config.dataset.fields] : null,
     ({ signal }) => call('tune.defaultWorkers', undefined, { signal }),
   )
   const edited = !sameJson(startingConfig, config)

@@ -58,7 +58,7 @@ function ObjectForm({ path, schema }: FormProps): ReactNode {
     </Button>
   )
   return (
-    <Group title={labelOf(String(path.at(-1)))} hint={description} path={path} actions={optional && toggle}>
+    <Group title={labelOf(...path)} hint={description} path={path} actions={optional && toggle}>
       {isSet && <ObjectRows path={path} shape={(inner as z.ZodObject<Shape>).shape} omit={HIDDEN_KEYS} />}
     </Group>
   )
@@ -70,7 +70,7 @@ function RecordForm({ path, schema }: FormProps): ReactNode {
   const entries = useValue<Record<string, unknown>>(path) ?? {}
   const [adding, setAdding] = useState<{ name: string }>()
   if (adding && Object.hasOwn(entries, adding.name)) setAdding(undefined)
-  const title = labelOf(String(path.at(-1)))
+  const title = labelOf(...path)
   const valueSchema = (inner as z.ZodRecord).valueType as Schema
   const remove = (name: string): void => {
     if (name === adding?.name) return setAdding(undefined)

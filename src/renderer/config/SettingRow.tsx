@@ -37,7 +37,7 @@ export function OverrideMark({ path }: { path: KeyPath }): ReactNode {
 export function SettingRow({
   path,
   schema,
-  label = labelOf(String(path.at(-1))),
+  label = labelOf(...path),
   choices,
   onChange,
   children,

@@ -83,7 +83,8 @@ const LABELS: Partial<Record<string, string>> = {
   timeMaskParam: 'Widest mask',
   freqMaskParam: 'Widest mask',
   iidMasks: 'By channel',
-  indices: 'Mask fields',
+  'decode.indices': 'Mask fields',
+  'dataset.indices': 'Samples kept',
   maskColors: 'Mask colours',
   timeoutMs: 'Timeout (ms)',
   numMagnitudeBins: 'Bins',
@@ -94,8 +95,9 @@ const LABELS: Partial<Record<string, string>> = {
   pytorch: 'PyTorch export',
 }
 
-/** `padIfNeeded` reads "Pad if needed". */
-export function labelOf(key: string): string {
+/** The label of the setting at `path`, or of a lone key. `padIfNeeded` reads "Pad if needed". */
+export function labelOf(...path: KeyPath): string {
+  const key = String(path.at(-1))
   const words = key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)
-  return LABELS[key] ?? words[0].toUpperCase() + words.slice(1)
+  return LABELS[path.slice(-2).join('.')] ?? LABELS[key] ?? words[0].toUpperCase() + words.slice(1)
 }

@@ -30,7 +30,8 @@ function Phases({ assessment: { phases }, epoch = 0 }: { assessment: Assessment;
   const rate = (phase: Summary | null): string => (phase ? `${figure(phase.samplesPerSecond)} samples/s` : '–')
   const items = {
     'Warm-up': phases.warmUpSeconds === null ? '–' : `${phases.warmUpSeconds.toFixed(2)} s`,
-    'First epoch': rate(phases.firstEpoch),
+    // A rate needs two batches, and the first is the warm-up.
+    'First epoch': phases.steady && !phases.firstEpoch ? 'too short to time' : rate(phases.firstEpoch),
     'Steady state': rate(phases.steady),
     'Now in epoch': formatCount(epoch),
   }
