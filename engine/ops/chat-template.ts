@@ -73,6 +73,7 @@ export const chatTemplate = defineOp({
             : `${path} has no chat template named "${name}".\nSet "template" to one of: ${listOf([...templates.keys()])}.`,
         )
       }
+      if (source.trim() === '') throw misfit(`the chat template of ${path} is empty.\nDownload or save it again.`)
       try {
         return new ChatFormat(source, variables, tokenizer, compile)
       } catch (error) {

@@ -1,6 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises'
 import path from 'node:path'
 import { BatchscopeError, messageOf, toBatchscopeError } from '../../errors/errors.js'
+import { parseJson } from '../../formats/table/json.js'
 import { decodeText } from '../../storage/text.js'
 import type { Tokenizer } from '../text/types.js'
 
@@ -51,6 +52,14 @@ async function readText(...parts: string[]): Promise<string> {
   return decodeText(await readFile(path.join(...parts)))
 }
 
+function parsed(name: string, text: string, parse: (text: string) => unknown): unknown {
+  try {
+    return parse(text)
+  } catch (error) {
+    throw new Error(`${name} is not valid JSON: ${messageOf(error)}`, { cause: error })
+  }
+}
+
 /** Files of their own replace those in the config. */
 async function templatesIn(folder: string, names: string[], { chat_template }: Config): Promise<Map<string, string>> {
   const templates = new Map<string, string>()
@@ -67,10 +76,11 @@ async function readFiles(location: string): Promise<TokenizerFiles> {
   const file = (await stat(location)).isDirectory() ? path.join(location, DEFINITION) : location
   const folder = path.dirname(file)
   const names = path.basename(file) === DEFINITION ? await readdir(folder) : []
+  // Python writes these, and may put Infinity in them.
   const beside = async (name: string): Promise<Config> =>
-    names.includes(name) ? (JSON.parse(await readText(folder, name)) as Config) : {}
+    names.includes(name) ? (parsed(name, await readText(folder, name), parseJson) as Config) : {}
   const text = await readText(file)
-  const { added_tokens: listed = [], truncation, padding } = JSON.parse(text) as Definition
+  const { added_tokens: listed = [], truncation, padding } = parsed(path.basename(file), text, JSON.parse) as Definition
   const own = await beside('tokenizer_config.json')
   const config = own.added_tokens_decoder ? own : { ...own, ...(await beside('special_tokens_map.json')) }
   const extra = config.extra_special_tokens ?? config.additional_special_tokens ?? []

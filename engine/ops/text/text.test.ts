@@ -35,6 +35,12 @@ it('pads each entry with its own value, whatever one number says', async () => {
   expect(ends(await firstBatch(CHAT, chat({}, { padValue: { labels: -1 } })), -1)).toEqual([PAD, 0, -1])
 })
 
+it.for(['Infinity', '1000000000000000019884624838656'])('reads a config in which Python wrote %s', async (length) => {
+  const config = `{"eos_token": "</s>", "model_max_length": ${length}}`
+  const batch = await firstBatch(CHAT, chat(), { 'tokenizer/tokenizer_config.json': config })
+  expect(trained(batch.labels)).toEqual([id('b'), TURN_END])
+})
+
 it('knows columns that were tokenised beforehand', async () => {
   const rows = [[7], [8, 9]].map((ids) => ({ input_ids: ids, labels: ids, attention_mask: ids.map(() => 1) }))
   const padded = await firstBatch(rows, () => ({ collate: { kind: 'pad', padValue: 5 } }))
@@ -101,6 +107,8 @@ it.for([
   [/not certain/, chat(), withTemplate(`{{ messages[-1].content | length }}${CHAT_ML}`)],
   [/refuses the conversation: No way/, chat(), withTemplate("{{ raise_exception('No way') }}")],
   [/cannot be read/, chat(), withTemplate('{% for %}')],
+  [/template of .* is empty/, chat({ trainOn: 'all' }), withTemplate('\n')],
+  [/tokenizer_config.json is not valid JSON/, chat(), { 'tokenizer/tokenizer_config.json': '{"a": 1,}' }],
   [/no chat template named "rag"[^]*default/, chat({ template: 'rag' }), {}],
   [/"collate.padValue" names the field "label"/, chat({}, { padValue: { label: 1 } }), {}],
   [/reads "mesages", which is no column[^]*"messages"/, text({ text: '{mesages}' }), {}],
