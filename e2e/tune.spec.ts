@@ -79,20 +79,6 @@ test('Devices names the device, and times none that the data does not reach', as
   await expect(app.view).toContainText('No field reaches WebGPU')
 })
 
-test('Auto-tune and Live need the same rate of a split that is smaller than a batch', async () => {
-  await app.enter('Step time', 100, app.view)
-  await showTool('Auto-tune')
-  await button('Auto-tune').click()
-  await expect(recommendation()).toContainText('the 20 needed', searched)
-  await app.screenshots('tune-small-auto')
-  await showTool('Live')
-  await button('Run').click()
-  await expect(group('Throughput')).toContainText('20 needed')
-  await expect(app.view.getByRole('list', { name: 'Phases' })).toContainText('First epoch too short to time')
-  await app.screenshots('tune-small-live')
-  await button('Stop').click()
-})
-
 test('a run charts the loader, follows changes and saves a trace', async () => {
   await openWithModule(workload(64, {}, SLEEPS_OR_HANGS))
   await showTool('Live')
@@ -294,4 +280,18 @@ test('a double click deletes one run, and Undo puts it back', async () => {
   await expect(rows).toHaveText(before.toSpliced(1, 1))
   await app.toasts.getByRole('button', { name: 'Undo' }).click()
   await expect(rows).toHaveText(before)
+})
+
+test('Auto-tune and Live need the same rate of a split that is smaller than a batch', async () => {
+  await app.open(smallTable())
+  await app.show('Tune')
+  await app.enter('Step time', 100, app.view)
+  await showTool('Auto-tune')
+  await button('Auto-tune').click()
+  await expect(recommendation()).toContainText('the 20 needed', searched)
+  await showTool('Live')
+  await button('Run').click()
+  await expect(group('Throughput')).toContainText('20 needed')
+  await expect(app.view.getByRole('list', { name: 'Phases' })).toContainText('First epoch too short to time')
+  await button('Stop').click()
 })
