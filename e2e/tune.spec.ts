@@ -281,3 +281,17 @@ test('a double click deletes one run, and Undo puts it back', async () => {
   await app.toasts.getByRole('button', { name: 'Undo' }).click()
   await expect(rows).toHaveText(before)
 })
+
+test('Auto-tune and Live need the same rate of a split that is smaller than a batch', async () => {
+  await app.open(smallTable())
+  await app.show('Tune')
+  await app.enter('Step time', 100, app.view)
+  await showTool('Auto-tune')
+  await button('Auto-tune').click()
+  await expect(recommendation()).toContainText('the 20 needed', searched)
+  await showTool('Live')
+  await button('Run').click()
+  await expect(group('Throughput')).toContainText('20 needed')
+  await expect(app.view.getByRole('list', { name: 'Phases' })).toContainText('First epoch too short to time')
+  await button('Stop').click()
+})
