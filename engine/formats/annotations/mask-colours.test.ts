@@ -37,18 +37,14 @@ describe('masks in colour', () => {
     expect(await failureOf(open(blended))).toMatch(/over 256 colours[^]*1\. Keep/)
   })
 
-  it.each([2, 200])(
-    'are asked about in VOC where one image of %i has a mask, unless that is left out',
-    async (count) => {
-      const [picture, files] = [photo(), { 'SegmentationClass/101.png': colourMask(128, 0, 0) }]
-      for (let name = 100; name < 100 + count; name++)
-        Object.assign(files, { [`JPEGImages/${name}.png`]: picture, [`Annotations/${name}.xml`]: voc(['dog 1 2 3 4']) })
-      const partly = scratchFolder(files)
-      for (const fields of [undefined, ['image', 'mask']])
-        expect(await failureOf(open(partly, { fields }))).toContain('(128,0,0)')
-      expect((await open(partly, { fields: ['image', 'boxes'] })).format).toBe('voc')
-    },
-  )
+  it.each([2, 200])('are asked about in VOC when they are loaded, where one image of %i has one', async (count) => {
+    const [picture, files] = [photo(), { 'SegmentationClass/101.png': colourMask(128, 0, 0) }]
+    for (let name = 100; name < 100 + count; name++)
+      Object.assign(files, { [`JPEGImages/${name}.png`]: picture, [`Annotations/${name}.xml`]: voc(['dog 1 2 3 4']) })
+    const partly = scratchFolder(files)
+    expect((await open(partly)).format).toBe('voc')
+    expect(await failureOf(open(partly, { fields: ['image', 'mask'] }))).toContain('(128,0,0)')
+  })
 
   it('refuse a map that is malformed, or has no masks', async () => {
     for (const bad of [{}, { red: 1 }, { '0,0,256': 1 }, { '0,0,0': 256 }])

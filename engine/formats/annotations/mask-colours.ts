@@ -63,7 +63,7 @@ export async function settleMaskColours(splits: DatasetDescription[], context: C
       throw invalidSetting('maskColors', 'is set, and the dataset has no folder of class masks.\nRemove it.')
     for (const mask of masks) Object.assign(mask, { colours, dtype: 'uint8', shape: mask.shape.with(0, 1) })
   } else if (colours === undefined) {
-    if (masks.some(({ name, shape }) => shape[0] === 3 && (fields?.includes(name) ?? true)))
+    if (masks.some(({ name, shape, onRequest }) => shape[0] === 3 && (fields?.includes(name) ?? !onRequest)))
       throw colourQuestion(context.root, await coloursIn(splits, context))
   }
 }

@@ -96,10 +96,9 @@ _described: list[Adoption] = []
 
 
 def answer(request: Mapping[str, Any], report: Report) -> Any:
-    if request["call"] == "test":
-        with vigil(report, fix="Mend that, and adopt it again."):
-            return _described[0].test(request, report)
     with vigil(report):
+        if request["call"] == "test":
+            return _described[0].test(request, report)
         adoption = Adoption(request["file"], request["name"])
         if request["call"] == "isRedrawn":
             return is_redrawn(adoption.stored, adoption.indices or (), request["witnesses"])
