@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
-import { once } from 'node:events'
-import { createServer, type AddressInfo, type Socket } from 'node:net'
+import { createServer, type Socket } from 'node:net'
+import { listenOnLoopback } from '../engine/storage/testing/loopback.js'
 
 type Answer = [status: string, headers: string, body: Buffer | string]
 
@@ -17,18 +17,8 @@ export class BucketServer {
   constructor(private readonly latencyMs: number) {}
 
   async start(): Promise<this> {
-    await once(this.server.listen({ port: 0, host: '127.0.0.1', backlog: 2048 }), 'listening')
-    this.origin = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`
+    this.origin = await listenOnLoopback(this.server)
     return this
-  }
-
-  get environment(): Record<string, string> {
-    return {
-      AWS_ENDPOINT_URL_S3: this.origin,
-      AWS_ACCESS_KEY_ID: 'dummy-id',
-      AWS_SECRET_ACCESS_KEY: 'dummy-secret',
-      AWS_EC2_METADATA_DISABLED: 'true',
-    }
   }
 
   put(files: Record<string, Buffer>, folder: string): void {

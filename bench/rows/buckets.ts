@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { packageRoot } from '../../engine/runtime/locations.js'
+import { bucketEnvironment } from '../../engine/storage/testing/loopback.js'
 import { BucketServer } from '../bucket-server.js'
 import { epochOfNewProcess, photoConfig, startEngine } from '../engine-peer.js'
 import { throughput } from '../peer-process.js'
@@ -22,7 +23,8 @@ function filesIn(folder: string): Record<string, Buffer> {
 const buckets: BenchRow = async (context) => {
   const server = await new BucketServer(LATENCY_MS).start()
   const environment = { ...process.env }
-  Object.assign(process.env, server.environment)
+  const ownEnvironment = bucketEnvironment(server.origin)
+  Object.assign(process.env, ownEnvironment)
   const cold = (url: string, field: string, extent: 'epoch' | 'opened'): Contender => ({
     name: 'Batchscope, from a bucket',
     measure() {
@@ -52,12 +54,18 @@ const buckets: BenchRow = async (context) => {
         ...rate,
         title: 'Tar shards from the same server, with our opening and indexing counted',
         ours: cold('s3://bucket/tar', 'jpg', 'opened'),
-        peers: [{ ...peer, target: 1 }],
+        peers: [
+          {
+            ...epochOfNewProcess(`${peer.name}, with the start of its workers counted`, () => peer.start(), 1),
+            target: 1,
+          },
+          { ...peer, name: `${peer.name}, with its workers already running` },
+        ],
       })
       .finally(() => peer.close())
   } finally {
     server.close()
-    for (const name of Object.keys(server.environment)) delete process.env[name]
+    for (const name of Object.keys(ownEnvironment)) delete process.env[name]
     Object.assign(process.env, environment)
   }
 }

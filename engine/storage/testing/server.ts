@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto'
-import { once } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
+import { bucketEnvironment, listenOnLoopback } from './loopback.js'
 
 export const COMMIT = 'c0ffee'.padEnd(40, '0')
 const BUCKET = '/bucket'
@@ -42,22 +41,13 @@ export class StandIn {
   private readonly server = createServer((request, response) => void this.answer(request, response))
 
   async start(): Promise<this> {
-    await once(this.server.listen({ port: 0, host: '127.0.0.1', backlog: 2048 }), 'listening')
-    this.origin = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`
+    this.origin = await listenOnLoopback(this.server)
     return this
   }
 
   /** The variables that lead every client here, and nowhere else. */
   get environment(): Record<string, string> {
-    return {
-      AWS_ENDPOINT_URL: this.origin,
-      AWS_ENDPOINT_URL_S3: this.origin,
-      AWS_ACCESS_KEY_ID: 'dummy-id',
-      AWS_SECRET_ACCESS_KEY: 'dummy-secret',
-      AWS_EC2_METADATA_DISABLED: 'true',
-      HF_ENDPOINT: this.origin,
-      HF_TOKEN: 'hf_dummy',
-    }
+    return { ...bucketEnvironment(this.origin), HF_ENDPOINT: this.origin, HF_TOKEN: 'hf_dummy' }
   }
 
   get bytesSent(): number {
