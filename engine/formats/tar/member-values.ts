@@ -9,11 +9,12 @@ import type { ByteSource } from '../../storage/byte-source.js'
 import { corruptError } from '../../storage/data-errors.js'
 import { labelField, mediaField, mediaOf } from '../fields.js'
 import { limitError, LIMITS } from '../../storage/limits.js'
-import { lineLimit } from '../table/budget.js'
+import { lineLimit, SMALL_BYTES } from '../table/budget.js'
 import { JsonParser } from '../table/json.js'
 import type { Member } from './members.js'
 
 export const WHOLE_NUMBER = /^[-+]?\d{1,18}$/
+const UTF8 = new TextDecoder('utf-8', { fatal: true })
 
 /** The field of a WebDataset member, by the last part of its extension. The names are the webdataset library's. */
 export function memberField(name: string): Field {
@@ -37,12 +38,12 @@ export async function memberBytes(source: ByteSource, member: Member): Promise<U
 }
 
 export async function memberText(source: ByteSource, member: Member): Promise<string> {
-  if (member.size > lineLimit()) {
+  if (member.size > SMALL_BYTES && member.size > lineLimit()) {
     throw limitError(placeOf(source, member), `it is over the limit of ${formatBytes(lineLimit())} for text`)
   }
   const bytes = await memberBytes(source, member)
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+    return UTF8.decode(bytes)
   } catch {
     throw corruptError(placeOf(source, member), 'it is not UTF-8 text', 'Save it as UTF-8, or exclude the sample.')
   }

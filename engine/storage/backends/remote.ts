@@ -9,7 +9,7 @@ const load = async (): Promise<Loaded> => (loaded ??= await import('../remote/ba
 export const remote: Backend = {
   list: async (folder) => (await load()).list(folder),
   stat: async (location) => (await load()).stat(location),
-  read: async (location, range) => (await load()).read(location, range),
+  read: (location, range) => (loaded ? loaded.read(location, range) : load().then(({ read }) => read(location, range))),
   foresee: (call, locations) => loaded?.foresee(call, locations),
   checkMounted: (location) => loaded?.checkAllowed(location),
 }

@@ -1,7 +1,8 @@
 import { adoptCatalog, catalogs, type Catalog } from '../../dataset/remote.js'
-import { bytesForFile, type Entry, type Range, type Read, type Stat } from '../backends/backend.js'
+import { bytesForFile, type Awaitable, type Entry, type Range, type Read, type Stat } from '../backends/backend.js'
 import { changedError } from '../data-errors.js'
 import { originOf } from '../location.js'
+import type { RemoteFile } from './blocks.js'
 import { finishFetching, readRange } from './fetch-blocks.js'
 import { Site } from './site.js'
 
@@ -49,20 +50,26 @@ export async function stat(location: string): Promise<Stat | undefined> {
   return { kind: 'file', size: item.version!.size, modified: 0, revision: item.version!.revision }
 }
 
-export async function read(location: string, range?: Range): Promise<Read | undefined> {
-  const site = siteFor(location, range?.revision)
-  const file = site.fileOf(location, await site.stat(location, true))
-  if (!file && site.known(location)?.kind === 'file') {
-    checkAllowed(location)
-    throw changedError(location, 'was moved or deleted')
-  }
-  if (!file) return undefined
+function readFile(file: RemoteFile, range?: Range): Awaitable<Read> {
+  const { location, size } = file
   if (range && range.revision !== file.revision) throw changedError(location, 'changed')
-  const bytes = range
-    ? range.into.subarray(0, Math.max(0, file.size - range.offset))
-    : bytesForFile(location, file.size)
-  await readRange(file, range?.offset ?? 0, bytes, range?.sparse)
-  return { size: file.size, modified: 0, bytes }
+  const bytes = range ? range.into.subarray(0, Math.max(0, size - range.offset)) : bytesForFile(location, size)
+  const result = { size, modified: 0, bytes }
+  return readRange(file, range?.offset ?? 0, bytes, range?.sparse)?.then(() => result) ?? result
+}
+
+async function findAndRead(site: Site, location: string, range?: Range): Promise<Read | undefined> {
+  const file = site.fileOf(location, await site.stat(location, true))
+  if (file) return readFile(file, range)
+  if (site.known(location)?.kind !== 'file') return undefined
+  checkAllowed(location)
+  throw changedError(location, 'was moved or deleted')
+}
+
+export function read(location: string, range?: Range): Awaitable<Read | undefined> {
+  const site = siteFor(location, range?.revision)
+  const file = site.fileOf(location, site.known(location))
+  return file ? readFile(file, range) : findAndRead(site, location, range)
 }
 
 export function foresee(call: 'list' | 'stat', locations: string[]): void {

@@ -30,12 +30,11 @@ export async function send(url: URL, method: string, headers: http.OutgoingHttpH
     host: hostname.replace(/^\[|\]$/g, ''),
     port,
     path: pathname + search,
+    timeout: SILENCE_MS,
   }
   return new Promise((resolve, reject) => {
     let response: IncomingMessage | undefined
-    const request = (protocol === 'https:' ? https : http).request({ ...options, timeout: SILENCE_MS }, (answer) =>
-      resolve((response = answer)),
-    )
+    const request = (protocol === 'https:' ? https : http).request(options, (answer) => resolve((response = answer)))
     request.on('timeout', () => (response ?? request).destroy(Object.assign(new Error(), { code: 'ETIMEDOUT' })))
     request.on('error', (error: NodeJS.ErrnoException) => {
       // A server may close an idle connection just as it is used again.

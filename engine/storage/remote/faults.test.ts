@@ -81,6 +81,7 @@ it('asks for no data that an earlier opening fetched, unless the cache is damage
   server.seen.length = 0
   for (const url of addressesOf(server)) await all(url)
   expect(server.bytesSent).toBe(0)
+  expect((await opened('s3://bucket/a.bin')).read(200_000, 400_000)).not.toBeInstanceOf(Promise)
   cachedFiles().forEach((file, at) =>
     writeFileSync(file, at % 2 ? readFileSync(file).fill(7, 50, 60) : readFileSync(file).subarray(0, 8196 * (at % 3))),
   )

@@ -97,33 +97,50 @@ function followStream(file: RemoteFile, first: number, last: number, missed: boo
   void fetchBlocks(file, blocks)
 }
 
-/** Fills `into` from the cache, and the cache from the server. A `sparse` read fetches no more than itself. */
-export async function readRange(file: RemoteFile, offset: number, into: Uint8Array, sparse = false): Promise<void> {
-  if (into.length === 0) return
-  const [first, last] = [blockAt(offset), blockAt(offset + into.length - 1)]
-  const copy = (block: number, whole?: Uint8Array): boolean => {
-    const start = Math.max(offset, block * BLOCK_BYTES)
-    const [within, length] = [start % BLOCK_BYTES, Math.min(offset + into.length, (block + 1) * BLOCK_BYTES) - start]
-    const part = whole?.subarray(within, within + length) ?? readBlock(blockName(file, block), within, length)
-    if (part?.length === length) into.set(part, start - offset)
-    return part?.length === length
-  }
-  const missing: number[] = []
-  for (let block = first; block <= last; block++) if (!copy(block)) missing.push(block)
-  if (sparse && missing.length > 0 && file.host.honoursRanges && !file.revision.startsWith(BY_CONTENT))
-    return inTurn(() => download(file, offset, offset + into.length, into))
-  const arrivals = missing.length > 0 ? fetchBlocks(file, missing) : []
-  if (blockCount(file) > 1) followStream(file, first, last, missing.length > 0)
+/** Copies a block's part of the range at `offset`, from `whole` or else the cache. False if that lacks it. */
+function copyBlock(file: RemoteFile, block: number, offset: number, into: Uint8Array, whole?: Uint8Array): boolean {
+  const start = Math.max(offset, block * BLOCK_BYTES)
+  const within = start % BLOCK_BYTES
+  const length = Math.min(offset + into.length, (block + 1) * BLOCK_BYTES) - start
+  const part = whole?.subarray(within, within + length) ?? readBlock(blockName(file, block), within, length)
+  if (part?.length === length) into.set(part, start - offset)
+  return part?.length === length
+}
+
+async function readMissing(file: RemoteFile, missing: number[], offset: number, into: Uint8Array): Promise<void> {
   const outcomes = await Promise.allSettled(
-    missing.map(async (block, at) => {
-      await arrivals[at]
-      if (copy(block)) return
+    fetchBlocks(file, missing).map(async (arrival, at) => {
+      const block = missing[at]
+      await arrival
+      if (copyBlock(file, block, offset, into)) return
       // What was in the cache is damaged, or gone again.
       const whole = uninitialisedBytes(Math.min(BLOCK_BYTES, file.size - block * BLOCK_BYTES))
       await inTurn(() => download(file, block * BLOCK_BYTES, block * BLOCK_BYTES + whole.length, whole))
-      copy(block, whole)
+      copyBlock(file, block, offset, into, whole)
     }),
   )
   // Only now, since the caller may use `into` again.
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
+}
+
+/**
+ * Fills `into` from the cache, and the cache from the server. A `sparse` read fetches no more than itself. Undefined
+ * means that it is filled already, as nearly all of a worker's reads are.
+ */
+export function readRange(
+  file: RemoteFile,
+  offset: number,
+  into: Uint8Array,
+  sparse = false,
+): Promise<void> | undefined {
+  if (into.length === 0) return undefined
+  const first = blockAt(offset)
+  const last = blockAt(offset + into.length - 1)
+  const missing: number[] = []
+  for (let block = first; block <= last; block++) if (!copyBlock(file, block, offset, into)) missing.push(block)
+  if (sparse && missing.length > 0 && file.host.honoursRanges && !file.revision.startsWith(BY_CONTENT))
+    return inTurn(() => download(file, offset, offset + into.length, into))
+  const reading = missing.length > 0 ? readMissing(file, missing, offset, into) : undefined
+  if (blockCount(file) > 1) followStream(file, first, last, missing.length > 0)
+  return reading
 }

@@ -64,11 +64,8 @@ async function follow(target: Target, start: URL, { method = 'GET', range }: Que
   for (let url = start; ;) {
     const pauseMs = (pausedUntil.get(url.origin) ?? 0) - Date.now()
     if (pauseMs > 0) await delay(pauseMs)
-    const sent: Record<string, string> = {
-      ...(await target.credentials(url, method)),
-      'user-agent': 'batchscope',
-      'accept-encoding': 'identity',
-    }
+    const sent: Record<string, string> = { 'user-agent': 'batchscope', 'accept-encoding': 'identity' }
+    Object.assign(sent, await target.credentials(url, method))
     if (to !== undefined) sent.range = `bytes=${from}-${to - 1}`
     const body = await send(url, method, sent)
     const { statusCode: status = 0, headers } = body

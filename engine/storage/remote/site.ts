@@ -69,7 +69,9 @@ export class Site implements Host {
   }
 
   fileOf(location: string, item: Item | undefined): RemoteFile | undefined {
-    return item?.kind === 'file' && item.version ? { ...item.version, host: this, location } : undefined
+    if (item?.kind !== 'file' || !item.version) return undefined
+    const { size, revision, pin } = item.version
+    return { size, revision, pin, host: this, location, names: undefined }
   }
 
   /** `withBytes` says that the file is about to be read. */

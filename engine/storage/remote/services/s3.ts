@@ -15,7 +15,7 @@ import {
   type Target,
 } from '../service.js'
 import { awsSettings, bucketUrl, keySource } from './aws-settings.js'
-import { parseListing, type ListingPage } from './s3-listing.js'
+import type { ListingPage } from './s3-listing.js'
 
 const STALE_KEYS =
   /^(ExpiredToken|InvalidToken|InvalidTokenId|TokenRefreshRequired|InvalidAccessKeyId|SignatureDoesNotMatch)$/
@@ -104,9 +104,11 @@ export async function openS3(address: string, host: Host): Promise<Service> {
       ...more,
     })
     const rest = `?${query.map(([name, value]) => `${name}=${escapePath(value).replaceAll('/', '%2F')}`).join('&')}`
-    return request(targetAt(folder, rest), { isFirst: !host.hasAnswered }, async ({ body }) =>
-      parseListing(await textOf(body)),
-    )
+    return request(targetAt(folder, rest), { isFirst: !host.hasAnswered }, async ({ body }) => {
+      // A thread that only reads objects need not load an XML parser.
+      const [xml, { parseListing }] = await Promise.all([textOf(body), import('./s3-listing.js')])
+      return parseListing(xml)
+    })
   }
 
   async function listPrefix(folder: string, prefix: string): Promise<ListingPage['items']> {
