@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readdirSync, readFileSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
 import path from 'node:path'
+import type { ConfigInput } from '../../engine/config/schema.js'
 import { packageRoot } from '../../engine/runtime/locations.js'
 import { bucketEnvironment } from '../../engine/storage/testing/loopback.js'
 import { BucketServer } from '../bucket-server.js'
 import { epochOfNewProcess, photoConfig, startEngine } from '../engine-peer.js'
-import { throughput } from '../peer-process.js'
+import { throughput, type PeerProcess } from '../peer-process.js'
 import { pytorchPeer } from '../pytorch-peer.js'
 import type { BenchRow, Contender } from '../row.js'
 
@@ -25,22 +27,29 @@ const buckets: BenchRow = async (context) => {
   const environment = { ...process.env }
   const ownEnvironment = bucketEnvironment(server.origin)
   Object.assign(process.env, ownEnvironment)
-  const cold = (url: string, field: string, extent: 'epoch' | 'opened'): Contender => ({
+  const cold = (config: ConfigInput, extent: 'epoch' | 'opened'): Contender => ({
     name: 'Batchscope, from a bucket',
     measure() {
       process.env.BATCHSCOPE_CACHE = mkdtempSync(path.join(context.scratch, 'cache-'))
-      return startEngine(photoConfig(url, field)).during(async (peer) => throughput(await peer.load(extent)))
+      return startEngine(config).during(async (peer) => throughput(await peer.load(extent)))
     },
   })
   const rate = { unit: 'images/s', better: 'higher' } as const
   try {
     server.put(filesIn(context.photos()), 'photos/')
-    await context.compare({
-      ...rate,
-      title: `Single photos, with ${LATENCY_MS} ms added to each request`,
-      ours: cold('s3://bucket/photos', 'image', 'epoch'),
-      peers: [{ ...epochOfNewProcess('From disk', () => startEngine(photoConfig(context.photos())), 1), target: 0.8 }],
-    })
+    const cores = availableParallelism()
+    for (const [workers, how] of [
+      [cores, 'a worker on every core'],
+      [cores - 1, 'a core left for the network'],
+    ] as const) {
+      const local = (): PeerProcess => startEngine({ ...photoConfig(context.photos()), workers })
+      await context.compare({
+        ...rate,
+        title: `Single photos, with ${LATENCY_MS} ms added to each request, and ${how}`,
+        ours: cold({ ...photoConfig('s3://bucket/photos'), workers }, 'epoch'),
+        peers: [{ ...epochOfNewProcess('From disk', local, 1), target: 0.8 }],
+      })
+    }
     const out = mkdtempSync(path.join(context.scratch, 'shards-'))
     execFileSync(context.python(), [path.join(packageRoot, 'bench/write_shards.py'), context.photos(), out], {
       stdio: 'inherit',
@@ -53,7 +62,7 @@ const buckets: BenchRow = async (context) => {
       .compare({
         ...rate,
         title: 'Tar shards from the same server, with our opening and indexing counted',
-        ours: cold('s3://bucket/tar', 'jpg', 'opened'),
+        ours: cold(photoConfig('s3://bucket/tar', 'jpg'), 'opened'),
         peers: [
           {
             ...epochOfNewProcess(`${peer.name}, with the start of its workers counted`, () => peer.start(), 1),
