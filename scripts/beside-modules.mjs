@@ -8,6 +8,8 @@ const KERNELS = {
   'dist/engine/media/jpeg/scan.wasm': 'engine/media/jpeg/assembly',
   'dist/engine/media/png/filters.wasm': 'engine/media/png/assembly',
 }
+/** What more than one kernel uses. */
+const SHARED_SOURCES = 'engine/runtime/assembly'
 const GPU_PAGE = 'src/main/gpu/page.html'
 
 /** @param {string[]} args */
@@ -24,7 +26,7 @@ const filesIn = (folder) => readdirSync(folder).map((file) => path.resolve(folde
  */
 function compileKernel(kernel, source) {
   const builtAt = statSync(kernel, { throwIfNoEntry: false })?.mtimeMs ?? 0
-  if (filesIn(source).every((file) => statSync(file).mtimeMs < builtAt)) return
+  if ([source, SHARED_SOURCES].flatMap(filesIn).every((file) => statSync(file).mtimeMs < builtAt)) return
   // Warning 112 is about handing vectors to JavaScript, and is given for what one kernel file exports to another too.
   const flags = [
     '-O3',
@@ -57,7 +59,8 @@ export function besideModules() {
   return {
     name: 'beside-modules',
     buildStart() {
-      for (const file of [...Object.values(KERNELS).flatMap(filesIn), path.resolve(GPU_PAGE)]) this.addWatchFile(file)
+      const sources = [...Object.values(KERNELS), SHARED_SOURCES].flatMap(filesIn)
+      for (const file of [...sources, path.resolve(GPU_PAGE)]) this.addWatchFile(file)
     },
     writeBundle() {
       for (const [kernel, source] of Object.entries(KERNELS)) compileKernel(kernel, source)

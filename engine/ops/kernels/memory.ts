@@ -11,6 +11,7 @@ export interface Kernel {
   filterRgbRows: Routine
   filterPlaneRows: Routine
   filterColumns: Routine
+  filterColumnsScaled: Routine
   scaleLevels: Routine
   warp: Routine
   convolve: Routine

@@ -5,7 +5,9 @@ import { Tensor } from '../../tensor/tensor.js'
 import { Picture } from '../picture/picture.js'
 import type { Step } from '../picture/step.js'
 import { renderPlain } from '../picture/render-plain.js'
+import { axisTaps, WEIGHT_BITS, type Taps } from '../picture/taps.js'
 import { kernelInput } from './memory.js'
+import { renderLevels } from './render.js'
 
 const side = fc.integer({ min: 1, max: 70 })
 const offset = fc.integer({ min: -6, max: 20 })
@@ -55,6 +57,42 @@ it('matches the plain version, step by step, wherever its input lies', () => {
     },
   )
   fc.assert(property, { seed: 4, numRuns: 400 })
+})
+
+function weighed({ count, starts, weights }: Taps, output: number, levelAt: (position: number) => number): number {
+  let sum = 1 << (WEIGHT_BITS - 1)
+  for (let tap = 0; tap < count; tap++) {
+    const weight = weights[output * count + tap]
+    if (weight) sum += weight * levelAt(starts[output] + tap)
+  }
+  return Math.max(0, Math.min(255, sum >> WEIGHT_BITS))
+}
+
+it('gives exactly the sums of its taps, as levels and normalised', () => {
+  const affine = { scale: [0.017, -2, 1 / 255].map(Math.fround), bias: [-2.1, 0.3, 0].map(Math.fround) }
+  const exact = fc.property(side, side, fc.boolean(), resize, (width, height, interleaved, step) => {
+    const random = new Generator(width)
+    const pixels = new Uint8Array(3 * width * height).map(() => (random.below(2) ? 255 : random.below(64)))
+    const image = { pixels, width, height, channels: 3, interleaved }
+    const { geometry } = Picture.outline(image).withStep(step)
+    const [across, down] = [axisTaps(geometry.x), axisTaps(geometry.y)]
+    const area = step.width * step.height
+    const levels = new Uint8Array(3 * area).map((_, at) => {
+      const plane = Math.floor(at / area)
+      const levelAt = (x: number, y: number) =>
+        pixels[interleaved ? 3 * (y * width + x) + plane : (plane * height + y) * width + x]
+      return weighed(down, Math.floor((at % area) / step.width), (y) =>
+        weighed(across, at % step.width, (x) => levelAt(x, y)),
+      )
+    })
+    const floats = Float32Array.from(levels, (level, at) => {
+      const plane = Math.floor(at / area)
+      return Math.fround(level * affine.scale[plane]) + affine.bias[plane]
+    })
+    expect(Buffer.compare(renderLevels(image, geometry), levels)).toBe(0)
+    expect(Buffer.compare(renderLevels(image, geometry, affine), new Uint8Array(floats.buffer))).toBe(0)
+  })
+  fc.assert(exact, { seed: 1, numRuns: 200 })
 })
 
 it('keeps an input that lies in its memory when that memory has to grow', () => {

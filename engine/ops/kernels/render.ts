@@ -18,6 +18,9 @@ export interface Affine {
   bias: number[]
 }
 
+/** `filterRgbRows` works in whole bands of four rows. */
+const SPARE_ROWS = 3
+
 /** Writes the taps of an axis into kernel memory, and returns a view of their starts. */
 function placeTaps(axis: Axis, count: number, padded: number, startsAt: number, weightsAt: number): Int32Array {
   const { buffer } = kernel().memory
@@ -56,28 +59,28 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   const { pixels, channels, interleaved } = image
   const unchanged = !interleaved && isWhole(x, image.width) && isWhole(y, image.height)
   if (unchanged && !affine) return pixels
-  const { filterRgbRows, filterPlaneRows, filterColumns, memory } = kernel()
+  const { filterRgbRows, filterPlaneRows, filterColumns, filterColumnsScaled, memory } = kernel()
   const inPlace = pixels.buffer === memory.buffer
   const pixelSize = interleaved ? 3 : 1
   const stride = image.width * pixelSize
   const width = outputLength(x)
   const height = outputLength(y)
-  const paddedWidth = alignUp(width, 4)
-  const xTaps = tapCount(x) <= 2 ? 2 : alignUp(tapCount(x), 4)
+  const paddedWidth = alignUp(width, 8)
+  const xTaps = alignUp(tapCount(x), 2)
   const yTaps = alignUp(tapCount(y), 2)
-  const middlePlane = paddedWidth * (y.length + yTaps)
-  const planeSize = width * height
+  const middlePlane = paddedWidth * (y.length + yTaps + SPARE_ROWS)
+  const planeBytes = width * height * (affine ? 4 : 1)
   // Growing the memory detaches `pixels` when they lie in it, so its place is noted first.
   const source = inPlace ? pixels.byteOffset : 0
-  const [, xStartsAt, xWeightsAt, yStartsAt, yWeightsAt, middle, levels, floats] = layOut(
-    source + pixels.length + xTaps * pixelSize,
+  const [, xStartsAt, xWeightsAt, yStartsAt, yWeightsAt, band, middle, result] = layOut(
+    source + pixels.length + SPARE_ROWS * stride + xTaps * pixelSize,
     paddedWidth * 4,
     paddedWidth * xTaps * 2,
     height * 4,
     height * yTaps * 2,
+    paddedWidth * 16,
     middlePlane * channels,
-    planeSize * channels,
-    affine ? planeSize * channels * 4 : 0,
+    planeBytes * channels,
   )
   const heap = new Uint8Array(memory.buffer)
   const planes = interleaved ? 1 : channels
@@ -85,7 +88,7 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   for (let plane = 0; plane < planes && !inPlace; plane++) {
     copyBytes(heap, windowTop(plane), pixels.subarray(windowTop(plane), windowTop(plane) + y.length * stride))
   }
-  if (unchanged && affine) return scalePlanes(source, channels, planeSize, floats, affine)
+  if (unchanged && affine) return scalePlanes(source, channels, width * height, result, affine)
 
   const xStarts = placeTaps(x, xTaps, paddedWidth, xStartsAt, xWeightsAt)
   for (let at = 0; at < width; at++) xStarts[at] *= pixelSize
@@ -102,14 +105,18 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   for (let plane = 0; plane < planes; plane++) {
     const window = source + windowTop(plane) + firstRow * stride + x.start * pixelSize
     const target = middle + plane * middlePlane + firstRow * paddedWidth
-    if (interleaved) filterRgbRows(window, stride, rows, xStartsAt, xWeightsAt, xTaps, target, paddedWidth, middlePlane)
+    if (interleaved)
+      filterRgbRows(window, stride, rows, xStartsAt, xWeightsAt, xTaps, target, paddedWidth, middlePlane, band)
     else filterPlaneRows(window, stride, rows, xStartsAt, xWeightsAt, xTaps, target, paddedWidth)
   }
   for (let plane = 0; plane < channels; plane++) {
-    const target = levels + plane * planeSize
-    filterColumns(middle + plane * middlePlane, paddedWidth, yStartsAt, yWeightsAt, yTaps, target, width, height)
+    const filtered = middle + plane * middlePlane
+    const target = result + plane * planeBytes
+    if (affine) {
+      const scale = affine.scale[plane % affine.scale.length]
+      const bias = affine.bias[plane % affine.scale.length]
+      filterColumnsScaled(filtered, paddedWidth, yStartsAt, yWeightsAt, yTaps, target, width, height, scale, bias)
+    } else filterColumns(filtered, paddedWidth, yStartsAt, yWeightsAt, yTaps, target, width, height)
   }
-  return affine
-    ? scalePlanes(levels, channels, planeSize, floats, affine)
-    : heap.subarray(levels, levels + planeSize * channels)
+  return heap.subarray(result, result + planeBytes * channels)
 }
