@@ -1,12 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import path from 'node:path'
-import { crc32 } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { openDataset, type DataLoaderOptions } from '../../index.js'
 import { sizeForRegions } from '../../media/image.js'
 import { decodeCrop } from './crop-decoder.js'
-import { createCropIndexes, findIndex } from './crop-indexes.js'
+import { createCropIndexes, findIndex, keepIndex } from './crop-indexes.js'
 import { collect, digest, loaderOf, photoFolder } from '../testing/loaders.js'
 
 const CENTRE: DataLoaderOptions['transforms'] = { image: [{ op: 'centerCrop', size: 16 }] }
@@ -17,18 +16,28 @@ it("keeps a JPEG's index while there is room, and uses it only for the same byte
   const [bytes, other] = ['cat/000.jpg', 'dog/001.jpg'].map((name) => readFileSync(path.join(folder, name)))
   const options = { jpeg: 'exact', exif: 'ignore' } as const
   const region = { left: 50, top: 10, width: 20, height: 20 }
-  const [indexes, none] = [createCropIndexes(1), createCropIndexes(0)]
+  const [indexes, none] = [createCropIndexes(1, 1), createCropIndexes(0, 1)]
   const decode = (file: Buffer, kept = indexes) =>
     decodeCrop(file, sizeForRegions(file, options)!, region, options, kept, 0)
   for (const file of [bytes, other, bytes]) {
     const unindexed = decode(file, none)
     expect(unindexed.height).toBeLessThan(40)
-    expect(findIndex(indexes, 0, crc32(file))).toBeUndefined()
-    expect([decode(file), decode(file)]).toEqual([unindexed, unindexed])
-    expect(findIndex(indexes, 0, crc32(file))).toBeDefined()
-    expect(findIndex(none, 0, crc32(file))).toBeUndefined()
+    const before = findIndex(indexes, 0)
+    expect(decode(file)).toEqual(unindexed)
+    const kept = findIndex(indexes, 0)!
+    expect(kept).not.toEqual(before)
+    expect(decode(file)).toEqual(unindexed)
+    expect(findIndex(indexes, 0)!.byteOffset).toBe(kept.byteOffset)
+    expect(findIndex(none, 0)).toBeUndefined()
   }
   for (let time = 0; time < 2; time++) expect(() => decode(withoutLastRows(bytes))).toThrow('truncated')
+})
+
+it('gives each of many files a share of the room that lets all their indexes be kept', () => {
+  const samples = Math.floor(createCropIndexes(2 ** 20, 4096).bytes.length / 1001)
+  const indexes = createCropIndexes(samples, 4096)
+  for (let sample = 0; sample < samples; sample++) keepIndex(indexes, sample, new Uint8Array(indexes.indexRoom))
+  expect(findIndex(indexes, samples - 1)!.length).toBeGreaterThan(980)
 })
 
 it('decodes enough for a crop that follows a resize, under every filter', async () => {

@@ -1,4 +1,3 @@
-import { crc32 } from 'node:zlib'
 import { rethrowUnlessSampleFault } from '../../errors/errors.js'
 import { decodeImage } from '../../media/image.js'
 import { cutJpeg } from '../../media/jpeg/cut.js'
@@ -24,11 +23,9 @@ export function decodeCrop(
   sample: number,
 ): PlacedRaster {
   if (bytes.length >= LEAST_BYTES && region.width * region.height <= MOST_SHARE * size.width * size.height) {
-    const checksum = crc32(bytes)
-    const known = findIndex(indexes, sample, checksum)
-    const cut = cutJpeg(bytes, size, region, known)
+    const cut = cutJpeg(bytes, size, region, indexes.indexRoom, findIndex(indexes, sample))
+    if (cut?.index) keepIndex(indexes, sample, cut.index)
     try {
-      if (cut && !known) keepIndex(indexes, sample, checksum, cut.index)
       if (cut) return placed(cut.bytes, options, cut.left, cut.top)
     } catch (error) {
       rethrowUnlessSampleFault(error)

@@ -8,10 +8,12 @@ import { withTurboJpeg } from '../native.js'
 import type { Box, DecodedImage, ImageDecodeOptions, Size } from '../raster.js'
 import { codeOf, damaged } from '../testing/damage.js'
 import { cutJpeg } from './cut.js'
+import { readScan } from './scan.js'
 
 /** 4:4:4, 4:2:2, 4:2:0, grey, 4:4:0 */
 const SUBSAMPLINGS = [0, 1, 2, 3, 4]
 const EXACT = { jpeg: 'exact', exif: 'ignore' } as const
+const INDEX_ROOM = 4096
 
 function noise(width: number, height: number, subsampling: number, quality = 80) {
   const pixels = Buffer.from(new Uint8Array(width * height * 3).map((_, at) => (at * at * 7) % 251))
@@ -34,10 +36,10 @@ function expectSamePixels(
   options: ImageDecodeOptions = EXACT,
   whole = decodeImage(bytes, options),
 ) {
-  const first = cutJpeg(bytes, whole, box)!
-  const [made, index] = [Buffer.from(first.bytes), Buffer.from(first.index)]
-  const { left, top, bytes: again } = cutJpeg(bytes, whole, box, index)!
-  expect(again.equals(made)).toBe(true)
+  const first = cutJpeg(bytes, whole, box, INDEX_ROOM)!
+  const [made, index] = [Buffer.from(first.bytes), Buffer.from(first.index!)]
+  const { left, top, ...again } = cutJpeg(bytes, whole, box, INDEX_ROOM, index)!
+  expect([again.bytes.equals(made), again.index]).toEqual([true, undefined])
   const part = decodeImage(made, { ...options, onFlaw: expect.unreachable })
   expect(pixelsIn(part, { ...box, left: box.left - left, top: box.top - top })).toBe(pixelsIn(whole, box))
   expect(part.width * part.height).toBeLessThan((box.width + 40) * (box.height + 40))
@@ -63,13 +65,57 @@ it.each(['exact', 'fast'] as const)(
   },
 )
 
+it('makes the same cut with an index of any density, which fits its room', () => {
+  const size = { width: 120, height: 140 }
+  const originals = SUBSAMPLINGS.map((subsampling) => noise(size.width, size.height, subsampling, 100))
+  const room = fc.integer({ min: 24, max: 2000 })
+  const same = fc.property(
+    fc.constantFrom(...originals),
+    room,
+    span,
+    span,
+    (bytes, room, [left, width], [top, height]) => {
+      const box = { left, top, width, height }
+      const dense = cutJpeg(bytes, size, box, INDEX_ROOM)!
+      const [made, denseIndex] = [Buffer.from(dense.bytes), Buffer.from(dense.index!)]
+      const index = Buffer.from(cutJpeg(bytes, size, box, room)!.index!)
+      expect(index.length).toBeLessThanOrEqual(room)
+      for (const given of [index, denseIndex])
+        expect(cutJpeg(bytes, size, box, room, given)!.bytes.equals(made)).toBe(true)
+    },
+  )
+  fc.assert(same, { numRuns: 100, seed: 1 })
+})
+
+it('checks a file again if any one bit differs from the file that was indexed', () => {
+  const [size, box] = [
+    { width: 40, height: 40 },
+    { left: 0, top: 0, width: 8, height: 8 },
+  ]
+  const original = noise(size.width, size.height, 2)
+  const index = Buffer.from(cutJpeg(original, size, box, INDEX_ROOM)!.index!)
+  for (let at = readScan(original)!.start.end; at < original.length; at++) {
+    const changed = Buffer.from(original)
+    changed[at] ^= 1 << (at % 8)
+    const cut = cutJpeg(changed, size, box, INDEX_ROOM, index)
+    if (cut) expect(cut.index).toBeDefined()
+  }
+})
+
+it('does not cut a file whose table has more codes than symbols', () => {
+  const size = { width: 40, height: 40 }
+  const bytes = noise(size.width, size.height, 2)
+  readScan(bytes)!.tables.get(0)![15]++
+  expect(cutJpeg(bytes, size, { left: 8, top: 8, width: 8, height: 8 }, INDEX_ROOM)).toBeUndefined()
+})
+
 function expectNoDamageHidden(originals: Uint8Array[], { width, height }: Size) {
   const box = { left: 37, top: 10, width: 20, height: 30 }
   const outcomes = new Set<boolean>()
   const alike = fc.property(damaged(originals), (bytes) => {
     let size: ReturnType<typeof sizeForRegions>
     if (codeOf(() => (size = sizeForRegions(bytes, EXACT))) || size?.width !== width || size.height !== height) return
-    const cut = cutJpeg(bytes, size, box)
+    const cut = cutJpeg(bytes, size, box, INDEX_ROOM)
     const decodes = cut !== undefined && !codeOf(() => decodeImage(cut.bytes, EXACT))
     outcomes.add(decodes)
     if (decodes) expectSamePixels(bytes, box)

@@ -6,6 +6,7 @@ import { END_OF_IMAGE, HUFFMAN_TABLES, markerOffsetOf, RESTART_INTERVAL } from '
 
 /** The exports of assembly/index.ts. */
 interface Kernel {
+  checksum(start: number, length: number, seed: number): number
   prepareTable(table: number, counts: number, isDc: boolean): number
   unstuff(from: number, end: number, top: number, ends: number, intervals: number): number
   open(top: number, length: number, blocks: number, interval: number, index: number, spacing: number): void
@@ -16,18 +17,23 @@ interface Kernel {
 /** A JPEG of part of another, with the same coefficients. Its memory lasts until the next cut. */
 export interface Cut extends Box {
   bytes: Buffer
-  /** Makes later cuts of the same bytes faster. */
-  index: Uint8Array
+  /** Makes later cuts of the same bytes faster. Undefined where the index that was given served. */
+  index: Uint8Array | undefined
 }
 
 // The kernel's memory starts with a unit's blocks, one table as the file gives it, and the eight prepared tables.
 const BLOCKS_AT = 32
 const COUNTS_AT = 256
 const TABLE_BYTES = 16_384
+/** With more symbols, a count to which sizes were added could overflow its byte. */
+const MOST_TABLE_BYTES = 16 + 255
 const ENDS_AT = 9 * TABLE_BYTES
 const SLACK_BYTES = 1024
+/** An index is the file's checksum, and then its entries. */
+const CHECKSUM_BYTES = 4
 const ENTRY_BYTES = 10
-const ENTRIES_A_ROW = 8
+/** A denser index would save little more. */
+const DATA_BYTES_AN_ENTRY = 256
 /** What a unit may grow by where it is joined to another, and the header by its new segments. */
 const JOIN_BYTES = 40
 const ADDED_HEADER_BYTES = 2048
@@ -58,7 +64,7 @@ function cover(start: number, length: number, whole: number, unit: number): [num
   return [first, Math.min(whole, start + length + margin) - first]
 }
 
-/** The file's own header with another size, no restarts, and `tables` in place of its own. Returns where it ends. */
+/** Gives the header's copy at `at` another size, no restarts, and `tables` in place of its own. Returns its end. */
 function writeHeader(
   heap: Buffer,
   at: number,
@@ -68,7 +74,7 @@ function writeHeader(
   tables: Map<number, Buffer>,
 ): number {
   const { frame, start } = scan
-  let end = at + file.copy(heap, at, 0, markerOffsetOf(start))
+  let end = at + markerOffsetOf(start)
   heap.writeUInt16BE(size.height, at + frame.start + 1)
   heap.writeUInt16BE(size.width, at + frame.start + 3)
   for (const [number, table] of tables) {
@@ -80,10 +86,17 @@ function writeHeader(
 }
 
 /**
- * A JPEG that covers `region` of one that `decodesInRegions`, and decodes to the same pixels there. Without the `index`
- * that an earlier cut of these same bytes gave, every code in the file is checked. Undefined if anything is irregular.
+ * A JPEG that covers `region` of one that `decodesInRegions`, and decodes to the same pixels there. Unless `index`
+ * is what an earlier cut of these same bytes gave, every code in the file is checked, and an index of at most
+ * `indexRoom` bytes is made. Undefined if anything is irregular.
  */
-export function cutJpeg(encoded: Uint8Array, size: Size, region: Box, index?: Uint8Array): Cut | undefined {
+export function cutJpeg(
+  encoded: Uint8Array,
+  size: Size,
+  region: Box,
+  indexRoom: number,
+  index?: Uint8Array,
+): Cut | undefined {
   const file = asBuffer(encoded)
   const scan = readScan(file)
   if (!scan || file.length > MOST_FILE_BYTES) return undefined
@@ -94,19 +107,21 @@ export function cutJpeg(encoded: Uint8Array, size: Size, region: Box, index?: Ui
   if (units > 4 * file.length) return undefined
   const interval = scan.restartInterval || units
   const intervals = Math.ceil(units / interval)
-  const spacing = Math.ceil(columns / ENTRIES_A_ROW)
-  const indexBytes = ENTRY_BYTES * (1 + Math.floor(units / spacing))
-  const data = file.subarray(scan.start.end)
-  if (intervals > data.length / 2) return undefined
-  const mostCutBytes = data.length + JOIN_BYTES * (rows + intervals)
+  const dataBytes = file.length - scan.start.end
+  if (intervals > dataBytes / 2) return undefined
+  const mostEntries = Math.floor((indexRoom - CHECKSUM_BYTES) / ENTRY_BYTES) - 1
+  const spacing = Math.ceil(units / Math.min(mostEntries, Math.ceil(dataBytes / DATA_BYTES_AN_ENTRY)))
+  const indexBytes = CHECKSUM_BYTES + ENTRY_BYTES * (1 + Math.floor(units / spacing))
+  const mostCutBytes = dataBytes + JOIN_BYTES * (rows + intervals)
   const indexAt = ENDS_AT + 4 * intervals
-  const top = indexAt + indexBytes + SLACK_BYTES + data.length
+  const top = indexAt + indexBytes + SLACK_BYTES + dataBytes
   const scratch = top + SLACK_BYTES + mostCutBytes
   const fileAt = alignUp(scratch, 64)
   const { kernel, heap } = kernelWith(fileAt + scan.start.end + ADDED_HEADER_BYTES + 2 * mostCutBytes + SLACK_BYTES)
 
   const prepare = (number: number, table: Buffer): boolean => {
-    heap.fill(0, COUNTS_AT, COUNTS_AT + 16).set(table.subarray(0, 16 + 256), COUNTS_AT)
+    if (table.length > MOST_TABLE_BYTES) return false
+    heap.set(table, COUNTS_AT)
     return kernel.prepareTable(tableAt(number), COUNTS_AT, number < AC) !== 0
   }
   const completed = new Map<number, Buffer>()
@@ -120,11 +135,14 @@ export function cutJpeg(encoded: Uint8Array, size: Size, region: Box, index?: Ui
     blocks.flatMap(({ dcTable, acTable, component }) => [tableAt(dcTable), tableAt(acTable), component]),
     BLOCKS_AT / 4,
   )
-  copyBytes(heap, fileAt, data)
-  if (!kernel.unstuff(fileAt, fileAt + data.length, top, ENDS_AT, intervals)) return undefined
-  kernel.open(top, heap.readUInt32LE(indexAt - 4), blocks.length, interval, indexAt, spacing)
-  if (index) copyBytes(heap, indexAt, index)
-  else if (!kernel.survey(units, ENDS_AT)) return undefined
+  copyBytes(heap, fileAt, file)
+  if (!kernel.unstuff(fileAt + scan.start.end, fileAt + file.length, top, ENDS_AT, intervals)) return undefined
+  kernel.open(top, heap.readUInt32LE(indexAt - 4), blocks.length, interval, indexAt + CHECKSUM_BYTES, spacing)
+  const checksum = kernel.checksum(fileAt, file.length, spacing)
+  const isIndexed = index?.length === indexBytes && asBuffer(index).readInt32LE() === checksum
+  if (isIndexed) copyBytes(heap, indexAt, index)
+  else if (kernel.survey(units, ENDS_AT)) heap.writeInt32LE(checksum, indexAt)
+  else return undefined
   // Only now, since the added codes are damage in the file itself.
   for (const [number, table] of completed) if (!prepare(number, table)) return undefined
 
@@ -142,5 +160,6 @@ export function cutJpeg(encoded: Uint8Array, size: Size, region: Box, index?: Ui
   )
   heap.set([0xff, END_OF_IMAGE], end)
   const bytes = heap.subarray(fileAt, end + 2)
-  return { bytes, left, top: upper, width, height, index: heap.subarray(indexAt, indexAt + indexBytes) }
+  const made = isIndexed ? undefined : heap.subarray(indexAt, indexAt + indexBytes)
+  return { bytes, left, top: upper, width, height, index: made }
 }

@@ -26,11 +26,13 @@ export interface Scan {
 
 const MOST_BLOCKS = 10
 
+/** Leaves out a table that has fewer symbols than codes. */
 export function readTables(payload: Buffer, tables: Map<number, Buffer>): void {
   for (let start = 0, end; start < payload.length; start = end) {
     end = start + 17
     for (let at = start + 1; at < start + 17; at++) end += payload[at] ?? 0
-    tables.set(payload[start], payload.subarray(start + 1, end))
+    if (end <= payload.length) tables.set(payload[start], payload.subarray(start + 1, end))
+    else tables.delete(payload[start])
   }
 }
 

@@ -2,13 +2,14 @@
 // step: the size of a DC value, or how many coefficients an AC symbol covers. An entry of 0 stands for no code.
 
 export const FAST_BITS: u32 = 11
-export const END_OF_BLOCK: u32 = 128
-const FAST_ENTRIES: u32 = 1 << FAST_BITS
+/** The walk has 30 bits at hand for a sum and the look-up after it. */
+const LONGEST_SUM: u32 = 30 - FAST_BITS
+const END_OF_BLOCK: u32 = 128
 /** First come the entries by the next FAST_BITS bits. Then, for each count of bits, the sum of all entries in them. */
-const SUMS: u32 = 2 * FAST_ENTRIES
-export const FAST_SUMS: u32 = SUMS + 2 * FAST_ENTRIES
+const SUMS: u32 = 2 << FAST_BITS
+export const FAST_SUMS: u32 = SUMS + (2 << FAST_BITS)
 /** For each length: the first 16 bits that are past its codes, and where its entries lie, less its first code. */
-const LIMITS: u32 = FAST_SUMS + 2 * FAST_ENTRIES
+const LIMITS: u32 = FAST_SUMS + (2 << FAST_BITS) + 16
 const OFFSETS: u32 = LIMITS + 68
 const ENTRIES: u32 = OFFSETS + 68
 /** For each size of a DC value, its code, above a byte with the code's length. */
@@ -24,21 +25,43 @@ function entryOf(symbol: u32, length: u32, isDc: bool): u32 {
   return size > LARGEST_SIZE ? 0 : (length + size) | (step << 8)
 }
 
+/** Writes whole vectors, so up to 14 bytes too many. */
+function fill(from: u32, until: u32, entry: u32): void {
+  for (; from < until; from += 16) v128.store(from, i16x8.splat(<i16>entry))
+}
+
+/** Fills like `fill`, with `entry` plus each of the sums for `count` bits in turn, where that is not too long. */
+function fillWithSums(from: u32, until: u32, entry: u32, table: u32, count: u32): void {
+  const alone = i16x8.splat(<i16>entry)
+  const bytes: u32 = 2 << count
+  const step = min<u32>(16, bytes)
+  let at: u32 = 0
+  do {
+    const sums = i16x8.add(alone, v128.load(table + bytes + (at & (bytes - 1)), SUMS))
+    const excess = v128.and(i16x8.add(sums, i16x8.splat(<i16>(31 - LONGEST_SUM))), i16x8.splat(<i16>(TOO_LONG | 32)))
+    v128.store(from + at, v128.bitselect(sums, alone, i16x8.eq(excess, i16x8.splat(0))))
+    at += step
+  } while (from + at < until)
+}
+
 /** Most codes are short, so passing several with one look-up halves the time. */
-function addUp(table: u32): void {
+function addUp(table: u32, counts: u32): void {
   for (let count: u32 = 1; count <= FAST_BITS; count++) {
-    const known = load<u32>(table + 4 * count, LIMITS) >> (16 - count)
-    for (let bits: u32 = 0; bits < (<u32>1) << count; bits++) {
-      let sum: u32 = bits < known ? load<u16>(table + (bits << (FAST_BITS + 1 - count))) : 0
-      if (!sum) {
-        sum = count === FAST_BITS ? TOO_LONG : 0
-      } else if ((sum & 255) < count && sum >> 8 !== END_OF_BLOCK) {
-        const rest = 1 << (count - (sum & 255))
-        const more = sum + <u32>load<u16>(table + 2 * (rest + (bits & (rest - 1))), SUMS)
-        if (!(more & TOO_LONG)) sum = more
+    const none = count === FAST_BITS ? TOO_LONG : 0
+    let filled = table + SUMS + (2 << count)
+    let at = table
+    for (let length: u32 = 1; length <= count; length++) {
+      for (const end = at + 2 * <u32>load<u8>(counts + length - 1); at < end; at += 2) {
+        const entry = <u32>load<u16>(at, ENTRIES)
+        const passed = entry & 255
+        const until = filled + (2 << (count - length))
+        if (!entry || passed > LONGEST_SUM) fill(filled, until, none)
+        else if (passed >= count || entry >> 8 === END_OF_BLOCK) fill(filled, until, entry)
+        else fillWithSums(filled, until, entry, table, count - passed)
+        filled = until
       }
-      store<u16>(table + 2 * ((1 << count) + bits), sum, SUMS)
     }
+    fill(filled, table + SUMS + (4 << count), none)
   }
 }
 
@@ -49,7 +72,7 @@ export function prepareTable(table: u32, counts: u32, isDc: bool): bool {
   let filled = table
   for (let length: u32 = 1; length <= 16; length++, code <<= 1) {
     const end = at + <u32>load<u8>(counts + length - 1)
-    if (end > 256 || code + end - at >= (<u32>1) << length) return false
+    if (code + end - at >= (<u32>1) << length) return false
     store<u32>(table + 4 * length, at - code, OFFSETS)
     for (; at < end; at++, code++) {
       const symbol = <u32>load<u8>(counts + at, 16)
@@ -58,13 +81,13 @@ export function prepareTable(table: u32, counts: u32, isDc: bool): bool {
       if (isDc && entry) store<u32>(table + 4 * symbol, (code << 8) | length, CODES)
       if (length > FAST_BITS) continue
       const until = filled + (2 << (FAST_BITS - length))
-      for (; filled < until; filled += 16) v128.store(filled, i16x8.splat(<i16>entry))
+      fill(filled, until, entry)
       filled = until
     }
     store<u32>(table + 4 * length, code << (16 - length), LIMITS)
   }
   memory.fill(filled, 0, table + SUMS - filled)
-  if (!isDc) addUp(table)
+  if (!isDc) addUp(table, counts)
   return true
 }
 

@@ -1,10 +1,11 @@
 // AssemblyScript, compiled to WebAssembly. It indexes a scan, and copies a rectangle of its units into a new one.
 // cut.ts lays out the memory, with slack around each area.
 
-import { stuff } from './bytes'
+import { copyShifted, stuff } from './bytes'
 import { codeOfSize, lookUp } from './huffman'
 import { BLOCK_BYTES, BLOCKS, DC_VALUES, passBlocks } from './walk'
 
+export { checksum } from '../../../runtime/assembly/checksum'
 export { unstuff } from './bytes'
 export { prepareTable } from './huffman'
 
@@ -97,6 +98,16 @@ function write(bits: u64, count: u32): void {
 }
 
 function copyFrom(from: u32): void {
+  if (position - from > 128) {
+    // Once the written bits end at a byte, the rest moves by whole vectors.
+    const count = 8 - pendingCount
+    write(bitsAt(from) >> (64 - count), count)
+    from += count
+    const bytes = (position - from) >> 3
+    copyShifted(top - (from >> 3), from & 7, writeAt, bytes)
+    from += 8 * bytes
+    writeAt -= bytes
+  }
   for (; from < position; from += 56) {
     const count = min<u32>(56, position - from)
     inline.always(write(inline.always(bitsAt(from)) >> (64 - count), count))
