@@ -11,6 +11,7 @@ interface Kernel {
   unstuff(from: number, end: number, top: number, ends: number, intervals: number): number
   open(top: number, length: number, blocks: number, interval: number, index: number, spacing: number): void
   survey(units: number, ends: number): number
+  thin(count: number, every: number): void
   cut(first: number, width: number, rows: number, stride: number, scratch: number, target: number): number
 }
 
@@ -109,12 +110,15 @@ export function cutJpeg(
   const intervals = Math.ceil(units / interval)
   const dataBytes = file.length - scan.start.end
   if (intervals > dataBytes / 2) return undefined
-  const mostEntries = Math.floor((indexRoom - CHECKSUM_BYTES) / ENTRY_BYTES) - 1
-  const spacing = Math.ceil(units / Math.min(mostEntries, Math.ceil(dataBytes / DATA_BYTES_AN_ENTRY)))
-  const indexBytes = CHECKSUM_BYTES + ENTRY_BYTES * (1 + Math.floor(units / spacing))
+  const spacing = Math.ceil(units / Math.ceil(dataBytes / DATA_BYTES_AN_ENTRY))
+  const entries = 1 + Math.floor(units / spacing)
+  // The cut that makes an index uses all of it, but only every so many entries may fit the room.
+  const every = Math.ceil(entries / Math.floor((indexRoom - CHECKSUM_BYTES) / ENTRY_BYTES))
+  const indexBytes = CHECKSUM_BYTES + ENTRY_BYTES * Math.ceil(entries / every)
   const mostCutBytes = dataBytes + JOIN_BYTES * (rows + intervals)
   const indexAt = ENDS_AT + 4 * intervals
-  const top = indexAt + indexBytes + SLACK_BYTES + dataBytes
+  const entriesAt = indexAt + CHECKSUM_BYTES
+  const top = entriesAt + ENTRY_BYTES * entries + SLACK_BYTES + dataBytes
   const scratch = top + SLACK_BYTES + mostCutBytes
   const fileAt = alignUp(scratch, 64)
   const { kernel, heap } = kernelWith(fileAt + scan.start.end + ADDED_HEADER_BYTES + 2 * mostCutBytes + SLACK_BYTES)
@@ -137,9 +141,10 @@ export function cutJpeg(
   )
   copyBytes(heap, fileAt, file)
   if (!kernel.unstuff(fileAt + scan.start.end, fileAt + file.length, top, ENDS_AT, intervals)) return undefined
-  kernel.open(top, heap.readUInt32LE(indexAt - 4), blocks.length, interval, indexAt + CHECKSUM_BYTES, spacing)
-  const checksum = kernel.checksum(fileAt, file.length, spacing)
+  const checksum = kernel.checksum(fileAt, file.length, every)
   const isIndexed = index?.length === indexBytes && asBuffer(index).readInt32LE() === checksum
+  const apart = isIndexed ? every * spacing : spacing
+  kernel.open(top, heap.readUInt32LE(indexAt - 4), blocks.length, interval, entriesAt, apart)
   if (isIndexed) copyBytes(heap, indexAt, index)
   else if (kernel.survey(units, ENDS_AT)) heap.writeInt32LE(checksum, indexAt)
   else return undefined
@@ -160,6 +165,7 @@ export function cutJpeg(
   )
   heap.set([0xff, END_OF_IMAGE], end)
   const bytes = heap.subarray(fileAt, end + 2)
+  if (!isIndexed) kernel.thin(entries, every)
   const made = isIndexed ? undefined : heap.subarray(indexAt, indexAt + indexBytes)
   return { bytes, left, top: upper, width, height, index: made }
 }

@@ -73,6 +73,14 @@ export function survey(units: u32, ends: u32): bool {
   return true
 }
 
+/** Keeps the first of each `every` of the index's `count` entries. */
+export function thin(count: u32, every: u32): void {
+  for (let at = every, to = entries + ENTRY_BYTES; at < count; at += every, to += ENTRY_BYTES) {
+    store<u64>(to, load<u64>(entries + at * ENTRY_BYTES))
+    store<u16>(to, load<u16>(entries + at * ENTRY_BYTES, 8), 8)
+  }
+}
+
 function seek(target: u32): void {
   const nearest = target - (target % spacing)
   if (unit < nearest || unit > target) {
