@@ -1,10 +1,11 @@
 // AssemblyScript, compiled to WebAssembly. It indexes a scan, and copies a rectangle of its units into a new one.
 // cut.ts lays out the memory, with slack around each area.
 
-import { stuff } from './bytes'
+import { copyShifted, stuff } from './bytes'
 import { codeOfSize, lookUp } from './huffman'
 import { BLOCK_BYTES, BLOCKS, DC_VALUES, passBlocks } from './walk'
 
+export { checksum } from '../../../runtime/assembly/checksum'
 export { unstuff } from './bytes'
 export { prepareTable } from './huffman'
 
@@ -72,6 +73,14 @@ export function survey(units: u32, ends: u32): bool {
   return true
 }
 
+/** Keeps the first of each `every` of the index's `count` entries. */
+export function thin(count: u32, every: u32): void {
+  for (let at = every, to = entries + ENTRY_BYTES; at < count; at += every, to += ENTRY_BYTES) {
+    store<u64>(to, load<u64>(entries + at * ENTRY_BYTES))
+    store<u16>(to, load<u16>(entries + at * ENTRY_BYTES, 8), 8)
+  }
+}
+
 function seek(target: u32): void {
   const nearest = target - (target % spacing)
   if (unit < nearest || unit > target) {
@@ -97,6 +106,16 @@ function write(bits: u64, count: u32): void {
 }
 
 function copyFrom(from: u32): void {
+  if (position - from > 128) {
+    // Once the written bits end at a byte, the rest moves by whole vectors.
+    const count = 8 - pendingCount
+    write(bitsAt(from) >> (64 - count), count)
+    from += count
+    const bytes = (position - from) >> 3
+    copyShifted(top - (from >> 3), from & 7, writeAt, bytes)
+    from += 8 * bytes
+    writeAt -= bytes
+  }
   for (; from < position; from += 56) {
     const count = min<u32>(56, position - from)
     inline.always(write(inline.always(bitsAt(from)) >> (64 - count), count))
