@@ -29,6 +29,21 @@ function placeTaps(axis: Axis, count: number, padded: number, startsAt: number, 
   return starts
 }
 
+/**
+ * Turns positions into offsets, and gives the least and the greatest position. Inside a large function, this loop would
+ * have V8 compile all of that, twice in each thread.
+ */
+function toOffsets(starts: Int32Array, step: number): { first: number; last: number } {
+  let first = starts[0]
+  let last = first
+  for (let at = 0; at < starts.length; at++) {
+    first = Math.min(first, starts[at])
+    last = Math.max(last, starts[at])
+    starts[at] *= step
+  }
+  return { first, last }
+}
+
 /** Applies `affine` to planes that lie one after another in kernel memory, cycling through its channels. */
 function scalePlanes(
   source: number,
@@ -90,17 +105,10 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   }
   if (unchanged && affine) return scalePlanes(source, channels, width * height, result, affine)
 
-  const xStarts = placeTaps(x, xTaps, paddedWidth, xStartsAt, xWeightsAt)
-  for (let at = 0; at < width; at++) xStarts[at] *= pixelSize
-  const yStarts = placeTaps(y, yTaps, height, yStartsAt, yWeightsAt)
+  toOffsets(placeTaps(x, xTaps, paddedWidth, xStartsAt, xWeightsAt), pixelSize)
   // A crop after the resize leaves rows that nothing draws on.
-  let [firstRow, lastStart] = [y.length, 0]
-  for (let at = 0; at < height; at++) {
-    firstRow = Math.min(firstRow, yStarts[at])
-    lastStart = Math.max(lastStart, yStarts[at])
-    yStarts[at] *= paddedWidth
-  }
-  const rows = Math.min(y.length, lastStart + yTaps) - firstRow
+  const { first: firstRow, last } = toOffsets(placeTaps(y, yTaps, height, yStartsAt, yWeightsAt), paddedWidth)
+  const rows = Math.min(y.length, last + yTaps) - firstRow
 
   for (let plane = 0; plane < planes; plane++) {
     const window = source + windowTop(plane) + firstRow * stride + x.start * pixelSize
