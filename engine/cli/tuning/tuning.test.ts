@@ -57,9 +57,9 @@ describe('tune', () => {
   })
 
   it('gives a slow consumer the minimum, and changes no split but the tuned one', () => {
-    const { config } = json(
+    const { config, notes } = json(
       'tune',
-      workload(160, { workers: 3 }),
+      workload(160, { workers: 3, cache: 'encoded' }),
       '--split',
       'test',
       '--step-ms',
@@ -67,7 +67,8 @@ describe('tune', () => {
       '--no-webgpu',
     )
     expect(config).toMatchObject({ workers: 3, prefetch: 4 })
-    expect(config.splits).toEqual({ test: { workers: 1, prefetch: 1 } })
+    expect(config.splits).toEqual({ test: { workers: 1, prefetch: 1, cache: 'none' } })
+    expect(notes[0]).toContain("turns off the config's encoded cache")
   })
 
   it.each([

@@ -106,7 +106,7 @@ export function caveats(ledger: Ledger, choice: Trial): string[] {
       trials.some((trial) => trial.batchSize !== goal.batchSize) &&
       `The step time is taken to be for batches of ${goal.batchSize}, and to grow in proportion with the batch size.`,
     goal.ranks > 1 &&
-      `Each of ${goal.ranks} ranks gets ${figure(goal.cores)} cores and ${formatBytes(goal.memoryBudget)}. One rank was measured, and its rates are capped to that share of the cores.`,
+      `Each of ${goal.ranks} ranks gets ${figure(goal.cores)} ${goal.cores === 1 ? 'core' : 'cores'} and ${formatBytes(goal.memoryBudget)}. One rank was measured, and its rates are capped to that share of the cores.`,
     ledger.memoryBound &&
       !choice.keepsUp &&
       `The memory budget of ${formatBytes(goal.memoryBudget)} limited the search.`,
