@@ -35,8 +35,15 @@ function whyNothing(folder: string): string {
   if (existsSync(failure)) {
     return `The script could not be watched: ${readFileSync(failure, 'utf8')}\nWatching needs Python 3.10 and torch 2.1, or newer.`
   }
+  if (existsSync(path.join(folder, 'reached'))) {
+    return (
+      'The command iterated no PyTorch DataLoader.\n' +
+      'If it uses a Batchscope loader, measure its config with "batchscope run". ' +
+      'If it starts Python again, keep our PYTHONPATH there.'
+    )
+  }
   return (
-    `${existsSync(path.join(folder, 'reached')) ? 'The command iterated no PyTorch DataLoader' : 'No Python was reached'}.\n` +
+    'No Python was reached.\n' +
     "Watching goes through PYTHONPATH. If the command sets it, keep ours first (PYTHONPATH=$PYTHONPATH:more), and leave out Python's -I, -E and -S."
   )
 }

@@ -1,4 +1,3 @@
-import { hostname } from 'node:os'
 import { BatchscopeError, messageOf } from '../../errors/errors.js'
 import { localRank, ranksOnMachine } from '../../runtime/machine/local-ranks.js'
 import { adapterForRank } from './choose-adapter.js'
@@ -14,7 +13,7 @@ function report(message: HostMessage): void {
 function explain(error: unknown): string {
   if ((error as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND') {
     return (
-      `collate.device "webgpu" needs the webgpu package, which is not installed on ${hostname()}.\n` +
+      'collate.device "webgpu" needs the webgpu package, which is not installed beside the engine.\n' +
       'Run "npm install webgpu" where Batchscope is installed, or set collate.device to "cpu".'
     )
   }

@@ -13,14 +13,14 @@ export const TARGETS: readonly TargetSummary[] = [
   {
     value: 'node',
     label: 'Node',
-    promise: 'The batches that you see here, byte for byte, from the library.',
+    promise: 'What the Batches view shows, byte for byte, from the library.',
     needs: 'Node.js 20.19+ and Batchscope',
     usage: "import { makeLoader } from './exported/loader.mjs'",
   },
   {
     value: 'python',
     label: 'Python',
-    promise: 'The batches that you see here, byte for byte, as torch tensors from the engine.',
+    promise: 'What the Batches view shows, byte for byte, as torch tensors from the engine.',
     needs: 'NumPy and Batchscope; the client is saved beside the script',
     usage: 'from exported.loader import make_loader',
   },

@@ -5,7 +5,7 @@ import type { Assessment } from '../../../engine/tune/measure/types.js'
 import type { SearchProgress, TuneResult } from '../../../engine/tune/search/types.js'
 import type { SearchRequest, TuneGoal } from '../../../engine/service/calls/tune.js'
 import { call } from '../ipc.js'
-import { editSettings, showError, showToast, type CurrentDataset } from '../store/index.js'
+import { dismissToasts, editSettings, showError, showToast, type CurrentDataset } from '../store/index.js'
 import { changesFor } from './search/recommendation.js'
 import type { Conditions } from './settings.js'
 
@@ -96,6 +96,8 @@ export function forgetResults(): void {
   useTune.setState({ job: undefined, live: undefined, searches: {} })
 }
 
+const DROPPED = 'Tune stopped when the connection dropped.\nEarlier results are under Runs.'
+
 /** Runs one job in place of any other. */
 async function runJob(
   kind: JobKind,
@@ -105,6 +107,7 @@ async function runJob(
   const { goal } = useTune.getState()
   if (!goal) return
   stopJob()
+  dismissToasts(({ message }) => message === DROPPED)
   const job = { kind, controller: new AbortController() }
   useTune.setState({ job })
   try {
@@ -113,11 +116,7 @@ async function runJob(
     const failure = toBatchscopeError(error).toJSON()
     failed(failure)
     // The view starts afresh once the link is back, which can be too soon for its error to be read.
-    if (failure.code === 'SSH_UNREACHABLE')
-      showToast({
-        tone: 'warning',
-        message: 'Tune stopped when the connection dropped.\nEarlier results are under Runs.',
-      })
+    if (failure.code === 'SSH_UNREACHABLE') showToast({ tone: 'warning', message: DROPPED })
   }
   useTune.setState((state) => ({ job: state.job === job ? undefined : state.job }))
   runsChanged()

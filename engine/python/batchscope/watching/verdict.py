@@ -147,7 +147,7 @@ def judge(ranks: list[Tally], tally: Tally, role: str, costs: Event) -> Event:
     return {
         "waiting": True,
         "headline": waits,
-        "evidence": f"{timing} A sample takes {figure(total)} ms, {percent(share)} of it in {top['name']}. "
+        "evidence": f"{timing} A sample takes {figure(total)} ms to build, {percent(share)} of it in {top['name']}. "
         f"{builders} {figure(round(pace.cores, 1))} of {plural(round(model.cores), 'core')}.",
         "changes": _changes(tally, model, top, share, costs["hotLines"]),
         "notes": _notes(ranks, tally),
