@@ -1,3 +1,4 @@
+import { preferHugePages } from '../../runtime/huge-pages.js'
 import { MAX_BUFFER_BYTES, sharedArray, sharedBytes } from '../../runtime/memory.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import type { RingFile } from '../../runtime/ring-file.js'
@@ -27,7 +28,10 @@ export function slotBytes({ rows, arena }: Slot): number {
 }
 
 function allocate(byteLength: number, ring?: RingFile): Region {
-  return ring && byteLength > 0 ? ring.allocateMapped(byteLength) : sharedBytes(byteLength)
+  if (ring && byteLength > 0) return ring.allocateMapped(byteLength)
+  const bytes = sharedBytes(byteLength)
+  preferHugePages(bytes)
+  return bytes
 }
 
 /** Reuses slots, since shared memory is freed too slowly to allocate it for each batch. */

@@ -43,7 +43,7 @@ const MOST_FILE_BYTES = 2 ** 26
 const MOST_KEPT_BYTES = 64 * 2 ** 20
 /** Chroma is interpolated from its neighbours, which the outermost pixels of a cut lack. */
 const MARGIN = 4
-const DC_SIZES = Array.from({ length: 12 }, (_, size) => size)
+const DC_SIZES = 12
 
 const kernelWith = scratchKernel<Kernel>(new URL('./scan.wasm', import.meta.url), MOST_KEPT_BYTES)
 
@@ -51,11 +51,15 @@ const tableAt = (number: number): number => TABLE_BYTES * (number < AC ? 1 + num
 
 /** A table that was fitted to its file may lack a size that a join needs. Codes added at its end change no others. */
 function withEverySize(table: Buffer): Buffer {
-  const missing = DC_SIZES.filter((size) => !table.includes(size, 16))
-  if (missing.length === 0) return table
-  const completed = Buffer.concat([table, Uint8Array.from(missing)])
-  completed[15] += missing.length
-  return completed
+  let present = 0
+  for (let at = 16; at < table.length; at++) if (table[at] < DC_SIZES) present |= 1 << table[at]
+  if (present === 2 ** DC_SIZES - 1) return table
+  const completed = Buffer.allocUnsafe(table.length + DC_SIZES)
+  completed.set(table)
+  let end = table.length
+  for (let size = 0; size < DC_SIZES; size++) if (!(present & (1 << size))) completed[end++] = size
+  completed[15] += end - table.length
+  return completed.subarray(0, end)
 }
 
 /** The start and length of the whole units that cover a span, cut off where the pixels are no longer needed. */

@@ -8,6 +8,9 @@ type Routine = (...addressesAndSizes: number[]) => void
 /** The exports of assembly/index.ts. */
 export interface Kernel {
   memory: WebAssembly.Memory
+  numberPositions: Routine
+  weighTaps: Routine
+  toOffsets: Routine
   filterRgbRows: Routine
   filterPlaneRows: Routine
   filterColumns: Routine

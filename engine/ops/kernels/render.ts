@@ -1,6 +1,6 @@
 import { alignUp, copyBytes } from '../../runtime/memory.js'
 import { isWhole, outputLength, type Axis, type Geometry } from '../picture/geometry.js'
-import { fillTaps, tapCount } from '../picture/taps.js'
+import { reachOf, sourcePositions, tapCount } from '../picture/taps.js'
 import { kernel, layOut } from './memory.js'
 
 /** uint8 pixels: `[H, W, 3]` when interleaved, and otherwise `[C, H, W]`. */
@@ -21,27 +21,14 @@ export interface Affine {
 /** `filterRgbRows` works in whole bands of four rows. */
 const SPARE_ROWS = 3
 
-/** Writes the taps of an axis into kernel memory, and returns a view of their starts. */
-function placeTaps(axis: Axis, count: number, padded: number, startsAt: number, weightsAt: number): Int32Array {
-  const { buffer } = kernel().memory
-  const starts = new Int32Array(buffer, startsAt, padded).fill(0)
-  fillTaps(axis, { count, starts, weights: new Int16Array(buffer, weightsAt, padded * count) })
-  return starts
-}
-
-/**
- * Turns positions into offsets, and gives the least and the greatest position. Inside a large function, this loop would
- * have V8 compile all of that, twice in each thread.
- */
-function toOffsets(starts: Int32Array, step: number): { first: number; last: number } {
-  let first = starts[0]
-  let last = first
-  for (let at = 0; at < starts.length; at++) {
-    first = Math.min(first, starts[at])
-    last = Math.max(last, starts[at])
-    starts[at] *= step
-  }
-  return { first, last }
+/** Writes the taps of an axis into kernel memory. `scratch` takes a float64 for each of `count`. */
+function placeTaps(axis: Axis, count: number, startsAt: number, weightsAt: number, scratch: number): void {
+  const { numberPositions, weighTaps, memory } = kernel()
+  const outputs = outputLength(axis)
+  const positions = sourcePositions(axis)
+  if (positions) new Int32Array(memory.buffer, startsAt, outputs).set(positions)
+  else numberPositions(startsAt, outputs)
+  weighTaps(startsAt, outputs, weightsAt, count, tapCount(axis), axis.length, axis.resized, reachOf(axis), scratch)
 }
 
 /** Applies `affine` to planes that lie one after another in kernel memory, cycling through its channels. */
@@ -74,7 +61,7 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   const { pixels, channels, interleaved } = image
   const unchanged = !interleaved && isWhole(x, image.width) && isWhole(y, image.height)
   if (unchanged && !affine) return pixels
-  const { filterRgbRows, filterPlaneRows, filterColumns, filterColumnsScaled, memory } = kernel()
+  const { filterRgbRows, filterPlaneRows, filterColumns, filterColumnsScaled, toOffsets, memory } = kernel()
   const inPlace = pixels.buffer === memory.buffer
   const pixelSize = interleaved ? 3 : 1
   const stride = image.width * pixelSize
@@ -87,12 +74,13 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   const planeBytes = width * height * (affine ? 4 : 1)
   // Growing the memory detaches `pixels` when they lie in it, so its place is noted first.
   const source = inPlace ? pixels.byteOffset : 0
-  const [, xStartsAt, xWeightsAt, yStartsAt, yWeightsAt, band, middle, result] = layOut(
+  const [, xStartsAt, xWeightsAt, yStartsAt, yWeightsAt, scratch, band, middle, result] = layOut(
     source + pixels.length + SPARE_ROWS * stride + xTaps * pixelSize,
     paddedWidth * 4,
     paddedWidth * xTaps * 2,
     height * 4,
     height * yTaps * 2,
+    Math.max(xTaps, yTaps) * 8,
     paddedWidth * 16,
     middlePlane * channels,
     planeBytes * channels,
@@ -105,10 +93,15 @@ export function renderLevels(image: Levels, { x, y }: Geometry, affine?: Affine)
   }
   if (unchanged && affine) return scalePlanes(source, channels, width * height, result, affine)
 
-  toOffsets(placeTaps(x, xTaps, paddedWidth, xStartsAt, xWeightsAt), pixelSize)
+  heap.fill(0, xStartsAt + 4 * width, xStartsAt + 4 * paddedWidth)
+  placeTaps(x, xTaps, xStartsAt, xWeightsAt, scratch)
+  toOffsets(xStartsAt, width, pixelSize, scratch)
+  placeTaps(y, yTaps, yStartsAt, yWeightsAt, scratch)
+  toOffsets(yStartsAt, height, paddedWidth, scratch)
   // A crop after the resize leaves rows that nothing draws on.
-  const { first: firstRow, last } = toOffsets(placeTaps(y, yTaps, height, yStartsAt, yWeightsAt), paddedWidth)
-  const rows = Math.min(y.length, last + yTaps) - firstRow
+  const span = new Int32Array(memory.buffer, scratch, 2)
+  const firstRow = span[0]
+  const rows = Math.min(y.length, span[1] + yTaps) - firstRow
 
   for (let plane = 0; plane < planes; plane++) {
     const window = source + windowTop(plane) + firstRow * stride + x.start * pixelSize

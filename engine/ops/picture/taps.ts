@@ -79,38 +79,45 @@ export class AxisFilter {
   }
 }
 
-/** Fills `taps`, whose `count` must be at least `tapCount(axis)`. */
-export function fillTaps(axis: Axis, { count, starts, weights }: Taps): void {
-  const { picks } = axis
-  const outputs = outputLength(axis)
-  const filter = copiesPixels(axis) ? undefined : new AxisFilter(axis)
-  const nearest = filter || axis.length === axis.resized ? undefined : nearestPositions(axis)
-  weights.fill(0, 0, outputs * count)
-  for (let output = 0; output < outputs; output++) {
-    const position = picks ? picks[output] : output
-    if (position < 0) {
-      starts[output] = 0
-    } else if (!filter) {
-      starts[output] = nearest ? nearest[position] : position
-      weights[output * count] = ONE
-    } else {
-      starts[output] = filter.moveTo(position)
-      const exact = filter.weights
-      const unit = ONE / filter.total
-      // Rounding the running total, not each weight, keeps the sum at exactly one. The offset makes `| 0` a floor.
-      for (let tap = 0, sum = 0, given = ONE; tap < exact.length; tap++) {
-        const reached = ((sum += exact[tap]) * unit + ONE + 0.5) | 0
-        weights[output * count + tap] = reached - given
-        given = reached
-      }
-    }
-  }
+/** How many source pixels the filter reaches to each side, before any shrinking widens it. */
+export function reachOf(axis: Axis): number {
+  return copiesPixels(axis) ? 0 : SUPPORT[axis.filter]
 }
 
+/**
+ * For each output, the resampled position that it shows or, where it copies a pixel, that pixel's place in the window.
+ * Padding is −1, and null stands for 0, 1, 2 and so on.
+ */
+export function sourcePositions(axis: Axis): ArrayLike<number> | null {
+  if (reachOf(axis) > 0 || axis.length === axis.resized) return axis.picks
+  const nearest = nearestPositions(axis)
+  return axis.picks?.map((position) => (position < 0 ? -1 : nearest[position])) ?? nearest
+}
+
+/** For the shaders. The SIMD kernel works out the same taps. */
 export function axisTaps(axis: Axis): Taps {
   const count = tapCount(axis)
-  const outputs = outputLength(axis)
-  const taps = { count, starts: new Int32Array(outputs), weights: new Int16Array(outputs * count) }
-  fillTaps(axis, taps)
-  return taps
+  const starts = new Int32Array(outputLength(axis))
+  const weights = new Int16Array(starts.length * count)
+  const positions = sourcePositions(axis)
+  const filter = copiesPixels(axis) ? undefined : new AxisFilter(axis)
+  for (let output = 0; output < starts.length; output++) {
+    const position = positions ? positions[output] : output
+    if (position < 0) continue
+    if (!filter) {
+      starts[output] = position
+      weights[output * count] = ONE
+      continue
+    }
+    starts[output] = filter.moveTo(position)
+    const exact = filter.weights
+    const unit = ONE / filter.total
+    // Rounding the running total, not each weight, keeps the sum at exactly one. The offset makes `| 0` a floor.
+    for (let tap = 0, sum = 0, given = ONE; tap < exact.length; tap++) {
+      const reached = ((sum += exact[tap]) * unit + ONE + 0.5) | 0
+      weights[output * count + tap] = reached - given
+      given = reached
+    }
+  }
+  return { count, starts, weights }
 }
