@@ -55,7 +55,7 @@ export async function autoTune(given: Target, options: TuneOptions = {}): Promis
   const session = new SearchSession(given, options)
   const network = await tuneNetwork(given, session)
   const target = network?.requests ? { ...given, config: configWith(given, { requests: network.requests }) } : given
-  const { batchSize, cache } = currentCandidate(target)
+  const { batchSize, cache } = settingsOf(target)
   const batchSizes = options.batchSizes?.length ? [...new Set(options.batchSizes)] : [batchSize]
   const changesFor = (choice: Candidate): Partial<Settings> => candidateSettings(target, choice)
   const result = await onEngine(target, session, changesFor, (ledger) =>
@@ -66,7 +66,7 @@ export async function autoTune(given: Target, options: TuneOptions = {}): Promis
     throw new BatchscopeError('USAGE', `${error.message} ${network.reason}`)
   })
   if (cache !== 'none' && result.choice.cache === 'none')
-    result.notes.unshift(`This turns off the config's ${cache} cache, since it does as well without.`)
+    result.notes.unshift(`This turns off the config's ${cache} cache.`)
   return network ? { ...result, network, reason: `${network.reason} ${result.reason}`.trim() } : result
 }
 
