@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process'
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs'
+import { mkdtempSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import path from 'node:path'
 import type { ConfigInput } from '../../engine/config/schema.js'
 import { packageRoot } from '../../engine/runtime/locations.js'
+import { filesIn } from '../../engine/storage/testing/files-in.js'
 import { bucketEnvironment } from '../../engine/storage/testing/loopback.js'
 import { BucketServer } from '../bucket-server.js'
 import { epochOfNewProcess, photoConfig, startEngine } from '../engine-peer.js'
@@ -12,14 +13,6 @@ import { pytorchPeer } from '../pytorch-peer.js'
 import type { BenchRow, Contender } from '../row.js'
 
 const LATENCY_MS = 30
-
-function filesIn(folder: string): Record<string, Buffer> {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
-  const locations = files.map(({ parentPath, name }) => path.join(parentPath, name))
-  return Object.fromEntries(
-    locations.map((file) => [path.relative(folder, file).replaceAll(path.sep, '/'), readFileSync(file)]),
-  )
-}
 
 /** First epochs, each with an empty cache. The server runs here, so it takes its share of the same cores. */
 const buckets: BenchRow = async (context) => {

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import { setImmediate as later } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
@@ -6,6 +5,7 @@ import { gzipSync } from 'node:zlib'
 import { afterAll, describe, expect, it } from 'vitest'
 import type { Backend } from '../storage/backends/backend.js'
 import { BACKENDS } from '../storage/backends/registry.js'
+import { filesIn } from '../storage/testing/files-in.js'
 import { realData, scratchFolder } from '../testing/environment.js'
 import { idxFile, npyFile, safetensorsFile, tarFile } from './testing/builders.js'
 import { failureOf, open, rawSamples, selfNamed } from './testing/datasets.js'
@@ -86,12 +86,7 @@ describe('storage that is truly asynchronous gives what a disk does', () => {
     ['parquet', 'parquet-testing', /^alltypes_plain\.snappy/],
     ['arrow', 'hf-flowers/arrow', /^train\/.*\.(arrow|json)$/],
   ])('as %s', async (format, folder, wanted) => {
-    const keys = readdirSync(path.join(realData, folder), { recursive: true, encoding: 'utf8' })
-    const own = keys.filter((key) => wanted.test(key.replaceAll(path.sep, '/')))
-    await expectSame(
-      format,
-      Object.fromEntries(own.map((key) => [key, readFileSync(path.join(realData, folder, key))])),
-    )
+    await expectSame(format, filesIn(path.join(realData, folder), wanted))
   })
 })
 

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
 import path from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { zipSync } from 'fflate'
@@ -6,6 +5,7 @@ import { describe, expect, it } from 'vitest'
 import { openReader } from '../dataset/description.js'
 import { extentsOf } from '../storage/ahead.js'
 import { fetchExtents } from '../storage/remote/fetch-extents.js'
+import { filesIn } from '../storage/testing/files-in.js'
 import { noise, standIn } from '../storage/testing/stand-in.js'
 import { realData, scratchFolder } from '../testing/environment.js'
 import type { Source } from './source.js'
@@ -94,10 +94,7 @@ describe('a bucket, a web server and the Hub give what a disk does', () => {
     ['arrow', 'hf-flowers/arrow', /^test\/.*\.(arrow|json)$/],
     ['voc', 'voc-bccd', /_0000[0-4]\./],
   ])('as %s', async (format, name, wanted) => {
-    const folder = path.join(realData, name)
-    const keys = readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    const own = keys.filter((key) => wanted.test(key) && statSync(path.join(folder, key)).isFile())
-    await expectSame(format, Object.fromEntries(own.map((key) => [key, readFileSync(path.join(folder, key))])))
+    await expectSame(format, filesIn(path.join(realData, name), wanted))
   })
 })
 

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
 import path from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { parseConfig } from '../../config/parse.js'
@@ -7,6 +6,7 @@ import { buildExport } from '../../export/build.js'
 import { tarFile, type TarMember } from '../../formats/testing/builders.js'
 import { failureOf } from '../../formats/testing/datasets.js'
 import { openLoader, type Config } from '../../index.js'
+import { filesIn } from '../../storage/testing/files-in.js'
 import { noise, standIn } from '../../storage/testing/stand-in.js'
 import { scratchFolder } from '../../testing/environment.js'
 import { judge } from '../../tune/measure/verdict.js'
@@ -15,13 +15,6 @@ import { tuneNetwork } from '../../tune/search/network.js'
 import { SearchSession } from '../../tune/search/session.js'
 import { openTarget } from '../../tune/target.js'
 import { AUGMENT, collect, digest, photoFolder } from '../testing/loaders.js'
-
-function filesIn(folder: string) {
-  const keys = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((key) =>
-    statSync(path.join(folder, key)).isFile(),
-  )
-  return Object.fromEntries(keys.map((key) => [key, readFileSync(path.join(folder, key))]))
-}
 
 async function loaderAt(location: string, settings: Partial<Config> = {}, options = {}) {
   const loader = await openLoader(
