@@ -8,7 +8,7 @@ import { suggest } from '../errors/wording.js'
 import { ranksFrom } from '../sampling/ranks.js'
 import { copyOut } from './batch/copy-out.js'
 import { EpochLoader } from './epoch-loader.js'
-import { openBatchLoader } from './open.js'
+import { openWithThreads } from './open.js'
 import { planLoader } from './plan/loader-plan.js'
 import type { Batch, LoaderMetrics, LoaderState, RunOptions, SkippedSample } from './types.js'
 
@@ -149,5 +149,5 @@ export async function openLoader(config: string | URL | ConfigInput, options: Op
   const isFile = typeof config === 'string' || config instanceof URL
   const parsed = isFile ? await readConfigFile(config) : resolvePaths(parseConfig(config), '.')
   const host = { ...options, ...ranksFrom(options), keepsBatches: !options.reuseBuffers }
-  return new Loader(await openBatchLoader(parsed, host), options.reuseBuffers)
+  return new Loader(await openWithThreads(parsed, host), options.reuseBuffers)
 }

@@ -1,5 +1,4 @@
-import { STAGES } from '../errors/errors.js'
-import { emptyTally, type Tally } from './workers/protocol.js'
+import { createTotals, readTally, type Tally } from './workers/tally.js'
 
 /** Times the stretches in which some batch waits for its data, and none is being built. */
 class NetworkWait {
@@ -26,24 +25,20 @@ class NetworkWait {
 }
 
 /** A loader's running totals. `LoaderMetrics` says how to read each. */
-export class Meter implements Tally {
+export class Meter {
   readonly openedAt = performance.now()
-  readonly stageMs = emptyTally().stageMs
+  readonly totals = createTotals()
   readonly network = new NetworkWait()
-  bytesRead = 0
-  bytesDecoded = 0
-  reads = 0
-  cacheHits = 0
+  /** By the thread that owns the loader. */
+  collateMs = 0
   processed = 0
   samples = 0
   batches = 0
   consumerWaitMs = 0
 
-  add(tally: Tally): void {
-    for (const stage of STAGES) this.stageMs[stage] += tally.stageMs[stage]
-    this.bytesRead += tally.bytesRead
-    this.bytesDecoded += tally.bytesDecoded
-    this.reads += tally.reads
-    this.cacheHits += tally.cacheHits
+  get tally(): Tally {
+    const tally = readTally(this.totals)
+    tally.stageMs.collate += this.collateMs
+    return tally
   }
 }

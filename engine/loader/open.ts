@@ -7,8 +7,13 @@ import { warningsUnder } from '../ops/audio/rates.js'
 import { followExclusions } from '../sampling/exclusions.js'
 import { keptIndices } from '../sampling/kept.js'
 import { EpochLoader } from './epoch-loader.js'
+import { defaultWorkers } from './memory/default-workers.js'
 import { planSplit } from './plan/split-plan.js'
 import type { HostOptions } from './types.js'
+import { warmUp, workerThreads } from './workers/worker-handle.js'
+
+/** A loader that is never iterated holds them for nothing. */
+const MOST_EARLY_THREADS = 8
 
 export interface OpenOptions extends HostOptions {
   split?: string
@@ -33,4 +38,18 @@ export async function openBatchLoader(config: Config, options: OpenOptions = {})
     throw error
   }
   return loader
+}
+
+/** For a caller that is about to iterate: the workers' threads start while the dataset is indexed. */
+export async function openWithThreads(config: Config, options: OpenOptions): Promise<EpochLoader> {
+  const threads = workerThreads()
+  const opening = openBatchLoader(config, { ...options, threads })
+  const warming = warmUp(threads, Math.min(MOST_EARLY_THREADS, config.workers ?? defaultWorkers(config)))
+  try {
+    return (await Promise.all([opening, warming]))[0]
+  } catch (error) {
+    await warming
+    await threads.close()
+    throw error
+  }
 }

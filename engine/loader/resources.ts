@@ -111,14 +111,15 @@ export class Resources {
     this.closed.abort()
     this.clear()
     await this.preparing?.catch(() => undefined)
-    await this.rest()
+    await Promise.all([this.rest(), this.options.threads?.close()])
     await this.parts?.factory.device?.close()
     this.parts?.collection?.release()
     reclaimShared(this.parts?.cache?.free() ?? 0)
   }
 
   sizes(schedule: Schedule): Sizes {
-    const { reads, bytesRead, bytesDecoded, processed } = this.meter
+    const { processed, tally } = this.meter
+    const { reads, bytesRead, bytesDecoded } = tally
     const varies = this.loaderPlan.fields.map(({ output }) => !isFixedShape(output.shape))
     const least = this.loaderPlan.fields.map(({ output: { dtype, shape, opaque } }) =>
       opaque ? 0 : leastBytes(dtype, shape),
@@ -135,14 +136,15 @@ export class Resources {
   }
 
   metrics(): LoaderMetrics {
-    const { openedAt, samples, batches, processed, stageMs, bytesRead, consumerWaitMs, cacheHits, reads } = this.meter
+    const { openedAt, samples, batches, processed, consumerWaitMs } = this.meter
+    const { stageMs, bytesRead, cacheHits, reads } = this.meter.tally
     const { queue, factory, cache, collection } = this.parts ?? {}
     return {
       elapsedMs: performance.now() - openedAt,
       samples,
       batches,
       processed,
-      stageMs: { ...stageMs },
+      stageMs,
       bytesRead,
       consumerWaitMs,
       queueDepth: queue?.ready ?? 0,
@@ -195,6 +197,7 @@ export class Resources {
       collection: collectionFor(this.loaderPlan, reader),
       cropIndexes: new Map(images.map(({ input }) => [input.name, createCropIndexes(remembered, images.length)])),
       collate,
+      totals: this.meter.totals,
       trace: options.onSpans !== undefined,
       recordCrops: options.recordCrops ?? false,
     }

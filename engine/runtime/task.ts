@@ -78,6 +78,10 @@ export class ThreadPool<Setup = undefined> {
     await Promise.all([...this.threads].map((thread) => thread.stop()))
   }
 
+  endFree(): void {
+    for (const thread of this.threads) if (thread.isFree) void thread.stop()
+  }
+
   /** Starts a thread, which lets the process exit until it has a task. */
   spawn(): Thread {
     const thread: Thread = new Thread(this.options, this.room, () => this.threads.delete(thread))

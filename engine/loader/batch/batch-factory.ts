@@ -48,8 +48,7 @@ class WorkerFault extends Error {
 export class BatchFactory {
   readonly workers: WorkerPool
   readonly slots: SlotPool
-  /** Called when a worker has done its share of a batch. */
-  onShareDone?: () => void
+  onReport?: () => void
   private readonly onDevice?: DeviceAssembler
   /** Only where the user's code gives values, whose dtypes no field declares. */
   private readonly numberTypes?: NumberTypes
@@ -67,10 +66,9 @@ export class BatchFactory {
     readonly device?: DeviceCollator,
     private readonly mixer?: BatchMixer,
   ) {
-    this.workers = new WorkerPool(setup, settings.timeoutMs, ({ tally, spans }, worker) => {
-      meter.add(tally)
+    this.workers = new WorkerPool(setup, settings.timeoutMs, options.threads, ({ spans }, worker) => {
       if (spans) options.onSpans?.(worker, spans)
-      this.onShareDone?.()
+      this.onReport?.()
     })
     this.inOrder = fieldsInOrder(setup)
     this.inWorker = new Set(
@@ -228,7 +226,7 @@ export class BatchFactory {
       const fromDevice = this.onDevice && (await this.onDevice.assemble(harvest, field, layout, origin))
       parts.push(fromDevice ?? collated?.get(field) ?? assembler.assemble(field))
     }
-    this.meter.stageMs.collate += performance.now() - started
+    this.meter.collateMs += performance.now() - started
     return joinFields(parts)
   }
 
@@ -242,8 +240,7 @@ export class BatchFactory {
     // Workers cannot mix in memory that they have handed over.
     const output = !this.keepsBatches || this.mixer ? this.slots.outputOf(slot) : undefined
     const values = reports.flatMap((report) => report.values.filter(({ field }) => this.inWorker.has(field)))
-    const sealed = reports.flatMap((report) => report.sealed ?? [])
-    const work: CollateWork = { kind: 'collate', epoch, indices, survivors, rows, values, sealed, output }
+    const work: CollateWork = { kind: 'collate', epoch, indices, survivors, rows, values, output }
     const [{ failures, collated }] = await this.run(slot, work, true, progress)
     if (!collated) throw reviveError(failures[0].error)
     this.slots.noteOutput(collated.outputBytes)

@@ -30,7 +30,7 @@ export class PrefetchQueue {
     private readonly factory: BatchFactory,
     private readonly ahead?: ReadAhead,
   ) {
-    factory.onShareDone = () => this.fill()
+    factory.onReport = () => this.fill()
   }
 
   get inFlight(): number {

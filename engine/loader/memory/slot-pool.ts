@@ -1,10 +1,9 @@
-import { preferHugePages } from '../../runtime/huge-pages.js'
 import { MAX_BUFFER_BYTES, sharedArray, sharedBytes } from '../../runtime/memory.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import type { RingFile } from '../../runtime/ring-file.js'
 import type { FreshRows } from './fresh-rows.js'
 import type { Region } from './region.js'
-import { resetArena, type Slot } from './slot.js'
+import { HEADER_LENGTH, resetArena, type Slot } from './slot.js'
 
 /** Room to spare when an arena grows, so that it soon stops growing. */
 const ARENA_HEADROOM = 1.5
@@ -28,10 +27,7 @@ export function slotBytes({ rows, arena }: Slot): number {
 }
 
 function allocate(byteLength: number, ring?: RingFile): Region {
-  if (ring && byteLength > 0) return ring.allocateMapped(byteLength)
-  const bytes = sharedBytes(byteLength)
-  preferHugePages(bytes)
-  return bytes
+  return ring && byteLength > 0 ? ring.allocateMapped(byteLength) : sharedBytes(byteLength)
 }
 
 /** Reuses slots, since shared memory is freed too slowly to allocate it for each batch. */
@@ -120,7 +116,7 @@ export class SlotPool {
     const slot: Slot = {
       id: this.nextId++,
       capacity,
-      header: sharedArray(Int32Array, 2),
+      header: sharedArray(Int32Array, HEADER_LENGTH),
       rows: rowBytes.map((bytes, field) =>
         bytes === null || fresh?.rowBytes[field] ? null : allocate(bytes * capacity, rowRing),
       ),

@@ -1,10 +1,18 @@
 import { copyOf } from '../../runtime/memory.js'
 import type { Place } from './packing.js'
-import { writeRegion, type Region } from './region.js'
+import { readRegion, writeRegion, type Region } from './region.js'
 
 const NEXT_TICKET = 0
 const ARENA_UNITS = 1
+/** Where the last parcel lies, plus one. */
+const LAST_PARCEL = 2
+/** Of the job in hand: the tickets that are done or cancelled, and those among them that nobody has reported. */
+const FINISHED = 3
+const UNREPORTED = 4
+export const HEADER_LENGTH = 5
 const UNIT_BYTES = 64
+/** A parcel starts with the place of the one before, and its own length. */
+const PARCEL_HEAD_BYTES = 8
 
 /** The memory in which one batch is built. Workers keep it by `id`. */
 export interface Slot {
@@ -28,6 +36,7 @@ export interface Tickets {
 }
 
 export function issueTickets({ header }: Slot, count: number): Tickets {
+  header.fill(0, FINISHED)
   return { first: Atomics.load(header, NEXT_TICKET), count }
 }
 
@@ -42,11 +51,47 @@ export function claim({ header }: Slot, { first, count }: Tickets, most: number)
   }
 }
 
-export function putInArena({ header, arena }: Slot, bytes: Uint8Array): Place {
-  const offset = (Atomics.add(header, ARENA_UNITS, Math.ceil(bytes.length / UNIT_BYTES)) >>> 0) * UNIT_BYTES
-  if (offset + bytes.length > arena.byteLength) return copyOf(bytes)
-  writeRegion(arena, offset, bytes)
+/**
+ * Counts claimed tickets as finished, and returns how many the caller must report. `quietly` leaves its own to whoever
+ * finishes the job's last.
+ */
+export function finish({ header }: Slot, { count }: Tickets, own: number, quietly = false): number {
+  if (quietly) Atomics.add(header, UNREPORTED, own)
+  const isLast = Atomics.add(header, FINISHED, own) + own === count
+  return (quietly ? 0 : own) + (isLast ? Atomics.exchange(header, UNREPORTED, 0) : 0)
+}
+
+/** Undefined where there is no room. The next slot's arena is then larger. */
+function reserve({ header, arena }: Slot, byteLength: number): number | undefined {
+  const offset = (Atomics.add(header, ARENA_UNITS, Math.ceil(byteLength / UNIT_BYTES)) >>> 0) * UNIT_BYTES
+  return offset + byteLength <= arena.byteLength ? offset : undefined
+}
+
+export function putInArena(slot: Slot, bytes: Uint8Array): Place {
+  const offset = reserve(slot, bytes.length)
+  if (offset === undefined) return copyOf(bytes)
+  writeRegion(slot.arena, offset, bytes)
   return offset
+}
+
+/** Leaves bytes for the worker that will collate the batch. False where the arena has no room. */
+export function leaveParcel(slot: Slot, bytes: Uint8Array): boolean {
+  const offset = reserve(slot, PARCEL_HEAD_BYTES + bytes.length)
+  if (offset === undefined) return false
+  const head = Int32Array.of(Atomics.exchange(slot.header, LAST_PARCEL, offset + 1), bytes.length)
+  writeRegion(slot.arena, offset, new Uint8Array(head.buffer))
+  writeRegion(slot.arena, offset + PARCEL_HEAD_BYTES, bytes)
+  return true
+}
+
+export function parcelsIn({ header, arena }: Slot): Uint8Array[] {
+  const parcels: Uint8Array[] = []
+  for (let offset = Atomics.load(header, LAST_PARCEL) - 1; offset >= 0;) {
+    const [before, length] = new Int32Array(copyOf(readRegion(arena, offset, PARCEL_HEAD_BYTES)).buffer)
+    parcels.push(readRegion(arena, offset + PARCEL_HEAD_BYTES, length))
+    offset = before - 1
+  }
+  return parcels
 }
 
 /** Whether some bytes found no room in the arena. */
@@ -56,5 +101,6 @@ export function hasSpilled({ header, arena }: Slot): boolean {
 
 /** Empties the arena, and returns the bytes that its last batch asked of it. */
 export function resetArena({ header }: Slot): number {
+  Atomics.store(header, LAST_PARCEL, 0)
   return (Atomics.exchange(header, ARENA_UNITS, 0) >>> 0) * UNIT_BYTES
 }

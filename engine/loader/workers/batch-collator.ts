@@ -5,7 +5,7 @@ import { toBatchscopeError } from '../../errors/errors.js'
 import { collatesInWorker, FieldAssembler, fieldsInOrder, Harvest, partsIn } from '../batch/assemble.js'
 import { OutputWriter } from '../batch/collated.js'
 import { loadCollator, type RunCollator } from '../batch/module-collator.js'
-import { hasSpilled, type Slot } from '../memory/slot.js'
+import { hasSpilled, leaveParcel, parcelsIn, type Slot } from '../memory/slot.js'
 import type { CollateWork, Report, WorkerSetup } from './protocol.js'
 
 /** Stacks, pads or packs a batch's loose values, or gives them to the user's collator. Each worker has one. */
@@ -28,19 +28,18 @@ export class BatchCollator {
     return new BatchCollator(setup, nameSample, path ? await loadCollator(path) : undefined)
   }
 
-  /** Turns a share's values into bytes, which the owning thread passes on without making an object for each. */
+  /** Leaves a share's values in the slot where it can, so that the owning thread need not pass them on. */
   seal(report: Report, slot: Slot): void {
     if (report.values.length === 0 || hasSpilled(slot)) return
     const sealed = report.values.filter(({ field }) => this.maySeal[field])
-    if (sealed.length === 0) return
-    report.sealed = serialize(sealed)
-    report.values = report.values.filter(({ field }) => !this.maySeal[field])
+    if (sealed.length > 0 && leaveParcel(slot, serialize(sealed)))
+      report.values = report.values.filter(({ field }) => !this.maySeal[field])
   }
 
   /** Puts the result or the failure into the report, and returns the buffers to transfer with it. */
   async collate(work: CollateWork, slot: Slot, report: Report): Promise<ArrayBuffer[]> {
     try {
-      const values = [...work.values, ...work.sealed.flatMap((bytes) => deserialize(bytes) as Report['values'])]
+      const values = [...work.values, ...parcelsIn(slot).flatMap((bytes) => deserialize(bytes) as Report['values'])]
       const harvest = new Harvest(slot, [{ values, crops: [], sounds: [] }], work.survivors, work.indices)
       const writer = new OutputWriter(work.output)
       const parts = this.module

@@ -4,20 +4,12 @@ import { serialiseError } from '../../errors/errors.js'
 import { reclaimShared } from '../../runtime/reclaim.js'
 import { ownBytes } from '../batch/copy-out.js'
 import { BatchCollator } from './batch-collator.js'
-import {
-  emptyTally,
-  Status,
-  type FromWorker,
-  type Job,
-  type Report,
-  type ToWorker,
-  type WorkerSetup,
-} from './protocol.js'
+import { Status, type FromWorker, type Job, type Report, type ToWorker, type WorkerSetup } from './protocol.js'
 import { mixStrip } from './mix-strip.js'
 import { SampleBuilder } from './sample-builder.js'
 import { nameSample } from './sample-error.js'
 import { slotBytes } from '../memory/slot-pool.js'
-import { claim, type Slot } from '../memory/slot.js'
+import { claim, finish, type Slot } from '../memory/slot.js'
 import { Stopwatch } from './stopwatch.js'
 
 /** Yielding lets messages in, lets native decoders free memory, and with no workers keeps the caller responsive. */
@@ -32,6 +24,7 @@ export class JobRunner {
   private collator?: BatchCollator
   private running = true
   private retiring = false
+  private closed = false
   private yieldedAt = 0
 
   constructor(
@@ -62,7 +55,7 @@ export class JobRunner {
 
   /** For a runner in the calling thread, which cannot be ended from outside. */
   close(): void {
-    this.retiring = true
+    this.retiring = this.closed = true
     this.builder?.close()
   }
 
@@ -118,7 +111,6 @@ export class JobRunner {
       crops: [],
       sounds: [],
       failures: [],
-      tally: emptyTally(),
       spans,
     }
     let transfers: ArrayBuffer[] | undefined
@@ -146,22 +138,38 @@ export class JobRunner {
         break
       }
     }
-    this.collator!.seal(report, slot)
-    if (report.tickets > 0) this.send(report, transfers)
+    // Once closed, the slot may serve another job.
+    if (report.tickets > 0 && !this.closed) this.conclude(job, slot, report, transfers)
     Atomics.store(this.status, Status.job, 0)
+  }
+
+  /** Each message wakes the thread that owns the loader, so a share with nothing to tell is only counted. */
+  private conclude({ tickets, work }: Job, slot: Slot, report: Report, transfers?: ArrayBuffer[]): void {
+    this.collator!.seal(report, slot)
+    const { values, crops, sounds, failures } = report
+    const isQuiet =
+      (work.kind === 'samples' || work.kind === 'mix') &&
+      !this.setup.trace &&
+      values.length + crops.length + sounds.length + failures.length === 0
+    this.watch.moveTallyTo(this.setup.totals)
+    report.tickets = finish(slot, tickets, report.tickets, isQuiet)
+    if (report.tickets > 0) this.send(report, transfers)
   }
 }
 
 export interface JobLoopInput {
+  setup: WorkerSetup
+  /** The thread may have started before a variable was set. */
+  environment: NodeJS.ProcessEnv
   status: Int32Array
   inbox: MessagePort
 }
 
 export default function jobLoop(
-  { status, inbox }: JobLoopInput,
+  { setup, environment, status, inbox }: JobLoopInput,
   send: (message: FromWorker, transfers?: ArrayBuffer[]) => void,
-  setup: WorkerSetup,
 ): Promise<never> {
+  Object.assign(process.env, environment)
   const runner = new JobRunner(setup, status, send, 'thread')
   inbox.on('message', (message: ToWorker) => runner.receive(message))
   return new Promise(() => undefined)

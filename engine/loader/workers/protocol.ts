@@ -1,7 +1,7 @@
 import type { CollateConfig } from '../../collate/options.js'
 import type { DecodeConfig } from '../../dataset/options.js'
 import type { DatasetDescription } from '../../dataset/description.js'
-import type { SerialisedError, Stage } from '../../errors/errors.js'
+import type { SerialisedError } from '../../errors/errors.js'
 import type { Mix } from '../../ops/batch/draw.js'
 import type { TokenNote } from '../../ops/text/types.js'
 import type { CollectionSetup } from '../../storage/cache/collections.js'
@@ -16,6 +16,7 @@ import type { Packed } from '../memory/packing.js'
 import type { CacheMemory } from '../memory/sample-cache.js'
 import type { Slot, Tickets } from '../memory/slot.js'
 import type { PackedSpans } from './spans.js'
+import type { Totals } from './tally.js'
 
 /** What every worker of a loader is told once. */
 export interface WorkerSetup {
@@ -32,6 +33,7 @@ export interface WorkerSetup {
   /** By the name of each image field. */
   cropIndexes: Map<string, CropIndexes>
   collate: CollateConfig
+  totals: Totals
   trace: boolean
   recordCrops: boolean
 }
@@ -62,8 +64,8 @@ export interface CollateWork extends Pick<SamplesWork, 'epoch' | 'rows'> {
   /** Of the samples that succeeded, and their positions unless all did. */
   indices: Uint32Array
   survivors?: number[]
+  /** Those that were not left in the slot. */
   values: Report['values']
-  sealed: Uint8Array[]
   /** Room for the large tensors. What does not fit is handed over as new memory. */
   output?: Region
 }
@@ -111,41 +113,19 @@ export type ToWorker =
   | { type: 'forget'; slotId: number }
   | { type: 'retire' }
 
-export interface Tally {
-  stageMs: Record<Stage, number>
-  bytesRead: number
-  /** What the samples that were read take once decoded. */
-  bytesDecoded: number
-  /** Samples that came from the dataset, and from the cache. */
-  reads: number
-  cacheHits: number
-}
-
-export function emptyTally(): Tally {
-  return {
-    stageMs: { read: 0, decode: 0, transform: 0, collate: 0 },
-    bytesRead: 0,
-    bytesDecoded: 0,
-    reads: 0,
-    cacheHits: 0,
-  }
-}
-
-/** One worker's share of a job. */
+/** One worker's share of a job. A share with nothing to tell is sent only if it is the last. */
 export interface Report {
   type: 'report'
   jobId: number
+  /** Its own and, in a job's last, those of the shares that were not sent. */
   tickets: number
   /** The values that did not go into rows, by the field's place in `WorkerSetup.fields`. */
   values: { position: number; field: number; value: Packed; tokens?: TokenNote }[]
-  /** More of those, serialised for the worker that will collate them. */
-  sealed?: Uint8Array
   collated?: Collated
   copies?: Uint8Array<ArrayBuffer>[]
   crops: { position: number; field: number; crop: Crop | null }[]
   sounds: { position: number; field: number; sound: Packed; start: number }[]
   failures: { position: number; error: SerialisedError }[]
-  tally: Tally
   spans?: PackedSpans
 }
 

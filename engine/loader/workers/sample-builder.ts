@@ -14,7 +14,7 @@ import { cropOf } from '../../ops/pipeline/trail.js'
 import { BulkField } from '../batch/bulk-field.js'
 import type { FieldLayout } from '../plan/layout.js'
 import { isPacked, pack, type Packable } from '../memory/packing.js'
-import type { Report, SamplesWork, Tally, WorkerSetup } from './protocol.js'
+import type { Report, SamplesWork, WorkerSetup } from './protocol.js'
 import { NestedBudget } from '../memory/nested-budget.js'
 import type { SharedCache } from '../memory/shared-cache.js'
 import { writeRegion } from '../memory/region.js'
@@ -121,9 +121,9 @@ export class SampleBuilder {
       }
       if (this.singles.length === 0) return
       watch.enter('read')
-      const reading = source.read(index, report.tally)
+      const reading = source.read(index, watch.tally)
       let sample = reading instanceof Promise ? await reading : reading
-      source.countRead(sample, report.tally)
+      source.countRead(sample, watch.tally)
       for (const { layout, placedOn } of this.singles)
         if (placedOn) checkPlacement(layout.input, placedOn, sample, this.setup.decode)
       const { wanted } = source
@@ -135,7 +135,7 @@ export class SampleBuilder {
           if (raw instanceof Encoded) {
             watch.enter('decode')
             const whole = isAudioFile(raw) ? await decoder.clip(raw) : decoder.wholeImage(raw)
-            decoded.push([current, this.counted(raw, whole, report.tally)])
+            decoded.push([current, this.counted(raw, whole)])
           } else decoded.push([current, (raw ?? null) as Working])
         }
         sample = spelledAs(sample, Object.fromEntries(decoded))
@@ -146,10 +146,8 @@ export class SampleBuilder {
       for (const single of this.singles) {
         current = single.layout.input.name
         const raw = sample[current]
-        const value = isAudioFile(raw) ? await this.decodeClip(single.media, raw, report.tally) : raw
-        const running = this.transform(single, value, report.tally, (result) =>
-          this.deliver(single, result, position, slot, report),
-        )
+        const value = isAudioFile(raw) ? await this.decodeClip(single.media, raw) : raw
+        const running = this.transform(single, value, (result) => this.deliver(single, result, position, slot, report))
         if (running) await running
       }
     } catch (thrown) {
@@ -164,21 +162,20 @@ export class SampleBuilder {
     this.reader.close?.()
   }
 
-  private counted(file: Encoded, decoded: Decoded, tally: Tally): Working {
-    this.source.countDecoded(file, decoded, tally)
+  private counted(file: Encoded, decoded: Decoded): Working {
+    this.source.countDecoded(file, decoded, this.watch.tally)
     return decoded.value
   }
 
-  private async decodeClip(media: MediaSource, file: Encoded, tally: Tally): Promise<Working> {
+  private async decodeClip(media: MediaSource, file: Encoded): Promise<Working> {
     this.watch.enter('decode')
-    return this.counted(file, await media.clip(file), tally)
+    return this.counted(file, await media.clip(file))
   }
 
   /** Where it can, it plans the ops on an image's size, and takes only the region that they show. */
   private transform(
     { media, pipeline }: SingleField,
     raw: Packable,
-    tally: Tally,
     finish: (result: Working) => void,
   ): void | Promise<void> {
     const { watch, context } = this
@@ -193,7 +190,7 @@ export class SampleBuilder {
       watch.enter('decode')
       return planned
     })
-    const value = this.counted(raw, decoded, tally)
+    const value = this.counted(raw, decoded)
     watch.enter('transform')
     return decoded.planned
       ? pipeline.runPlanned(value as Picture, decoded.planned, context, finish)

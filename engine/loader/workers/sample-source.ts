@@ -1,17 +1,16 @@
 import { spelledAs } from '../../dataset/as-written.js'
 import type { SampleReader } from '../../dataset/description.js'
 import { Encoded } from '../../dataset/sample.js'
-import { Picture } from '../../ops/picture/picture.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Decoded } from '../decode/field-decoder.js'
 import type { Packable } from '../memory/packing.js'
 import { SampleCache, type CachedSample } from '../memory/sample-cache.js'
 import type { SharedCache } from '../memory/shared-cache.js'
-import type { Tally, WorkerSetup } from './protocol.js'
+import type { WorkerSetup } from './protocol.js'
+import type { Tally } from './tally.js'
 
 function bytesOf(value: Packable): number {
   if (value instanceof Tensor || value instanceof Encoded) return value.bytes.length
-  if (value instanceof Picture) return value.channels * value.height * value.width
   if (value instanceof Uint8Array || typeof value === 'string') return value.length
   return typeof value === 'object' && value
     ? Object.values(value).reduce((sum: number, inner: Packable) => sum + bytesOf(inner), 0)

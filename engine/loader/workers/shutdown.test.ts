@@ -14,14 +14,21 @@ const config = {
   workers: 3,
 }
 
-function script(body: string) {
+function script(body: string, first = '') {
   return moduleFile(`import fs from 'node:fs'
     import { openLoader } from ${JSON.stringify(libraryUrl)}
     const aborter = new AbortController()
-    const loader = await openLoader(${JSON.stringify(config)}, { signal: aborter.signal })
+    const config = ${JSON.stringify(config)}
     const held = () => JSON.stringify(['task', 'fd'].map((kind) => fs.readdirSync('/proc/self/' + kind).length))
+    ${first}
+    const loader = await openLoader(config, { signal: aborter.signal })
     ${body}`)
 }
+
+/** The first use of standard output, and of threads, opens files that stay. */
+const BASELINE = `console.log('start')
+  await (await openLoader(config)).close()
+  const before = held()`
 
 describe('in the middle of a decode', () => {
   it.for([
@@ -41,11 +48,12 @@ describe('in the middle of a decode', () => {
     ['an AbortSignal', 'aborter.abort()', 'ABORTED'],
   ])('%s leaves no thread or file behind', ([, leave, code]) => {
     const { stdout, status } = run(process.execPath, [
-      script(`console.log('start')
-        const before = held()
-        let [during, code] = ['', 'none']
+      script(
+        `let [during, code] = ['', 'none']
         try { for await (const batch of loader) { during = held(); ${leave} } } catch (error) { code = error.code }
-        console.log(JSON.stringify({ code, grew: during !== before, restored: held() === before }))`),
+        console.log(JSON.stringify({ code, grew: during !== before, restored: held() === before }))`,
+        BASELINE,
+      ),
     ])
     expect(status).toBe(0)
     expect(JSON.parse(stdout.split('\n')[1])).toEqual({ code, grew: true, restored: true })
@@ -60,11 +68,42 @@ describe('in the middle of a decode', () => {
 })
 
 it('keeps its workers through breaks, and still lets the process end', () => {
-  const file = script(`let threads = 0
-    process.on('worker', () => threads++)
-    for (let epoch = 0; epoch < 5; epoch++) for await (const batch of loader) break
-    console.log(threads)`)
-  expect(run(process.execPath, [file])).toMatchObject({ status: 0, stdout: `${config.workers}\n` })
+  const file = script(
+    `for (let epoch = 0; epoch < 5; epoch++) for await (const batch of loader) break
+    console.log(threads)`,
+    `let threads = 0
+    process.on('worker', () => threads++)`,
+  )
+  // One more indexed the dataset.
+  expect(run(process.execPath, [file])).toMatchObject({ status: 0, stdout: `${config.workers + 1}\n` })
+})
+
+describe('the threads that start while a dataset is indexed', () => {
+  it.skipIf(process.platform !== 'linux')('end with a loader that never ran, or failed to open', () => {
+    const file = script(
+      `const grew = held() !== before
+      await loader.close()
+      const { code } = await openLoader(config, { split: 'absent' }).catch((error) => error)
+      console.log(JSON.stringify({ grew, code, restored: held() === before }))`,
+      BASELINE,
+    )
+    const [, outcome] = run(process.execPath, [file]).stdout.split('\n')
+    expect(JSON.parse(outcome)).toEqual({ grew: true, code: 'CONFIG_INVALID', restored: true })
+  })
+
+  it('let the process end, though the loader never ran', () => {
+    expect(run(process.execPath, [script('')])).toMatchObject({ status: 0, signal: null })
+  })
+
+  it('see a variable that was set after they started', () => {
+    const label = [{ op: 'module', path: moduleFile('export default () => Number(process.env.LATE)') }]
+    const file = script(
+      `process.env.LATE = '7'
+      for await (const batch of loader) { console.log(batch.label.toArray().join()); break }`,
+      `config.transforms.label = ${JSON.stringify(label)}`,
+    )
+    expect(run(process.execPath, [file]).stdout).toBe('7\n')
+  })
 })
 
 it('runs from a script given on the command line', () => {

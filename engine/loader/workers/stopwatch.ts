@@ -1,12 +1,15 @@
 import { STAGES, type Stage } from '../../errors/errors.js'
 import { Status, type Report } from './protocol.js'
 import { addSpan } from './spans.js'
+import { addTally, emptyTally, type Totals } from './tally.js'
 
 const { timeOrigin } = performance
 
 /** Charges a worker's time to the stage in progress, and shows that stage in its shared status. */
 export class Stopwatch {
   stage: Stage = 'read'
+  /** What has not gone into the totals yet. */
+  tally = emptyTally()
   private since = 0
   private index = 0
   private report?: Report
@@ -34,7 +37,12 @@ export class Stopwatch {
     const { stage, since, index } = this
     const report = this.report!
     const durationMs = (this.since = performance.now()) - since
-    report.tally.stageMs[stage] += durationMs
+    this.tally.stageMs[stage] += durationMs
     if (report.spans) addSpan(report.spans, { stage, index, durationMs, startMs: timeOrigin + since })
+  }
+
+  moveTallyTo(totals: Totals): void {
+    addTally(totals, this.tally)
+    this.tally = emptyTally()
   }
 }

@@ -1,18 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { BatchscopeError, reviveError, STAGES, type Stage } from '../../errors/errors.js'
 import { sharedArray } from '../../runtime/memory.js'
-import { ThreadPool } from '../../runtime/task.js'
 import { ThreadCrash } from '../../runtime/thread.js'
 import { Status, ticketCount, type FromWorker, type Job, type Report, type WorkerSetup } from './protocol.js'
-import { claim, issueTickets, type Slot } from '../memory/slot.js'
-import { startInline, startThread, type WorkerEvents, type WorkerHandle } from './worker-handle.js'
+import { claim, finish, issueTickets, type Slot } from '../memory/slot.js'
+import { startInline, startThread, workerThreads, type WorkerEvents, type WorkerHandle } from './worker-handle.js'
 
 /** Starting a worker may import large modules, so it is given at least this long. */
 const START_TIMEOUT_MS = 30_000
 /** A thread stuck in a system call cannot be ended. It runs no more of our code, so it is not waited for. */
 const STOP_WAIT_MS = 5000
-/** A sample's file lies outside the heap until the next minor collection, so those must come often. */
-const YOUNG_GENERATION_MB = 3
 
 export type Outcome =
   | { kind: 'done'; reports: Report[] }
@@ -56,7 +53,6 @@ interface Member {
 /** Keeps the workers running, hands them jobs, and replaces any that dies or stalls. */
 export class WorkerPool {
   restarts = 0
-  readonly threads: ThreadPool<WorkerSetup>
   private readonly members = new Set<Member>()
   private readonly jobs = new Map<number, OpenJob>()
   private readonly stopping = new Set<Promise<unknown>>()
@@ -74,10 +70,9 @@ export class WorkerPool {
   constructor(
     private readonly setup: WorkerSetup,
     private readonly timeoutMs: number,
+    readonly threads = workerThreads(),
     private readonly onReport: (report: Report, worker: number) => void,
-  ) {
-    this.threads = new ThreadPool(Infinity, { setup, youngGenerationMb: YOUNG_GENERATION_MB, background: true })
-  }
+  ) {}
 
   get starting(): number {
     return [...this.members].filter(({ ready }) => !ready).length
@@ -102,6 +97,7 @@ export class WorkerPool {
       member.handle.send({ type: 'retire' })
     }
     for (const number of wanted) this.spawn(number)
+    this.threads.endFree()
     const tickMs = Math.ceil(Math.min(1000, this.timeoutMs / 4))
     this.watchdog ??= setInterval(() => this.findStalls(tickMs), tickMs)
     this.hold(0)
@@ -199,7 +195,7 @@ export class WorkerPool {
     if (!this.jobs.has(open.job.id)) return
     const { tickets } = open.job
     open.cancelled = true
-    this.credit(open, tickets.count - claim(open.slot, tickets, Infinity))
+    this.credit(open, finish(open.slot, tickets, tickets.count - claim(open.slot, tickets, Infinity)))
   }
 
   private credit(open: OpenJob, tickets: number): void {
@@ -223,7 +219,8 @@ export class WorkerPool {
         else if (this.members.has(member)) void this.stop({ kind: 'broken', error })
       },
     }
-    const handle = number === 0 ? startInline(this.setup, status, events) : startThread(this.threads, status, events)
+    const handle =
+      number === 0 ? startInline(this.setup, status, events) : startThread(this.threads, this.setup, status, events)
     const member: Member = {
       number,
       handle,

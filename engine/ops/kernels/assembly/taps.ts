@@ -1,4 +1,4 @@
-// The twin of `axisTaps` in picture/taps.ts. As JavaScript, this was a fifth of a first epoch's compiling.
+// The twin of `axisTaps` in picture/taps.ts. Until V8 has compiled that, it takes longer than the resize.
 
 const ONE: i32 = 1 << 14
 
