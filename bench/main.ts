@@ -47,21 +47,23 @@ const options = program.opts<{
   quick: boolean
 }>()
 
+const PHOTOS = 2040
+
 const scratch = mkdtempSync(path.join(tmpdir(), 'batchscope-bench-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 process.on('SIGINT', () => process.exit(130))
 process.env.BATCHSCOPE_CACHE = path.join(scratch, 'cache')
 
-let photos: string | undefined
+function photos(times = 1): string {
+  const folder = path.join(scratch, `photos-${times}`)
+  if (existsSync(folder)) return folder
+  return multiplyPhotos(required(options.photos, 'give --photos DIR'), folder, options.quick ? 1 : times * PHOTOS)
+}
+
 const context: BenchContext = {
   scratch,
   quick: options.quick,
-  photos: () =>
-    (photos ??= multiplyPhotos(
-      required(options.photos, 'give --photos DIR'),
-      path.join(scratch, 'photos'),
-      options.quick ? 1 : 2000,
-    )),
+  photos,
   coco: () => required(options.coco, 'give --coco DIR'),
   fashionMnist: () => required(options.fashionMnist, 'give --fashion-mnist DIR'),
   python: () => required(options.python, 'give --python FILE, or set BATCHSCOPE_PYTHON'),

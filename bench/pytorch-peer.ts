@@ -20,8 +20,8 @@ interface Choice {
 }
 
 export interface PytorchPeer extends Contender {
-  /** A new process with the same settings. */
-  start(): PeerProcess
+  /** A new process with the same settings, perhaps for more of the same data. */
+  start(path?: string): PeerProcess
   close(): Promise<void>
 }
 
@@ -80,7 +80,7 @@ export async function pytorchPeer(context: BenchContext, workload: PytorchWorklo
   return {
     name: NAMES[workload.kind] + (settings ?? ` (${choice.decoder}, ${choice.workers} workers)`),
     measure: async () => throughput(await peer.load()),
-    start: () => start(context, workload, choice),
+    start: (data = workload.path) => start(context, { ...workload, path: data }, choice),
     close: () => peer.close(),
   }
 }

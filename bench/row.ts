@@ -19,8 +19,8 @@ export interface Comparison {
 }
 
 export interface BenchContext {
-  /** An image folder of about 2,000 files, copied from `--photos`. */
-  photos(): string
+  /** An image folder of about 2,000 files, or so many times that, copied from `--photos`. */
+  photos(times?: number): string
   /** A dataset in COCO's own layout, with `train2017`. */
   coco(): string
   /** The Fashion-MNIST folder. */

@@ -4,7 +4,7 @@ import type { ConfigInput } from '../../engine/config/schema.js'
 import { formatBytes } from '../../engine/errors/wording.js'
 import { collectionsFolder } from '../../engine/storage/cache/collections.js'
 import { enginePeer, epochOfNewProcess, photoConfig, startEngine } from '../engine-peer.js'
-import { throughput } from '../peer-process.js'
+import { compareFirstEpochs } from '../first-epochs.js'
 import { photoPeer, pytorchPeer } from '../pytorch-peer.js'
 import type { BenchRow } from '../row.js'
 
@@ -42,14 +42,11 @@ const cache: BenchRow = async (context) => {
     })
     await context.compare({
       ...rate,
-      title: "Photos with the shared cache, in a second run's first epoch, with opening and its workers starting",
-      ours: {
-        name: 'Batchscope',
-        measure: () => startEngine(shared).during(async (peer) => throughput(await peer.load('opened'))),
-      },
-      peers: [{ ...epochOfNewProcess(plain.name, () => plain.start(), 1), target: 6 }],
+      title: 'Photos with the shared cache, warmed up',
+      ours: enginePeer(shared),
+      peers: [plain],
     })
-    await context.compare({ ...rate, title: 'The same, once warmed up', ours: enginePeer(shared), peers: [plain] })
+    await compareFirstEpochs(context, plain, { title: "A second run's first epoch", target: 6, cache: 'shared' })
   } finally {
     await Promise.all([plain.close(), decoded.close()])
   }

@@ -10,6 +10,8 @@ import type { BenchContext, BenchRow } from '../row.js'
 import { withSpread } from '../statistics.js'
 
 const TARGET_MICROSECONDS = 25
+/** A cost that rose with the number of workers would cap a large machine. */
+const WORKERS = [2, 16]
 
 /** Sequences of 32 to 511 token ids. */
 function sequenceConfig({ scratch, quick }: BenchContext): ConfigInput {
@@ -46,18 +48,22 @@ const coordinator: BenchRow = async (context) => {
     context.report(title, `${withSpread(costs, ' µs a sample')}, target ${TARGET_MICROSECONDS} µs ${verdict}`)
   }
 
-  for (const [title, config] of Object.entries({
+  const configs: Record<string, ConfigInput> = {
     Photos: photos,
     'Photos with MixUp': mixed,
     'Padded photos': padded,
     'Padded sequences': { ...sequences, collate: { kind: 'pad' } },
     'Packed sequences': { ...sequences, collate: { kind: 'pack', length: 2048 }, batchSize: 8 },
-  } satisfies Record<string, ConfigInput>)) {
-    await measure(`${title}, in reused buffers`, startEngine(config))
-    await measure(`${title}, in batches that may be kept`, startEngine(config, 'copy'))
   }
-  for (const [title, config] of Object.entries({ Photos: photos, 'Padded photos': padded }))
-    await measure(`${title}, into Python`, startClient(context.python(), config), (pid) => childrenOf(pid)[0])
+  for (const workers of context.quick ? [2] : WORKERS) {
+    for (const [name, given] of Object.entries(configs)) {
+      const [title, config] = [`${name}, ${workers} workers`, { ...given, workers }]
+      await measure(`${title}, in reused buffers`, startEngine(config))
+      await measure(`${title}, in batches that may be kept`, startEngine(config, 'copy'))
+      if (given === photos || given === padded)
+        await measure(`${title}, into Python`, startClient(context.python(), config), (pid) => childrenOf(pid)[0])
+    }
+  }
 }
 
 export default coordinator

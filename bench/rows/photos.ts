@@ -1,5 +1,6 @@
 import { decodeAlone } from '../decode-alone.js'
-import { enginePeer, epochOfNewProcess, photoConfig, startEngine } from '../engine-peer.js'
+import { enginePeer, photoConfig } from '../engine-peer.js'
+import { compareFirstEpochs } from '../first-epochs.js'
 import { photoPeer } from '../pytorch-peer.js'
 import type { BenchRow } from '../row.js'
 
@@ -24,13 +25,7 @@ const photos: BenchRow = async (context) => {
       ours: enginePeer(config, 'copy'),
       peers: [{ ...pytorch, target: 2 }],
     })
-    // Until a JPEG has proved sound it is decoded to its last row, so this epoch gains least from cropping.
-    await context.compare({
-      ...rate,
-      title: 'The first epoch of a new process, with its workers starting',
-      ours: epochOfNewProcess('Batchscope', () => startEngine(config), 1),
-      peers: [{ ...epochOfNewProcess(pytorch.name, () => pytorch.start(), 1), target: 1.9 }],
-    })
+    await compareFirstEpochs(context, pytorch, { title: 'The first epoch of a new process', target: 1.9 })
   } finally {
     await pytorch.close()
   }
