@@ -72,6 +72,7 @@ describe('files as people save them', () => {
     ['n,x,y\n-,kg,cm\na,1,5\n', 1],
     ['n,x\n-,kg\na,1\nb,2\n', 1],
     ['n,x\n,V\na,1\n', 1],
+    ['n,x,y\n,2020,cm\na,1,5\n', 1],
     ['id,x\n0,[m/s2]\n5,1\n6,2\n', 1],
     ['n,x\nstring,int\na,1\nb,2\n', 1],
     ['x\nkg\n1\n2\n', 1],

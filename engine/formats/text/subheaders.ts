@@ -53,6 +53,8 @@ function describesColumns(top: TableTop, { cells }: EdgeRow, depth: number): boo
   const isUnit = (at: number): boolean =>
     BRACKETED.test(cells[at]) && !top.rows.slice(depth).some((row) => /^[([]/.test(row.cells[at] ?? ''))
   if (overNumbers.some(isUnit) || names.length > 1) return true
+  // As in `,2020,cm`: every sample has a name or an id, and this row has none.
+  if (names.length > 0 && !cells[0] && top.rows.slice(depth).every((row) => row.cells[0])) return true
   if (cells.some(isNumber)) return false
   if (overNumbers.length > 1) return true
   // One column is weak evidence. It takes a name above several numbers, or a row that says nothing else.
