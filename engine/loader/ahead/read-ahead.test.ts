@@ -1,4 +1,3 @@
-import path from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { parseConfig } from '../../config/parse.js'
 import { resolvePaths } from '../../config/file.js'

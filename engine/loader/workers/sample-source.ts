@@ -1,19 +1,18 @@
 import { spelledAs } from '../../dataset/as-written.js'
 import type { SampleReader } from '../../dataset/description.js'
-import { Encoded } from '../../dataset/sample.js'
+import { Encoded, type Sample, type Value } from '../../dataset/sample.js'
 import { Tensor } from '../../tensor/tensor.js'
 import type { Decoded } from '../decode/field-decoder.js'
-import type { Packable } from '../memory/packing.js'
 import { SampleCache, type CachedSample } from '../memory/sample-cache.js'
 import type { SharedCache } from '../memory/shared-cache.js'
 import type { WorkerSetup } from './protocol.js'
 import type { Tally } from './tally.js'
 
-function bytesOf(value: Packable): number {
+function bytesOf(value: Value): number {
   if (value instanceof Tensor || value instanceof Encoded) return value.bytes.length
   if (value instanceof Uint8Array || typeof value === 'string') return value.length
   return typeof value === 'object' && value
-    ? Object.values(value).reduce((sum: number, inner: Packable) => sum + bytesOf(inner), 0)
+    ? Object.values(value).reduce((sum: number, inner: Value) => sum + bytesOf(inner), 0)
     : 8
 }
 
@@ -47,7 +46,7 @@ export class SampleSource {
 
   countRead(sample: CachedSample, tally: Tally): void {
     if (!this.missed) return
-    const bytes = bytesOf(sample)
+    const bytes = bytesOf(sample as Sample)
     tally.reads++
     tally.bytesRead += bytes
     tally.bytesDecoded += bytes

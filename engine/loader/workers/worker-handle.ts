@@ -28,7 +28,10 @@ export function workerThreads(): ThreadPool {
 
 /** Starts threads that have loaded a worker's code, and wait to become one. A fault shows when they do. */
 export async function warmUp(threads: ThreadPool, count: number): Promise<void> {
+  // These threads never keep the process alive, and may outlast all else that does.
+  const alive = setInterval(() => undefined, 60_000)
   await Promise.allSettled(Array.from({ length: count }, () => threads.run(WARM_UP, undefined)))
+  clearInterval(alive)
 }
 
 /** The worker is one task, which lasts until it is aborted. */
