@@ -157,6 +157,9 @@ export class Ledger {
     try {
       entry.measurements.push(await this.runner.measure(entry.candidate, this.stop))
       this.entries.set(key, entry)
+      // Each trial teaches the runner more about sizes, which must not make the earlier ones look cheaper.
+      for (const each of this.entries.values())
+        if (kindOf(each.candidate) === kindOf(wanted)) each.bytes = this.runner.memoryBytes(each.candidate)
     } catch (thrown) {
       if (this.options.signal?.aborted) throw abortedError()
       if (this.outOfTime) return

@@ -35,6 +35,13 @@ describe('at a training pace', () => {
     }
   })
 
+  it('does so though the estimate of memory grows from trial to trial', async () => {
+    const machine = new Simulation(photos, { stepMs: 500 }, seeds[0])
+    const estimate = machine.memoryBytes.bind(machine)
+    machine.memoryBytes = (candidate) => estimate(candidate) + 50 * MiB * machine.measured.length
+    expect((await machine.tune()).choice).toMatchObject({ workers: 1, prefetch: 1 })
+  })
+
   it('turns to a cache only when workers alone cannot keep up', async () => {
     for (const { choice } of await searches(photos, { stepMs: 12 })) expect(choice.cache).toBe('none')
     for (const { choice, ledger } of await searches(photos, { stepMs: 5 })) {
