@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema.js'
 import { checkOverrides } from '../config/split-settings.js'
+import { abortedError } from '../errors/errors.js'
 import { openSource, selectSplit } from '../formats/open.js'
 import type { Source } from '../formats/source.js'
 import { ownLoaderError } from '../hosted/reference.js'
@@ -46,7 +47,9 @@ export async function openWithThreads(config: Config, options: OpenOptions): Pro
   const opening = openBatchLoader(config, { ...options, threads })
   const warming = warmUp(threads, Math.min(MOST_EARLY_THREADS, config.workers ?? defaultWorkers(config)))
   try {
-    return (await Promise.all([opening, warming]))[0]
+    const [loader] = await Promise.all([opening, warming])
+    if (options.signal?.aborted) throw abortedError()
+    return loader
   } catch (error) {
     await warming
     await threads.close()

@@ -3,8 +3,7 @@ import type { Settings } from '../config/schema.js'
 import type { Value } from '../dataset/sample.js'
 import type { ErrorCode, Stage } from '../errors/errors.js'
 import type { RingFile } from '../runtime/ring-file.js'
-import type { ThreadPool } from '../runtime/task.js'
-import type { WorkOptions } from '../runtime/task.js'
+import type { ThreadPool, WorkOptions } from '../runtime/task.js'
 import type { Draws } from '../sampling/epoch.js'
 import type { Packs } from '../sampling/packs.js'
 import type { Ranks } from '../sampling/ranks.js'
@@ -75,7 +74,7 @@ export interface HostOptions extends RunOptions {
   ring?: RingFile
   /** The consumer will keep each batch, so large tensors are built in new memory and not in the slot. */
   keepsBatches?: boolean
-  /** For the workers, if some of their threads have started already. The loader closes it. */
+  /** For the workers, if some of their threads have started already. The loader ends them. */
   threads?: ThreadPool
   /** Turns tracing on. Called with each worker's share of each batch. Worker 0 is the calling thread. */
   onSpans?: (worker: number, spans: PackedSpans) => void

@@ -78,8 +78,8 @@ export class ThreadPool<Setup = undefined> {
     await Promise.all([...this.threads].map((thread) => thread.stop()))
   }
 
-  endFree(): void {
-    for (const thread of this.threads) if (thread.isFree) void thread.stop()
+  async endFree(): Promise<void> {
+    await Promise.all([...this.threads].filter(({ isFree }) => isFree).map((thread) => thread.stop()))
   }
 
   /** Starts a thread, which lets the process exit until it has a task. */

@@ -26,6 +26,15 @@ it("reports each of a job's tickets once, and the last only when every share is 
   fc.assert(counted, { seed: 1 })
 })
 
+it('leaves the unreported tickets to the last worker, when a cancel finds none to claim', () => {
+  const slot = poolOf(0).take(1)
+  const tickets = issueTickets(slot, 2)
+  // As a worker leaves them just before it takes the count.
+  slot.header.fill(2, -2)
+  expect(finish(slot, tickets, 0)).toBe(0)
+  expect(slot.header.at(-1)).toBe(2)
+})
+
 it('gives back the parcels that found room, and none of the batch before', () => {
   const pool = poolOf(256)
   const kept = fc.property(fc.array(fc.uint8Array({ maxLength: 200, size: 'max' })), (parcels) => {

@@ -56,6 +56,8 @@ export function claim({ header }: Slot, { first, count }: Tickets, most: number)
  * finishes the job's last.
  */
 export function finish({ header }: Slot, { count }: Tickets, own: number, quietly = false): number {
+  // Two must never both be last: the later could take the count of the slot's next job.
+  if (own === 0) return 0
   if (quietly) Atomics.add(header, UNREPORTED, own)
   const isLast = Atomics.add(header, FINISHED, own) + own === count
   return (quietly ? 0 : own) + (isLast ? Atomics.exchange(header, UNREPORTED, 0) : 0)

@@ -92,11 +92,12 @@ describe('the threads that start while a dataset is indexed', () => {
   })
 
   it('keep the process alive until they have started, and no longer', () => {
-    // With few descriptors, threads import in turn, so the last starts long after the indexing has ended.
-    const file = script("console.log('opened')", 'config.workers = 8')
-    const limited = ['-c', 'ulimit -n 512 && exec "$@"', 'sh', process.execPath, file]
-    const ended = process.platform === 'win32' ? run(process.execPath, [file]) : run('sh', limited)
-    expect(ended).toMatchObject({ status: 0, stdout: 'opened\n' })
+    const handles = new URL('loader/workers/worker-handle.js', libraryUrl)
+    const file = moduleFile(`import { warmUp, workerThreads } from '${handles.href}'
+      await warmUp(workerThreads(), 2)
+      console.log('started')`)
+    expect(run(process.execPath, [file])).toMatchObject({ status: 0, stdout: 'started\n' })
+    expect(run(process.execPath, [script('')])).toMatchObject({ status: 0, signal: null })
   })
 
   it('see a variable that was set after they started', () => {

@@ -97,7 +97,7 @@ export class WorkerPool {
       member.handle.send({ type: 'retire' })
     }
     for (const number of wanted) this.spawn(number)
-    this.threads.endFree()
+    void this.threads.endFree()
     const tickMs = Math.ceil(Math.min(1000, this.timeoutMs / 4))
     this.watchdog ??= setInterval(() => this.findStalls(tickMs), tickMs)
     this.hold(0)
