@@ -1,11 +1,13 @@
-// npm test [-- unit|e2e [ARGUMENTS FOR THAT RUNNER]]
+// npm test [-- unit|e2e|install [ARGUMENTS FOR THAT RUNNER]]
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { build, installDependencies, main, root, runNode, useElectron } from './setup.mjs'
 
+const PLAYWRIGHT = ['node_modules/@playwright/test/cli.js', 'test']
 const RUNNERS = new Map([
   ['unit', ['node_modules/vitest/vitest.mjs', 'run']],
-  ['e2e', ['node_modules/@playwright/test/cli.js', 'test']],
+  ['e2e', [...PLAYWRIGHT, '--project=app']],
+  ['install', [...PLAYWRIGHT, '--project=install']],
 ])
 
 /** What some tests compare with, where to find it, and how to get it. */
@@ -28,7 +30,7 @@ function reportSkipped() {
 await main(async () => {
   const [chosen, ...args] = process.argv.slice(2)
   if (chosen && !RUNNERS.has(chosen)) {
-    throw new Error(`There are no tests called "${chosen}".\nRun: npm test [-- unit|e2e [FILE...]]`)
+    throw new Error(`There are no tests called "${chosen}".\nRun: npm test [-- unit|e2e|install [FILE...]]`)
   }
   installDependencies()
   build()
@@ -39,7 +41,7 @@ await main(async () => {
   const statuses = await Promise.all(
     [...RUNNERS]
       .filter(([name]) => !chosen || chosen === name)
-      .map(([name, runner]) => runNode([...runner, ...args], { cwd: root, needsDisplay: name === 'e2e' })),
+      .map(([name, runner]) => runNode([...runner, ...args], { cwd: root, needsDisplay: name !== 'unit' })),
   )
   reportSkipped()
   return Math.max(...statuses)
