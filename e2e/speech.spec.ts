@@ -62,6 +62,11 @@ test("draws the batch's spectrograms, plays the clips as the ops leave them, and
   await app.expectAccessible()
   await app.page.keyboard.press('Escape')
 
+  await app.show('Browse')
+  await expect(app.view).toContainText('not for a normalize after melSpectrogram')
+  await expect(app.view.getByRole('button', { name: /in normalize/ })).toHaveCount(0)
+  await app.screenshots('browse-audio')
+
   await app.show('Health')
   await app.view.getByRole('button', { name: /^Scan/ }).first().click()
   for (const title of ['Clipped audio', 'Odd channel counts', 'Odd sample rates'])

@@ -7,7 +7,7 @@ import { editConfig, editWithUndo, useDataset } from '../../store/index.js'
 import { Button } from '../../ui/index.js'
 import { brief } from '../format-number.js'
 import { fingerprint } from '../query/filter-list.js'
-import { withNormalize } from './with-normalize.js'
+import { rescalingOp, withNormalize } from './with-normalize.js'
 
 const MOST_SHOWN = 4
 
@@ -24,6 +24,7 @@ export function ChannelTable({ field, channels, partial }: ChannelTableProps): R
   const isImage = field.kind === 'image'
   const names = count === 1 ? ['all'] : isImage && count === 3 ? ['R', 'G', 'B'] : ['0', '1', '2', '3'].slice(0, count)
   const usable = field.mask !== true && [...channels.mean, ...channels.std].every(Number.isFinite)
+  const rescaling = rescalingOp(config, field)
   const { transforms, splits } = withNormalize(config, field, channels)
   const applied = fingerprint([transforms, splits]) === fingerprint([config.transforms, config.splits])
 
@@ -57,7 +58,8 @@ export function ChannelTable({ field, channels, partial }: ChannelTableProps): R
           ))}
         </tbody>
       </table>
-      {!code && (
+      {rescaling && <p className="muted">As stored, so not for a normalize after {rescaling}.</p>}
+      {!code && !rescaling && (
         <Button size="small" icon={applied ? Check : undefined} isDisabled={!usable} onPress={apply}>
           {applied ? 'In normalize' : partial ? 'Use this estimate in normalize' : 'Use in normalize'}
         </Button>

@@ -9,11 +9,28 @@ function rounded(value: number): number {
   return Number(value.toPrecision(6))
 }
 
-function placeNormalize(transforms: Transforms, field: string, normalize: OpConfig<'normalize'>): Transforms {
+/** A field's ops on either side of its `normalize`, or of the place for one. */
+function aroundNormalize(transforms: Transforms, field: string): [before: OpConfig[], after: OpConfig[]] {
   const ops = Object.hasOwn(transforms, field) ? transforms[field] : []
   const existing = ops.findIndex(({ op }) => op === 'normalize')
-  const end = ops.findLastIndex((config) => opFor(config).place !== 'finishing') + 1
-  return { ...transforms, [field]: existing < 0 ? ops.toSpliced(end, 0, normalize) : ops.with(existing, normalize) }
+  const at = existing < 0 ? ops.findLastIndex((config) => opFor(config).place !== 'finishing') + 1 : existing
+  return [ops.slice(0, at), ops.slice(existing < 0 ? at : at + 1)]
+}
+
+function placeNormalize(transforms: Transforms, field: string, normalize: OpConfig<'normalize'>): Transforms {
+  const [before, after] = aroundNormalize(transforms, field)
+  return { ...transforms, [field]: [...before, normalize, ...after] }
+}
+
+/** An op, in any split, after which `normalize` would no longer see values like the stored ones. */
+export function rescalingOp({ transforms, splits }: Config, { name, kind }: Field): string | undefined {
+  const rescales = (config: OpConfig): boolean =>
+    config.op === 'cast'
+      ? kind === 'audio' && config.dtype.includes('int')
+      : ['melSpectrogram', 'amplitudeToDB', 'module'].includes(config.op)
+  return [transforms, ...Object.values(splits).map((override) => override.transforms ?? {})]
+    .flatMap((each) => aroundNormalize(each, name)[0])
+    .find(rescales)?.op
 }
 
 /** Sets a field's `normalize` in every split: a model must be evaluated on the scale that it was trained on. */
