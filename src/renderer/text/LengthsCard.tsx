@@ -36,7 +36,11 @@ function settingsOf(
   const buckets = sampler.kind === 'bucketed' ? sampler : drawn({ kind: 'bucketed', field })
   return {
     collate:
-      way === 'pack' ? { ...common, kind: 'pack', length } : { ...common, kind: 'pad', ...(padSide && { padSide }) },
+      way === 'pack'
+        ? { ...common, kind: 'pack', length }
+        : collate.kind === 'pack'
+          ? { ...common, kind: 'pad' }
+          : collate,
     sampler: way === 'bucketed' ? buckets : stays ? sampler : drawn({ kind: 'shuffle' }),
   }
 }
