@@ -43,6 +43,7 @@ export async function openBatchLoader(config: Config, options: OpenOptions = {})
 
 /** For a caller that is about to iterate: the workers' threads start while the dataset is indexed. */
 export async function openWithThreads(config: Config, options: OpenOptions): Promise<EpochLoader> {
+  if (options.signal?.aborted) throw abortedError()
   const threads = workerThreads()
   const opening = openBatchLoader(config, { ...options, threads })
   const warming = warmUp(threads, Math.min(MOST_EARLY_THREADS, config.workers ?? defaultWorkers(config)))
