@@ -15,8 +15,9 @@ export async function compareFirstEpochs(
 ): Promise<void> {
   for (const times of context.quick ? [1] : SIZES) {
     const config = { ...photoConfig(context.photos(times)), cache }
-    const measure = () => startEngine(config).during(async (peer) => throughput(await peer.load('opened')))
-    if (cache) await measure()
+    const run = () => startEngine(config).during(async (peer) => throughput(await peer.load('opened')))
+    // A run just before fills a cache, or brings back what the system has paged out of it during the peer's turn.
+    const measure = cache ? () => run().then(run) : run
     await context.compare({
       title: `${title}, with our opening counted${times > 1 ? `, on ${times} times the photos` : ''}`,
       unit: 'images/s',
