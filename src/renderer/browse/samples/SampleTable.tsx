@@ -32,6 +32,7 @@ function ColumnHeader({
   const { field, left, width } = column
   const own = sort?.field === field.name ? sort : undefined
   const Arrow = own?.descending ? ArrowDown : ArrowUp
+  const type = field.kind === 'number' ? field.dtype : (field.spells ?? field.kind)
   return (
     <div
       role="columnheader"
@@ -54,7 +55,7 @@ function ColumnHeader({
           <bdi className="truncate">{field.name}</bdi>
           {own && <Arrow aria-hidden />}
         </span>
-        <span className="table-type">{field.kind === 'number' ? field.dtype : (field.spells ?? field.kind)}</span>
+        {type !== field.name && <span className="table-type">{type}</span>}
       </button>
     </div>
   )
